@@ -1,0 +1,1 @@
+//! An LLVM IR that can be held in several memory layouts.

@@ -1,0 +1,3 @@
+//! The `irweigh` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The result format, comparisons and reports.

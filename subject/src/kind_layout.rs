@@ -1,0 +1,54 @@
+//! Where each field of a kind of node lies.
+
+/// The fixed part of one kind of node, byte by byte. Bytes that no field covers are padding.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct KindLayout {
+    /// The kind, named as its ledger row is.
+    pub name: String,
+    /// Bytes, without trailing operands.
+    pub size: u64,
+    /// Alignment in bytes.
+    pub align: u64,
+    /// Whether nodes lie side by side in an arena, so that no size class applies to one.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub in_arena: bool,
+    /// The fields, by offset. Empty when they are not known.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub fields: Vec<FieldLayout>,
+}
+
+/// One field of a [`KindLayout`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct FieldLayout {
+    /// The field's name. A vtable pointer is called `vtable`.
+    pub name: String,
+    /// Bytes from the start of the node.
+    pub offset: u64,
+    /// Bytes.
+    pub size: u64,
+}
+
+impl KindLayout {
+    /// A kind with no fields yet.
+    pub fn new(name: impl Into<String>, size: usize, align: usize) -> Self {
+        Self { name: name.into(), size: size as u64, align: align as u64, ..Self::default() }
+    }
+
+    /// Adds a field, unless it takes no space.
+    pub fn add_field(&mut self, name: impl Into<String>, offset: usize, size: usize) {
+        if size > 0 {
+            let field = FieldLayout { name: name.into(), offset: offset as u64, size: size as u64 };
+            let at = self.fields.partition_point(|other| other.offset <= field.offset);
+            self.fields.insert(at, field);
+        }
+    }
+
+    /// The bytes that no field covers.
+    pub fn padding(&self) -> u64 {
+        self.size.saturating_sub(self.fields.iter().map(|field| field.size).sum())
+    }
+}

@@ -1,0 +1,194 @@
+//! Where a module's bytes are, found by walking its structures.
+//!
+//! Every heap block is listed by exactly one row, and every requested byte is counted by exactly
+//! one row, but not always the same one: operands that share a block with their instruction, and
+//! nodes that share an arena, count their own bytes and list no block. The allocator's rounding
+//! goes to the row that lists the block.
+
+/// The part of a module that a row belongs to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "protocol", serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Group {
+    /// Value nodes with their slots and side tables. Counts towards bytes per value.
+    Values,
+    /// Operands and use lists. Counts towards bytes per value.
+    Uses,
+    /// Types.
+    Types,
+    /// Attribute sets and lists.
+    Attributes,
+    /// Metadata nodes and attachments.
+    Metadata,
+    /// Debug records.
+    DebugRecords,
+    /// Names and other strings.
+    Names,
+    /// Uniquing tables.
+    Tables,
+    /// Anything else.
+    #[default]
+    #[cfg_attr(feature = "protocol", serde(other))]
+    Other,
+}
+
+/// One bar of a row's histogram: heap blocks of one requested size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Blocks {
+    /// Requested bytes of each block.
+    pub size: u64,
+    /// How many blocks.
+    pub count: u64,
+    /// How many uses lie inside each block.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub uses: u64,
+}
+
+/// What a row's bytes are spent on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "protocol", serde(default))]
+#[non_exhaustive]
+pub struct Split {
+    /// Data.
+    pub fields: u64,
+    /// Gaps left by alignment, or by an enum's largest variant.
+    pub padding: u64,
+    /// Vtable pointers.
+    pub vtable: u64,
+    /// Keys that a table holds although the node holds them too.
+    pub duplicated_keys: u64,
+    /// Capacity that holds nothing yet.
+    pub spare: u64,
+    /// What the allocator adds to the requested sizes.
+    pub rounding: u64,
+}
+
+impl Split {
+    /// Everything but the rounding.
+    pub fn requested(&self) -> u64 {
+        self.fields + self.padding + self.vtable + self.duplicated_keys + self.spare
+    }
+}
+
+/// How full a table is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Occupancy {
+    /// Entries held.
+    pub entries: u64,
+    /// Buckets or key slots allocated.
+    pub slots: u64,
+}
+
+/// One kind of node, or one store.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Row {
+    /// Unique within a ledger.
+    pub name: String,
+    /// How many nodes or entries.
+    pub count: u64,
+    /// Bytes as the allocator rounds them.
+    pub bytes: u64,
+    /// Bytes as they were asked for.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub requested_bytes: u64,
+    /// The part of the module.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub group: Group,
+    /// The families of kinds that this one is in, such as `value` and `instruction`. The row of
+    /// the uses is in the family `use`.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub families: Vec<String>,
+    /// The heap blocks that this row owns, by size.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub blocks: Vec<Blocks>,
+    /// Whether the nodes lie side by side in an arena.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub in_arena: bool,
+    /// For a table, how full it is.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub occupancy: Option<Occupancy>,
+    /// What the bytes are spent on.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub split: Split,
+    /// Whether the row was inferred, such as by following pointers, and not read from a structure.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub inferred: bool,
+}
+
+impl Row {
+    /// Lists `count` heap blocks of `size` bytes with `uses` uses in each. Counts no bytes: the
+    /// caller says in [`Row::split`] what they hold.
+    pub fn add_blocks(&mut self, size: usize, count: usize, uses: usize) {
+        let (size, count, uses) = (size as u64, count as u64, uses as u64);
+        if size == 0 || count == 0 {
+            return;
+        }
+        match self.blocks.binary_search_by_key(&(size, uses), |bar| (bar.size, bar.uses)) {
+            Ok(at) => self.blocks[at].count += count,
+            Err(at) => self.blocks.insert(at, Blocks { size, count, uses }),
+        }
+    }
+
+    /// Lists a vector's block, and counts its elements as fields and the rest as spare.
+    pub fn add_vec<T>(&mut self, vec: &Vec<T>) {
+        self.add_arena(vec);
+        self.split.fields += size_of_val(vec.as_slice()) as u64;
+    }
+
+    /// Lists a vector's block and counts its spare capacity. Other rows count its elements.
+    pub fn add_arena<T>(&mut self, vec: &Vec<T>) {
+        self.add_blocks(vec.capacity() * size_of::<T>(), 1, 0);
+        self.split.spare += ((vec.capacity() - vec.len()) * size_of::<T>()) as u64;
+    }
+
+    /// Adds to the table's occupancy.
+    pub fn add_occupancy(&mut self, entries: usize, slots: usize) {
+        let occupancy = self.occupancy.get_or_insert_default();
+        occupancy.entries += entries as u64;
+        occupancy.slots += slots as u64;
+    }
+
+    /// Puts the row into these families.
+    pub fn set_families(&mut self, families: &[&str]) {
+        self.families = families.iter().map(|&family| family.to_owned()).collect();
+    }
+}
+
+/// A ledger being written.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    rows: Vec<Row>,
+}
+
+impl Ledger {
+    /// The row of this name, which is added if it is new.
+    pub fn row(&mut self, group: Group, name: &str) -> &mut Row {
+        let at = self.rows.iter().position(|row| row.name == name).unwrap_or_else(|| {
+            self.rows.push(Row { name: name.to_owned(), group, ..Row::default() });
+            self.rows.len() - 1
+        });
+        &mut self.rows[at]
+    }
+
+    /// The rows that hold anything, by group and name, with their totals. `round` gives the bytes
+    /// that the allocator hands out for a request.
+    pub fn finish(mut self, round: impl Fn(u64) -> u64) -> Vec<Row> {
+        for row in &mut self.rows {
+            let rounding = |bar: &Blocks| round(bar.size).saturating_sub(bar.size) * bar.count;
+            row.split.rounding = row.blocks.iter().map(rounding).sum();
+            row.requested_bytes = row.split.requested();
+            row.bytes = row.requested_bytes + row.split.rounding;
+        }
+        self.rows.retain(|row| row.count > 0 || row.bytes > 0 || !row.blocks.is_empty());
+        self.rows.sort_by(|a, b| (a.group, &a.name).cmp(&(b.group, &b.name)));
+        self.rows
+    }
+}

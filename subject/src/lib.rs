@@ -1,0 +1,10 @@
+//! What an IR needs in order to be weighed by irweigh: ledger rows, field layouts and the
+//! measurement that it prints.
+
+mod kind_layout;
+mod ledger;
+mod measurement;
+
+pub use kind_layout::{FieldLayout, KindLayout};
+pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, Split};
+pub use measurement::{Measurement, PROTOCOL_VERSION, Timing};

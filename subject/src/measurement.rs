@@ -1,0 +1,82 @@
+//! The one JSON object that a subject, and `irweigh measure`, prints.
+
+use crate::{KindLayout, Row};
+
+/// The version of the protocol that this crate writes.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// One module, held by one subject, under one allocator, in one process.
+///
+/// Heap figures leave out whatever was live before the load, the input buffer included.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Measurement {
+    /// The version of the protocol.
+    pub protocol: u32,
+    /// The subject's name, such as `tagged-folding` or `llvm-22`.
+    pub variant: String,
+    /// `system` or `jemalloc`.
+    pub allocator: String,
+    /// The input's format, such as `text` or `bitcode`.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub input_format: String,
+    /// A digest of the content held, where the subject has one.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub digest: Option<String>,
+    /// Instructions held.
+    pub instructions: u64,
+    /// Values held.
+    pub values: u64,
+    /// Live heap after the load, as requested.
+    pub requested_bytes: u64,
+    /// Live heap after the load, as the allocator rounds it.
+    pub live_bytes: u64,
+    /// The most heap at any time during the load, as the allocator rounds it.
+    pub peak_bytes: u64,
+    /// The most heap at any time during the load, as requested.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub peak_requested_bytes: Option<u64>,
+    /// Blocks live after the load.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub live_blocks: Option<u64>,
+    /// Calls to the allocator during the load, `realloc` too.
+    pub allocations: u64,
+    /// Resident memory after the load. Shown, never gated on.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub resident_bytes: Option<u64>,
+    /// Median time of a load with counting off, in milliseconds. 0 when it was not timed.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub load_ms: f64,
+    /// Where the live heap is.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub ledger: Vec<Row>,
+    /// `live_bytes` less the ledger's bytes. Negative when the ledger claims too much.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub unattributed_bytes: i64,
+    /// The layout of each kind.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub kinds: Vec<KindLayout>,
+    /// Timed workloads.
+    #[cfg_attr(feature = "protocol", serde(default))]
+    pub timings: Vec<Timing>,
+}
+
+/// Repeated runs of one workload.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Timing {
+    /// The workload, such as `load`, `lookup`, `walk` or `drop`.
+    pub workload: String,
+    /// Operations in one run: lookups, or instructions loaded, walked or dropped.
+    pub operations: u64,
+    /// Nanoseconds that each run took.
+    pub samples_ns: Vec<f64>,
+    /// Calls to the allocator in one run, counted apart from the timing.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub allocations: Option<u64>,
+    /// For a workload that edits, the rounded live heap after one run.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub live_bytes_after: Option<u64>,
+}
