@@ -1,6 +1,6 @@
 //! The one JSON object that a subject, and `irweigh measure`, prints.
 
-use crate::{KindLayout, Row};
+use crate::{Counts, KindLayout, Row};
 
 /// The version of the protocol that this crate writes.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -62,6 +62,27 @@ pub struct Measurement {
     pub timings: Vec<Timing>,
 }
 
+impl Measurement {
+    /// An empty measurement in the current version of the protocol.
+    pub fn new(variant: impl Into<String>, allocator: impl Into<String>) -> Self {
+        let (variant, allocator) = (variant.into(), allocator.into());
+        Self { protocol: PROTOCOL_VERSION, variant, allocator, ..Self::default() }
+    }
+
+    /// Sets the heap figures, the ledger, and what the ledger leaves unexplained.
+    pub fn set_heap(&mut self, counts: Counts, ledger: Vec<Row>) {
+        self.requested_bytes = counts.requested_bytes;
+        self.live_bytes = counts.live_bytes;
+        self.peak_bytes = counts.peak_bytes;
+        self.peak_requested_bytes = Some(counts.peak_requested_bytes);
+        self.live_blocks = Some(counts.live_blocks);
+        self.allocations = counts.allocations;
+        let attributed: u64 = ledger.iter().map(|row| row.bytes).sum();
+        self.unattributed_bytes = counts.live_bytes as i64 - attributed as i64;
+        self.ledger = ledger;
+    }
+}
+
 /// Repeated runs of one workload.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
@@ -79,4 +100,11 @@ pub struct Timing {
     /// For a workload that edits, the rounded live heap after one run.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
     pub live_bytes_after: Option<u64>,
+}
+
+impl Timing {
+    /// A workload with these samples.
+    pub fn new(workload: impl Into<String>, operations: u64, samples_ns: Vec<f64>) -> Self {
+        Self { workload: workload.into(), operations, samples_ns, ..Self::default() }
+    }
 }

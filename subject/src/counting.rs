@@ -1,0 +1,277 @@
+//! An allocator that counts what passes through it.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
+
+/// An allocator that can say how much it really handed out.
+pub trait Backend: GlobalAlloc {
+    /// The allocator's name in results, such as `system` or `jemalloc`.
+    fn name(&self) -> &'static str;
+
+    /// The bytes that this block holds, after the allocator's rounding.
+    ///
+    /// # Safety
+    ///
+    /// `block` must be live, and must have come from this allocator with this layout.
+    unsafe fn usable_size(&self, block: *mut u8, layout: Layout) -> usize;
+
+    /// The bytes that a request of this size is expected to get.
+    fn round(&self, size: u64) -> u64;
+}
+
+/// Rounding is known for glibc. Other system allocators count requested bytes.
+impl Backend for System {
+    fn name(&self) -> &'static str {
+        "system"
+    }
+
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe fn usable_size(&self, block: *mut u8, _: Layout) -> usize {
+        unsafe extern "C" {
+            fn malloc_usable_size(block: *mut std::ffi::c_void) -> usize;
+        }
+        // SAFETY: `System` takes its blocks from `malloc`, and the caller promises a live one.
+        unsafe { malloc_usable_size(block.cast()) }
+    }
+
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    unsafe fn usable_size(&self, _: *mut u8, layout: Layout) -> usize {
+        layout.size()
+    }
+
+    fn round(&self, size: u64) -> u64 {
+        let glibc = cfg!(all(target_os = "linux", target_env = "gnu"));
+        if glibc { crate::round_glibc(size) } else { size }
+    }
+}
+
+/// What happened to the heap since [`Counting::start`].
+///
+/// Live figures are differences: freeing a block from before the start lowers them, so keep such
+/// blocks, the input buffer above all, until the counts are taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Live bytes, as requested.
+    pub requested_bytes: u64,
+    /// Live bytes, as the allocator rounds them.
+    pub live_bytes: u64,
+    /// The most requested bytes at any time.
+    pub peak_requested_bytes: u64,
+    /// The most rounded bytes at any time.
+    pub peak_bytes: u64,
+    /// Live blocks.
+    pub live_blocks: u64,
+    /// Calls that allocate, `realloc` too.
+    pub allocations: u64,
+}
+
+/// A level that rises and falls, and the highest that it has been.
+#[derive(Debug)]
+struct Gauge {
+    level: AtomicI64,
+    peak: AtomicI64,
+}
+
+impl Gauge {
+    const fn new() -> Self {
+        Self { level: AtomicI64::new(0), peak: AtomicI64::new(0) }
+    }
+
+    fn reset(&self) {
+        self.level.store(0, Relaxed);
+        self.peak.store(0, Relaxed);
+    }
+
+    fn replace(&self, old: usize, new: usize) {
+        let change = new as i64 - old as i64;
+        self.peak.fetch_max(self.level.fetch_add(change, Relaxed) + change, Relaxed);
+    }
+
+    fn level(&self) -> u64 {
+        self.level.load(Relaxed).max(0) as u64
+    }
+
+    fn peak(&self) -> u64 {
+        self.peak.load(Relaxed) as u64
+    }
+}
+
+/// Wraps an allocator, and counts the calls of all threads between [`start`](Self::start) and
+/// [`stop`](Self::stop). At other times a call costs one more load and branch, so the same binary
+/// can be timed.
+///
+/// ```
+/// use irweigh_subject::Counting;
+/// use std::alloc::System;
+///
+/// #[global_allocator]
+/// static HEAP: Counting<System> = Counting::new(System);
+///
+/// HEAP.start();
+/// let block = std::hint::black_box(vec![0_u8; 100]);
+/// let counts = HEAP.stop();
+/// assert_eq!((counts.requested_bytes, counts.allocations), (100, 1));
+/// # drop(block);
+/// ```
+#[derive(Debug)]
+pub struct Counting<B> {
+    backend: B,
+    on: AtomicBool,
+    requested: Gauge,
+    rounded: Gauge,
+    blocks: Gauge,
+    calls: AtomicU64,
+}
+
+impl<B> Counting<B> {
+    /// An allocator that does not count yet.
+    pub const fn new(backend: B) -> Self {
+        Self {
+            backend,
+            on: AtomicBool::new(false),
+            requested: Gauge::new(),
+            rounded: Gauge::new(),
+            blocks: Gauge::new(),
+            calls: AtomicU64::new(0),
+        }
+    }
+
+    /// The wrapped allocator.
+    pub fn backend(&self) -> &B {
+        &self.backend
+    }
+
+    /// Sets all counts to zero and switches counting on.
+    pub fn start(&self) {
+        [&self.requested, &self.rounded, &self.blocks].into_iter().for_each(Gauge::reset);
+        self.calls.store(0, Relaxed);
+        self.resume();
+    }
+
+    /// Switches counting on, and keeps the counts so far.
+    pub fn resume(&self) {
+        self.on.store(true, Relaxed);
+    }
+
+    /// Switches counting off, and returns the counts.
+    pub fn stop(&self) -> Counts {
+        self.on.store(false, Relaxed);
+        self.counts()
+    }
+
+    /// The counts so far.
+    pub fn counts(&self) -> Counts {
+        Counts {
+            requested_bytes: self.requested.level(),
+            live_bytes: self.rounded.level(),
+            peak_requested_bytes: self.requested.peak(),
+            peak_bytes: self.rounded.peak(),
+            live_blocks: self.blocks.level(),
+            allocations: self.calls.load(Relaxed),
+        }
+    }
+}
+
+impl<B: Backend> Counting<B> {
+    /// Counts a block that the back end just returned, and passes it on.
+    ///
+    /// # Safety
+    ///
+    /// `block` must be null, or live with this layout.
+    #[inline]
+    unsafe fn count_new(&self, block: *mut u8, layout: Layout) -> *mut u8 {
+        if self.on.load(Relaxed) && !block.is_null() {
+            self.calls.fetch_add(1, Relaxed);
+            self.blocks.replace(0, 1);
+            self.requested.replace(0, layout.size());
+            // SAFETY: the caller's promise.
+            self.rounded.replace(0, unsafe { self.backend.usable_size(block, layout) });
+        }
+        block
+    }
+}
+
+// SAFETY: each call goes to the back end unchanged, and counting neither allocates nor unwinds.
+unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps `GlobalAlloc`'s contract, and the block is fresh.
+        unsafe { self.count_new(self.backend.alloc(layout), layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as in `alloc`.
+        unsafe { self.count_new(self.backend.alloc_zeroed(layout), layout) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if self.on.load(Relaxed) {
+            self.blocks.replace(1, 0);
+            self.requested.replace(layout.size(), 0);
+            // SAFETY: the block is live until the call below.
+            self.rounded.replace(unsafe { self.backend.usable_size(block, layout) }, 0);
+        }
+        // SAFETY: the caller keeps `GlobalAlloc`'s contract.
+        unsafe { self.backend.dealloc(block, layout) }
+    }
+
+    /// One call, whose new size replaces the old: a peak never holds both, even if the block moved.
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps `GlobalAlloc`'s contract, which also makes the new layout valid.
+        // Each block is asked for its size only while it is live.
+        unsafe {
+            if !self.on.load(Relaxed) {
+                return self.backend.realloc(block, layout, new_size);
+            }
+            let old_usable = self.backend.usable_size(block, layout);
+            let moved = self.backend.realloc(block, layout, new_size);
+            if !moved.is_null() {
+                let new_layout = Layout::from_size_align_unchecked(new_size, layout.align());
+                self.calls.fetch_add(1, Relaxed);
+                self.requested.replace(layout.size(), new_size);
+                self.rounded.replace(old_usable, self.backend.usable_size(moved, new_layout));
+            }
+            moved
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bytes(size: usize) -> Layout {
+        Layout::from_size_align(size, 8).unwrap()
+    }
+
+    #[test]
+    fn a_realloc_is_one_call_and_replaces_the_old_size() {
+        let heap = Counting::new(System);
+        heap.start();
+        // SAFETY: each block is freed once, with its layout.
+        unsafe {
+            let block = heap.realloc(heap.alloc(bytes(100)), bytes(100), 300);
+            let counts = heap.counts();
+            assert_eq!((counts.allocations, counts.live_blocks), (2, 1));
+            assert_eq!((counts.requested_bytes, counts.peak_requested_bytes), (300, 300));
+            assert_eq!(counts.live_bytes, System.usable_size(block, bytes(300)) as u64);
+            heap.dealloc(block, bytes(300));
+        }
+        let counts = heap.stop();
+        assert_eq!((counts.live_bytes, counts.live_blocks), (0, 0));
+        assert!(counts.peak_bytes >= 300);
+    }
+
+    #[test]
+    fn nothing_is_counted_while_counting_is_off() {
+        let heap = Counting::new(System);
+        // SAFETY: the block is freed once, with its layout.
+        unsafe { heap.dealloc(heap.realloc(heap.alloc_zeroed(bytes(8)), bytes(8), 64), bytes(64)) };
+        assert_eq!(heap.counts(), Counts::default());
+    }
+}
