@@ -1,0 +1,86 @@
+//! Result files on disk.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Results, error::Cause};
+
+const FORMAT: &str = "irweigh-results";
+const VERSION: u64 = 1;
+
+/// Read first and alone, so that a newer file is called newer whatever else has changed in it.
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Stamped<'a> {
+    format: &'static str,
+    version: u64,
+    #[serde(flatten)]
+    results: &'a Results,
+}
+
+impl Results {
+    /// Reads a result file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let bytes = fs::read(path).map_err(|cause| Cause::Read(path.into(), cause))?;
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let damaged = |cause: &dyn ToString| Cause::Damaged(path.into(), cause.to_string());
+        match json.trim_ascii_start().first() {
+            Some(b'{') => {}
+            Some(_) => return Err(Cause::NotResults(path.into()).into()),
+            None => return Err(damaged(&"it is empty").into()),
+        }
+        let header: Header = serde_json::from_slice(json).map_err(|cause| damaged(&cause))?;
+        match (header.format.as_deref(), header.version) {
+            (Some(FORMAT), Some(1..=VERSION)) => {
+                Ok(serde_json::from_slice(json).map_err(|cause| damaged(&cause))?)
+            }
+            (Some(FORMAT), Some(found @ 1..)) => {
+                Err(Cause::Newer { path: path.into(), found, known: VERSION }.into())
+            }
+            (Some(FORMAT), _) => Err(damaged(&"it has no version").into()),
+            _ => Err(Cause::NotResults(path.into()).into()),
+        }
+    }
+
+    /// Writes a result file, atomically.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let stamped = Stamped { format: FORMAT, version: VERSION, results: self };
+        let json =
+            serde_json::to_string(&stamped).map_err(|e| Cause::Write(path.into(), e.into()))?;
+        write_atomically(path, &(json + "\n"))
+    }
+}
+
+/// Replaces a file so that a reader sees all of the old text or all of the new. Makes missing
+/// folders.
+pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
+    replace(path, text).map_err(|cause| Cause::Write(path.into(), cause).into())
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // Renaming over a link or a device such as /dev/stdout would destroy it.
+    if path.metadata().is_ok_and(|target| !target.is_file()) {
+        return fs::write(path, text);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    // Opened as any new file is: a temporary file's own permissions would keep a report private.
+    let mut file = tempfile::Builder::new()
+        .prefix(".irweigh")
+        .make_in(folder, |new| fs::File::create_new(new))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}

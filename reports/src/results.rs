@@ -1,0 +1,228 @@
+//! The result format: everything that one run measured.
+//!
+//! Fields may be added within a version, with a default. A field that changes its meaning needs
+//! a new version.
+
+use irweigh_subject::Measurement;
+use serde::{Deserialize, Serialize};
+
+/// What one run measured.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    /// False while the run goes on, and so in the file that an interrupted run leaves.
+    pub finished: bool,
+    /// Where and how the figures were taken.
+    pub method: Method,
+    /// The modules, in the order they were given.
+    pub modules: Vec<Module>,
+    /// Lookup time against table size.
+    #[serde(default)]
+    pub sweep: Vec<SweepPoint>,
+}
+
+/// Where and how figures were taken. Text that is not known is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Method {
+    /// The version of irweigh.
+    pub irweigh: String,
+    /// The processor, the number of cores and the operating system.
+    pub machine: String,
+    /// The Rust compiler that built the variants.
+    pub compiler: String,
+    /// The target triple.
+    pub target: String,
+    /// The cargo profile, with the settings that change speed.
+    pub profile: String,
+    /// The commit of the code that was weighed.
+    pub commit: String,
+    /// When the run began, as `2026-01-31T12:00:00Z`, so that dates sort as text.
+    pub date: String,
+    /// The allocators that were used.
+    pub allocators: Vec<Allocator>,
+}
+
+/// An allocator, and how it rounds small requests.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Allocator {
+    /// `system` or `jemalloc`, as in a measurement.
+    pub name: String,
+    /// The library and its version, such as `glibc 2.36`.
+    pub version: String,
+    /// The block sizes that it hands out for small requests, rising.
+    pub size_classes: Vec<u64>,
+}
+
+/// One input file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Module {
+    /// Unique within a run. Results of different runs are paired by it.
+    pub name: String,
+    /// Such as `text` or `bitcode`.
+    #[serde(default)]
+    pub input_format: String,
+    /// A digest of the file's bytes.
+    #[serde(default)]
+    pub file_digest: String,
+    /// The digest of the content, on which all variants agreed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content_digest: Option<String>,
+    /// Why the module could not be weighed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    /// Whatever held the module.
+    pub subjects: Vec<Subject>,
+}
+
+/// One IR holding one module.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Subject {
+    /// Unique within a module, such as `tagged-folding` or `llvm-22`.
+    pub name: String,
+    /// What kind of IR this is.
+    pub origin: Origin,
+    /// At most one for each allocator. Times belong to the allocator they were taken under.
+    pub measurements: Vec<Measurement>,
+    /// For a subject that cannot run under jemalloc, its live heap worked out from its block sizes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub predicted_jemalloc_bytes: Option<u64>,
+    /// The load as dhat saw it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dhat: Option<Dhat>,
+    /// Why some or all of the figures are missing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+}
+
+/// What kind of IR a subject is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Origin {
+    /// One of irweigh's own variants.
+    Variant {
+        /// Such as `tagged`.
+        layout: String,
+        /// Such as `folding`.
+        table: String,
+    },
+    /// A build of LLVM.
+    Llvm {
+        /// Such as `22.1.8`.
+        version: String,
+    },
+    /// Another project's IR.
+    #[default]
+    #[serde(other)]
+    Outside,
+}
+
+/// dhat's counts for one load, in requested bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Dhat {
+    /// Blocks allocated during the load.
+    pub total_blocks: u64,
+    /// Bytes allocated during the load.
+    pub total_bytes: u64,
+    /// Blocks live after the load.
+    pub live_blocks: u64,
+    /// Bytes live after the load.
+    pub live_bytes: u64,
+    /// The most bytes live at any time.
+    pub peak_bytes: u64,
+    /// The places that allocated most often.
+    pub call_sites: Vec<CallSite>,
+}
+
+/// A place that allocates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CallSite {
+    /// The innermost function that is not the allocator's or the standard library's.
+    pub function: String,
+    /// Blocks allocated there.
+    pub blocks: u64,
+    /// Bytes allocated there.
+    pub bytes: u64,
+}
+
+/// Timed lookups in one table of one size.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SweepPoint {
+    /// Such as `folding`.
+    pub table: String,
+    /// Entries in the table.
+    pub entries: u64,
+    /// Lookups in one run.
+    pub operations: u64,
+    /// Nanoseconds that each run took.
+    pub samples_ns: Vec<f64>,
+}
+
+impl Results {
+    /// An unfinished run with nothing measured yet.
+    pub fn new(method: Method) -> Self {
+        Self { method, ..Self::default() }
+    }
+}
+
+impl Allocator {
+    /// Requests up to this size cover every kind of node.
+    const LARGEST_CLASS: u64 = 1024;
+
+    /// Finds the size classes by asking `round` what a request gets.
+    pub fn new(name: &str, version: &str, round: &dyn Fn(u64) -> u64) -> Self {
+        let class = |request: u64| round(request).max(request);
+        let next = |&last: &u64| (last < Self::LARGEST_CLASS).then(|| class(last + 1));
+        let size_classes = std::iter::successors(Some(class(1)), next).collect();
+        Self { name: name.to_owned(), version: version.to_owned(), size_classes }
+    }
+}
+
+impl Module {
+    /// A module that nothing has held yet.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// The subject of this name.
+    pub fn subject(&self, name: &str) -> Option<&Subject> {
+        self.subjects.iter().find(|subject| subject.name == name)
+    }
+}
+
+impl Subject {
+    /// A subject with no figures yet.
+    pub fn new(name: impl Into<String>, origin: Origin) -> Self {
+        Self { name: name.into(), origin, ..Self::default() }
+    }
+
+    /// The measurement under this allocator.
+    pub fn under(&self, allocator: &str) -> Option<&Measurement> {
+        self.measurements.iter().find(|measurement| measurement.allocator == allocator)
+    }
+}
+
+impl CallSite {
+    /// `function` allocated `blocks` blocks of `bytes` bytes in all.
+    pub fn new(function: impl Into<String>, blocks: u64, bytes: u64) -> Self {
+        Self { function: function.into(), blocks, bytes }
+    }
+}
+
+impl SweepPoint {
+    /// A point with no runs yet.
+    pub fn new(table: impl Into<String>, entries: u64) -> Self {
+        Self { table: table.into(), entries, ..Self::default() }
+    }
+}
