@@ -6,3 +6,5 @@ pub mod limits;
 
 pub use error::Error;
 pub use input::{Buffer, Folder, Format, Input, rust_std_path};
+
+mod schema;

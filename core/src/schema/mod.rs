@@ -1,0 +1,12 @@
+//! The facts of LLVM's language that both readers and the printer need, each stated once. Nothing here knows the IR.
+
+#[macro_use]
+mod vocabulary;
+
+pub(crate) mod attribute;
+pub(crate) mod calling_convention;
+pub(crate) mod dwarf;
+pub(crate) mod field;
+pub(crate) mod metadata;
+
+pub(crate) use vocabulary::Vocabulary;
