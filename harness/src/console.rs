@@ -1,0 +1,58 @@
+//! Results go to standard output; progress, notes and errors to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use irweigh_reports::escape;
+
+/// Messages step around whatever bar is being drawn.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Writes to standard output. A reader that has left, such as `head`, is no error.
+pub(crate) fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+pub(crate) fn print(text: &str) -> Result<()> {
+    write(|out| out.write_all(text.as_bytes()))
+}
+
+pub(crate) fn note(message: impl Display) {
+    say(AnsiColor::Cyan.on_default(), "note", &message);
+}
+
+pub(crate) fn warning(message: impl Display) {
+    say(AnsiColor::Yellow.on_default(), "warning", &message);
+}
+
+pub(crate) fn error(message: impl Display) {
+    say(AnsiColor::Red.on_default(), "error", &message);
+}
+
+fn say(style: Style, label: &str, message: &dyn Display) {
+    let style = style.bold();
+    let lines: Vec<_> = format!("{message:#}").lines().map(escape::terminal).collect();
+    // With standard error closed there is nobody left to tell.
+    let _ = BARS
+        .suspend(|| writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n")));
+}
+
+/// A bar that is drawn only on a terminal, and vanishes when it is dropped.
+pub(crate) fn progress(title: &str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix:.bold} [{bar:24}] {elapsed:>3} {wide_msg}")
+        .expect("the template is valid")
+        .progress_chars("=> ");
+    let bar = ProgressBar::new(steps as u64).with_style(style).with_prefix(escape::terminal(title));
+    let bar = BARS.add(bar.with_finish(ProgressFinish::AndClear));
+    bar.enable_steady_tick(Duration::from_secs(1));
+    bar
+}

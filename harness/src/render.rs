@@ -1,0 +1,100 @@
+//! `report` and `diff`: stored results, shown again.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use irweigh_reports::{Diff, DiffOptions, Report, ReportOptions, Results, Terminal};
+
+use crate::console;
+
+pub(crate) const RESULTS_FILE: &str = "results.json";
+
+/// Where a report goes, and how it reads.
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Report")]
+pub(crate) struct Output {
+    /// The folder to write into
+    #[arg(long, short, value_name = "DIR", default_value = "irweigh-report")]
+    pub(crate) out: PathBuf,
+    /// Show figures relative to this variant or subject [default: LLVM, or else the first]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) baseline: Option<String>,
+    /// Print Markdown for a pull request, in place of terminal tables
+    #[arg(long)]
+    markdown: bool,
+}
+
+impl Output {
+    pub(crate) fn render(&self, runs: &[Results], baseline: Option<&str>) -> Result<()> {
+        let mut options = ReportOptions::default();
+        options.baseline = baseline.map(str::to_owned);
+        let report = Report::new(runs, &options)?;
+        let written = report.write(&self.out);
+        let terminal = || report.terminal(Terminal::stdout());
+        console::print(&if self.markdown { report.markdown() } else { terminal() })?;
+        written?;
+        console::note(format!("the full report is {}", self.out.join("index.html").display()));
+        Ok(())
+    }
+}
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  irweigh report linux.json mac.json --out merged    merge the results of two CI jobs
+  irweigh report history/*.json                      draw a history across commits
+  irweigh report irweigh-report --markdown           a summary for a pull request")]
+pub(crate) struct ReportArgs {
+    /// Result files of `compare`, or the folders that hold them
+    #[arg(required = true)]
+    results: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(crate) fn report(args: ReportArgs) -> Result<()> {
+    let runs: Vec<_> = args.results.iter().map(|path| read(path)).collect::<Result<_>>()?;
+    args.output.render(&runs, args.output.baseline.as_deref())
+}
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  irweigh diff before/results.json after/results.json
+  irweigh diff before after --markdown > comment.md
+  irweigh diff irweigh-report --subjects llvm-19 llvm-22    two columns of one result")]
+pub(crate) struct DiffArgs {
+    /// The earlier result file, or its folder
+    old: PathBuf,
+    /// The later one
+    #[arg(required_unless_present = "subjects")]
+    new: Option<PathBuf>,
+    /// Set these two variants or subjects side by side [default: pair them by name]
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], action = clap::ArgAction::Set)]
+    subjects: Option<Vec<String>>,
+    /// Compare the figures taken under this allocator [default: system]
+    #[arg(long, value_name = "NAME")]
+    allocator: Option<String>,
+    /// List every ledger row that changed, and not only the largest
+    #[arg(long)]
+    all_rows: bool,
+    /// Print Markdown for a pull request
+    #[arg(long)]
+    markdown: bool,
+}
+
+pub(crate) fn diff(args: DiffArgs) -> Result<()> {
+    let old = read(&args.old)?;
+    let new = args.new.as_deref().map(read).transpose()?;
+    let mut options = DiffOptions::default();
+    options.subjects = args.subjects.map(|pair| (pair[0].clone(), pair[1].clone()));
+    options.allocator = args.allocator;
+    options.all_rows = args.all_rows;
+    let diff = Diff::new(&old, new.as_ref().unwrap_or(&old), &options)?;
+    console::print(&if args.markdown { diff.markdown() } else { diff.terminal(Terminal::stdout()) })
+}
+
+fn read(path: &Path) -> Result<Results> {
+    let file = if path.is_dir() { &path.join(RESULTS_FILE) } else { path };
+    Ok(Results::read(file)?)
+}
