@@ -14,6 +14,10 @@ pub struct KindLayout {
     /// Whether nodes lie side by side in an arena, so that no size class applies to one.
     #[cfg_attr(feature = "protocol", serde(default))]
     pub in_arena: bool,
+    /// When several kinds share slots of one size, as the variants of an enum do, the ledger row
+    /// that lists the blocks of their arena. The largest of those kinds sets the size for all.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub shared_arena: Option<String>,
     /// The fields, by offset. Empty when they are not known.
     #[cfg_attr(feature = "protocol", serde(default))]
     pub fields: Vec<FieldLayout>,
@@ -51,4 +55,54 @@ impl KindLayout {
     pub fn padding(&self) -> u64 {
         self.size.saturating_sub(self.fields.iter().map(|field| field.size).sum())
     }
+}
+
+/// The [`KindLayout`] of a struct, from its type and the fields that are visible here.
+///
+/// ```
+/// #[repr(C)]
+/// struct Add {
+///     opcode: u8,
+///     operands: [u32; 2],
+/// }
+///
+/// let layout = irweigh_subject::kind_layout!("Add", Add { opcode, operands });
+/// assert_eq!((layout.size, layout.padding()), (12, 3));
+/// assert_eq!(layout.fields[1].offset, 4);
+/// ```
+///
+/// Every field must be named, so that a new one cannot pass for padding:
+///
+/// ```compile_fail
+/// struct Add {
+///     opcode: u8,
+///     flags: u8,
+/// }
+///
+/// irweigh_subject::kind_layout!("Add", Add { opcode });
+/// ```
+///
+/// End the list with `..` when some fields are private. Their bytes then count as padding.
+#[macro_export]
+macro_rules! kind_layout {
+    ($name:expr, $kind:path { $($field:ident,)* .. }) => {{
+        fn size_of_field<K, F>(_: fn(&K) -> &F) -> usize {
+            ::core::mem::size_of::<F>()
+        }
+        let mut layout = $crate::KindLayout::new(
+            $name,
+            ::core::mem::size_of::<$kind>(),
+            ::core::mem::align_of::<$kind>(),
+        );
+        $(layout.add_field(
+            stringify!($field),
+            ::core::mem::offset_of!($kind, $field),
+            size_of_field(|kind: &$kind| &kind.$field),
+        );)*
+        layout
+    }};
+    ($name:expr, $kind:path { $($field:ident),* $(,)? }) => {{
+        let _names_every_field = |$kind { $($field: _),* }: &$kind| ();
+        $crate::kind_layout!($name, $kind { $($field,)* .. })
+    }};
 }

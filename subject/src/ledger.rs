@@ -45,6 +45,9 @@ pub struct Blocks {
     /// How many uses lie inside each block.
     #[cfg_attr(feature = "protocol", serde(default))]
     pub uses: u64,
+    /// How many of the row's nodes each block has room for, when that is not one.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub nodes: Option<u64>,
 }
 
 /// What a row's bytes are spent on.
@@ -128,12 +131,28 @@ impl Row {
     /// caller says in [`Row::split`] what they hold.
     pub fn add_blocks(&mut self, size: usize, count: usize, uses: usize) {
         let (size, count, uses) = (size as u64, count as u64, uses as u64);
-        if size == 0 || count == 0 {
+        self.add_bar(Blocks { size, count, uses, nodes: None });
+    }
+
+    /// Counts a vector's elements as this row's nodes, and lists its block with the number of
+    /// nodes that it has room for.
+    pub fn add_nodes<T>(&mut self, nodes: &Vec<T>) {
+        let (len, capacity, each) =
+            (nodes.len() as u64, nodes.capacity() as u64, size_of::<T>() as u64);
+        self.count += len;
+        self.split.fields += len * each;
+        self.split.spare += (capacity - len) * each;
+        self.add_bar(Blocks { size: capacity * each, count: 1, uses: 0, nodes: Some(capacity) });
+    }
+
+    fn add_bar(&mut self, new: Blocks) {
+        if new.size == 0 || new.count == 0 {
             return;
         }
-        match self.blocks.binary_search_by_key(&(size, uses), |bar| (bar.size, bar.uses)) {
-            Ok(at) => self.blocks[at].count += count,
-            Err(at) => self.blocks.insert(at, Blocks { size, count, uses }),
+        let shape = |bar: &Blocks| (bar.size, bar.uses, bar.nodes);
+        match self.blocks.binary_search_by_key(&shape(&new), shape) {
+            Ok(at) => self.blocks[at].count += new.count,
+            Err(at) => self.blocks.insert(at, new),
         }
     }
 

@@ -1,14 +1,21 @@
-//! What an IR needs in order to be weighed by irweigh: ledger rows, field layouts and the
-//! measurement that it prints.
+//! What an IR needs in order to be weighed by irweigh: a counting allocator, ledger rows, field
+//! layouts and the measurement that it prints.
+//!
+//! Implement `Subject`, call `run` from `main`, and pass the program to
+//! `irweigh compare --subject NAME=PROGRAM`. The crate declares no global allocator.
 
 mod counting;
 mod kind_layout;
 mod ledger;
 mod measurement;
+#[cfg(feature = "protocol")]
+mod protocol;
 mod rounding;
 
 pub use counting::{Backend, Counting, Counts};
 pub use kind_layout::{FieldLayout, KindLayout};
 pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, Split};
 pub use measurement::{Measurement, PROTOCOL_VERSION, Timing};
+#[cfg(feature = "protocol")]
+pub use protocol::{MODE_VARIABLE, RUNS_VARIABLE, Subject, WORKLOADS_VARIABLE, run};
 pub use rounding::{round_glibc, round_jemalloc};
