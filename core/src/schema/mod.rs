@@ -7,6 +7,7 @@ pub(crate) mod attribute;
 pub(crate) mod calling_convention;
 pub(crate) mod dwarf;
 pub(crate) mod field;
+pub(crate) mod float;
 pub(crate) mod metadata;
 
 pub(crate) use vocabulary::Vocabulary;
