@@ -5,8 +5,10 @@ mod child;
 mod cli;
 mod console;
 mod interrupt;
+mod llvm;
 mod render;
 mod source;
+mod subject;
 mod weigh;
 
 use std::process::ExitCode;
