@@ -1,0 +1,86 @@
+//! A program built on `run` keeps the protocol. This test is that program too: with a module on
+//! its command line and a mode in its environment, it acts as the subject.
+
+use std::alloc::System;
+use std::error::Error;
+use std::process::{Command, ExitCode, Output};
+
+use irweigh_subject::{
+    Counting, Group, Ledger, MODE_VARIABLE, Measurement, RUNS_VARIABLE, Subject, WORKLOADS_VARIABLE,
+};
+
+#[global_allocator]
+static HEAP: Counting<System> = Counting::new(System);
+
+/// The length of each line of a file.
+struct Lengths(Vec<u64>);
+
+impl Subject for Lengths {
+    const NAME: &str = "lengths";
+    const INPUT_FORMAT: &str = "text";
+
+    fn load(input: &[u8]) -> Result<Self, Box<dyn Error>> {
+        let scratch = String::from_utf8(input.to_vec())?;
+        let mut lengths = Vec::with_capacity(scratch.lines().count());
+        lengths.extend(scratch.lines().map(|line| line.len() as u64));
+        Ok(Self(lengths))
+    }
+
+    fn instructions(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    fn values(&self) -> u64 {
+        0
+    }
+
+    fn account(&self, ledger: &mut Ledger) {
+        ledger.row(Group::Values, "length").add_nodes(&self.0);
+    }
+
+    fn workload(&self, name: &str) -> Option<u64> {
+        (name == "walk").then_some(7)
+    }
+}
+
+fn ask(mode: &str, module: &str) -> Output {
+    let settings =
+        [(MODE_VARIABLE, mode), (WORKLOADS_VARIABLE, "load,lookup,walk"), (RUNS_VARIABLE, "3")];
+    Command::new(std::env::current_exe().unwrap()).arg(module).envs(settings).output().unwrap()
+}
+
+fn answer(mode: &str) -> Measurement {
+    serde_json::from_slice(&ask(mode, "tests/run.rs").stdout).unwrap()
+}
+
+fn counting_leaves_out_the_input_and_whatever_the_load_freed() {
+    let source = include_str!("run.rs");
+    let (counted, held) = (answer("count"), 8 * source.lines().count() as u64);
+    assert_eq!((counted.requested_bytes, counted.ledger[0].requested_bytes), (held, held));
+    assert_eq!(counted.peak_requested_bytes, Some(held + source.len() as u64));
+    assert_eq!(counted.allocations, 2);
+}
+
+fn timing_gives_each_known_workload_as_often_as_asked() {
+    let timings = answer("time").timings;
+    let runs: Vec<_> =
+        timings.iter().map(|each| (&*each.workload, each.samples_ns.len())).collect();
+    assert_eq!(runs, [("load", 3), ("walk", 3)]);
+    assert_eq!(timings[1].operations, 7);
+}
+
+fn a_missing_file_is_named() {
+    let output = ask("count", "missing.txt");
+    assert_eq!(output.status.code(), Some(2));
+    assert!(output.stderr.starts_with(b"missing.txt: "));
+}
+
+fn main() -> ExitCode {
+    if std::env::var_os(MODE_VARIABLE).is_some() {
+        return irweigh_subject::run::<Lengths>(&HEAP);
+    }
+    counting_leaves_out_the_input_and_whatever_the_load_freed();
+    timing_gives_each_known_workload_as_often_as_asked();
+    a_missing_file_is_named();
+    ExitCode::SUCCESS
+}
