@@ -26,10 +26,17 @@ pub(crate) enum Cause {
     Damaged(PathBuf, String),
     #[error("there are no results to report")]
     NoResults,
-    #[error("the results have no {what} named `{name}`; they have: {}", known.join(", "))]
-    Unknown { what: &'static str, name: String, known: Vec<String> },
-    #[error("the results have nothing in common to compare: {0}")]
+    #[error("the results have no {what} named `{name}`; they have: {known}")]
+    Unknown { what: &'static str, name: String, known: String },
+    #[error("the results have nothing in common to compare.{0}")]
     NothingInCommon(String),
+}
+
+impl Cause {
+    pub(crate) fn unknown(what: &'static str, name: &str, known: &[&str]) -> Self {
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        Self::Unknown { what, name: name.to_owned(), known }
+    }
 }
 
 impl From<Cause> for Error {

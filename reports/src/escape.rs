@@ -29,15 +29,42 @@ pub fn markdown(text: &str) -> String {
             safe.push('\\');
         }
         safe.push(c);
-        // GitHub finds mentions, issue numbers, emoji and bare links after it has undone
-        // backslashes. An invisible word joiner stops that.
-        let is_link = c == '.' && before.to_ascii_lowercase().ends_with("www");
-        let starts_word = after.starts_with(|next: char| next.is_alphabetic() || next == '/');
-        if matches!(c, '@' | '#') || (c == ':' && starts_word) || is_link {
-            safe.push_str("&#8288;");
+        if would_link(before, c, after) {
+            safe.push_str(WORD_JOINER);
         }
     }
     safe
+}
+
+/// Text for a `<summary>` element within Markdown.
+pub(crate) fn markdown_summary(text: &str) -> String {
+    let text = terminal(text);
+    let mut safe = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        match c {
+            '<' | '>' | '&' => safe += &format!("&#{};", u32::from(c)),
+            _ => safe.push(c),
+        }
+        if would_link(&text[..at], c, &text[at + c.len_utf8()..]) {
+            safe.push_str(WORD_JOINER);
+        }
+    }
+    safe
+}
+
+/// GitHub finds mentions, issue numbers, emoji and bare links after it has undone backslashes.
+/// This invisible character stops that.
+const WORD_JOINER: &str = "&#8288;";
+
+fn would_link(before: &str, c: char, after: &str) -> bool {
+    match c {
+        '@' | '#' => true,
+        ':' => after.starts_with(|next: char| next.is_alphabetic() || next == '/'),
+        '.' => before
+            .get(before.len().saturating_sub(3)..)
+            .is_some_and(|end| end.eq_ignore_ascii_case("www")),
+        _ => false,
+    }
 }
 
 /// A CSV field that no spreadsheet takes for a formula. Quoting is the CSV writer's job.

@@ -1,11 +1,17 @@
 //! irweigh's result format, and the reports and comparisons made from it. Knows nothing of the IR.
 
+mod chart;
 mod diff;
+mod document;
 mod error;
 pub mod escape;
+mod figures;
 mod file;
+mod merge;
+mod prose;
 mod report;
 mod results;
+mod spreadsheet;
 mod table;
 mod terminal;
 pub mod units;

@@ -1,8 +1,13 @@
 //! One table, for the terminal, Markdown and HTML.
 
-use comfy_table::{Attribute, CellAlignment, Color, ColumnConstraint, ContentArrangement};
+use comfy_table::{Attribute, CellAlignment, Color, ColumnConstraint, LineStyle, Width};
 
-use crate::{Terminal, escape};
+use crate::{Terminal, escape, units};
+
+/// Spaces between a terminal's columns.
+const GAP: usize = 2;
+/// Words are not wrapped narrower than this to make room for figures.
+const NARROWEST_WORDS: usize = 26;
 
 /// Rows of text and figures. Text is escaped when it is written, so give it as it is.
 #[derive(Clone, Debug)]
@@ -16,7 +21,18 @@ pub struct Table {
 pub struct Cell {
     pub(crate) text: String,
     pub(crate) value: Option<f64>,
-    pub(crate) wins: bool,
+    /// A quieter remark after the figure, such as its spread.
+    pub(crate) detail: String,
+    pub(crate) mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mark {
+    #[default]
+    None,
+    Best,
+    /// No clear difference from what the figure is compared with.
+    Unclear,
 }
 
 impl Cell {
@@ -29,6 +45,53 @@ impl Cell {
     pub fn figure(value: f64, text: impl AsRef<str>) -> Self {
         Self { value: Some(value), ..Self::text(text) }
     }
+
+    pub(crate) fn count(count: u64) -> Self {
+        Self::figure(count as f64, units::count(count))
+    }
+
+    pub(crate) fn bytes(bytes: f64) -> Self {
+        Self::figure(bytes, units::bytes(bytes))
+    }
+
+    pub(crate) fn bytes_change(bytes: f64) -> Self {
+        Self::figure(bytes, units::bytes_change(bytes))
+    }
+
+    pub(crate) fn percent(fraction: f64) -> Self {
+        Self::figure(fraction, units::percent(fraction))
+    }
+
+    pub(crate) fn with_detail(self, detail: &str) -> Self {
+        Self { detail: escape::terminal(detail), ..self }
+    }
+
+    pub(crate) fn marked(self, mark: Mark) -> Self {
+        Self { mark, ..self }
+    }
+
+    /// The cell as a terminal shows it, with its detail padded so that the figures line up.
+    fn plain(&self, detail_width: usize) -> String {
+        let mark = match self.mark {
+            Mark::None => "",
+            Mark::Best => "*",
+            Mark::Unclear => "~",
+        };
+        match detail_width {
+            0 => format!("{mark}{}", self.text),
+            _ => format!("{mark}{} {:detail_width$}", self.text, self.detail),
+        }
+    }
+
+    fn markdown(&self) -> String {
+        let text = escape::markdown(&self.text);
+        let text = match self.mark {
+            Mark::None => text,
+            Mark::Best => format!("**\\*{text}**"),
+            Mark::Unclear => format!("\\~{text}"),
+        };
+        if self.detail.is_empty() { text } else { text + " " + &escape::markdown(&self.detail) }
+    }
 }
 
 impl Table {
@@ -38,50 +101,109 @@ impl Table {
         Self { headings, rows: Vec::new() }
     }
 
+    /// A table with a row for each name, to be filled by [`Self::push_column`].
+    pub(crate) fn of_names(heading: &str, names: &[&str]) -> Self {
+        let rows = names.iter().map(|name| vec![Cell::text(name)]).collect();
+        Self { rows, ..Self::new(&[heading]) }
+    }
+
     /// Adds a row, with empty cells where it is shorter than the headings.
     pub fn push(&mut self, mut row: Vec<Cell>) {
         row.resize(self.headings.len(), Cell::default());
         self.rows.push(row);
     }
 
-    pub(crate) fn holds_figures(&self, column: usize) -> bool {
-        self.rows.iter().any(|row| row[column].value.is_some())
+    pub(crate) fn push_column(&mut self, heading: &str, cells: Vec<Cell>) {
+        self.headings.push(escape::terminal(heading));
+        let mut cells = cells.into_iter();
+        self.rows.iter_mut().for_each(|row| row.push(cells.next().unwrap_or_default()));
     }
 
-    /// The table for a terminal, ending in a newline. Words wrap to fit; figures never do.
+    /// Drops the columns that are empty, and the rows that hold only their name.
+    pub(crate) fn pruned(mut self) -> Self {
+        self.rows.retain(|row| row.iter().skip(1).any(|cell| !cell.text.is_empty()));
+        for column in (1..self.headings.len()).rev() {
+            if self.column(column).all(|cell| cell.text.is_empty()) {
+                self.headings.remove(column);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+            }
+        }
+        self
+    }
+
+    fn column(&self, column: usize) -> impl Iterator<Item = &Cell> {
+        self.rows.iter().map(move |row| &row[column])
+    }
+
+    pub(crate) fn holds_figures(&self, column: usize) -> bool {
+        self.column(column).any(|cell| cell.value.is_some())
+    }
+
+    fn detail_width(&self, column: usize) -> usize {
+        self.column(column).map(|cell| cell.detail.chars().count()).max().unwrap_or(0)
+    }
+
+    /// The width that a column needs. A heading may wrap between its words.
+    fn width(&self, column: usize) -> usize {
+        let detail_width = self.detail_width(column);
+        let cells = self.column(column).map(|cell| cell.plain(detail_width).chars().count());
+        let words = self.headings[column].split(' ').map(|word| word.chars().count());
+        cells.chain(words).fold(1, usize::max)
+    }
+
+    /// The table for a terminal, ending in a newline. Words wrap to fit. Figures never do: columns
+    /// that do not fit continue in another table below, under the same names.
     pub fn terminal(&self, terminal: Terminal) -> String {
+        let all = 0..self.headings.len();
+        let names = all.clone().take_while(|&column| !self.holds_figures(column)).count();
+        let needs = |column: usize| match self.width(column) {
+            width if self.holds_figures(column) => width + GAP,
+            width => width.min(NARROWEST_WORDS) + GAP,
+        };
+        let room = terminal.width.map_or(usize::MAX, |width| usize::from(width) + GAP);
+        let mut parts = Vec::new();
+        let mut columns: Vec<usize> = Vec::new();
+        for column in all {
+            let used: usize = columns.iter().map(|&column| needs(column)).sum();
+            if columns.len() > names && used + needs(column) > room {
+                parts.push(self.terminal_part(&columns, terminal));
+                columns.truncate(names);
+            }
+            columns.push(column);
+        }
+        parts.push(self.terminal_part(&columns, terminal));
+        parts.join("\n")
+    }
+
+    fn terminal_part(&self, columns: &[usize], terminal: Terminal) -> String {
         let mut table = comfy_table::Table::new();
-        let rule = comfy_table::LineStyle::none().fill('─');
-        table.load_style(comfy_table::presets::NOTHING.header_separator(rule)).force_no_tty();
+        let style = comfy_table::presets::NOTHING.header_separator(LineStyle::none().fill('─'));
+        table.load_style(style).force_no_tty().style_text_only();
         if terminal.colour {
             table.enforce_styling();
         }
         if let Some(width) = terminal.width {
-            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+            table.set_content_arrangement(comfy_table::ContentArrangement::Dynamic);
+            table.set_width(width);
         }
-        table.set_header(&self.headings);
+        table.set_header(columns.iter().map(|&column| &self.headings[column]));
+        let detail_widths: Vec<_> = columns.iter().map(|&at| self.detail_width(at)).collect();
         for row in &self.rows {
-            table.add_row(row.iter().map(|cell| {
-                match cell.wins {
-                    true => comfy_table::Cell::new(format!("*{}", cell.text))
-                        .fg(Color::Green)
-                        .add_attribute(Attribute::Bold),
-                    false => comfy_table::Cell::new(&cell.text),
+            table.add_row(columns.iter().zip(&detail_widths).map(|(&column, &detail_width)| {
+                let cell = comfy_table::Cell::new(row[column].plain(detail_width));
+                match row[column].mark {
+                    Mark::Best => cell.fg(Color::DarkGreen).add_attribute(Attribute::Bold),
+                    _ => cell,
                 }
             }));
         }
-        for (at, column) in table.column_iter_mut().enumerate() {
-            let gap = if at == 0 { 0 } else { 2 };
-            column.set_padding((gap, 0));
-            if self.holds_figures(at) {
-                let cells = self.rows.iter().map(|row| &row[at]);
-                let widest = cells
-                    .map(|cell| cell.text.chars().count() + usize::from(cell.wins))
-                    .chain(self.headings[at].split(' ').map(|word| word.chars().count()))
-                    .fold(0, usize::max);
-                let width = u16::try_from(widest).unwrap_or(u16::MAX).saturating_add(gap);
-                column.set_cell_alignment(CellAlignment::Right);
-                column.set_constraint(ColumnConstraint::Absolute(comfy_table::Width::Fixed(width)));
+        for (drawn, &column) in table.column_iter_mut().zip(columns) {
+            let gap = if column == 0 { 0 } else { GAP };
+            drawn.set_padding((gap as u16, 0));
+            if self.holds_figures(column) {
+                let width = u16::try_from(self.width(column) + gap).unwrap_or(u16::MAX);
+                drawn.set_cell_alignment(CellAlignment::Right);
+                drawn.set_constraint(ColumnConstraint::Absolute(Width::Fixed(width)));
             }
         }
         table.trim_fmt() + "\n"
@@ -91,13 +213,9 @@ impl Table {
     pub fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let align = |column| if self.holds_figures(column) { "--:" } else { "---" }.to_owned();
-        let cell = |cell: &Cell| match escape::markdown(&cell.text) {
-            text if cell.wins => format!("**{text}**"),
-            text => text,
-        };
         let mut text = line(self.headings.iter().map(|text| escape::markdown(text)).collect());
         text += &line((0..self.headings.len()).map(align).collect());
-        text.extend(self.rows.iter().map(|row| line(row.iter().map(cell).collect())));
+        text.extend(self.rows.iter().map(|row| line(row.iter().map(Cell::markdown).collect())));
         text
     }
 }

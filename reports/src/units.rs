@@ -58,7 +58,15 @@ pub(crate) fn number(n: f64) -> String {
     }
 }
 
-pub(crate) fn signed(n: f64, text: String) -> String {
+/// A figure without the zeros that end its fraction, as on an axis: `2.50 MB` becomes `2.5 MB`.
+pub(crate) fn trimmed(figure: String) -> String {
+    let Some(point) = figure.find('.') else { return figure };
+    let end = point + 1 + figure[point + 1..].bytes().take_while(u8::is_ascii_digit).count();
+    let (number, unit) = figure.split_at(end);
+    format!("{}{unit}", number.trim_end_matches('0').trim_end_matches('.'))
+}
+
+fn signed(n: f64, text: String) -> String {
     if n > 0.0 && n.is_finite() { format!("+{text}") } else { text }
 }
 

@@ -1,0 +1,219 @@
+//! The rows of the ledger that explain a change.
+
+use irweigh_subject::{KindLayout, Measurement, Row, round_jemalloc};
+
+use super::pairs::{Pair, arrow};
+use crate::{
+    Cell, Table,
+    document::Block,
+    figures::{JEMALLOC, distinct},
+    prose, units,
+};
+
+/// Rows shown for their cost, unless all are asked for. A kind that changed size is always shown,
+/// since rounding can hide it today and not tomorrow.
+const LARGEST: usize = 10;
+
+/// One row or kind, before and after.
+struct Change<'a> {
+    name: &'a str,
+    rows: [Option<&'a Row>; 2],
+    kinds: [Option<&'a KindLayout>; 2],
+    /// The change in bytes, for each of the [`Cost`] columns.
+    costs: Vec<f64>,
+}
+
+/// One way to count a row's bytes.
+struct Cost<'a> {
+    heading: String,
+    sides: [&'a Measurement; 2],
+    bytes: fn(&Row) -> f64,
+    /// The whole heap, where it was measured.
+    heap: Option<fn(&Measurement) -> u64>,
+}
+
+impl Cost<'_> {
+    fn of(&self, name: &str) -> f64 {
+        let [old, new] = self.sides.map(|side| row(side, name).map_or(0.0, self.bytes));
+        new - old
+    }
+
+    fn of_heap(&self) -> Option<f64> {
+        self.heap.map(|heap| heap(self.sides[1]) as f64 - heap(self.sides[0]) as f64)
+    }
+}
+
+/// Requested bytes, then rounded bytes under the pair's allocator, then under the others.
+fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
+    let sides = [pair.old, pair.new];
+    let rounded = |sides: [&'a Measurement; 2]| Cost {
+        heading: format!("rounded, {}", sides[0].allocator),
+        sides,
+        bytes: |row| row.bytes as f64,
+        heap: Some(|side| side.live_bytes),
+    };
+    let requested = Cost {
+        heading: "requested".to_owned(),
+        sides,
+        bytes: |row| row.requested_bytes as f64,
+        heap: Some(|side| side.requested_bytes),
+    };
+    let mut costs = vec![requested, rounded(sides)];
+    let [old, new] = pair.subjects;
+    for old in old.measurements.iter().filter(|old| old.allocator != pair.old.allocator) {
+        costs.extend(new.under(&old.allocator).map(|new| rounded([old, new])));
+    }
+    let measured = costs.iter().any(|cost| cost.sides[0].allocator == JEMALLOC);
+    if !measured && sides.iter().all(|side| side.ledger.iter().any(|row| !row.blocks.is_empty())) {
+        let heading = "jemalloc, predicted".to_owned();
+        costs.push(Cost { heading, sides, bytes: predicted_under_jemalloc, heap: None });
+    }
+    costs
+}
+
+fn predicted_under_jemalloc(row: &Row) -> f64 {
+    let blocks = row.blocks.iter();
+    let rounding =
+        blocks.map(|bar| (round_jemalloc(bar.size) - bar.size) as f64 * bar.count as f64);
+    row.requested_bytes as f64 + rounding.sum::<f64>()
+}
+
+fn row<'a>(side: &'a Measurement, name: &str) -> Option<&'a Row> {
+    side.ledger.iter().find(|row| row.name == name)
+}
+
+impl Change<'_> {
+    fn resized(&self) -> bool {
+        matches!(self.kinds, [Some(old), Some(new)] if old.size != new.size)
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        let name = match self.rows {
+            [None, Some(_)] => format!("{} (new)", self.name),
+            [Some(_), None] => format!("{} (gone)", self.name),
+            _ if self.rows.iter().flatten().any(|row| row.inferred) => {
+                format!("{} (inferred)", self.name)
+            }
+            _ => self.name.to_owned(),
+        };
+        let both = |[old, new]: [u64; 2]| {
+            Cell::figure(new as f64, arrow(&units::count(old), &units::count(new)))
+        };
+        let size = match self.kinds {
+            [Some(old), Some(new)] => both([old.size, new.size]),
+            [Some(only), None] | [None, Some(only)] => Cell::count(only.size),
+            [None, None] => Cell::default(),
+        };
+        let count = both(self.rows.map(|row| row.map_or(0, |row| row.count)));
+        let costs = self.costs.iter().map(|&cost| Cell::bytes_change(cost));
+        [Cell::text(name), size, count].into_iter().chain(costs).collect()
+    }
+
+    /// What happened to the kind's fields, such as `gained hash (4 B)`.
+    fn fields(&self) -> Option<String> {
+        let [Some(old), Some(new)] = self.kinds else { return None };
+        if old.fields.is_empty() || new.fields.is_empty() {
+            return None;
+        }
+        let size =
+            |kind: &KindLayout, name| kind.fields.iter().find(|f| f.name == name).map(|f| f.size);
+        let names = distinct(old.fields.iter().chain(&new.fields).map(|field| field.name.as_str()));
+        let news = names.into_iter().filter_map(|name| match (size(old, name), size(new, name)) {
+            (None, Some(size)) => Some(format!("gained {name} ({size} B)")),
+            (Some(size), None) => Some(format!("lost {name} ({size} B)")),
+            (Some(old), Some(new)) if old != new => {
+                Some(format!("resized {name} ({old} → {new} B)"))
+            }
+            _ => None,
+        });
+        Some(news.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+    }
+}
+
+/// What changed, the dearest first.
+fn changes<'a>(pair: &Pair<'a>, costs: &[Cost]) -> Vec<Change<'a>> {
+    let sides = [pair.old, pair.new];
+    let rows = sides.iter().flat_map(|side| &side.ledger).map(|row| row.name.as_str());
+    let kinds = sides.iter().flat_map(|side| &side.kinds).map(|kind| kind.name.as_str());
+    let change = |name| Change {
+        name,
+        rows: sides.map(|side| row(side, name)),
+        kinds: sides.map(|side| side.kinds.iter().find(|kind| kind.name == name)),
+        costs: costs.iter().map(|cost| cost.of(name)).collect(),
+    };
+    let mut changes: Vec<Change> = distinct(rows.chain(kinds)).into_iter().map(change).collect();
+    changes
+        .retain(|c| c.resized() || c.fields().is_some() || c.costs.iter().any(|&cost| cost != 0.0));
+    let weight = |change: &Change| [change.costs[1], change.costs[0]].map(|cost| cost.abs() as u64);
+    changes.sort_by_key(|change| std::cmp::Reverse(weight(change)));
+    changes
+}
+
+pub(super) fn any_changed(pair: &Pair) -> bool {
+    let totals = |side: &Measurement| {
+        (side.requested_bytes, side.live_bytes, side.peak_bytes, side.allocations)
+    };
+    totals(pair.old) != totals(pair.new) || !changes(pair, &costs(pair)).is_empty()
+}
+
+pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
+    if pair.old.ledger.is_empty() || pair.new.ledger.is_empty() {
+        return vec![Block::text("No rows explain this, since a side has no ledger.")];
+    }
+    let costs = costs(pair);
+    let changes = changes(pair, &costs);
+    let headings = costs.iter().map(|cost| cost.heading.as_str());
+    let mut table =
+        Table::new(&["row", "size", "count"].into_iter().chain(headings).collect::<Vec<_>>());
+    let (mut rest, mut unused) = (Vec::new(), Vec::new());
+    for (rank, change) in changes.iter().enumerate() {
+        match change.kinds {
+            [Some(old), Some(new)] if change.rows == [None, None] && change.resized() => {
+                unused.push(format!("{} ({} → {} B)", change.name, old.size, new.size));
+            }
+            _ if all_rows || rank < LARGEST || change.resized() => table.push(change.cells()),
+            _ => rest.push(change),
+        }
+    }
+
+    let sum = |changes: &mut dyn Iterator<Item = &Change>, at: usize| {
+        changes.fold(0.0, |sum, c| sum + c.costs[at])
+    };
+    let mut push_total = |name: &str, cost: &dyn Fn(usize) -> Option<f64>| {
+        let costs: Vec<Option<f64>> = (0..costs.len()).map(cost).collect();
+        if name == "total" || costs.iter().flatten().any(|&cost| cost != 0.0) {
+            let cells =
+                costs.into_iter().map(|cost| cost.map(Cell::bytes_change).unwrap_or_default());
+            table.push(
+                [Cell::text(name), Cell::default(), Cell::default()]
+                    .into_iter()
+                    .chain(cells)
+                    .collect(),
+            );
+        }
+    };
+    push_total(&prose::counted(rest.len(), "other row"), &|at| {
+        Some(sum(&mut rest.iter().copied(), at))
+    });
+    push_total("unattributed", &|at| Some(costs[at].of_heap()? - sum(&mut changes.iter(), at)));
+    push_total("total", &|at| costs[at].of_heap().or(Some(sum(&mut changes.iter(), at))));
+
+    let mut remarks = field_changes(&changes);
+    if !unused.is_empty() {
+        let kinds = if all_rows { prose::listed(&unused) } else { prose::listed_briefly(&unused) };
+        remarks.push(format!("Changed size, but not in this module: {kinds}."));
+    }
+    vec![Block::Table(table.pruned()), Block::List(remarks)]
+}
+
+/// One sentence for all the kinds whose fields changed alike, as they do with a shared header.
+fn field_changes(changes: &[Change]) -> Vec<String> {
+    let news: Vec<(String, &str)> =
+        changes.iter().filter_map(|c| Some((c.fields()?, c.name))).collect();
+    let sentence = |text: &String| {
+        let kinds: Vec<&str> =
+            news.iter().filter(|item| item.0 == *text).map(|item| item.1).collect();
+        format!("{} {text}.", prose::listed_briefly(&kinds))
+    };
+    distinct(news.iter().map(|item| &item.0)).into_iter().map(sentence).collect()
+}

@@ -1,0 +1,67 @@
+//! Why two results may differ for reasons other than the code.
+
+use super::pairs::Pair;
+use crate::{Method, Results, figures::distinct, report::failures, units};
+
+pub(super) fn times_compare(old: &Method, new: &Method) -> bool {
+    (&old.machine, &old.target, &old.profile) == (&new.machine, &new.target, &new.profile)
+}
+
+pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
+    let mut warnings = methods(&old.method, &new.method);
+    for (side, results) in [("old", old), ("new", new)] {
+        if !results.finished {
+            warnings.push(format!("The {side} run did not finish."));
+        }
+        warnings.extend(
+            failures(&results.modules).iter().map(|text| format!("In the {side} run, {text}")),
+        );
+    }
+    warnings.extend(pairs.iter().filter_map(inputs));
+    distinct(warnings)
+}
+
+fn methods(old: &Method, new: &Method) -> Vec<String> {
+    let mut facts = vec![
+        ("target", &old.target, &new.target, "sizes cannot be compared, and times are left out"),
+        ("compiler", &old.compiler, &new.compiler, "it may have changed layouts and times"),
+        ("profile", &old.profile, &new.profile, "times cannot be compared and are left out"),
+        ("machine", &old.machine, &new.machine, "times cannot be compared and are left out"),
+    ];
+    for old in &old.allocators {
+        let same = new.allocators.iter().filter(|new| new.name == old.name);
+        facts.extend(
+            same.map(|new| ("allocator", &old.version, &new.version, "it may round differently")),
+        );
+    }
+    facts.retain(|(_, old, new, _)| old != new);
+    let sentence =
+        |(what, old, new, effect)| format!("The {what} differs ({old} → {new}): {effect}.");
+    facts.into_iter().map(sentence).collect()
+}
+
+/// The most serious way in which the two sides did not weigh the same thing.
+fn inputs(pair: &Pair) -> Option<String> {
+    let ([old, new], module) = (pair.modules, pair.module());
+    let contents = old.content_digest.as_ref().zip(new.content_digest.as_ref());
+    let same_content = contents.is_some_and(|(old, new)| old == new);
+    if old.file_digest != new.file_digest && !same_content {
+        Some(format!(
+            "{module} is not the same input file on both sides: its figures cannot be compared."
+        ))
+    } else if old.input_format != new.input_format {
+        let (old, new) = (&old.input_format, &new.input_format);
+        Some(format!(
+            "{module} was read from {old}, then from {new}: that alone changes heaps and load times."
+        ))
+    } else if pair.old.instructions != pair.new.instructions {
+        let [old, new] = [pair.old, pair.new].map(|side| units::count(side.instructions));
+        Some(format!(
+            "{module} is held as {old} instructions on the old side and {new} on the new."
+        ))
+    } else if contents.is_some() && !same_content {
+        Some(format!("{module} is the same file, but the digest of its content changed."))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,123 @@
+//! Runs of one commit, merged into one set of figures.
+
+use crate::{Method, Module, Results, Subject, SweepPoint, figures::distinct, prose};
+
+/// What is known about one commit.
+#[derive(Debug)]
+pub(crate) struct Snapshot {
+    /// One for each run, oldest first. Never empty.
+    pub(crate) methods: Vec<Method>,
+    pub(crate) modules: Vec<Module>,
+    pub(crate) sweep: Vec<SweepPoint>,
+    /// What merging did that a reader should know.
+    pub(crate) remarks: Vec<String>,
+}
+
+impl Snapshot {
+    pub(crate) fn newest(&self) -> &Method {
+        &self.methods[self.methods.len() - 1]
+    }
+
+    pub(crate) fn module(&self, name: &str) -> Option<&Module> {
+        self.modules.iter().find(|module| module.name == name)
+    }
+}
+
+/// One snapshot for each commit, in the order of their latest runs. `runs` are oldest first.
+pub(crate) fn by_commit(runs: &[Results]) -> Vec<Snapshot> {
+    let commits = distinct(runs.iter().rev().map(|run| &run.method.commit));
+    let of = |commit: &&String| {
+        merge(&runs.iter().filter(|run| run.method.commit == **commit).collect::<Vec<_>>())
+    };
+    commits.iter().rev().map(of).collect()
+}
+
+fn merge(runs: &[&Results]) -> Snapshot {
+    let mut merged: Vec<Entry> = Vec::new();
+    let mut sweep: Vec<SweepPoint> = Vec::new();
+    let mut remarks = Vec::new();
+    let mut repeated = Vec::new();
+    for run in runs {
+        for module in &run.modules {
+            let new = Entry { name: &module.name, method: &run.method, module: module.clone() };
+            let namesakes = || merged.iter().enumerate().filter(|(_, old)| old.name == new.name);
+            if let Some((at, _)) = namesakes().find(|(_, old)| old.differs_in(&new).is_none()) {
+                merged[at].absorb(new.module, &mut repeated);
+                continue;
+            }
+            let mut name = module.name.clone();
+            if let Some(what) = namesakes().find_map(|(_, old)| old.differs_in(&new)) {
+                name = format!("{name} ({})", namesakes().count() + 1);
+                remarks
+                    .push(format!("{name} is kept apart from {}: its {what} differs.", new.name));
+            }
+            merged.push(Entry { module: Module { name, ..new.module }, ..new });
+        }
+        for point in &run.sweep {
+            sweep.retain(|old| (&old.table, old.entries) != (&point.table, point.entries));
+            sweep.push(point.clone());
+        }
+    }
+    if !repeated.is_empty() {
+        let repeated = prose::listed_briefly(&distinct(repeated));
+        remarks.push(format!("More than one run measured {repeated}; the newest is shown."));
+    }
+    let methods = runs.iter().map(|run| run.method.clone()).collect();
+    let modules = merged.into_iter().map(|entry| entry.module).collect();
+    Snapshot { methods, modules, sweep, remarks }
+}
+
+struct Entry<'a> {
+    /// The module's name in its run.
+    name: &'a str,
+    method: &'a Method,
+    module: Module,
+}
+
+impl Entry<'_> {
+    /// Why the two do not belong in one table. What one side does not know is no difference.
+    fn differs_in(&self, other: &Self) -> Option<&'static str> {
+        let content = |entry: &Self| entry.module.content_digest.clone().unwrap_or_default();
+        let facts = [
+            ("input file", &self.module.file_digest, &other.module.file_digest),
+            ("content", &content(self), &content(other)),
+            ("target", &self.method.target, &other.method.target),
+            ("compiler", &self.method.compiler, &other.method.compiler),
+            ("profile", &self.method.profile, &other.method.profile),
+        ];
+        let differs = |a: &str, b: &str| a != b && !a.is_empty() && !b.is_empty();
+        facts.into_iter().find(|(_, a, b)| differs(a, b)).map(|fact| fact.0)
+    }
+
+    fn absorb(&mut self, new: Module, repeated: &mut Vec<String>) {
+        let old = &mut self.module;
+        if old.file_digest.is_empty() {
+            (old.file_digest, old.input_format) = (new.file_digest, new.input_format);
+        }
+        old.content_digest = old.content_digest.take().or(new.content_digest);
+        old.failure = new.failure;
+        for subject in new.subjects {
+            match old.subjects.iter_mut().find(|old| old.name == subject.name) {
+                Some(old) => absorb_subject(old, subject, repeated),
+                None => old.subjects.push(subject),
+            }
+        }
+    }
+}
+
+/// Newer figures replace older ones, but a failure replaces none.
+fn absorb_subject(old: &mut Subject, new: Subject, repeated: &mut Vec<String>) {
+    for measurement in new.measurements {
+        match old.measurements.iter_mut().find(|old| old.allocator == measurement.allocator) {
+            Some(replaced) => {
+                *replaced = measurement;
+                repeated.push(new.name.clone());
+            }
+            None => old.measurements.push(measurement),
+        }
+    }
+    old.origin = new.origin;
+    old.predicted_jemalloc_bytes = new.predicted_jemalloc_bytes.or(old.predicted_jemalloc_bytes);
+    old.dhat = new.dhat.or(old.dhat.take());
+    old.failure = new.failure;
+}

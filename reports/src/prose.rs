@@ -1,0 +1,42 @@
+//! Pieces of English sentences.
+
+use crate::units;
+
+/// `1 module`, `7 modules`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", units::count(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub(crate) fn listed<T: AsRef<str>>(items: &[T]) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Like [`listed`], with those past the first few counted and not named.
+pub(crate) fn listed_briefly<T: AsRef<str>>(items: &[T]) -> String {
+    const NAMED: usize = 4;
+    if items.len() <= NAMED + 1 {
+        return listed(items);
+    }
+    let named: Vec<&str> = items[..NAMED].iter().map(AsRef::as_ref).collect();
+    format!("{} and {} more", named.join(", "), items.len() - NAMED)
+}
+
+/// The least and the most of some figures: `5.1`, or `4.2 to 5.1`.
+pub(crate) fn range(figures: &[f64], show: fn(f64) -> String) -> String {
+    let end = |pick| figures.iter().copied().reduce(pick).map(show).unwrap_or_default();
+    let (least, most) = (end(f64::min as fn(f64, f64) -> f64), end(f64::max));
+    if least == most { least } else { format!("{least} to {most}") }
+}
+
+/// The start of a commit or a digest. A suffix such as `-dirty` stays.
+pub(crate) fn abbreviated(id: &str) -> String {
+    const KEPT: usize = 8;
+    let (prefix, rest) = id.split_at(id.find(':').map_or(0, |colon| colon + 1));
+    let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
+    format!("{prefix}{}{}", &rest[..digits.min(KEPT)], &rest[digits..])
+}

@@ -1,0 +1,95 @@
+//! How often each subject calls the allocator, and from where.
+
+use irweigh_subject::Measurement;
+
+use super::Report;
+use crate::{
+    Cell, Dhat, Module, Subject, Table,
+    chart::{self, Bar, Chart},
+    document::{Block, Panel},
+    units,
+};
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let modules = report.for_each_module(&|module| {
+        let charts = [
+            counts(report, module, "Calls to the allocator during the load", |m| {
+                Some(m.allocations)
+            }),
+            counts(report, module, "Blocks live after the load", |m| m.live_blocks),
+        ];
+        let sites = |subject: &Subject| {
+            Some(Panel::new(&subject.name, vec![Block::Table(call_sites(subject.dhat.as_ref()?))]))
+        };
+        let sites = Block::choice("Subject", module.subjects.iter().filter_map(sites).collect());
+        vec![
+            Block::Charts(charts.into_iter().flatten().collect()),
+            sites,
+            Block::fold("dhat beside the counting allocator", vec![Block::Table(dhat(module))]),
+        ]
+    });
+    vec![modules]
+}
+
+fn counts(
+    report: &Report,
+    module: &Module,
+    title: &str,
+    count: fn(&Measurement) -> Option<u64>,
+) -> Option<Chart> {
+    let bar = |(subject, measurement): (&Subject, &Measurement)| {
+        let count = count(measurement)?;
+        Some(Bar::new(
+            &subject.name,
+            count as f64,
+            report.colour(&subject.name),
+            units::count(count),
+        ))
+    };
+    chart::bars(
+        title,
+        &report.holders(module).into_iter().filter_map(bar).collect::<Vec<_>>(),
+        None,
+    )
+}
+
+fn call_sites(dhat: &Dhat) -> Table {
+    let mut table = Table::new(&["top call sites, by dhat", "blocks", "share", "bytes"]);
+    for site in &dhat.call_sites {
+        table.push(vec![
+            Cell::text(&site.function),
+            Cell::count(site.blocks),
+            Cell::percent(site.blocks as f64 / dhat.total_blocks.max(1) as f64),
+            Cell::bytes(site.bytes as f64),
+        ]);
+    }
+    table
+}
+
+fn dhat(module: &Module) -> Table {
+    let mut table = Table::new(&[
+        "subject",
+        "allocations, dhat",
+        "counted",
+        "live blocks, dhat",
+        "counted",
+        "live bytes, dhat",
+        "counted",
+        "peak bytes, dhat",
+        "counted",
+    ]);
+    for subject in &module.subjects {
+        let (Some(dhat), Some(counted)) = (&subject.dhat, subject.measurements.first()) else {
+            continue;
+        };
+        let pairs = [
+            [Some(dhat.total_blocks), Some(counted.allocations)],
+            [Some(dhat.live_blocks), counted.live_blocks],
+            [Some(dhat.live_bytes), Some(counted.requested_bytes)],
+            [Some(dhat.peak_bytes), counted.peak_requested_bytes],
+        ];
+        let cells = pairs.as_flattened().iter().map(|n| n.map(Cell::count).unwrap_or_default());
+        table.push([Cell::text(&subject.name)].into_iter().chain(cells).collect());
+    }
+    table
+}

@@ -1,0 +1,125 @@
+//! Each kind of node byte by byte, two subjects side by side.
+
+use irweigh_subject::KindLayout;
+
+use super::{Report, vtable};
+use crate::{
+    Cell, Table,
+    chart::{self, Chart},
+    document::Block,
+    figures::{distinct, total},
+    prose,
+};
+
+/// How many kinds are drawn before the fold.
+const SHOWN: usize = 2;
+
+struct Holder<'a> {
+    name: &'a str,
+    kinds: &'a [KindLayout],
+}
+
+impl Holder<'_> {
+    fn kind(&self, name: &str) -> Option<&KindLayout> {
+        self.kinds.iter().find(|kind| kind.name == name)
+    }
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let mut holders: Vec<Holder> =
+        report.names().into_iter().filter_map(|name| holder(report, name)).collect();
+    let sizes = sizes(report, &holders);
+
+    // The menus open on their first two subjects.
+    let first = vtable::pair(report).map_or(Vec::new(), |(with, without)| vec![with, without]);
+    holders.retain(|holder| holder.kinds.iter().any(|kind| !kind.fields.is_empty()));
+    holders.sort_by_key(|holder| first.iter().position(|&name| name == holder.name).unwrap_or(2));
+
+    let mut shown = Vec::new();
+    for (names, charts) in alike(report, &holders) {
+        shown.extend([Block::Heading(names.join(", ")), Block::Charts(charts)]);
+    }
+    let folded = shown.split_off(shown.len().min(2 * SHOWN));
+    shown.push(Block::fold("The other kinds", folded));
+    let menus = holders.iter().map(|holder| holder.name.to_owned()).collect();
+    let text = "The fixed part of each kind, eight bytes to a row, the most numerous first. \
+        Operands that share a node's block add to its size before it is rounded.";
+    let mut blocks = Block::explained(vec![Block::text(text)], Block::SideBySide(menus, shown), "");
+    blocks.push(Block::fold("The size of every kind, in bytes", vec![Block::Table(sizes)]));
+    blocks
+}
+
+fn holder<'a>(report: &'a Report, name: &'a str) -> Option<Holder<'a>> {
+    let subjects = report.all_subjects().filter(|subject| subject.name == name);
+    let measurements = subjects.flat_map(|subject| &subject.measurements);
+    let kinds = measurements.map(|m| &m.kinds[..]).max_by_key(|kinds| kinds.len())?;
+    Some(Holder { name, kinds })
+}
+
+/// The names of the kinds, those of the first subjects first, and then the most numerous.
+fn by_number<'a>(report: &Report, holders: &'a [Holder]) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for holder in holders {
+        let subjects = report.all_subjects().filter(|subject| subject.name == holder.name);
+        let rows: Vec<_> =
+            subjects.flat_map(|s| s.measurements.first()).flat_map(|m| &m.ledger).collect();
+        let number = |name| total(rows.iter().filter(|row| row.name == name).map(|row| row.count));
+        let mut kinds: Vec<_> =
+            holder.kinds.iter().map(|kind| (number(&*kind.name), &*kind.name)).collect();
+        kinds.sort_by(|a, b| b.0.total_cmp(&a.0));
+        names.extend(kinds.into_iter().map(|(_, name)| name));
+    }
+    distinct(names)
+}
+
+/// The diagrams of each kind. Kinds that look the same in every subject share theirs.
+fn alike<'a>(report: &Report, holders: &'a [Holder]) -> Vec<(Vec<&'a str>, Vec<Chart>)> {
+    let mut groups: Vec<(Vec<&str>, Vec<Option<KindLayout>>)> = Vec::new();
+    for name in by_number(report, holders) {
+        let nameless = |holder: &Holder| {
+            let mut kind = holder.kind(name).filter(|kind| !kind.fields.is_empty())?.clone();
+            kind.name.clear();
+            Some(kind)
+        };
+        let layouts: Vec<_> = holders.iter().map(nameless).collect();
+        match groups.iter_mut().find(|group| group.1 == layouts) {
+            Some(group) => group.0.push(name),
+            None if layouts.iter().any(Option::is_some) => groups.push((vec![name], layouts)),
+            None => {}
+        }
+    }
+    groups
+        .into_iter()
+        .map(|(names, layouts)| (names, diagrams(report, holders, &layouts)))
+        .collect()
+}
+
+/// One diagram for each different layout. `layouts` has an entry for each holder.
+fn diagrams(report: &Report, holders: &[Holder], layouts: &[Option<KindLayout>]) -> Vec<Chart> {
+    let diagram = |kind: &KindLayout| {
+        let subjects: Vec<usize> =
+            (0..holders.len()).filter(|&at| layouts[at].as_ref() == Some(kind)).collect();
+        let names: Vec<&str> = subjects.iter().map(|&at| holders[at].name).collect();
+        let allocators = report.latest.newest().allocators.iter().filter(|_| !kind.in_arena);
+        let blocks = allocators.filter_map(|allocator| {
+            Some((
+                &*allocator.name,
+                *allocator.size_classes.iter().find(|&&size| size >= kind.size)?,
+            ))
+        });
+        let blocks: Vec<_> = blocks.collect();
+        Chart { subjects, ..chart::byte_diagram(&prose::listed(&names), kind, &blocks) }
+    };
+    distinct(layouts.iter().flatten()).into_iter().map(diagram).collect()
+}
+
+fn sizes(report: &Report, holders: &[Holder]) -> Table {
+    let names = by_number(report, holders);
+    let mut table = Table::of_names("kind", &names);
+    for holder in holders {
+        let size =
+            |name: &&str| holder.kind(name).map(|kind| Cell::count(kind.size)).unwrap_or_default();
+        table.push_column(holder.name, names.iter().map(size).collect());
+    }
+    table.pruned()
+}

@@ -1,0 +1,141 @@
+//! Where each subject's bytes are.
+
+use irweigh_subject::{Group, Measurement, Row, Split};
+
+use super::Report;
+use crate::{
+    Cell, Module, Subject, Table,
+    chart::{self, Bar, Chart, Colour},
+    document::{Block, Panel},
+    figures::{allocator_phrase, total},
+    units,
+};
+
+pub(super) const GROUPS: [(Group, &str); 9] = [
+    (Group::Values, "values"),
+    (Group::Uses, "operands and uses"),
+    (Group::Types, "types"),
+    (Group::Attributes, "attributes"),
+    (Group::Metadata, "metadata"),
+    (Group::DebugRecords, "debug records"),
+    (Group::Names, "names"),
+    (Group::Tables, "uniquing tables"),
+    (Group::Other, "other"),
+];
+
+const PURPOSES: [&str; 6] =
+    ["fields", "padding", "vtable pointers", "duplicated keys", "spare capacity", "rounding"];
+
+fn purposes(split: &Split) -> [u64; 6] {
+    [split.fields, split.padding, split.vtable, split.duplicated_keys, split.spare, split.rounding]
+}
+
+pub(crate) fn group_name(group: Group) -> &'static str {
+    GROUPS.iter().find(|known| known.0 == group).map_or("other", |known| known.1)
+}
+
+pub(super) fn group_bytes(measurement: &Measurement, name: &str) -> f64 {
+    let rows = measurement.ledger.iter().filter(|row| group_name(row.group) == name);
+    total(rows.map(|row| row.bytes))
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let modules = report.for_each_module(&|module| {
+        let names = GROUPS.map(|(_, name)| name);
+        let by_group = stacked(report, module, "By part of the module", &names, &|m, at| {
+            group_bytes(m, names[at])
+        });
+        let by_purpose = stacked(report, module, "By what the bytes hold", &PURPOSES, &|m, at| {
+            total(m.ledger.iter().map(|row| purposes(&row.split)[at]))
+        });
+        let panel = |(subject, measurement): (&Subject, &Measurement)| {
+            Panel::new(&subject.name, vec![Block::Table(table(subject, measurement))])
+        };
+        vec![
+            Block::Charts(by_group.into_iter().chain(by_purpose).collect()),
+            Block::choice("Subject", report.holders(module).into_iter().map(panel).collect()),
+        ]
+    });
+    let text = format!(
+        "The live heap after the load, under {}. Rows come from walking the structures; what the \
+         allocator counted beyond them is unattributed.",
+        allocator_phrase(report.allocator())
+    );
+    let key = "Click a heading to sort. An inferred row was found by following pointers. Full is \
+        a table's entries over its slots.";
+    Block::explained(vec![Block::Text(text)], modules, key)
+}
+
+fn stacked(
+    report: &Report,
+    module: &Module,
+    title: &str,
+    parts: &[&str],
+    bytes: &dyn Fn(&Measurement, usize) -> f64,
+) -> Option<Chart> {
+    let mut holders = report.holders(module);
+    holders.retain(|(_, measurement)| !measurement.ledger.is_empty());
+    let bar = |&(subject, measurement): &(&Subject, &Measurement)| {
+        let heap = measurement.live_bytes as f64;
+        let mut parts: Vec<_> =
+            (0..parts.len()).map(|at| (bytes(measurement, at), Colour::nth(at))).collect();
+        parts.push((heap - parts.iter().map(|part| part.0).sum::<f64>(), Colour::GREY));
+        Bar { name: subject.name.clone(), parts, interval: None, text: units::bytes(heap) }
+    };
+    let bars: Vec<Bar> = holders.iter().map(bar).collect();
+    let names = parts.iter().chain(&["not known"]).enumerate();
+    let legend = names.filter_map(|(at, name)| {
+        let shown = bars.iter().map(|bar| bar.parts[at]).find(|part| part.0 > 0.0)?;
+        Some(((*name).to_owned(), shown.1))
+    });
+    Some(Chart { legend: legend.collect(), ..chart::bars(title, &bars, None)? })
+}
+
+fn table(subject: &Subject, measurement: &Measurement) -> Table {
+    let others = subject.measurements.iter().filter(|m| m.allocator != measurement.allocator);
+    let mut rows: Vec<&Row> = measurement.ledger.iter().collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
+    let share = |bytes: f64| Cell::percent(bytes / measurement.live_bytes.max(1) as f64);
+    let unless_zero =
+        |bytes: u64| if bytes == 0 { Cell::default() } else { Cell::bytes(bytes as f64) };
+
+    let headings = ["row", "part", "bytes", "share", "count", "each"];
+    let mut table = Table::new(&[&headings[..], &PURPOSES, &["full"]].concat());
+    for row in &rows {
+        let bytes = row.bytes as f64;
+        let each = (row.count > 0).then(|| bytes / row.count as f64);
+        let mut cells = vec![
+            Cell::text(&row.name).with_detail(if row.inferred { "inferred" } else { "" }),
+            Cell::text(group_name(row.group)),
+            Cell::bytes(bytes),
+            share(bytes),
+            Cell::count(row.count),
+            each.map(|each| Cell::figure((each * 10.0).round() / 10.0, units::number(each)))
+                .unwrap_or_default(),
+        ];
+        cells.extend(purposes(&row.split).map(unless_zero));
+        let occupancy = row.occupancy.filter(|table| table.slots > 0);
+        cells.extend(
+            occupancy.map(|table| Cell::percent(table.entries as f64 / table.slots as f64)),
+        );
+        table.push(cells);
+    }
+    if !rows.is_empty() {
+        let rest = measurement.unattributed_bytes as f64;
+        table.push(vec![
+            Cell::text("unattributed"),
+            Cell::default(),
+            Cell::bytes(rest),
+            share(rest),
+        ]);
+    }
+    for other in others {
+        let bytes = |row: &&Row| {
+            let same = other.ledger.iter().find(|same| same.name == row.name);
+            same.map(|same| Cell::bytes(same.bytes as f64)).unwrap_or_default()
+        };
+        let cells = rows.iter().map(bytes).chain([Cell::bytes(other.unattributed_bytes as f64)]);
+        table.push_column(&format!("bytes, {}", other.allocator), cells.collect());
+    }
+    table.pruned()
+}

@@ -1,0 +1,200 @@
+//! Which table wins for each class of key, and where each table leaves the cache.
+
+use super::{
+    CONTEST_KEY, Report, contest,
+    effects::{self, Family, Varied},
+    subject_table,
+};
+use crate::{
+    Cell, Module, SweepPoint, Table,
+    chart::{self, Axis, Chart, Colour, Series},
+    document::Block,
+    figures::{Estimate, Metric, Verdict, distinct},
+    prose, units,
+};
+
+/// The outcome for one class of key, among tables in one layout.
+struct Race<'a> {
+    workload: &'a str,
+    /// Such as `types, hits`.
+    class: String,
+    /// The variant with the lowest time.
+    fastest: &'a str,
+    /// Its table, then those with no clear difference from it.
+    leaders: Vec<&'a str>,
+}
+
+/// The workloads that replay real requests, each with its class of key.
+fn classes(report: &Report) -> Vec<(&str, String)> {
+    let workloads = report.workloads().into_iter();
+    workloads
+        .filter_map(|name| Some((name, name.strip_prefix("lookup-")?.replace('-', ", "))))
+        .collect()
+}
+
+fn races<'a>(report: &'a Report, family: &Family<'a>) -> Vec<Race<'a>> {
+    let race = |(workload, class)| {
+        let ratio = |name, other| report.ratio(Metric::Time(workload), name, other);
+        let entered =
+            || family.variants.iter().zip(&family.choices).map(|(&name, &table)| (name, table));
+        let times =
+            entered().filter_map(|entry| Some((entry, ratio(entry.0, family.variants[0])?.mean)));
+        let ((fastest, table), _) = times.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let close = entered().filter(|&(name, _)| {
+            name != fastest && ratio(name, fastest).is_some_and(|r| r.verdict() != Verdict::Higher)
+        });
+        let leaders = [table].into_iter().chain(close.map(|(_, table)| table)).collect();
+        Some(Race { workload, class, fastest, leaders })
+    };
+    classes(report).into_iter().filter_map(race).collect()
+}
+
+pub(super) fn finding(report: &Report) -> Option<String> {
+    let family = effects::families(report, Varied::Table).into_iter().next()?;
+    let races = races(report, &family);
+    let classes = |winner: Option<&str>| {
+        let won = races.iter().filter(|race| match race.leaders[..] {
+            [only] => winner == Some(only),
+            _ => winner.is_none(),
+        });
+        let won: Vec<&str> = won.map(|race| race.class.as_str()).collect();
+        (!won.is_empty()).then(|| prose::listed(&briefly(&won)))
+    };
+    let wins = |&table: &&str| Some(format!("{table} is fastest for {}", classes(Some(table))?));
+    let mut clauses: Vec<String> = family.choices.iter().filter_map(wins).collect();
+    match classes(None) {
+        Some(_) if clauses.is_empty() => {
+            clauses.push(
+                "there is no clear difference between the fastest tables for any class of key"
+                    .into(),
+            );
+        }
+        Some(rest) => clauses.push(format!("there is no clear winner for {rest}")),
+        None if clauses.is_empty() => return None,
+        None => {}
+    }
+    Some(format!("In lookups with the {} layout, {}.", family.fixed, clauses.join("; ")))
+}
+
+/// `types` for both its hits and its misses, and `types (hits)` for one of them.
+fn briefly(classes: &[&str]) -> Vec<String> {
+    let name = |class: &&str| match class.split_once(", ") {
+        Some((key, _)) if classes.iter().filter(|other| other.starts_with(key)).count() > 1 => {
+            key.to_owned()
+        }
+        Some((key, outcome)) => format!("{key} ({outcome})"),
+        None => (*class).to_owned(),
+    };
+    distinct(classes.iter().map(name))
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if let Some(family) = effects::families(report, Varied::Table).first() {
+        let mean =
+            if report.modules().len() > 1 { ", as a geometric mean over the modules" } else { "" };
+        let text = format!(
+            "The modules' real requests, replayed with the {} layout. Each table's time is relative \
+             to the fastest{mean}.",
+            family.fixed
+        );
+        let table = Block::Table(winners(report, family));
+        blocks = Block::explained(
+            vec![Block::Text(text)],
+            table,
+            "~ no clear difference from the fastest.",
+        );
+    }
+    let modules = report.for_each_module(&|module| by_class(report, module));
+    blocks.push(Block::fold(
+        "Time and allocations for each lookup",
+        Block::explained(Vec::new(), modules, CONTEST_KEY),
+    ));
+    blocks.push(Block::Charts(sweep_chart(&report.latest.sweep).into_iter().collect()));
+    let sweep = Block::Table(sweep_table(&report.latest.sweep));
+    blocks.push(Block::fold(
+        "The sweep in figures",
+        Block::explained(Vec::new(), sweep, CONTEST_KEY),
+    ));
+    blocks
+}
+
+fn winners(report: &Report, family: &Family) -> Table {
+    let mut table = Table::new(&[&["key", "winner"], &family.choices[..]].concat());
+    for race in races(report, family) {
+        let winner = match race.leaders[..] {
+            [only] => only.to_owned(),
+            _ => format!("no clear difference: {}", race.leaders.join(", ")),
+        };
+        let cell =
+            |&name: &&str| match report.ratio_cell(Metric::Time(race.workload), name, race.fastest)
+            {
+                cell if name == race.fastest => cell.marked(crate::table::Mark::Best),
+                cell => cell,
+            };
+        let names = [Cell::text(&race.class), Cell::text(winner)];
+        table.push(names.into_iter().chain(family.variants.iter().map(cell)).collect());
+    }
+    table
+}
+
+fn by_class(report: &Report, module: &Module) -> Vec<Block> {
+    let (mut times, mut allocations) = (subject_table(module), subject_table(module));
+    for (workload, class) in classes(report) {
+        times.push_column(&class, contest(module, Metric::Time(workload), report.allocator()));
+        allocations.push_column(
+            &class,
+            contest(module, Metric::AllocationsIn(workload), report.allocator()),
+        );
+    }
+    let titled = |title, table: Table| {
+        Block::explained(vec![Block::text(title)], Block::Table(table.pruned()), "")
+    };
+    titled("Time", times).into_iter().chain(titled("Allocations", allocations)).collect()
+}
+
+/// The tables that were swept, and the sizes, rising.
+fn swept(sweep: &[SweepPoint]) -> (Vec<&str>, Vec<u64>) {
+    let mut sizes =
+        distinct(sweep.iter().map(|point| point.entries).filter(|&entries| entries > 0));
+    sizes.sort_unstable();
+    (distinct(sweep.iter().map(|point| point.table.as_str())), sizes)
+}
+
+fn time_at(sweep: &[SweepPoint], table: &str, entries: u64) -> Option<Estimate> {
+    let point = sweep.iter().find(|point| point.table == table && point.entries == entries)?;
+    Estimate::of(&point.samples_ns, point.operations)
+}
+
+fn sweep_chart(sweep: &[SweepPoint]) -> Option<Chart> {
+    let (tables, sizes) = swept(sweep);
+    let place = |entries: u64| (entries as f64).log10();
+    let series = |(at, table): (usize, &&str)| {
+        let times =
+            sizes.iter().filter_map(|&size| Some((place(size), time_at(sweep, table, size)?)));
+        let (points, intervals) = times.map(|(x, t)| ((x, t.median), (x, t.low, t.high))).unzip();
+        Series { intervals, ..Series::new(table, Colour::nth(at), points) }
+    };
+    let series: Vec<Series> = tables.iter().enumerate().map(series).collect();
+    let powers = sizes.first()?.ilog10()..=place(*sizes.last()?).ceil() as u32;
+    let tick = |power: u32| {
+        let suffix = ["", "k", "M", "G", "T", "P", "E"][power as usize / 3];
+        (f64::from(power), format!("{}{suffix}", 10_u32.pow(power % 3)))
+    };
+    let x = Axis::with_ticks("entries in the table", powers.map(tick).collect());
+    let times: Vec<f64> =
+        series.iter().flat_map(|series| &series.points).map(|point| point.1).collect();
+    let y = Axis::from_zero("each lookup", &times, |at| units::trimmed(units::duration(at)));
+    let chart = chart::plot("Lookup time against table size", &x, &y, &series)?;
+    Some(chart.with_note("A line bends upward where its table outgrows a cache."))
+}
+
+fn sweep_table(sweep: &[SweepPoint]) -> Table {
+    let (tables, sizes) = swept(sweep);
+    let mut table = Table::of_names("table", &tables);
+    for entries in sizes {
+        let times: Vec<_> = tables.iter().map(|table| time_at(sweep, table, entries)).collect();
+        table.push_column(&units::count(entries), Metric::Time("lookup").contest(&times));
+    }
+    table.pruned()
+}

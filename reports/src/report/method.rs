@@ -1,0 +1,81 @@
+//! Where and how the figures were taken.
+
+use super::Report;
+use crate::{
+    Cell, Method, Origin, Table,
+    document::Block,
+    figures::{MIN_RUNS, distinct},
+    prose,
+};
+
+pub(super) fn in_brief(report: &Report) -> String {
+    let method = report.latest.newest();
+    let commit = match method.commit.as_str() {
+        "" => String::new(),
+        commit => format!("commit {}", prose::abbreviated(commit)),
+    };
+    let day = method.date.split('T').next().unwrap_or_default();
+    let facts = [day, &commit, &method.machine];
+    facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
+    let timings = measurements.flat_map(|measurement| &measurement.timings);
+    let runs: Vec<f64> = timings.map(|timing| timing.samples_ns.len() as f64).collect();
+    let times = format!(
+        "Each time is the median of {} runs. Its interval holds the true median with 95% \
+         confidence; with fewer than 6 runs it is their whole range, and less sure. A difference is \
+         clear when the intervals lie apart, the medians differ by 2% or more, and each side has \
+         {MIN_RUNS} runs. Over several modules, it must be clear on most and reversed on none.",
+        prose::range(&runs, |runs| runs.to_string())
+    );
+    vec![
+        Block::Table(setup(report)),
+        Block::Table(inputs(report)),
+        Block::note(
+            "Bytes come from the allocator. A MB is a million bytes. Bytes per value counts nodes, \
+             slots, operands, use lists, side tables and spare capacity; heap per instruction counts \
+             everything.",
+        ),
+        Block::note(if runs.is_empty() { "" } else { &times }),
+    ]
+}
+
+fn setup(report: &Report) -> Table {
+    let allocators = |method: &Method| {
+        let each = method.allocators.iter().map(|one| format!("{} ({})", one.name, one.version));
+        each.collect::<Vec<_>>().join(", ").replace(" ()", "")
+    };
+    let facts: [(&str, &dyn Fn(&Method) -> String); 8] = [
+        ("machine", &|method| method.machine.clone()),
+        ("compiler", &|method| method.compiler.clone()),
+        ("target", &|method| method.target.clone()),
+        ("profile", &|method| method.profile.clone()),
+        ("allocators", &allocators),
+        ("commit", &|method| method.commit.clone()),
+        ("date", &|method| method.date.clone()),
+        ("irweigh", &|method| method.irweigh.clone()),
+    ];
+    let mut table = Table::new(&["setting", "value"]);
+    for (name, fact) in facts {
+        let values = distinct(report.latest.methods.iter().map(fact));
+        table.push(vec![Cell::text(name), Cell::text(values.join("; "))]);
+    }
+    for (name, origin) in &report.subjects {
+        if let Origin::Llvm { version } = origin {
+            table.push(vec![Cell::text(name), Cell::text(format!("LLVM {version}"))]);
+        }
+    }
+    table.pruned()
+}
+
+fn inputs(report: &Report) -> Table {
+    let mut table = Table::new(&["module", "format", "file digest", "content digest"]);
+    for module in report.modules() {
+        let content = module.content_digest.as_deref().unwrap_or_default();
+        let facts = [&module.name, &module.input_format, &module.file_digest, content];
+        table.push(facts.map(Cell::text).into());
+    }
+    table.pruned()
+}

@@ -1,0 +1,236 @@
+//! The report on one or more runs. Each module below makes one section of it.
+
+mod allocations;
+mod effects;
+mod findings;
+mod history;
+mod kinds;
+mod ledger;
+mod lookups;
+mod method;
+mod overview;
+mod shares;
+mod vtable;
+mod warnings;
+mod workloads;
+
+use std::path::Path;
+
+use irweigh_subject::Measurement;
+pub(crate) use ledger::group_name;
+pub(crate) use warnings::failures;
+
+use crate::{
+    Cell, Error, Module, Origin, Results, Subject, Table, Terminal,
+    chart::Colour,
+    document::{self, Block, Page, Panel},
+    error::Cause,
+    figures::{Metric, Ratio, SYSTEM, distinct},
+    merge::{self, Snapshot},
+    prose, spreadsheet, write_atomically,
+};
+
+/// Choices for a [`Report`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReportOptions {
+    /// The subject that the others are shown relative to. Without one, LLVM or the first subject.
+    pub baseline: Option<String>,
+}
+
+/// One or more runs, merged and ready to be written.
+#[derive(Debug)]
+pub struct Report {
+    /// Oldest first.
+    runs: Vec<Results>,
+    /// The commit that the report is about.
+    latest: Snapshot,
+    earlier: Vec<Snapshot>,
+    /// Each subject that has figures.
+    subjects: Vec<(String, Origin)>,
+    /// The main allocator first. Never empty.
+    allocators: Vec<String>,
+    baseline: String,
+}
+
+impl Report {
+    /// Merges the runs of the newest commit, and keeps earlier commits as history.
+    pub fn new(runs: &[Results], options: &ReportOptions) -> Result<Self, Error> {
+        let mut runs: Vec<Results> = distinct(runs).into_iter().cloned().collect();
+        runs.sort_by(|a, b| a.method.date.cmp(&b.method.date));
+        let mut earlier = merge::by_commit(&runs);
+        let latest = earlier.pop().ok_or(Cause::NoResults)?;
+
+        let all = || latest.modules.iter().flat_map(|module| &module.subjects);
+        let mut subjects: Vec<(String, Origin)> = Vec::new();
+        for subject in all().filter(|subject| !subject.measurements.is_empty()) {
+            if subjects.iter().all(|(name, _)| *name != subject.name) {
+                subjects.push((subject.name.clone(), subject.origin.clone()));
+            }
+        }
+        let measurements = all().flat_map(|subject| &subject.measurements);
+        let mut allocators = distinct(measurements.map(|m| m.allocator.clone()));
+        allocators.sort_by_key(|allocator| allocator != SYSTEM);
+        if allocators.is_empty() {
+            allocators.push(SYSTEM.to_owned());
+        }
+
+        let mut report =
+            Self { runs, latest, earlier, subjects, allocators, baseline: String::new() };
+        report.baseline = report.choose_baseline(options.baseline.as_deref())?.to_owned();
+        Ok(report)
+    }
+
+    /// A table for each module, then the findings.
+    pub fn terminal(&self, terminal: Terminal) -> String {
+        let mut blocks = overview::summary(self);
+        blocks.extend(history::tables(self));
+        blocks.extend([Block::List(findings::all(self)), Block::Warnings(warnings::all(self))]);
+        document::terminal(&blocks, terminal)
+    }
+
+    /// A summary for a pull request.
+    pub fn markdown(&self) -> String {
+        let mut blocks = vec![
+            Block::Heading(format!("irweigh: {}", self.title())),
+            Block::Warnings(warnings::all(self)),
+            Block::List(findings::all(self)),
+        ];
+        blocks.extend(shares::means(self, &self.baseline));
+        blocks.extend(overview::summary(self));
+        blocks.push(Block::fold("History", history::tables(self)));
+        blocks.push(Block::fold("Method", method::section(self)));
+        document::markdown(&blocks)
+    }
+
+    /// The whole report as one page that needs no other file.
+    pub fn html(&self) -> String {
+        let findings = vec![Block::Warnings(warnings::all(self)), Block::List(findings::all(self))];
+        let sections = [
+            ("Findings", findings),
+            ("Overview", overview::section(self)),
+            ("Against the baseline", shares::section(self)),
+            ("Where the bytes are", ledger::section(self)),
+            ("Layouts and tables", effects::section(self)),
+            ("Byte by byte", kinds::section(self)),
+            ("Allocations", allocations::section(self)),
+            ("Lookups", lookups::section(self)),
+            ("Workloads", workloads::section(self)),
+            ("History", history::section(self)),
+            ("Method", method::section(self)),
+        ];
+        let sections = sections.into_iter().map(|(title, blocks)| Panel::new(title, blocks));
+        let sections = sections.filter(|section| !section.blocks.is_empty()).collect();
+        Page { title: self.title(), subtitle: method::in_brief(self), sections }.to_string()
+    }
+
+    /// Writes `index.html`, `report.md` and the CSV files into a folder, each atomically.
+    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+        let pages = [("index.html", self.html()), ("report.md", self.markdown())];
+        let mut files = pages.into_iter().chain(spreadsheet::files(&self.runs));
+        files.try_for_each(|(name, text)| write_atomically(&folder.join(name), &text))
+    }
+
+    fn choose_baseline<'a>(&'a self, asked: Option<&'a str>) -> Result<&'a str, Cause> {
+        let names = self.names();
+        match asked {
+            Some(name) if names.contains(&name) => Ok(name),
+            Some(name) if !self.all_subjects().any(|subject| subject.name == name) => {
+                Err(Cause::unknown("subject", name, &names))
+            }
+            // A baseline that failed is among the warnings, and must not cost the other figures.
+            _ => Ok(self.llvm().or(names.first().copied()).unwrap_or_default()),
+        }
+    }
+
+    fn title(&self) -> String {
+        let modules = match self.modules() {
+            [only] => only.name.clone(),
+            modules => prose::counted(modules.len(), "module"),
+        };
+        format!("{} on {modules}", prose::counted(self.subjects.len(), "subject"))
+    }
+
+    fn modules(&self) -> &[Module] {
+        &self.latest.modules
+    }
+
+    fn all_subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.modules().iter().flat_map(|module| &module.subjects)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.subjects.iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// The name, layout and table of each of our own variants.
+    fn variants(&self) -> impl Iterator<Item = (&str, &str, &str)> {
+        self.subjects.iter().filter_map(|(name, origin)| match origin {
+            Origin::Variant { layout, table } => Some((&**name, &**layout, &**table)),
+            _ => None,
+        })
+    }
+
+    /// The newest LLVM among the subjects.
+    fn llvm(&self) -> Option<&str> {
+        let builds = self.subjects.iter().rev().filter_map(|(name, origin)| match origin {
+            Origin::Llvm { version } => {
+                Some((name, version.split('.').next()?.parse::<u32>().ok()))
+            }
+            _ => None,
+        });
+        builds.max_by_key(|&(_, major)| major).map(|(name, _)| name.as_str())
+    }
+
+    fn workloads(&self) -> Vec<&str> {
+        let measurements = self.all_subjects().flat_map(|subject| &subject.measurements);
+        distinct(measurements.flat_map(|m| &m.timings).map(|timing| timing.workload.as_str()))
+    }
+
+    /// The allocator of every figure that names no other.
+    fn allocator(&self) -> &str {
+        &self.allocators[0]
+    }
+
+    /// The subjects that held a module under the main allocator.
+    fn holders<'a>(&self, module: &'a Module) -> Vec<(&'a Subject, &'a Measurement)> {
+        let held = |subject: &'a Subject| Some((subject, subject.under(self.allocator())?));
+        module.subjects.iter().filter_map(held).collect()
+    }
+
+    fn ratio(&self, metric: Metric, subject: &str, baseline: &str) -> Option<Ratio> {
+        Ratio::across(self.modules(), metric, self.allocator(), subject, baseline)
+    }
+
+    fn ratio_cell(&self, metric: Metric, subject: &str, baseline: &str) -> Cell {
+        let held = self.modules().iter().filter(|module| !self.holders(module).is_empty()).count();
+        self.ratio(metric, subject, baseline).map(|ratio| ratio.cell(held)).unwrap_or_default()
+    }
+
+    /// One colour for each layout, and grey for what is not ours.
+    fn colour(&self, subject: &str) -> Colour {
+        let layouts = distinct(self.variants().map(|(_, layout, _)| layout));
+        let layout = self.variants().find(|variant| variant.0 == subject).map(|variant| variant.1);
+        layouts.iter().position(|&other| Some(other) == layout).map_or(Colour::GREY, Colour::nth)
+    }
+
+    fn for_each_module(&self, blocks: &dyn Fn(&Module) -> Vec<Block>) -> Block {
+        let panels = self.modules().iter().map(|module| Panel::new(&module.name, blocks(module)));
+        Block::choice("Module", panels.collect())
+    }
+}
+
+/// A table with a row for each subject of a module.
+fn subject_table(module: &Module) -> Table {
+    let names: Vec<&str> = module.subjects.iter().map(|subject| subject.name.as_str()).collect();
+    Table::of_names("subject", &names)
+}
+
+/// A column of a [`subject_table`], with its winner marked.
+fn contest(module: &Module, metric: Metric, allocator: &str) -> Vec<Cell> {
+    let figures = module.subjects.iter().map(|subject| metric.under(subject, allocator));
+    metric.contest(&figures.collect::<Vec<_>>())
+}
+
+const CONTEST_KEY: &str = "* lowest in its column. ~ no clear difference from the lowest. Times \
+    are medians; ± reaches the farther end of the interval.";

@@ -1,0 +1,101 @@
+//! The main figures of each module, and memory against time.
+
+use super::{CONTEST_KEY, Report, contest, subject_table};
+use crate::{
+    Cell, Module, Origin, Table,
+    chart::{self, Axis, Chart, Series},
+    document::Block,
+    figures::{JEMALLOC, Metric, allocator_phrase},
+    units,
+};
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let modules = report.for_each_module(&|module| {
+        let charts = ["load", "walk", "lookup"].map(|time| memory_against(report, module, time));
+        let mut blocks = figures(report, module);
+        blocks.push(Block::Charts(charts.into_iter().flatten().collect()));
+        blocks
+    });
+    Block::explained(Vec::new(), modules, &key(report))
+}
+
+pub(super) fn summary(report: &Report) -> Vec<Block> {
+    let modules = report.for_each_module(&|module| figures(report, module));
+    Block::explained(Vec::new(), modules, &key(report))
+}
+
+fn key(report: &Report) -> String {
+    let mut key = format!(
+        "{CONTEST_KEY} Sizes are as {} rounds them, unless a column says otherwise.",
+        allocator_phrase(report.allocator())
+    );
+    if report.all_subjects().any(|subject| subject.predicted_jemalloc_bytes.is_some()) {
+        key += " A predicted heap is worked out from block sizes, and was not measured.";
+    }
+    key
+}
+
+fn figures(report: &Report, module: &Module) -> Vec<Block> {
+    let Some(&(_, first)) = report.holders(module).first() else { return Vec::new() };
+    let mut about = format!(
+        "{} instructions, {} values",
+        units::count(first.instructions),
+        units::count(first.values)
+    );
+    if !module.input_format.is_empty() {
+        about += &format!(", read from {}", module.input_format);
+    }
+    vec![Block::Note(about), Block::Table(table(report, module))]
+}
+
+fn table(report: &Report, module: &Module) -> Table {
+    let mut table = subject_table(module);
+    let column = |metric| contest(module, metric, report.allocator());
+    for metric in
+        [Metric::BytesPerValue, Metric::HeapPerInstruction, Metric::Requested, Metric::Heap]
+    {
+        table.push_column(metric.name(), column(metric));
+    }
+    for allocator in &report.allocators[1..] {
+        let mut cells = contest(module, Metric::Heap, allocator);
+        for (cell, subject) in cells.iter_mut().zip(&module.subjects) {
+            if let Some(bytes) = subject.predicted_jemalloc_bytes
+                && allocator == JEMALLOC
+                && cell.value.is_none()
+            {
+                let bytes = bytes as f64;
+                *cell = Cell::figure(bytes, format!("predicted {}", units::bytes(bytes)));
+            }
+        }
+        table.push_column(&format!("heap, {allocator}"), cells);
+    }
+    for metric in [Metric::Peak, Metric::Allocations]
+        .into_iter()
+        .chain(["load", "lookup", "walk"].map(Metric::Time))
+    {
+        table.push_column(metric.name(), column(metric));
+    }
+    table.pruned()
+}
+
+fn memory_against(report: &Report, module: &Module, workload: &str) -> Option<Chart> {
+    let mut series = Vec::new();
+    for (subject, measurement) in report.holders(module) {
+        let Some(time) = Metric::Time(workload).of(measurement) else { continue };
+        let heap = measurement.live_bytes as f64;
+        series.push(Series {
+            intervals: vec![(heap, time.low, time.high)],
+            marked: matches!(subject.origin, Origin::Llvm { .. }),
+            ..Series::new(&subject.name, report.colour(&subject.name), vec![(heap, time.median)])
+        });
+    }
+    let (heaps, times): (Vec<f64>, Vec<f64>) = series.iter().map(|series| series.points[0]).unzip();
+    let each = if Metric::is_whole_run(workload) { "" } else { ", each operation" };
+    let x = Axis::from_zero("heap", &heaps, |at| units::trimmed(units::bytes(at)));
+    let y = Axis::from_zero(&format!("{workload}{each}"), &times, |at| {
+        units::trimmed(units::duration(at))
+    });
+    let chart = chart::plot(&format!("Memory against {workload} time"), &x, &y, &series)?;
+    let llvm = if series.iter().any(|series| series.marked) { " ◆ is LLVM." } else { "" };
+    Some(chart.with_note(&format!("Lower left is better. Upright lines are intervals.{llvm}")))
+}

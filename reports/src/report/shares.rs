@@ -1,0 +1,93 @@
+//! Every subject relative to the baseline, and to LLVM.
+
+use std::slice;
+
+use super::Report;
+use crate::{
+    Cell, Module, Table,
+    chart::{self, Bar, Chart},
+    document::{Block, Panel},
+    figures::{Metric, Ratio, Verdict, allocator_phrase, times},
+};
+
+pub(super) const RATIO_KEY: &str = "Below 1× is smaller or faster. ~ no clear difference.";
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let mut blocks = means(report, &report.baseline);
+    if blocks.is_empty() {
+        return blocks;
+    }
+    let panel =
+        |metric: Metric| Panel::new(metric.name(), vec![Block::Charts(charts(report, metric))]);
+    blocks.push(match report.modules() {
+        [_] => {
+            let chart = |&metric: &Metric| chart(report, report.modules(), metric, metric.name());
+            Block::Charts(Metric::SHARED.iter().filter_map(chart).collect())
+        }
+        _ => Block::choice("Figure", Metric::SHARED.map(panel).into()),
+    });
+    blocks.push(by_module(report, &report.baseline));
+    if let Some(llvm) = report.llvm().filter(|&llvm| llvm != report.baseline) {
+        blocks.push(Block::Heading("Against LLVM".to_owned()));
+        blocks.extend(means(report, llvm));
+        blocks.push(by_module(report, llvm));
+    }
+    blocks
+}
+
+pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
+    let others = others(report, baseline);
+    let mut table = Table::of_names("subject", &others);
+    for metric in Metric::SHARED {
+        let cells = others.iter().map(|name| report.ratio_cell(metric, name, baseline));
+        table.push_column(metric.name(), cells.collect());
+    }
+    let mean =
+        if report.modules().len() > 1 { ", as geometric means over the modules" } else { "" };
+    let allocator = allocator_phrase(report.allocator());
+    let text = format!("Relative to {baseline}{mean}, with both sides on {allocator}.");
+    Block::explained(vec![Block::Text(text)], Block::Table(table.pruned()), RATIO_KEY)
+}
+
+fn others<'a>(report: &'a Report, baseline: &str) -> Vec<&'a str> {
+    report.names().into_iter().filter(|&name| name != baseline).collect()
+}
+
+fn by_module(report: &Report, baseline: &str) -> Block {
+    let names: Vec<&str> = report.modules().iter().map(|module| module.name.as_str()).collect();
+    let panel = |&subject: &&str| {
+        let mut table = Table::of_names("module", &names);
+        for metric in Metric::SHARED {
+            let cell = |module| -> Cell {
+                let modules = slice::from_ref(module);
+                let ratio = Ratio::across(modules, metric, report.allocator(), subject, baseline);
+                ratio.map(|ratio| ratio.cell(1)).unwrap_or_default()
+            };
+            table.push_column(metric.name(), report.modules().iter().map(cell).collect());
+        }
+        Panel::new(subject, vec![Block::Table(table.pruned())])
+    };
+    let subjects = if names.len() > 1 { others(report, baseline) } else { Vec::new() };
+    let choice = Block::choice("Subject", subjects.iter().map(panel).collect());
+    Block::fold(&format!("One subject relative to {baseline}, module by module"), vec![choice])
+}
+
+fn charts(report: &Report, metric: Metric) -> Vec<Chart> {
+    let mean = chart(report, report.modules(), metric, "Geometric mean");
+    let each = |module| chart(report, slice::from_ref(module), metric, &module.name);
+    mean.into_iter().chain(report.modules().iter().filter_map(each)).collect()
+}
+
+fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Option<Chart> {
+    let bar = |name: &str| {
+        let ratio = Ratio::across(modules, metric, report.allocator(), name, &report.baseline)?;
+        Some(ratio_bar(report, name, &ratio, name == report.baseline))
+    };
+    let bars: Vec<Bar> = report.names().into_iter().filter_map(bar).collect();
+    chart::bars(title, &bars, Some(1.0)).filter(|_| bars.len() > 1)
+}
+
+pub(super) fn ratio_bar(report: &Report, subject: &str, ratio: &Ratio, is_baseline: bool) -> Bar {
+    let mark = if ratio.verdict() == Verdict::Unclear && !is_baseline { "~" } else { "" };
+    Bar::new(subject, ratio.mean, report.colour(subject), format!("{mark}{}", times(ratio.mean)))
+}

@@ -1,0 +1,102 @@
+//! What is missing from the figures, and what could make them mislead.
+
+use super::Report;
+use crate::{
+    Module, Origin,
+    figures::{MIN_RUNS, Metric, distinct},
+    prose, units,
+};
+
+pub(super) fn all(report: &Report) -> Vec<String> {
+    let methods = &report.latest.methods;
+    let mut warnings = Vec::new();
+    let commit = &report.latest.newest().commit;
+    if report.runs.iter().any(|run| !run.finished && run.method.commit == *commit) {
+        warnings.push("A run did not finish. These are the figures that it had taken.".to_owned());
+    }
+    warnings.extend(failures(report.modules()));
+    warnings.extend(report.latest.remarks.iter().cloned());
+    if distinct(methods.iter().map(|method| &method.machine)).len() > 1 {
+        warnings.push(
+            "The runs come from different machines: compare their sizes, but not their times."
+                .to_owned(),
+        );
+    }
+    let profiles = distinct(methods.iter().map(|method| method.profile.as_str()));
+    for profile in profiles.iter().filter(|name| !name.is_empty() && !name.starts_with("release")) {
+        warnings.push(format!("Times mean little, since this is not a release build: {profile}."));
+    }
+    warnings.extend(few_runs(report));
+    for module in report.modules() {
+        warnings.extend(disagreements(module));
+    }
+    warnings
+}
+
+/// A sentence for each module or subject that failed.
+pub(crate) fn failures(modules: &[Module]) -> Vec<String> {
+    // A diagnostic's first line has the place and the cause. The result file keeps the rest.
+    let cause = |failure: &str| failure.lines().next().unwrap_or_default().to_owned();
+    let mut sentences = Vec::new();
+    for module in modules {
+        if let Some(failure) = &module.failure {
+            sentences.push(format!("{} failed: {}", module.name, cause(failure)));
+        }
+        for subject in &module.subjects {
+            if let Some(failure) = &subject.failure {
+                sentences.push(format!(
+                    "{} failed on {}: {}",
+                    subject.name,
+                    module.name,
+                    cause(failure)
+                ));
+            }
+        }
+    }
+    sentences
+}
+
+fn few_runs(report: &Report) -> Option<String> {
+    let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
+    let loads = measurements.filter_map(|measurement| Metric::Time("load").of(measurement)?.runs);
+    let most = loads.max().filter(|&most| most < MIN_RUNS && report.subjects.len() > 1)?;
+    Some(format!(
+        "Each time comes from {}. It takes {MIN_RUNS} to call a difference clear.",
+        prose::counted(most, "run")
+    ))
+}
+
+/// Counts that should agree and do not.
+fn disagreements(module: &Module) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut instructions = Vec::new();
+    for subject in &module.subjects {
+        let Some(counted) = subject.measurements.first() else { continue };
+        if subject.origin != Origin::Outside {
+            instructions.push((counted.instructions, &subject.name));
+        }
+        if let Some(dhat) = &subject.dhat
+            && (dhat.live_bytes != counted.requested_bytes
+                || counted.live_blocks.is_some_and(|blocks| blocks != dhat.live_blocks))
+        {
+            warnings.push(format!(
+                "dhat and the counting allocator disagree about the live heap of {} on {}.",
+                subject.name, module.name
+            ));
+        }
+    }
+    if let Some(first) = instructions.first()
+        && let Some(other) = instructions.iter().find(|other| other.0 != first.0)
+    {
+        warnings.push(format!(
+            "{} holds {} instructions of {}, and {} holds {}. LLVM upgrades an old file as it reads \
+             it, and turns its debug intrinsics into records.",
+            first.1,
+            units::count(first.0),
+            module.name,
+            other.1,
+            units::count(other.0),
+        ));
+    }
+    warnings
+}

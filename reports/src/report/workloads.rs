@@ -1,0 +1,106 @@
+//! Every workload's time with its interval, and the heap after edits.
+
+use super::Report;
+use crate::{
+    Cell, Module, Subject, Table,
+    chart::{self, Bar, Chart},
+    document::Block,
+    figures::{Estimate, Metric, Verdict},
+    units,
+};
+
+/// Charts beyond these are folded away.
+const SHOWN: usize = 6;
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let mut workloads = report.workloads();
+    // Classes of key have a section of their own.
+    workloads.sort_by_key(|workload| workload.starts_with("lookup-"));
+    let modules = report.for_each_module(&|module| {
+        let mut charts = Vec::new();
+        for allocator in &report.allocators {
+            charts
+                .extend(workloads.iter().filter_map(|name| times(report, module, name, allocator)));
+        }
+        let folded = charts.split_off(charts.len().min(SHOWN));
+        vec![
+            Block::Charts(charts),
+            Block::fold("The other workloads", vec![Block::Charts(folded)]),
+            Block::fold("The heap after edits", vec![Block::Table(heap_after(module))]),
+        ]
+    });
+    let key = "Bars are medians, and whiskers their intervals. * fastest. ~ no clear difference \
+        from the fastest.";
+    Block::explained(Vec::new(), modules, key)
+}
+
+fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> Option<Chart> {
+    let metric = Metric::Time(workload);
+    let timed: Vec<(&Subject, Estimate)> =
+        module.subjects.iter().filter_map(|s| Some((s, metric.under(s, allocator)?))).collect();
+    let fastest = timed.iter().map(|entry| entry.1).min_by(|a, b| a.median.total_cmp(&b.median))?;
+    let bar = |&(subject, time): &(&Subject, Estimate)| {
+        let mark = match time.against(fastest) {
+            _ if timed.len() == 1 => "",
+            _ if time == fastest => "*",
+            Verdict::Unclear => "~",
+            _ => "",
+        };
+        let text = format!("{mark}{}", metric.show(time.median));
+        let bar = Bar::new(&subject.name, time.median, report.colour(&subject.name), text);
+        Bar { interval: Some((time.low, time.high)), ..bar }
+    };
+    let each = if Metric::is_whole_run(workload) { "" } else { ", each operation" };
+    let under =
+        if allocator == report.allocator() { String::new() } else { format!(", {allocator}") };
+    chart::bars(
+        &format!("{workload}{each}{under}"),
+        &timed.iter().map(bar).collect::<Vec<_>>(),
+        None,
+    )
+}
+
+fn heap_after(module: &Module) -> Table {
+    let mut table = Table::new(&["subject", "workload", "allocator", "loaded", "after", "change"]);
+    for subject in &module.subjects {
+        for measurement in &subject.measurements {
+            for timing in &measurement.timings {
+                let Some(after) = timing.live_bytes_after else { continue };
+                let (before, after) = (measurement.live_bytes as f64, after as f64);
+                let change = after / before.max(1.0) - 1.0;
+                table.push(vec![
+                    Cell::text(&subject.name),
+                    Cell::text(&timing.workload),
+                    Cell::text(&measurement.allocator),
+                    Cell::bytes(before),
+                    Cell::bytes(after),
+                    Cell::figure(change, units::percent_change(change)),
+                ]);
+            }
+        }
+    }
+    table
+}
+
+/// Names the subject whose heap grows most in the edit churn.
+pub(super) fn churn_finding(report: &Report) -> Option<String> {
+    let mut changes = Vec::new();
+    for module in report.modules() {
+        for (subject, measurement) in report.holders(module) {
+            let after =
+                Metric::timing(measurement, "churn").and_then(|timing| timing.live_bytes_after);
+            let change =
+                after.map(|after| after as f64 / measurement.live_bytes.max(1) as f64 - 1.0);
+            changes.extend(change.map(|change| (change, &subject.name, &module.name)));
+        }
+    }
+    let (most, subject, module) = changes.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let on = if report.modules().len() > 1 { format!(" on {module}") } else { String::new() };
+    Some(match most > 0.0 {
+        true => format!(
+            "The edit churn grows the heap by at most {} ({subject}{on}).",
+            units::percent(most)
+        ),
+        false => "The edit churn leaves no heap larger than it was.".to_owned(),
+    })
+}
