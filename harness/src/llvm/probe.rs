@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Build;
-use crate::{child, console};
+use super::{Build, Fields};
+use crate::{child, console, interrupt};
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("probe/", $name)))),*] };
@@ -20,6 +20,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "census.h",
     "classes.h",
     "count.cpp",
+    "fields.cpp",
     "heap.h",
     "inference.h",
     "ledger.h",
@@ -32,12 +33,14 @@ const COMPONENTS: [&str; 3] = ["core", "asmparser", "bitreader"];
 const CACHE_VARIABLE: &str = "IRWEIGH_CACHE";
 /// The file that says what the programs beside it were built from.
 const STAMP: &str = "stamp";
+const FIELDS: &str = "fields.json";
 
 /// The two programs that speak the protocol for one LLVM. Only the first records its blocks.
 #[derive(Debug)]
 pub(crate) struct Probe {
     pub(crate) count: PathBuf,
     pub(crate) time: PathBuf,
+    pub(crate) fields: Fields,
 }
 
 impl Probe {
@@ -64,7 +67,9 @@ impl Probe {
             fs::write(folder.join(STAMP), stamp)?;
         }
         let [count, time] = programs;
-        Ok(Self { count, time })
+        let fields = fs::read(folder.join(FIELDS)).ok();
+        let fields = fields.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        Ok(Self { count, time, fields })
     }
 }
 
@@ -110,6 +115,8 @@ impl Recipe {
         }
 
         let mut link = llvm.ask_list(&["--ldflags"])?;
+        // The debug info of a build tree's static libraries can run to gigabytes.
+        link.push("-Wl,--strip-debug".into());
         link.extend(for_components("--libs")?);
         link.extend(for_components("--system-libs")?);
         link.extend(
@@ -133,18 +140,55 @@ impl Recipe {
         for (name, text) in SOURCES {
             fs::write(scratch.path().join(name), text)?;
         }
-        let compile = |program: &str| -> Result<()> {
-            let built = scratch.path().join(program);
-            let mut command = Command::new(&self.compile[0]);
-            command.args(&self.compile[1..]).arg(built.with_extension("cpp"));
-            child::run(command.arg("-o").arg(&built).args(&self.link), None)
-                .with_context(|| format!("the C++ compiler (CXX) is `{}`", self.compile[0]))?;
-            Ok(fs::rename(built, folder.join(program))?)
+        let link = |program: &str| -> Result<()> {
+            Ok(fs::rename(
+                self.compile(scratch.path(), program, &self.link)?,
+                folder.join(program),
+            )?)
         };
-        thread::scope(|scope| {
-            let jobs = PROGRAMS.map(|program| scope.spawn(move || compile(program)));
-            jobs.into_iter().try_for_each(|job| job.join().expect("compiling does not panic"))
-        })
+        let fields = thread::scope(|scope| {
+            let jobs = PROGRAMS.map(|program| scope.spawn(move || link(program)));
+            let fields = self.fields(scratch.path());
+            let linked = jobs.into_iter().map(|job| job.join().expect("compiling does not panic"));
+            linked.collect::<Result<()>>().map(|()| fields)
+        })?;
+        interrupt::check()?;
+        // All other figures stand without them.
+        let fields = fields.unwrap_or_else(|cause| {
+            console::warning(cause.context("the fields of LLVM's classes will not be shown"));
+            Fields::default()
+        });
+        Ok(fs::write(folder.join(FIELDS), serde_json::to_string(&fields)?)?)
+    }
+
+    fn fields(&self, scratch: &Path) -> Result<Fields> {
+        let version = child::run(self.compiler().arg("--version"), None)?;
+        let is_clang = String::from_utf8_lossy(&version).contains("clang");
+        // Both compilers leave out a class that they expect another file to describe.
+        let every_class = if is_clang { "-fstandalone-debug" } else { "-femit-class-debug-always" };
+        let flags =
+            ["-O0", "-gdwarf-5", "-gno-split-dwarf", "-gz=none", every_class, "-shared", "-fPIC"];
+        Fields::from_debug_info(&fs::read(self.compile(
+            scratch,
+            "fields",
+            &flags.map(String::from),
+        )?)?)
+    }
+
+    /// Compiles `NAME.cpp` to the file `NAME` beside it.
+    fn compile(&self, scratch: &Path, name: &str, flags: &[String]) -> Result<PathBuf> {
+        let built = scratch.join(name);
+        let mut command = self.compiler();
+        command.arg(built.with_extension("cpp")).arg("-o").arg(&built).args(flags);
+        child::run(&mut command, None)
+            .with_context(|| format!("the C++ compiler (CXX) is `{}`", self.compile[0]))?;
+        Ok(built)
+    }
+
+    fn compiler(&self) -> Command {
+        let mut command = Command::new(&self.compile[0]);
+        command.args(&self.compile[1..]);
+        command
     }
 }
 

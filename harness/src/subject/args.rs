@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use irweigh_reports::Origin;
 
 use super::Subject;
-use crate::llvm::{Build, Probe};
+use crate::llvm::{Build, Fields, Probe};
 use crate::{console, interrupt};
 
 const DEFAULT_TIMEOUT: u64 = 600;
@@ -97,12 +97,13 @@ impl SubjectArgs {
                 "{name} has assertions on: it is slower and larger than a release"
             ));
         }
-        let Probe { count, time } = Probe::get(llvm)?;
+        let Probe { count, time, fields } = Probe::get(llvm)?;
         Ok(Subject {
             name,
             origin: Origin::Llvm { version: llvm.version.clone() },
             counter: vec![count.into()],
             timer: vec![time.into()],
+            fields,
             timeout: self.timeout(),
         })
     }
@@ -120,6 +121,7 @@ impl SubjectArgs {
             origin: Origin::Outside,
             counter: words.clone(),
             timer: words,
+            fields: Fields::default(),
             timeout: self.timeout(),
         })
     }

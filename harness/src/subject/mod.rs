@@ -15,6 +15,7 @@ use irweigh_subject::{MODE_VARIABLE, Measurement, RUNS_VARIABLE, Timing, WORKLOA
 pub(crate) use args::SubjectArgs;
 
 use crate::child;
+use crate::llvm::Fields;
 
 /// A command that takes modules and prints a measurement.
 #[derive(Debug)]
@@ -25,6 +26,8 @@ pub(crate) struct Subject {
     counter: Vec<OsString>,
     timer: Vec<OsString>,
     timeout: Option<Duration>,
+    /// For LLVM, what its probe cannot see.
+    fields: Fields,
 }
 
 impl Subject {
@@ -43,7 +46,9 @@ impl Subject {
     /// The heap of these modules in one context, from one fresh process. It has no times.
     pub(crate) fn count(&self, modules: &[&Path]) -> Result<Measurement> {
         let printed = self.ask(&self.counter, modules, &[(MODE_VARIABLE, "count")])?;
-        answer::measurement(&printed, &self.name)
+        let mut measurement = answer::measurement(&printed, &self.name)?;
+        self.fields.add_to(&mut measurement);
+        Ok(measurement)
     }
 
     /// Times, in one fresh process, those of the workloads that the subject knows.

@@ -16,11 +16,16 @@ namespace probe {
 struct Class {
   const char *Name;
   uint64_t Size, Align;
-  bool InArena = false;
+  bool InArena;
 };
 
-#define PROBE_CLASS(NAME) (Class{#NAME, sizeof(NAME), alignof(NAME)})
-#define PROBE_ARENA_CLASS(NAME) (Class{#NAME, sizeof(NAME), alignof(NAME), true})
+// The pointer puts the class into the debug info, where irweigh finds its fields.
+template <class T> Class describe(const char *Name, bool InArena, const T * = nullptr) {
+  return {Name, sizeof(T), alignof(T), InArena};
+}
+
+#define PROBE_CLASS(NAME) describe<NAME>(#NAME, false)
+#define PROBE_ARENA_CLASS(NAME) describe<NAME>(#NAME, true)
 
 inline Class classOfValue(unsigned Id) {
   switch (Id) {
