@@ -7,6 +7,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{Error, Results, error::Cause};
 
@@ -16,8 +17,10 @@ const VERSION: u64 = 1;
 /// Read first and alone, so that a newer file is called newer whatever else has changed in it.
 #[derive(Deserialize)]
 struct Header {
-    format: Option<String>,
-    version: Option<u64>,
+    #[serde(default)]
+    format: Value,
+    #[serde(default)]
+    version: Value,
 }
 
 #[derive(Serialize)]
@@ -40,7 +43,7 @@ impl Results {
             None => return Err(damaged(&"it is empty").into()),
         }
         let header: Header = serde_json::from_slice(json).map_err(|cause| damaged(&cause))?;
-        match (header.format.as_deref(), header.version) {
+        match (header.format.as_str(), header.version.as_u64()) {
             (Some(FORMAT), Some(1..=VERSION)) => {
                 Ok(serde_json::from_slice(json).map_err(|cause| damaged(&cause))?)
             }

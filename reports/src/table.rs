@@ -75,7 +75,7 @@ impl Cell {
         let mark = match self.mark {
             Mark::None => "",
             Mark::Best => "*",
-            Mark::Unclear => "~",
+            Mark::Unclear => "≈",
         };
         match detail_width {
             0 => format!("{mark}{}", self.text),
@@ -88,7 +88,7 @@ impl Cell {
         let text = match self.mark {
             Mark::None => text,
             Mark::Best => format!("**\\*{text}**"),
-            Mark::Unclear => format!("\\~{text}"),
+            Mark::Unclear => format!("≈{text}"),
         };
         if self.detail.is_empty() { text } else { text + " " + &escape::markdown(&self.detail) }
     }

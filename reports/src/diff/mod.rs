@@ -15,6 +15,8 @@ use crate::{
 
 /// How many pairs are explained row by row, unless all are asked for.
 const EXPLAINED: usize = 4;
+/// With the fewest runs allowed, about one time in this many looks changed when it is not.
+const BY_CHANCE: usize = 35;
 
 /// Choices for a [`Diff`].
 #[derive(Clone, Debug, Default)]
@@ -42,11 +44,16 @@ impl Diff {
         let mut blocks = vec![
             Block::Warnings([warnings::all(old, new, &pairs), unpaired].concat()),
             Block::Text(headline(&pairs, &changed)),
-            Block::Table(summary(&changed)),
+            Block::Table(summary(&pairs, &changed)),
         ];
         let explained = if options.all_rows { changed.len() } else { changed.len().min(EXPLAINED) };
         let panel = |pair: &&Pair| Panel::new(&pair.title(), rows::explain(pair, options.all_rows));
-        blocks.push(Block::choice("Pair", changed[..explained].iter().map(panel).collect()));
+        match (&pairs[..], &changed[..]) {
+            ([_], [only]) => blocks.extend(panel(only).blocks),
+            _ => {
+                blocks.push(Block::choice("Pair", changed[..explained].iter().map(panel).collect()))
+            }
+        }
         if explained < changed.len() {
             let text = format!(
                 "Rows are shown for the {explained} largest changes; --all shows the rest."
@@ -72,10 +79,26 @@ impl Diff {
 
 fn headline(pairs: &[Pair], changed: &[&Pair]) -> String {
     let allocators = distinct(pairs.iter().map(|pair| allocator_phrase(&pair.old.allocator)));
-    let (compared, under) = (prose::counted(pairs.len(), "comparison"), prose::listed(&allocators));
-    match changed {
-        [] => format!("No size or allocation count changed in {compared}, under {under}."),
-        [_] if pairs.len() == 1 => format!("Sizes are as {under} rounds them."),
+    let under = prose::listed(&allocators);
+    let count = prose::counted(pairs.len(), "comparison");
+    let compared = match (
+        pairs,
+        &distinct(pairs.iter().map(Pair::module))[..],
+        &distinct(pairs.iter().map(Pair::subject))[..],
+    ) {
+        ([only], ..) => only.title(),
+        (_, [module], _) => format!("{count} on {module}"),
+        (_, _, [subject]) => format!("{count} of {subject}"),
+        _ => count,
+    };
+    match (pairs, changed) {
+        (_, []) => format!("No size or allocation count changed in {compared}, under {under}."),
+        ([only], _) => {
+            format!(
+                "{compared}: {} of heap under {under}.",
+                units::bytes_change(only.heap_change())
+            )
+        }
         _ => format!(
             "Sizes or allocation counts changed in {} of {compared}, under {under}.",
             changed.len()
@@ -83,60 +106,73 @@ fn headline(pairs: &[Pair], changed: &[&Pair]) -> String {
     }
 }
 
-fn summary(changed: &[&Pair]) -> Table {
-    let metrics = [Metric::Heap, Metric::BytesPerValue, Metric::Peak, Metric::Allocations];
-    let headings = ["module", "subject", "old heap", "new heap"];
-    let mut table = Table::new(&[&headings[..], &metrics.map(Metric::name)].concat());
-    for pair in changed {
-        let mut cells = vec![Cell::text(pair.module()), Cell::text(pair.subject())];
-        cells.extend([pair.old, pair.new].map(|side| Cell::bytes(side.live_bytes as f64)));
-        cells.extend(metrics.map(|metric| match (metric.of(pair.old), metric.of(pair.new)) {
-            (Some(old), Some(new)) if old.median > 0.0 => {
-                let change = new.median / old.median - 1.0;
-                Cell::figure(change, units::percent_change(change))
-            }
-            _ => Cell::default(),
-        }));
-        table.push(cells);
+/// A table with a row for each of these pairs, named by what tells them apart.
+fn named_rows(pairs: &[Pair], rows: &[&Pair]) -> Table {
+    let mut table = Table { headings: Vec::new(), rows: vec![Vec::new(); rows.len()] };
+    let mut column = |heading, name: &dyn Fn(&Pair) -> String| {
+        if pairs.iter().any(|pair| name(pair) != name(&pairs[0])) {
+            table.push_column(heading, rows.iter().map(|pair| Cell::text(name(pair))).collect());
+        }
+    };
+    column("module", &|pair| pair.module());
+    column("subject", &|pair| pair.subject());
+    table
+}
+
+fn summary(pairs: &[Pair], changed: &[&Pair]) -> Table {
+    let mut table = named_rows(pairs, changed);
+    let mut column = |heading, cell: &dyn Fn(&Pair) -> Option<Cell>| {
+        table.push_column(
+            heading,
+            changed.iter().map(|pair| cell(pair).unwrap_or_default()).collect(),
+        );
+    };
+    column("old heap", &|pair| Some(Cell::bytes(pair.old.live_bytes as f64)));
+    column("new heap", &|pair| Some(Cell::bytes(pair.new.live_bytes as f64)));
+    for metric in [Metric::Heap, Metric::BytesPerValue, Metric::Peak, Metric::Allocations] {
+        column(metric.name(), &|pair| {
+            let old = metric.of(pair.old).filter(|old| old.median > 0.0)?;
+            let change = metric.of(pair.new)?.median / old.median - 1.0;
+            Some(Cell::figure(change, units::percent_change(change)))
+        });
     }
     table.pruned()
 }
 
 fn time_changes(pairs: &[Pair], separate_runs: bool) -> Vec<Block> {
-    let mut table = Table::new(&["module", "subject", "workload", "old", "new", "time"]);
-    let (mut unclear, mut too_few) = (0, false);
+    let mut times_of = Vec::new();
     for pair in pairs {
-        for timing in &pair.old.timings {
-            let metric = Metric::Time(&timing.workload);
-            let (Some(old), Some(new)) = (metric.of(pair.old), metric.of(pair.new)) else {
-                continue;
-            };
-            if new.against(old) == Verdict::Unclear {
-                unclear += 1;
-                too_few |= old.runs.min(new.runs) < Some(MIN_RUNS);
-                continue;
-            }
-            let ratio = new.median / old.median;
-            let names = [&pair.module(), &pair.subject(), &timing.workload].map(Cell::text);
-            let figures = [metric.cell(old), metric.cell(new), Cell::figure(ratio, times(ratio))];
-            table.push([names, figures].concat());
-        }
+        let metrics = pair.old.timings.iter().map(|timing| Metric::Time(&timing.workload));
+        times_of.extend(metrics.filter_map(|m| Some((pair, m, m.of(pair.old)?, m.of(pair.new)?))));
     }
-    let mut text = match (table.rows.len(), unclear) {
+    let (unclear, clear): (Vec<_>, Vec<_>) =
+        times_of.into_iter().partition(|&(.., old, new)| new.against(old) == Verdict::Unclear);
+
+    let mut table = named_rows(pairs, &clear.iter().map(|change| change.0).collect::<Vec<_>>());
+    table.headings.extend(["workload", "old", "new", "time"].map(String::from));
+    for (row, &(_, metric, old, new)) in table.rows.iter_mut().zip(&clear) {
+        let ratio = new.median / old.median;
+        row.extend([Cell::text(metric.name()), metric.cell(old), metric.cell(new)]);
+        row.push(Cell::figure(ratio, times(ratio)));
+    }
+
+    let changed = prose::counted(clear.len(), "time");
+    let mut text = match (clear.len(), unclear.len()) {
         (0, 0) => return Vec::new(),
-        (0, _) => format!("No clear difference in {}.", prose::counted(unclear, "time")),
-        (clear, 0) => format!("{} changed clearly.", prose::counted(clear, "time")),
-        (clear, _) => format!(
-            "{} changed clearly; no clear difference in {unclear}.",
-            prose::counted(clear, "time")
+        (0, rest) => format!("No clear difference in {}.", prose::counted(rest, "time")),
+        (_, 0) => format!("{changed} changed clearly."),
+        (_, rest) => format!(
+            "{changed} changed clearly; no clear difference in {}.",
+            units::count(rest as u64)
         ),
     };
-    if too_few {
+    if unclear.iter().any(|(.., old, new)| old.runs.min(new.runs) < Some(MIN_RUNS)) {
         text += &format!(" It takes {MIN_RUNS} runs a side to call a difference clear.");
     }
-    if separate_runs && !table.rows.is_empty() {
-        text +=
-            " The two runs were not interleaved, so a change in the machine's load shows here too.";
+    if !clear.is_empty() && unclear.len() >= BY_CHANCE * clear.len() {
+        text += " So few among so many can be chance.";
+    } else if !clear.is_empty() && separate_runs {
+        text += " The runs were not interleaved, so a change in the machine's load shows here too.";
     }
     vec![Block::Text(text), Block::fold("Times that changed", vec![Block::Table(table)])]
 }

@@ -108,7 +108,7 @@ impl<'a> Metric<'a> {
     pub(crate) fn cell(self, estimate: Estimate) -> Cell {
         let cell = Cell::figure(estimate.median, self.show(estimate.median));
         match estimate.spread() {
-            Some(spread) => cell.with_detail(&format!("±{:.0}%", (spread * 100.0).ceil())),
+            Some(spread) => cell.with_detail(&format!("±{:.0}%", spread * 100.0)),
             None => cell,
         }
     }

@@ -84,9 +84,10 @@ fn fastest_load(report: &Report) -> Option<String> {
 fn dispatch(report: &Report) -> Option<String> {
     let (with, without) = vtable::pair(report)?;
     let workloads = report.workloads().into_iter().filter(|name| !name.starts_with("lookup"));
-    let ratios: Vec<(&str, Ratio)> = workloads
+    let mut ratios: Vec<(&str, Ratio)> = workloads
         .filter_map(|name| Some((name, report.ratio(Metric::Time(name), without, with)?)))
         .collect();
+    ratios.sort_by(|a, b| b.1.mean.ln().abs().total_cmp(&a.1.mean.ln().abs()));
     let clause = |verdict, word| {
         let moved = ratios.iter().filter(|(_, ratio)| ratio.verdict() == verdict);
         let moved: Vec<_> =

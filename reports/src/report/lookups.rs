@@ -102,7 +102,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         blocks = Block::explained(
             vec![Block::Text(text)],
             table,
-            "~ no clear difference from the fastest.",
+            "≈ no clear difference from the fastest.",
         );
     }
     let modules = report.for_each_module(&|module| by_class(report, module));

@@ -84,7 +84,6 @@ impl Report {
     /// A table for each module, then the findings.
     pub fn terminal(&self, terminal: Terminal) -> String {
         let mut blocks = overview::summary(self);
-        blocks.extend(history::tables(self));
         blocks.extend([Block::List(findings::all(self)), Block::Warnings(warnings::all(self))]);
         document::terminal(&blocks, terminal)
     }
@@ -105,7 +104,11 @@ impl Report {
 
     /// The whole report as one page that needs no other file.
     pub fn html(&self) -> String {
-        let findings = vec![Block::Warnings(warnings::all(self)), Block::List(findings::all(self))];
+        let findings = vec![
+            Block::Warnings(warnings::all(self)),
+            Block::List(findings::all(self)),
+            shares::at_a_glance(self),
+        ];
         let sections = [
             ("Findings", findings),
             ("Overview", overview::section(self)),
@@ -232,5 +235,5 @@ fn contest(module: &Module, metric: Metric, allocator: &str) -> Vec<Cell> {
     metric.contest(&figures.collect::<Vec<_>>())
 }
 
-const CONTEST_KEY: &str = "* lowest in its column. ~ no clear difference from the lowest. Times \
+const CONTEST_KEY: &str = "* lowest in its column. ≈ no clear difference from the lowest. Times \
     are medians; ± reaches the farther end of the interval.";

@@ -10,13 +10,16 @@ use crate::{
 };
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
-    let modules = report.for_each_module(&|module| {
+    let key = key(report);
+    vec![report.for_each_module(&|module| {
         let charts = ["load", "walk", "lookup"].map(|time| memory_against(report, module, time));
         let mut blocks = figures(report, module);
-        blocks.push(Block::Charts(charts.into_iter().flatten().collect()));
+        if !blocks.is_empty() {
+            blocks
+                .extend([Block::note(&key), Block::Charts(charts.into_iter().flatten().collect())]);
+        }
         blocks
-    });
-    Block::explained(Vec::new(), modules, &key(report))
+    })]
 }
 
 pub(super) fn summary(report: &Report) -> Vec<Block> {

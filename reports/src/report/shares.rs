@@ -10,7 +10,7 @@ use crate::{
     figures::{Metric, Ratio, Verdict, allocator_phrase, times},
 };
 
-pub(super) const RATIO_KEY: &str = "Below 1× is smaller or faster. ~ no clear difference.";
+pub(super) const RATIO_KEY: &str = "Below 1× is smaller or faster. ≈ no clear difference.";
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = means(report, &report.baseline);
@@ -19,13 +19,9 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     }
     let panel =
         |metric: Metric| Panel::new(metric.name(), vec![Block::Charts(charts(report, metric))]);
-    blocks.push(match report.modules() {
-        [_] => {
-            let chart = |&metric: &Metric| chart(report, report.modules(), metric, metric.name());
-            Block::Charts(Metric::SHARED.iter().filter_map(chart).collect())
-        }
-        _ => Block::choice("Figure", Metric::SHARED.map(panel).into()),
-    });
+    if report.modules().len() > 1 {
+        blocks.push(Block::choice("Figure", Metric::SHARED.map(panel).into()));
+    }
     blocks.push(by_module(report, &report.baseline));
     if let Some(llvm) = report.llvm().filter(|&llvm| llvm != report.baseline) {
         blocks.push(Block::Heading("Against LLVM".to_owned()));
@@ -33,6 +29,19 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         blocks.push(by_module(report, llvm));
     }
     blocks
+}
+
+/// The three charts that stand beside the findings.
+pub(super) fn at_a_glance(report: &Report) -> Block {
+    let chart = |metric: Metric, name: &str| {
+        chart(report, report.modules(), metric, &format!("{name}, relative to {}", report.baseline))
+    };
+    let charts = [
+        chart(Metric::Heap, "Heap"),
+        chart(Metric::Allocations, "Allocations"),
+        chart(Metric::Time("load"), "Load time"),
+    ];
+    Block::Charts(charts.into_iter().flatten().collect())
 }
 
 pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
@@ -88,6 +97,6 @@ fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Op
 }
 
 pub(super) fn ratio_bar(report: &Report, subject: &str, ratio: &Ratio, is_baseline: bool) -> Bar {
-    let mark = if ratio.verdict() == Verdict::Unclear && !is_baseline { "~" } else { "" };
+    let mark = if ratio.verdict() == Verdict::Unclear && !is_baseline { "≈" } else { "" };
     Bar::new(subject, ratio.mean, report.colour(subject), format!("{mark}{}", times(ratio.mean)))
 }

@@ -29,7 +29,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             Block::fold("The heap after edits", vec![Block::Table(heap_after(module))]),
         ]
     });
-    let key = "Bars are medians, and whiskers their intervals. * fastest. ~ no clear difference \
+    let key = "Bars are medians, and whiskers their intervals. * fastest. ≈ no clear difference \
         from the fastest.";
     Block::explained(Vec::new(), modules, key)
 }
@@ -43,7 +43,7 @@ fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> O
         let mark = match time.against(fastest) {
             _ if timed.len() == 1 => "",
             _ if time == fastest => "*",
-            Verdict::Unclear => "~",
+            Verdict::Unclear => "≈",
             _ => "",
         };
         let text = format!("{mark}{}", metric.show(time.median));

@@ -1,0 +1,107 @@
+use std::{fs, path::Path};
+
+use irweigh_reports::{Diff, DiffOptions, Results, Terminal, write_atomically};
+use serde_json::{Value, json};
+
+use crate::synthetic::*;
+
+fn read(content: &[u8]) -> Result<Results, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, content).unwrap();
+    Results::read(file.path()).map_err(|error| error.to_string())
+}
+
+fn written(results: &Results) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new/results.json");
+    results.write(&path).unwrap();
+    fs::read(path).unwrap()
+}
+
+#[test]
+fn results_come_back_as_they_were_written() {
+    assert_eq!(read(&written(&typical())), Ok(typical()));
+}
+
+#[test]
+fn a_byte_order_mark_and_unknown_fields_are_let_through() {
+    let mut json: Value = serde_json::from_slice(&written(&typical())).unwrap();
+    json["added_later"] = json!([1]);
+    assert_eq!(read(format!("\u{feff}{json:#}").replace('\n', "\r\n").as_bytes()), Ok(typical()));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_says_why() {
+    let whole = written(&typical());
+    let cases: [(&[u8], &str); 7] = [
+        (
+            br#"{"format": "irweigh-results", "version": 2, "modules": 7}"#,
+            "version 2 of the result format",
+        ),
+        (br#"{"format": "irweigh-results", "version": 1}"#, "damaged: missing field `finished`"),
+        (br#"{"format": "irweigh-results"}"#, "damaged: it has no version"),
+        (&whole[..whole.len() / 2], "damaged: EOF"),
+        (b"", "damaged: it is empty"),
+        (br#"{"version": "1.0.0"}"#, "not an irweigh result file"),
+        (b"BC\xc0\xde", "not an irweigh result file"),
+    ];
+    for (content, cause) in cases {
+        assert_has(&read(content).unwrap_err(), cause);
+    }
+    assert_has(
+        &Results::read(Path::new("absent.json")).unwrap_err().to_string(),
+        "cannot read absent.json",
+    );
+}
+
+#[test]
+fn absurd_figures_cause_no_panic() {
+    fn replace_numbers(json: &mut Value, with: &mut dyn FnMut() -> Option<u64>) {
+        match json {
+            Value::Number(number) => *number = with().map_or(number.clone(), Into::into),
+            Value::Array(items) => items.iter_mut().for_each(|item| replace_numbers(item, with)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|item| replace_numbers(item, with))
+            }
+            _ => {}
+        }
+    }
+    for (every, figure) in [1, 2, 3, 7].into_iter().flat_map(|n| [(n, 0), (n, u64::MAX)]) {
+        let mut json = serde_json::to_value(typical()).unwrap();
+        let mut seen = 0_u32;
+        replace_numbers(&mut json, &mut || {
+            seen += 1;
+            seen.is_multiple_of(every).then_some(figure)
+        });
+        for subject in json["modules"][0]["subjects"].as_array_mut().unwrap() {
+            for measurement in subject["measurements"].as_array_mut().unwrap() {
+                (measurement["protocol"], measurement["unattributed_bytes"]) =
+                    (json!(1), json!(i64::MIN));
+            }
+        }
+        let mut absurd: Results = serde_json::from_value(json).unwrap();
+        absurd.method.commit = "later".into();
+        let diff = Diff::new(&typical(), &absurd, &DiffOptions::default()).unwrap();
+        for output in [report(&[typical(), absurd]).html(), diff.terminal(Terminal::default())] {
+            assert_has(&output, "demo");
+            assert_lacks(&output, "NaN");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_is_replaced_whole_through_its_link_and_nothing_is_left_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+    fs::write(&file, "old").unwrap();
+    std::os::unix::fs::symlink(&file, &link).unwrap();
+    let (reader, permissions) =
+        (fs::File::open(&file).unwrap(), file.metadata().unwrap().permissions());
+
+    write_atomically(&link, "new").unwrap();
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "new");
+    assert_eq!(file.metadata().unwrap().permissions(), permissions);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}

@@ -1,0 +1,129 @@
+use irweigh_reports::{Module, Report, ReportOptions, Terminal};
+
+use crate::synthetic::*;
+
+#[test]
+fn the_vtable_is_priced_as_requested_and_under_each_allocator() {
+    // 3,000 calls fall by 16 bytes each, out of 3,000 * 56 + 1,000 * 24.
+    assert_has(
+        &text(&[typical()]),
+        "saves 8 bytes a value. After rounding that is 16 under the system allocator (25.0% of the \
+         heap) and 0 under jemalloc (0% of the heap).",
+    );
+}
+
+#[test]
+fn shares_of_llvm_use_the_system_allocator_and_its_jemalloc_heap_is_called_predicted() {
+    let text = text(&[typical()]);
+    assert_has(&text, "tagged-folding is the smallest, with 0.50× the heap of llvm-22.");
+    assert_has(&text, "288 kB predicted 320 kB");
+}
+
+#[test]
+fn modules_are_summed_up_by_their_geometric_mean() {
+    let mut results = typical();
+    let mut second = results.modules[0].clone();
+    second.name = "second".into();
+    second.subjects[2].measurements[0].live_bytes *= 4;
+    results.modules.push(second);
+    assert_has(
+        &text(&[results]),
+        "0.25× the heap of llvm-22 (geometric mean of 2 modules, 0.12× to 0.50×)",
+    );
+}
+
+#[test]
+fn overlapping_times_have_no_winner() {
+    let text = text(&[typical()]);
+    assert_has(&text, "There is no clear difference from dyn-folding.");
+    assert_has(&text, "Dropping the vtable makes no clear difference to time");
+    assert_has(&text, "≈20.2 ms");
+    assert_lacks(&text, "loads fastest");
+}
+
+#[test]
+fn each_class_of_key_has_its_own_winner() {
+    let mut subjects = vec![variant("tagged-folding", 40, 20.0), variant("tagged-dense", 40, 20.0)];
+    for (class, times) in [
+        ("types-hits", [1e4, 2e4]),
+        ("integers-hits", [2e4, 1e4]),
+        ("metadata-misses", [1e4, 1.01e4]),
+    ] {
+        for (subject, ns) in subjects.iter_mut().zip(times) {
+            subject.measurements[0].timings.push(timing(&format!("lookup-{class}"), ns));
+        }
+    }
+    assert_has(
+        &text(&[run("aaaa", 1, subjects)]),
+        "folding is fastest for types (hits); dense is fastest for integers (hits); there is no \
+         clear winner for metadata (misses).",
+    );
+}
+
+#[test]
+fn the_heap_after_churn_is_reported() {
+    let mut results = typical();
+    let mut churn = timing("churn", 1e6);
+    churn.live_bytes_after = Some(158_400);
+    results.modules[0].subjects[1].measurements[0].timings.push(churn);
+    assert_has(&text(&[results]), "grows the heap by at most 10.0% (tagged-folding)");
+}
+
+#[test]
+fn a_baseline_can_be_chosen_and_an_unknown_one_lists_the_known() {
+    let mut options = ReportOptions::default();
+    options.baseline = Some("dyn-folding".into());
+    let report = Report::new(&[typical()], &options).unwrap();
+    assert_has(&report.terminal(Terminal::default()), "0.75× the heap of dyn-folding");
+    assert_has(&report.html(), "Against LLVM");
+
+    options.baseline = Some("dyn".into());
+    let error = Report::new(&[typical()], &options).unwrap_err().to_string();
+    assert_has(&error, "no subject named `dyn`; they have: dyn-folding, tagged-folding, llvm-22");
+}
+
+#[test]
+fn whatever_could_mislead_is_warned_of() {
+    assert_lacks(&text(&[typical()]), "warning");
+    let spoilers: [(Spoiler, &str); 5] = [
+        (|results| results.finished = false, "did not finish"),
+        (|results| results.method.profile = "dev".into(), "not a release build"),
+        (
+            |results| results.modules[0].subjects[2].failure = Some("it hung".into()),
+            "llvm-22 failed on demo: it hung",
+        ),
+        (
+            |results| results.modules[0].subjects[0].dhat.as_mut().unwrap().live_bytes += 1,
+            "dhat and the counting allocator disagree",
+        ),
+        (
+            |results| results.modules[0].subjects[2].measurements[0].instructions = 7,
+            "llvm-22 holds 7",
+        ),
+    ];
+    for (spoil, warning) in spoilers {
+        let mut results = typical();
+        spoil(&mut results);
+        assert_has(&text(&[results.clone()]), warning);
+        assert_has(&report(&[results]).html(), warning);
+    }
+}
+
+#[test]
+fn a_run_in_which_everything_failed_still_has_a_report() {
+    let mut results = run("aaaa", 1, Vec::new());
+    results.modules[0] = Module::new("broken");
+    results.modules[0].failure = Some("broken.ll:1:1: expected a type\n1 | ?".into());
+    let report = report(&[results]);
+    for output in [report.html(), report.markdown(), report.terminal(Terminal::default())] {
+        assert_has(&output, "broken failed: broken.ll:1:1: expected a type");
+    }
+}
+
+#[test]
+fn the_diagram_shows_fields_padding_and_size_classes() {
+    let html = report(&[typical()]).html();
+    assert_has(&html, "48 bytes, 7 of them padding. Size class: 56 (system), 48 (jemalloc).");
+    assert_has(&html, ">payload</text>");
+    assert_has(&html, ">rounding: system</text>");
+}

@@ -1,0 +1,9 @@
+//! What the crate promises, through its public interface.
+
+mod diffs;
+mod files;
+mod findings;
+mod merging;
+mod names;
+mod synthetic;
+mod tables;

@@ -1,0 +1,42 @@
+use irweigh_reports::{Terminal, units};
+
+use crate::synthetic::*;
+
+#[test]
+fn the_lowest_figure_of_each_column_is_marked() {
+    let text = text(&[typical()]);
+    assert_has(&text, "dyn-folding 56.0 64.0 160 kB 192 kB");
+    assert_has(&text, "tagged-folding *40.0 *48.0 *136 kB *144 kB");
+}
+
+#[test]
+fn a_narrow_terminal_loses_no_figure_and_overflows_no_line() {
+    let report = report(&[typical()]);
+    for width in [40, 60, 80, 120] {
+        let mut terminal = Terminal::default();
+        terminal.width = Some(width);
+        let text = report.terminal(terminal);
+        assert!(text.lines().all(|line| line.chars().count() <= width.into()), "{text}");
+        for figure in ["*136 kB", "predicted 320 kB", "4,000", "40.0 ms ±"] {
+            assert_has(&text, figure);
+        }
+    }
+}
+
+#[test]
+fn colour_is_written_only_when_asked_for() {
+    let report = report(&[typical()]);
+    let mut terminal = Terminal::default();
+    assert_lacks(&report.terminal(terminal), "\x1b");
+    terminal.colour = true;
+    assert_has(&report.terminal(terminal), "\x1b[");
+}
+
+#[test]
+fn figures_keep_three_digits_at_the_edges_of_their_units() {
+    let sizes = [0.0, 999.0, 999.6, 9_996.0, 999_499.0, 999_500.0, -1_784_760.0].map(units::bytes);
+    assert_eq!(sizes, ["0 B", "999 B", "1.00 kB", "10.0 kB", "999 kB", "1.00 MB", "-1.78 MB"]);
+    let changes = [0.0, 1e-7, -0.0042, 0.019].map(units::percent_change);
+    assert_eq!(changes, ["0%", "+<0.01%", "-0.42%", "+1.9%"]);
+    assert_eq!(units::count(1_234_567), "1,234,567");
+}
