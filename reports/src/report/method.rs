@@ -8,6 +8,8 @@ use crate::{
     prose,
 };
 
+type Fact = fn(&Method) -> String;
+
 pub(super) fn in_brief(report: &Report) -> String {
     let method = report.latest.newest();
     let commit = match method.commit.as_str() {
@@ -47,15 +49,15 @@ fn setup(report: &Report) -> Table {
         let each = method.allocators.iter().map(|one| format!("{} ({})", one.name, one.version));
         each.collect::<Vec<_>>().join(", ").replace(" ()", "")
     };
-    let facts: [(&str, &dyn Fn(&Method) -> String); 8] = [
-        ("machine", &|method| method.machine.clone()),
-        ("compiler", &|method| method.compiler.clone()),
-        ("target", &|method| method.target.clone()),
-        ("profile", &|method| method.profile.clone()),
-        ("allocators", &allocators),
-        ("commit", &|method| method.commit.clone()),
-        ("date", &|method| method.date.clone()),
-        ("irweigh", &|method| method.irweigh.clone()),
+    let facts: [(&str, Fact); 8] = [
+        ("machine", |method| method.machine.clone()),
+        ("compiler", |method| method.compiler.clone()),
+        ("target", |method| method.target.clone()),
+        ("profile", |method| method.profile.clone()),
+        ("allocators", allocators),
+        ("commit", |method| method.commit.clone()),
+        ("date", |method| method.date.clone()),
+        ("irweigh", |method| method.irweigh.clone()),
     ];
     let mut table = Table::new(&["setting", "value"]);
     for (name, fact) in facts {
