@@ -52,28 +52,23 @@ fn races<'a>(report: &'a Report, family: &Family<'a>) -> Vec<Race<'a>> {
 pub(super) fn finding(report: &Report) -> Option<String> {
     let family = effects::families(report, Varied::Table).into_iter().next()?;
     let races = races(report, &family);
-    let classes = |winner: Option<&str>| {
-        let won = races.iter().filter(|race| match race.leaders[..] {
-            [only] => winner == Some(only),
-            _ => winner.is_none(),
-        });
-        let won: Vec<&str> = won.map(|race| race.class.as_str()).collect();
-        (!won.is_empty()).then(|| prose::listed(&briefly(&won)))
+    let leaders = |race: &Race| -> Vec<&str> {
+        family.choices.iter().copied().filter(|table| race.leaders.contains(table)).collect()
     };
-    let wins = |&table: &&str| Some(format!("{table} is fastest for {}", classes(Some(table))?));
-    let mut clauses: Vec<String> = family.choices.iter().filter_map(wins).collect();
-    match classes(None) {
-        Some(_) if clauses.is_empty() => {
-            clauses.push(
-                "there is no clear difference between the fastest tables for any class of key"
-                    .into(),
-            );
+    let clause = |tables: &Vec<&str>| {
+        let led = races.iter().filter(|race| leaders(race) == *tables);
+        let classes: Vec<&str> = led.map(|race| race.class.as_str()).collect();
+        let classes = prose::listed(&briefly(&classes));
+        match tables[..] {
+            [only] => format!("{only} is fastest for {classes}"),
+            _ if *tables == family.choices => format!("there is no clear winner for {classes}"),
+            _ => format!("{} share the lead for {classes}", prose::listed(tables)),
         }
-        Some(rest) => clauses.push(format!("there is no clear winner for {rest}")),
-        None if clauses.is_empty() => return None,
-        None => {}
-    }
-    Some(format!("In lookups with the {} layout, {}.", family.fixed, clauses.join("; ")))
+    };
+    let mut outcomes = distinct(races.iter().map(leaders));
+    outcomes.sort_by_key(Vec::len);
+    let clauses = outcomes.iter().map(clause).reduce(|all, next| all + "; " + &next)?;
+    Some(format!("In lookups with the {} layout, {clauses}.", family.fixed))
 }
 
 /// `types` for both its hits and its misses, and `types (hits)` for one of them.

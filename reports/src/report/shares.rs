@@ -10,7 +10,8 @@ use crate::{
     figures::{Metric, Ratio, Verdict, allocator_phrase, times},
 };
 
-pub(super) const RATIO_KEY: &str = "Below 1× is smaller or faster. ≈ no clear difference.";
+pub(super) const RATIO_KEY: &str =
+    "Below 1× is smaller or faster. ≈ no clear difference, or the modules disagree.";
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = means(report, &report.baseline);
