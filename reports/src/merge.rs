@@ -1,6 +1,10 @@
 //! Runs of one commit, merged into one set of figures.
 
-use crate::{Method, Module, Results, Subject, SweepPoint, figures::distinct, prose};
+use crate::{
+    Method, Module, Origin, Results, Subject, SweepPoint,
+    figures::{SYSTEM, distinct},
+    prose,
+};
 
 /// What is known about one commit.
 #[derive(Debug)]
@@ -62,9 +66,34 @@ fn merge(runs: &[&Results]) -> Snapshot {
         let repeated = prose::listed_briefly(&distinct(repeated));
         remarks.push(format!("More than one run measured {repeated}; the newest is shown."));
     }
+    remarks.extend(distinct(admit_other_allocators(&mut merged)));
     let methods = runs.iter().map(|run| run.method.clone()).collect();
     let modules = merged.into_iter().map(|entry| entry.module).collect();
     Snapshot { methods, modules, sweep, remarks }
+}
+
+/// An outside subject brings whatever allocator it has. Its figures join the main tables all the
+/// same, with a remark, or they would have nothing to stand beside.
+fn admit_other_allocators(merged: &mut [Entry]) -> Vec<String> {
+    let subjects = merged.iter().flat_map(|entry| &entry.module.subjects);
+    if !subjects.flat_map(|subject| &subject.measurements).any(|m| m.allocator == SYSTEM) {
+        return Vec::new();
+    }
+    let mut remarks = Vec::new();
+    for subject in merged.iter_mut().flat_map(|entry| &mut entry.module.subjects) {
+        if subject.origin == Origin::Outside
+            && subject.under(SYSTEM).is_none()
+            && let Some(measurement) = subject.measurements.first_mut()
+        {
+            let own = std::mem::replace(&mut measurement.allocator, SYSTEM.to_owned());
+            remarks.push(format!(
+                "The figures of {} are under {own}, and stand beside others under the system \
+                 allocator: rounded sizes and times are not like for like.",
+                subject.name
+            ));
+        }
+    }
+    remarks
 }
 
 struct Entry<'a> {

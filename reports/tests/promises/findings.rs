@@ -1,4 +1,4 @@
-use irweigh_reports::{Module, Report, ReportOptions, Terminal};
+use irweigh_reports::{Module, Origin, Report, ReportOptions, Terminal};
 
 use crate::synthetic::*;
 
@@ -107,6 +107,17 @@ fn whatever_could_mislead_is_warned_of() {
         assert_has(&text(&[results.clone()]), warning);
         assert_has(&report(&[results]).html(), warning);
     }
+}
+
+#[test]
+fn an_outside_subject_with_its_own_allocator_joins_the_tables_with_a_warning() {
+    let mut results = typical();
+    let outside = &mut results.modules[0].subjects[2];
+    (outside.name, outside.origin) = ("mine".into(), Origin::Outside);
+    outside.measurements[0].allocator = "mimalloc".into();
+    let text = text(&[results]);
+    assert_has(&text, "mine 88.0 96.0 288 kB 288 kB");
+    assert_has(&text, "warning: The figures of mine are under mimalloc");
 }
 
 #[test]
