@@ -23,3 +23,10 @@ pub const OLDEST_LLVM: u32 = 15;
 
 /// The newest major version of LLVM whose bitcode is read.
 pub const NEWEST_LLVM: u32 = 22;
+
+/// Entries, or bytes of an arena, in any one store. Ids have 32 bits; the half that is left over
+/// takes what is added between two checks.
+pub const IDS: usize = 1 << 31;
+
+/// Elements in a `splat` of a fixed vector, which is held written out.
+pub const SPLAT_ELEMENTS: u32 = 1 << 20;

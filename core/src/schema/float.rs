@@ -2,7 +2,9 @@
 
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FloatFormat {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named as its type is written")]
+pub enum FloatFormat {
     Half,
     BFloat,
     Float,
@@ -69,7 +71,8 @@ impl FloatFormat {
             },
         };
         let sign = double >> 63 << (self.bits() - 1);
-        (fraction.trailing_zeros() >= dropped).then(|| sign | (exponent as u64) << fraction_bits | fraction >> dropped)
+        (fraction.trailing_zeros() >= dropped)
+            .then(|| sign | (exponent as u64) << fraction_bits | fraction >> dropped)
     }
 }
 
@@ -79,7 +82,9 @@ pub(crate) fn widen(float: u32) -> u64 {
     if !value.is_nan() {
         return f64::from(value).to_bits();
     }
-    u64::from(float >> 31) << 63 | DOUBLE_INFINITY << DOUBLE_FRACTION | u64::from(float & 0x7f_ffff) << 29
+    u64::from(float >> 31) << 63
+        | DOUBLE_INFINITY << DOUBLE_FRACTION
+        | u64::from(float & 0x7f_ffff) << 29
 }
 
 #[cfg(test)]
@@ -88,7 +93,13 @@ mod tests {
 
     #[test]
     fn every_float_survives_being_written_as_a_double() {
-        for float in (0..=u32::MAX).step_by(65_521).chain([1, 0x8000_0000, 0x7f80_0000, 0x7f80_0001, 0x007f_ffff]) {
+        for float in (0..=u32::MAX).step_by(65_521).chain([
+            1,
+            0x8000_0000,
+            0x7f80_0000,
+            0x7f80_0001,
+            0x007f_ffff,
+        ]) {
             assert_eq!(FloatFormat::Float.narrow(widen(float)), Some(float.into()), "{float:#x}");
         }
     }
@@ -96,7 +107,10 @@ mod tests {
     #[test]
     fn a_number_that_would_be_rounded_is_refused() {
         let half = |value: f64| FloatFormat::Half.narrow(value.to_bits());
-        assert_eq!([1.0, 65504.0, 0.5_f64.powi(24)].map(half), [Some(0x3c00), Some(0x7bff), Some(1)]);
+        assert_eq!(
+            [1.0, 65504.0, 0.5_f64.powi(24)].map(half),
+            [Some(0x3c00), Some(0x7bff), Some(1)]
+        );
         assert_eq!([0.1, 65536.0, 0.5_f64.powi(25), 5e-324].map(half), [None; 4]);
     }
 }

@@ -1,0 +1,29 @@
+//! The error of building and editing.
+
+use std::borrow::Cow;
+use std::fmt;
+
+/// Why a value could not be built or an edit could not be made. The IR is as it was.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid(Box<Cow<'static, str>>);
+
+impl Invalid {
+    #[cold]
+    pub(crate) fn new(cause: impl Into<Cow<'static, str>>) -> Self {
+        Self(Box::new(cause.into()))
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Invalid {}
+
+/// Fails with `cause` unless the condition holds.
+#[inline]
+pub(crate) fn require(condition: bool, cause: &'static str) -> Result<(), Invalid> {
+    if condition { Ok(()) } else { Err(Invalid::new(cause)) }
+}

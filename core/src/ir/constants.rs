@@ -1,0 +1,423 @@
+//! Constants, each in the one form that LLVM gives it, so that equal constants are one value.
+
+use smallvec::SmallVec;
+
+use super::requests::KeyClass;
+use super::{Ir, Type};
+use crate::ids::{ListId, StrId, TypeId, ValueId};
+use crate::invalid::{Invalid, require};
+use crate::kind::Kind;
+use crate::limits;
+use crate::storage::Storage;
+use crate::value::{Flags, Opcode, Shape};
+
+/// An array or a vector of plain numbers.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Data<'a> {
+    /// The type of each number.
+    pub element: TypeId,
+    /// Bytes in each number.
+    pub width: usize,
+    /// The numbers, little-endian.
+    pub bytes: &'a [u8],
+}
+
+impl Data<'_> {
+    /// The bits of each number.
+    pub fn numbers(&self) -> impl ExactSizeIterator<Item = u64> + '_ {
+        let number =
+            |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte));
+        self.bytes.chunks_exact(self.width).map(number)
+    }
+}
+
+#[inline]
+fn low_bits(value: u64, bits: u32) -> u64 {
+    value & (u64::MAX >> (64 - bits.min(64)))
+}
+
+impl<S: Storage + ?Sized> Ir<S> {
+    #[inline]
+    pub(crate) fn require_constant(&self, value: ValueId) -> Result<(), Invalid> {
+        self.require_live(value)?;
+        require(self.kind(value).is_constant(), "a constant is needed here")
+    }
+
+    #[inline]
+    pub(super) fn intern_scalar(&mut self, kind: Kind, ty: TypeId, payload: u64) -> ValueId {
+        let id = self.store.intern_scalar(kind, ty, payload);
+        if kind == Kind::Integer {
+            self.record(
+                KeyClass::Integers,
+                id.raw(),
+                &[ty.0, payload as u32, (payload >> 32) as u32],
+                &[],
+            );
+        }
+        id
+    }
+
+    fn marker(&mut self, kind: Kind, ty: TypeId) -> Result<ValueId, Invalid> {
+        let valid = self.is_first_class(ty) && ty != TypeId::LABEL && ty != TypeId::METADATA;
+        require(valid, "a constant cannot have this type")?;
+        Ok(self.store.intern_value(&Shape::of(kind, ty), &[]))
+    }
+
+    /// `undef`
+    pub fn undef(&mut self, ty: TypeId) -> Result<ValueId, Invalid> {
+        self.marker(Kind::Undef, ty)
+    }
+
+    /// `poison`
+    pub fn poison(&mut self, ty: TypeId) -> Result<ValueId, Invalid> {
+        self.marker(Kind::Poison, ty)
+    }
+
+    /// The zero of any type: `0`, `0.0`, `null`, `none` or `zeroinitializer`.
+    #[inline]
+    pub fn null(&mut self, ty: TypeId) -> Result<ValueId, Invalid> {
+        if self.integer_bits(ty).is_some() {
+            self.integer(ty, 0)
+        } else if ty.float_format().is_some() {
+            self.float(ty, 0)
+        } else {
+            self.marker(Kind::Null, ty)
+        }
+    }
+
+    /// An integer: `value` cut to the type's bits, or zero-extended to them.
+    #[inline]
+    pub fn integer(&mut self, ty: TypeId, value: u64) -> Result<ValueId, Invalid> {
+        match self.integer_bits(ty) {
+            Some(bits @ ..=64) => Ok(self.intern_scalar(Kind::Integer, ty, low_bits(value, bits))),
+            _ => self.wide_integer(ty, &[value], false),
+        }
+    }
+
+    /// An integer from 64-bit limbs, the lowest first, cut to the type's bits or extended to them:
+    /// with ones if it is `negative`.
+    #[inline(never)]
+    pub fn wide_integer(
+        &mut self,
+        ty: TypeId,
+        limbs: &[u64],
+        negative: bool,
+    ) -> Result<ValueId, Invalid> {
+        let bits = self
+            .integer_bits(ty)
+            .ok_or_else(|| Invalid::new("an integer constant needs an integer type"))?;
+        let limb =
+            |at: usize| limbs.get(at).copied().unwrap_or(if negative { u64::MAX } else { 0 });
+        if bits <= 64 {
+            return self.integer(ty, limb(0));
+        }
+        self.wide_number(Kind::WideInteger, ty, bits, limb)
+    }
+
+    /// A floating-point number by its bits. Those of `ppc_fp128` have the larger double in the low half.
+    pub fn float(&mut self, ty: TypeId, value: u128) -> Result<ValueId, Invalid> {
+        let format = ty.float_format();
+        match format
+            .ok_or_else(|| Invalid::new("a floating-point constant needs a floating-point type"))?
+            .bits()
+        {
+            bits @ ..=64 => Ok(self.intern_scalar(Kind::Float, ty, low_bits(value as u64, bits))),
+            bits => self.wide_number(Kind::WideFloat, ty, bits, |at| (value >> (64 * at)) as u64),
+        }
+    }
+
+    fn wide_number(
+        &mut self,
+        kind: Kind,
+        ty: TypeId,
+        bits: u32,
+        limb: impl Fn(usize) -> u64,
+    ) -> Result<ValueId, Invalid> {
+        self.make_room(bits as usize / 32)?;
+        let list = self.with_scratch(|ir, words| {
+            let word =
+                |at: u32| low_bits(limb(at as usize / 2) >> (at % 2 * 32), bits - at * 32) as u32;
+            words.extend((0..bits.div_ceil(32)).map(word));
+            words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
+            ir.intern_list(words)
+        });
+        Ok(self.intern_scalar(kind, ty, list.0.into()))
+    }
+
+    /// The zero-extended value of an integer constant of at most 64 bits.
+    #[inline]
+    pub fn integer_value(&self, value: ValueId) -> Option<u64> {
+        (self.kind(value) == Kind::Integer).then(|| self.store.payload(value))
+    }
+
+    /// The sign-extended value of an integer constant of at most 64 bits.
+    #[inline]
+    pub fn signed_value(&self, value: ValueId) -> Option<i64> {
+        let (number, spare) =
+            (self.integer_value(value)?, 64 - self.integer_bits(self.type_of(value))?);
+        Some((number << spare) as i64 >> spare)
+    }
+
+    /// The words of a wide number, the lowest first, without the zeros at the top.
+    pub fn wide_words(&self, value: ValueId) -> Option<&[u32]> {
+        let wide = matches!(self.kind(value), Kind::WideInteger | Kind::WideFloat);
+        wide.then(|| self.list(ListId(self.store.payload(value) as u32)))
+    }
+
+    /// The bits of a floating-point constant.
+    pub fn float_bits(&self, value: ValueId) -> Option<u128> {
+        match self.kind(value) {
+            Kind::Float => Some(self.store.payload(value).into()),
+            Kind::WideFloat => Some(
+                self.wide_words(value)?
+                    .iter()
+                    .rfold(0, |bits, &word| bits << 32 | u128::from(word)),
+            ),
+            _ => None,
+        }
+    }
+
+    /// Whether it is the zero of its type.
+    #[inline]
+    pub fn is_null(&self, value: ValueId) -> bool {
+        match self.kind(value) {
+            Kind::Integer | Kind::WideInteger | Kind::Float | Kind::WideFloat => {
+                self.store.payload(value) == 0
+            }
+            kind => kind == Kind::Null,
+        }
+    }
+
+    /// For an array or a fixed vector that is held as data: its element, that one's bytes, and its length.
+    pub(crate) fn data_form(&self, ty: TypeId) -> Option<(TypeId, usize, u64)> {
+        let (element, len) = match self.ty(ty) {
+            Type::Array { element, len } => (element, len),
+            Type::Vector { element, len, scalable: false } => (element, len.into()),
+            _ => return None,
+        };
+        let bits = element
+            .float_format()
+            .map(|format| format.bits())
+            .or_else(|| self.integer_bits(element))?;
+        matches!(bits, 8 | 16 | 32 | 64).then_some((element, bits as usize / 8, len))
+    }
+
+    /// An array or a vector of 8- to 64-bit numbers, from their little-endian bytes.
+    pub fn data(&mut self, ty: TypeId, bytes: &[u8]) -> Result<ValueId, Invalid> {
+        let (_, width, len) = self
+            .data_form(ty)
+            .ok_or_else(|| Invalid::new("the type is no array or vector of plain numbers"))?;
+        require(
+            len.checked_mul(width as u64) == Some(bytes.len() as u64),
+            "the data's length is not that of its type",
+        )?;
+        if bytes.iter().all(|&byte| byte == 0) {
+            return self.null(ty);
+        }
+        self.make_room(bytes.len())?;
+        let bytes = self.intern(bytes);
+        Ok(self.intern_scalar(Kind::Data, ty, bytes.0.into()))
+    }
+
+    /// The numbers of a constant of the kind [`Kind::Data`].
+    pub fn data_of(&self, value: ValueId) -> Option<Data<'_>> {
+        let (element, width, _) =
+            (self.kind(value) == Kind::Data).then(|| self.data_form(self.type_of(value)))??;
+        Some(Data { element, width, bytes: self.string(StrId(self.store.payload(value) as u32)) })
+    }
+
+    /// An array, a struct or a fixed vector. It may come back in a simpler form.
+    #[inline]
+    pub fn aggregate(&mut self, ty: TypeId, elements: &[ValueId]) -> Result<ValueId, Invalid> {
+        self.make_room(1 + elements.len())?;
+        let (len, element, fields) = match self.ty(ty) {
+            Type::Array { element, len } => (len, element, &[][..]),
+            Type::Vector { element, len, scalable: false } => (len.into(), element, &[][..]),
+            Type::Struct(ty) if !ty.opaque => (ty.fields.len() as u64, TypeId::VOID, ty.fields),
+            _ => return Err(Invalid::new("a constant of this type has no list of elements")),
+        };
+        require(len == elements.len() as u64, "the number of elements is not that of the type")?;
+        let mut plain = true;
+        for (at, &value) in elements.iter().enumerate() {
+            self.require_live(value)?;
+            let kind = self.kind(value);
+            require(kind.is_constant(), "a constant is needed here")?;
+            let expected = fields.get(at).copied().unwrap_or(element);
+            require(
+                self.type_of(value) == expected,
+                "an element's type is not the one that the aggregate holds",
+            )?;
+            plain &= kind.is_plain();
+        }
+        if plain && let Some(simpler) = self.fold_aggregate(ty, elements) {
+            return Ok(simpler);
+        }
+        Ok(self.intern_aggregate(ty, elements))
+    }
+
+    #[inline]
+    pub(super) fn intern_aggregate(&mut self, ty: TypeId, elements: &[ValueId]) -> ValueId {
+        let id = self.store.intern_value(&Shape::of(Kind::Aggregate, ty), elements);
+        self.record(KeyClass::Aggregates, id.raw(), &[ty.0], bytemuck::cast_slice(elements));
+        id
+    }
+
+    /// The simpler form of an aggregate, if it has one.
+    pub(crate) fn fold_aggregate(&mut self, ty: TypeId, elements: &[ValueId]) -> Option<ValueId> {
+        if elements.iter().all(|&element| self.is_null(element)) {
+            return self.null(ty).ok();
+        }
+        let kind = self.kind(elements[0]);
+        if !elements.iter().all(|&element| self.kind(element) == kind) {
+            return None;
+        }
+        match kind {
+            Kind::Undef | Kind::Poison => self.marker(kind, ty).ok(),
+            Kind::Integer | Kind::Float => {
+                let width = self.data_form(ty)?.1;
+                self.with_scratch(|ir, words| {
+                    words.resize((elements.len() * width).div_ceil(4), 0);
+                    let bytes = &mut bytemuck::cast_slice_mut(words)[..elements.len() * width];
+                    for (out, &element) in bytes.chunks_exact_mut(width).zip(elements) {
+                        out.copy_from_slice(&ir.store.payload(element).to_le_bytes()[..width]);
+                    }
+                    ir.data(ty, bytes).ok()
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// One element of a constant array, struct or fixed vector, in whichever form that is held.
+    pub fn element(&mut self, aggregate: ValueId, index: u64) -> Option<ValueId> {
+        let ty = self.element_type(self.type_of(aggregate), index)?;
+        match self.kind(aggregate) {
+            Kind::Aggregate => Some(self.operand(aggregate, index as u32)),
+            Kind::Null => self.null(ty).ok(),
+            kind @ (Kind::Undef | Kind::Poison) => self.marker(kind, ty).ok(),
+            Kind::Data => {
+                let data = self.data_of(aggregate)?;
+                let bytes = &data.bytes[index as usize * data.width..];
+                let number = Data { bytes, ..data }.numbers().next()?;
+                if ty.float_format().is_some() {
+                    self.float(ty, number.into()).ok()
+                } else {
+                    self.integer(ty, number).ok()
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// A vector with one value in every lane. A scalable one is the `shufflevector` of an
+    /// `insertelement`, as in LLVM's bitcode.
+    pub fn splat(&mut self, ty: TypeId, value: ValueId) -> Result<ValueId, Invalid> {
+        self.require_constant(value)?;
+        let (element, Some((len, scalable))) = self.lanes(ty) else {
+            return Err(Invalid::new("a splat needs a vector type"));
+        };
+        require(
+            self.type_of(value) == element,
+            "the splat's value is not of the vector's element type",
+        )?;
+        match self.kind(value) {
+            _ if self.is_null(value) => self.null(ty),
+            kind @ (Kind::Undef | Kind::Poison) => self.marker(kind, ty),
+            _ if scalable => {
+                let (poison, first) = (self.poison(ty)?, self.integer(TypeId::I64, 0)?);
+                let inserted =
+                    self.expression(&Shape::new(Opcode::InsertElement), &[poison, value, first])?;
+                let mask = self.vector_type(TypeId::I32, len, true)?;
+                let mask = self.null(mask)?;
+                self.expression(&Shape::new(Opcode::ShuffleVector), &[inserted, poison, mask])
+            }
+            _ => {
+                require(len <= limits::SPLAT_ELEMENTS, "the splat has more than 1048576 elements")?;
+                self.aggregate(ty, &SmallVec::<[ValueId; 64]>::from_elem(value, len as usize))
+            }
+        }
+    }
+
+    /// A constant expression, checked and typed as the instruction of its opcode is. It is not folded.
+    pub fn expression(&mut self, shape: &Shape, operands: &[ValueId]) -> Result<ValueId, Invalid> {
+        use Opcode::*;
+        let allowed = matches!(
+            shape.opcode,
+            Add | Sub
+                | Xor
+                | Trunc
+                | PtrToInt
+                | PtrToAddr
+                | IntToPtr
+                | BitCast
+                | AddrSpaceCast
+                | GetElementPtr
+                | ExtractElement
+                | InsertElement
+                | ShuffleVector
+        );
+        require(allowed, "LLVM 22 has no constant expression with this opcode")?;
+        operands.iter().try_for_each(|&operand| self.require_constant(operand))?;
+        let checked = self.checked_instruction(shape, operands)?;
+        let list = if shape.opcode == GetElementPtr { shape.list } else { ListId::EMPTY };
+        self.make_room(1 + operands.len())?;
+        Ok(self.store.intern_value(&Shape { kind: Kind::Expression, list, ..checked }, operands))
+    }
+
+    /// `blockaddress(function, block)`. The block need not be in the function yet.
+    pub fn block_address(&mut self, function: ValueId, block: ValueId) -> Result<ValueId, Invalid> {
+        [function, block].into_iter().try_for_each(|value| self.require_live(value))?;
+        let valid = self.kind(function) == Kind::Function && self.kind(block) == Kind::Block;
+        require(valid, "a block address needs a function and a block")?;
+        Ok(self.store.intern_value(
+            &Shape::of(Kind::BlockAddress, self.type_of(function)),
+            &[function, block],
+        ))
+    }
+
+    /// `dso_local_equivalent global` or `no_cfi global`, by `kind`.
+    pub(crate) fn global_wrapper(
+        &mut self,
+        kind: Kind,
+        global: ValueId,
+    ) -> Result<ValueId, Invalid> {
+        debug_assert!(matches!(kind, Kind::DsoLocalEquivalent | Kind::NoCfi));
+        require(self.kind(global).is_global(), "a global is needed here")?;
+        let callable = kind == Kind::NoCfi || self.signature(self.shape(global).element).is_some();
+        require(callable, "dso_local_equivalent needs a function, or an alias or ifunc of one")?;
+        Ok(self.store.intern_value(&Shape::of(kind, self.type_of(global)), &[global]))
+    }
+
+    /// `ptrauth(pointer, key, discriminator, address discriminator, deactivation symbol)`
+    pub(crate) fn ptr_auth(&mut self, operands: [ValueId; 5]) -> Result<ValueId, Invalid> {
+        operands.into_iter().try_for_each(|operand| self.require_constant(operand))?;
+        let [pointer, key, discriminator, address, symbol] = operands;
+        let is_pointer = |value| self.address_space(self.type_of(value)).is_some();
+        let is_integer = |value, ty| self.kind(value) == Kind::Integer && self.type_of(value) == ty;
+        require(is_pointer(pointer), "ptrauth signs a pointer")?;
+        require(is_integer(key, TypeId::I32), "a ptrauth key must be an i32 constant")?;
+        require(
+            is_integer(discriminator, TypeId::I64),
+            "a ptrauth discriminator must be an i64 constant",
+        )?;
+        require(is_pointer(address), "a ptrauth address discriminator must be a pointer")?;
+        require(is_pointer(symbol), "a ptrauth deactivation symbol must be a pointer")?;
+        Ok(self.store.intern_value(&Shape::of(Kind::PtrAuth, self.type_of(pointer)), &operands))
+    }
+
+    /// Inline assembly with this signature.
+    pub(crate) fn inline_asm(
+        &mut self,
+        signature: TypeId,
+        flags: Flags,
+        text: StrId,
+        constraints: StrId,
+    ) -> Result<ValueId, Invalid> {
+        require(self.signature(signature).is_some(), "inline assembly needs a function type")?;
+        let list = self.intern_list(&[text.0, constraints.0]);
+        let shape =
+            Shape { flags, element: signature, list, ..Shape::of(Kind::InlineAsm, TypeId::PTR) };
+        Ok(self.store.intern_value(&shape, &[]))
+    }
+}

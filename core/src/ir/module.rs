@@ -1,0 +1,127 @@
+//! What a module has beside its values.
+
+use hashbrown::HashTable;
+use irweigh_subject::{Group, Ledger};
+
+use super::Ir;
+use crate::ids::{ListId, MetadataId, ModuleId, StrId, TypeId, ValueId, narrow};
+use crate::storage::{Storage, account_table};
+use crate::value::keywords;
+
+keywords! {
+    /// How the linker chooses among comdats of one name.
+    Selection {
+        #[default] Any = "any",
+        ExactMatch = "exactmatch",
+        Largest = "largest",
+        NoDeduplicate = "nodeduplicate",
+        SameSize = "samesize",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Comdat {
+    pub(crate) name: StrId,
+    pub(crate) selection: Selection,
+}
+
+/// An index into `Module::comdats`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ComdatId(pub(crate) u32);
+
+#[derive(Default)]
+pub(crate) struct Module {
+    pub(crate) source_filename: StrId,
+    pub(crate) triple: StrId,
+    pub(crate) data_layout: StrId,
+    /// All of the `module asm`, each line with its newline.
+    pub(crate) assembly: StrId,
+    /// The identified structs, in the order in which they were made.
+    pub(crate) structs: Vec<TypeId>,
+    pub(crate) comdats: Vec<Comdat>,
+    /// Each name with its list of nodes.
+    named_metadata: Vec<(StrId, ListId)>,
+    /// The first variable, function, alias and indirect function.
+    pub(super) heads: [Option<ValueId>; 4],
+    /// The globals that have a name, hashed by it.
+    pub(super) symbols: HashTable<ValueId>,
+}
+
+impl Module {
+    pub(crate) fn add_comdat(&mut self, comdat: Comdat) -> ComdatId {
+        self.comdats.push(comdat);
+        ComdatId(narrow(self.comdats.len() - 1))
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.structs.shrink_to_fit();
+        self.comdats.shrink_to_fit();
+        self.named_metadata.shrink_to_fit();
+    }
+
+    pub(super) fn account(&self, ledger: &mut Ledger) {
+        let row = ledger.row(Group::Other, "modules");
+        row.count += 1;
+        row.add_vec(&self.structs);
+        row.add_vec(&self.named_metadata);
+        let row = ledger.row(Group::Other, "comdats");
+        row.count += self.comdats.len() as u64;
+        row.add_vec(&self.comdats);
+        let row = ledger.row(Group::Names, "symbol table");
+        row.count += self.symbols.len() as u64;
+        account_table(&self.symbols, row);
+    }
+}
+
+impl<S: Storage + ?Sized> Ir<S> {
+    /// Begins an empty module.
+    pub fn add_module(&mut self) -> ModuleId {
+        self.modules.push(Module::default());
+        ModuleId(narrow(self.modules.len() - 1))
+    }
+
+    /// The modules, in the order in which they were read.
+    pub fn modules(&self) -> impl ExactSizeIterator<Item = ModuleId> + use<S> {
+        (0..narrow(self.modules.len())).map(ModuleId)
+    }
+
+    #[inline]
+    pub(crate) fn module(&self, id: ModuleId) -> &Module {
+        &self.modules[id.0 as usize]
+    }
+
+    #[inline]
+    pub(crate) fn module_mut(&mut self, id: ModuleId) -> &mut Module {
+        &mut self.modules[id.0 as usize]
+    }
+
+    /// Adds nodes to the end of a module's named metadata, which is made if the name is new.
+    pub(crate) fn add_named_metadata(
+        &mut self,
+        module: ModuleId,
+        name: StrId,
+        nodes: &[MetadataId],
+    ) {
+        let named = &mut self.module_mut(module).named_metadata;
+        let at = named.iter().position(|entry| entry.0 == name).unwrap_or_else(|| {
+            named.push((name, ListId::EMPTY));
+            named.len() - 1
+        });
+        let old = named[at].1;
+        let list = self.with_scratch(|ir, words| {
+            words.extend_from_slice(ir.list(old));
+            words.extend_from_slice(bytemuck::cast_slice(nodes));
+            ir.intern_list(words)
+        });
+        self.module_mut(module).named_metadata[at].1 = list;
+    }
+
+    /// A module's named metadata: each name with its nodes.
+    pub(crate) fn named_metadata(
+        &self,
+        module: ModuleId,
+    ) -> impl Iterator<Item = (StrId, impl Iterator<Item = MetadataId> + '_)> + '_ {
+        let nodes = |list| self.list(list).iter().filter_map(|&raw| self.resolve(raw));
+        self.module(module).named_metadata.iter().map(move |&(name, list)| (name, nodes(list)))
+    }
+}

@@ -1,0 +1,66 @@
+//! What an IR holds, and where its bytes are.
+
+use irweigh_subject::{Group, KindLayout, Ledger};
+
+use super::Ir;
+use crate::storage::Storage;
+
+/// How much an IR holds. It is the same in every variant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Instructions.
+    pub instructions: u64,
+    /// Globals, arguments, blocks, instructions, distinct constants, inline assembly, and metadata
+    /// used as a value.
+    pub values: u64,
+    /// Debug records.
+    pub debug_records: u64,
+}
+
+impl<S: Storage + ?Sized> Ir<S> {
+    /// Counts what it holds, by going through every value.
+    pub fn counts(&self) -> Counts {
+        let mut counts =
+            Counts { debug_records: self.store.record_count() as u64, ..Counts::default() };
+        for value in self.values() {
+            counts.values += 1;
+            counts.instructions += u64::from(self.kind(value).is_instruction());
+        }
+        counts
+    }
+
+    /// Where its bytes are, by walking every store. It takes the `Ir` itself to be in a box.
+    pub fn ledger(&self) -> Ledger {
+        let mut ledger = Ledger::default();
+        self.store.account(&mut ledger);
+        self.modules.iter().for_each(|module| module.account(&mut ledger));
+        ledger.row(Group::Other, "modules").add_vec(&self.modules);
+        ledger.row(Group::Types, "sized-type marks").add_vec(&self.sized_types.0);
+        ledger.row(Group::Values, "named-by-metadata marks").add_vec(&self.named_by_metadata.0);
+        if let Some(holders) = &self.holders {
+            let row = ledger.row(Group::Metadata, "holders of values");
+            row.count += holders.len() as u64;
+            for bytes in holders
+                .values()
+                .map(|nodes| nodes.allocation_size())
+                .chain([holders.allocation_size()])
+            {
+                row.add_blocks(bytes, 1, 0);
+                row.split.fields += bytes as u64;
+            }
+        }
+        let row = ledger.row(Group::Other, "context");
+        row.count += 1;
+        row.add_blocks(size_of_val(self), 1, 0);
+        row.split.fields += size_of_val(self) as u64;
+        row.add_vec(&self.scopes);
+        row.add_vec(&self.scratch);
+        ledger
+    }
+
+    /// The layout of each kind. In `packed` it depends on the module; an empty `Ir` gives the widest.
+    pub fn kinds(&self) -> Vec<KindLayout> {
+        self.store.kinds()
+    }
+}

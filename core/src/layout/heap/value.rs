@@ -1,0 +1,186 @@
+//! The parts of a value that is held as a struct.
+
+use std::mem::offset_of;
+
+use irweigh_subject::KindLayout;
+
+use crate::ids::{TypeId, Use, ValueId};
+use crate::kind::{Fields, Kind, Words};
+use crate::value::{Opcode, Shape};
+
+/// What every value has.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(in crate::layout) struct Header {
+    pub(in crate::layout) first_use: Option<Use>,
+    pub(in crate::layout) ty: TypeId,
+    pub(in crate::layout) kind: Kind,
+    pub(in crate::layout) opcode: Opcode,
+    pub(in crate::layout) code: u16,
+}
+
+impl Header {
+    #[inline]
+    pub(in crate::layout) fn new(shape: &Shape) -> Self {
+        let &Shape { ty, kind, opcode, code, .. } = shape;
+        Self { first_use: None, ty, kind, opcode, code }
+    }
+
+    /// The shape, but for the fields of the kind.
+    #[inline]
+    pub(in crate::layout) fn shape(&self) -> Shape {
+        Shape { opcode: self.opcode, code: self.code, ..Shape::of(self.kind, self.ty) }
+    }
+
+    #[inline]
+    pub(in crate::layout) fn assign(&mut self, shape: &Shape) {
+        (self.ty, self.opcode, self.code) = (shape.ty, shape.opcode, shape.code);
+    }
+
+    pub(in crate::layout) fn describe(layout: &mut KindLayout, at: usize) {
+        layout.add_field("first_use", at + offset_of!(Self, first_use), size_of::<Option<Use>>());
+        layout.add_field("type", at + offset_of!(Self, ty), size_of::<TypeId>());
+        layout.add_field("kind", at + offset_of!(Self, kind), size_of::<Kind>());
+        layout.add_field("opcode", at + offset_of!(Self, opcode), size_of::<Opcode>());
+        layout.add_field("code", at + offset_of!(Self, code), size_of::<u16>());
+    }
+}
+
+/// What a value of the kind `K` has beyond its header, with a table whose link is `L`.
+#[repr(C)]
+pub(in crate::layout) struct Body<K: Fields, L: Words> {
+    pub(in crate::layout) place: K::Place<L>,
+    pub(in crate::layout) fields: K,
+}
+
+impl<K: Fields, L: Words> Body<K, L> {
+    #[inline]
+    pub(in crate::layout) fn new(shape: &Shape) -> Self {
+        Self { place: Default::default(), fields: K::from_shape(shape) }
+    }
+
+    pub(in crate::layout) fn describe(kind: Kind, layout: &mut KindLayout, at: usize) {
+        for link in kind.family().links().iter().take(K::Place::<L>::LEN) {
+            layout.add_field(
+                link.name(),
+                at + link.position() * size_of::<u32>(),
+                size_of::<u32>(),
+            );
+        }
+        for &(name, offset, size) in K::FIELDS {
+            layout.add_field(name, at + offset_of!(Self, fields) + offset, size);
+        }
+    }
+}
+
+/// An operand, which is also a link of its value's use list.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(in crate::layout) struct Operand {
+    pub(in crate::layout) value: ValueId,
+    pub(in crate::layout) next: Option<Use>,
+    pub(in crate::layout) previous: Option<Use>,
+}
+
+impl Operand {
+    #[inline]
+    pub(in crate::layout) fn new(value: ValueId) -> Self {
+        Self { value, next: None, previous: None }
+    }
+
+    pub(in crate::layout) fn layout() -> KindLayout {
+        let mut layout = KindLayout::new("uses", size_of::<Self>(), align_of::<Self>());
+        layout.in_arena = true;
+        layout.add_field("value", offset_of!(Self, value), size_of::<ValueId>());
+        layout.add_field("next", offset_of!(Self, next), size_of::<Option<Use>>());
+        layout.add_field("previous", offset_of!(Self, previous), size_of::<Option<Use>>());
+        layout
+    }
+}
+
+/// The methods of `ValueStore` that need no dispatch, for a store whose field `slots` holds values
+/// with `header`, `operands` and their `_mut` forms.
+macro_rules! header_methods {
+    () => {
+        type Slot = Use;
+
+        #[inline]
+        fn contains(&self, id: ValueId) -> bool {
+            self.slots.find(id.raw()).is_some()
+        }
+
+        fn bound(&self) -> usize {
+            self.slots.bound()
+        }
+
+        #[inline]
+        fn free(&mut self, id: ValueId) {
+            self.slots.remove(id.raw());
+        }
+
+        #[inline]
+        fn kind(&self, id: ValueId) -> Kind {
+            self.slots.get(id.raw()).header().kind
+        }
+
+        #[inline]
+        fn opcode(&self, id: ValueId) -> Opcode {
+            self.slots.get(id.raw()).header().opcode
+        }
+
+        #[inline]
+        fn ty(&self, id: ValueId) -> TypeId {
+            self.slots.get(id.raw()).header().ty
+        }
+
+        #[inline]
+        fn operand_count(&self, id: ValueId) -> u32 {
+            self.slots.get(id.raw()).operands().len() as u32
+        }
+
+        #[inline]
+        fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId> {
+            self.slots.get(id.raw()).operands().iter().map(|operand| operand.value)
+        }
+
+        #[inline]
+        fn slot(&self, operand: Use) -> Use {
+            operand
+        }
+
+        #[inline]
+        fn slot_use(&self, slot: Use) -> Use {
+            slot
+        }
+
+        #[inline]
+        fn first_slot(&self, id: ValueId) -> Option<Use> {
+            self.slots.get(id.raw()).header().first_use
+        }
+
+        #[inline]
+        fn set_first_slot(&mut self, id: ValueId, slot: Option<Use>) {
+            self.slots.get_mut(id.raw()).header_mut().first_use = slot;
+        }
+
+        fn shrink(&mut self) {
+            self.slots.shrink();
+        }
+
+        header_methods!(value: ValueId, slot_value, set_slot_value);
+        header_methods!(next: Option<Use>, next_slot, set_next_slot);
+        header_methods!(previous: Option<Use>, previous_slot, set_previous_slot);
+    };
+    ($field:ident: $ty:ty, $get:ident, $set:ident) => {
+        #[inline]
+        fn $get(&self, slot: Use) -> $ty {
+            self.slots.get(slot.user.raw()).operands()[slot.index as usize].$field
+        }
+
+        #[inline]
+        fn $set(&mut self, slot: Use, $field: $ty) {
+            self.slots.get_mut(slot.user.raw()).operands_mut()[slot.index as usize].$field = $field;
+        }
+    };
+}
+pub(in crate::layout) use header_methods;

@@ -1,0 +1,47 @@
+//! An open-addressed set of ids, probed with a borrowed key.
+//!
+//! ```text
+//! bucket | id 4 |  and one control byte, with seven bits of the hash
+//! ```
+//!
+//! It gains a table with no keys and no links, whose control bytes rule out nearly every wrong
+//! node unseen. It pays a visit to the node on each hit, and to every node when it grows.
+
+use hashbrown::HashTable;
+use irweigh_subject::Row;
+
+use super::{Key, Nodes, Table, Uniquer};
+use crate::storage::account_table;
+
+/// The table `dense`.
+#[derive(Default)]
+pub struct Dense(HashTable<u32>);
+
+impl Table for Dense {
+    const NAME: &str = "dense";
+}
+
+impl Uniquer for Dense {
+    type Link = [u32; 0];
+
+    #[inline]
+    fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64> {
+        let hash = key.hash();
+        self.0.find(hash, |&id| nodes.matches(id, key)).copied().ok_or(hash)
+    }
+
+    #[inline]
+    fn insert<N: Nodes>(&mut self, _: &N::Key<'_>, hash: u64, id: u32, nodes: &mut N) {
+        self.0.insert_unique(hash, id, |&id| nodes.hash(id));
+    }
+
+    fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, _: &mut N) {
+        let entry = self.0.find_entry(key.hash(), |&other| other == id);
+        entry.expect("a node that is removed is in the table").remove();
+    }
+
+    fn account(&self, row: &mut Row) {
+        row.count += self.0.len() as u64;
+        account_table(&self.0, row);
+    }
+}
