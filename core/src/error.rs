@@ -7,6 +7,8 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::Invalid;
+
 /// Bytes of a long line that are shown on each side of the fault.
 const CONTEXT_BYTES: usize = 60;
 /// A cause may quote the input, and so be as long as the input.
@@ -176,6 +178,13 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Invalid> for Error {
+    #[cold]
+    fn from(invalid: Invalid) -> Self {
+        Self::new(invalid.to_string())
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -18,6 +18,12 @@ pub const NESTING: u32 = 256;
 /// Bits in an integer type, which is LLVM's own limit.
 pub const INTEGER_BITS: u32 = 1 << 23;
 
+/// Fields in one bitcode abbreviation. A field may take no bits, so only this bounds a record's cost.
+pub const ABBREVIATION_FIELDS: u64 = 128;
+
+/// Parameters of one function or call that may have attributes in bitcode.
+pub const ATTRIBUTED_PARAMETERS: u32 = 1 << 16;
+
 /// The oldest major version of LLVM whose bitcode is read.
 pub const OLDEST_LLVM: u32 = 15;
 

@@ -18,7 +18,7 @@ use std::path::Path;
 pub use folder::Folder;
 pub use toolchain::rust_std_path;
 
-use crate::{Error, limits};
+use crate::{Error, Ir, bitcode, limits};
 use unpack::Unpacker;
 
 /// How a module is written.
@@ -88,6 +88,19 @@ impl Input {
         Unpacker::new(None).finish(name.into(), bytes)
     }
 
+    /// Adds the input's modules to `ir`. After an error, `ir` is only fit to be dropped.
+    pub fn read_into(&self, ir: &mut Ir) -> Result<(), Error> {
+        for Buffer { name, bytes } in &self.buffers {
+            match self.format {
+                Format::Bitcode => bitcode::read(bytes, ir).map_err(|error| error.in_file(name)),
+                Format::Text => Err(Error::new("text is not read yet"))
+                    .map_err(|error| plain_text::explain(error, name, bytes)),
+            }?;
+        }
+        ir.shrink_to_fit();
+        Ok(())
+    }
+
     /// The path as it was given.
     pub fn name(&self) -> &str {
         &self.name
@@ -150,7 +163,9 @@ fn check_size(bytes: u64) -> Result<(), Error> {
         .with_help("use bitcode, which is a fifth the size of text, or split it with llvm-split"))
 }
 
+pub(crate) const DAMAGED: &str = "the file is truncated or damaged: copy or build it again";
+
 /// A file that ends early or contradicts itself.
-pub(crate) fn damaged(cause: impl Into<String>) -> Error {
-    Error::new(cause).with_help("the file is truncated or damaged: copy or build it again")
+fn damaged(cause: impl Into<String>) -> Error {
+    Error::new(cause).with_help(DAMAGED)
 }

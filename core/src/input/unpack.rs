@@ -7,7 +7,7 @@ use object::read::archive::ArchiveFile;
 use super::signature::Signature;
 use super::{Buffer, Format, Input, check_size, damaged, read_file};
 use super::{compression, object_file, plain_text, streams};
-use crate::{Error, limits};
+use crate::{Error, bitcode, limits};
 
 pub(super) struct Unpacker<'a> {
     /// Where the members of a thin archive are looked for.
@@ -104,6 +104,9 @@ impl<'a> Unpacker<'a> {
     }
 
     fn keep(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        if self.format == Format::Bitcode {
+            bitcode::check_outline(&bytes)?;
+        }
         self.unpacked_bytes += bytes.len() as u64;
         self.buffers.push(Buffer { name: name.to_owned(), bytes });
         check_size(self.unpacked_bytes)

@@ -341,26 +341,13 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     /// A constant expression, checked and typed as the instruction of its opcode is. It is not folded.
     pub fn expression(&mut self, shape: &Shape, operands: &[ValueId]) -> Result<ValueId, Invalid> {
-        use Opcode::*;
-        let allowed = matches!(
-            shape.opcode,
-            Add | Sub
-                | Xor
-                | Trunc
-                | PtrToInt
-                | PtrToAddr
-                | IntToPtr
-                | BitCast
-                | AddrSpaceCast
-                | GetElementPtr
-                | ExtractElement
-                | InsertElement
-                | ShuffleVector
-        );
-        require(allowed, "LLVM 22 has no constant expression with this opcode")?;
+        require(
+            shape.opcode.makes_constants(),
+            "LLVM 22 has no constant expression with this opcode",
+        )?;
         operands.iter().try_for_each(|&operand| self.require_constant(operand))?;
         let checked = self.checked_instruction(shape, operands)?;
-        let list = if shape.opcode == GetElementPtr { shape.list } else { ListId::EMPTY };
+        let list = if shape.opcode == Opcode::GetElementPtr { shape.list } else { ListId::EMPTY };
         self.make_room(1 + operands.len())?;
         Ok(self.store.intern_value(&Shape { kind: Kind::Expression, list, ..checked }, operands))
     }

@@ -58,7 +58,7 @@ pub(crate) struct Field {
     /// `""` is held as a string, and differs from an absent field.
     pub(crate) keeps_empty: bool,
     /// Subtracted from a one-word number before it is stored.
-    default: u32,
+    pub(crate) default: u32,
     rare: bool,
 }
 

@@ -89,6 +89,17 @@ opcodes! {
     Freeze = "freeze" => Freeze,
 }
 
+impl Opcode {
+    /// Whether LLVM 22 has constant expressions with this opcode.
+    pub(crate) fn makes_constants(self) -> bool {
+        use Opcode::*;
+        let cast =
+            matches!(self, Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast);
+        let vector = matches!(self, ExtractElement | InsertElement | ShuffleVector);
+        cast || vector || matches!(self, Add | Sub | Xor | GetElementPtr)
+    }
+}
+
 /// What an `icmp` or an `fcmp` asks, by its number in bitcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Predicate(u16);
