@@ -28,6 +28,7 @@ pub use ir::{Attachment, CallSite, Counts, Data, Ir, KeyClass, Requests, Signatu
 pub use kind::Kind;
 pub use schema::float::FloatFormat;
 pub use storage::{Layout, Storage, Variant};
+pub use table::Table;
 pub use value::{
     Access, Align, Binding, DllStorage, Flags, Linkage, Opcode, Ordering, Predicate, RmwOperation,
     Shape, ThreadLocal, Visibility,

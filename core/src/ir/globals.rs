@@ -255,6 +255,11 @@ impl<S: Storage + ?Sized> Ir<S> {
         Ok(())
     }
 
+    /// Whether the global is in a comdat.
+    pub fn has_comdat(&self, global: ValueId) -> bool {
+        self.comdat(global).is_some()
+    }
+
     pub(crate) fn comdat(&self, global: ValueId) -> Option<ComdatId> {
         self.kind(global)
             .is_global()

@@ -121,25 +121,19 @@ impl<S: Storage + ?Sized> Ir<S> {
 }
 
 impl Ir {
-    /// Begins to record the requests to the uniquing tables.
-    pub fn record_requests(&mut self) {
+    /// Records what `work` asks of the uniquing tables of an empty `Ir`. Gives, for each class, the
+    /// requests that missed (`false`) and those that hit (`true`).
+    pub fn record_requests<E>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<Vec<(KeyClass, bool, Requests)>, E> {
         let mut recorder = Box::<Recorder>::default();
         (0..self.type_bound()).for_each(|ty| recorder.seen[KeyClass::Types as usize].insert(ty));
         self.recorder = Some(recorder);
-    }
-
-    /// The recorded requests of one class that found their node, or those that did not.
-    pub fn take_requests(&mut self, class: KeyClass, hits: bool) -> Requests {
-        let recorded = self
-            .recorder
-            .as_mut()
-            .map(|recorder| &mut recorder.requests[class as usize][usize::from(hits)]);
-        recorded.map(std::mem::take).unwrap_or_default()
-    }
-
-    /// Ends the recording.
-    pub fn stop_recording(&mut self) {
-        self.recorder = None;
+        let (outcome, recorder) = (work(self), self.recorder.take().unwrap_or_default());
+        let both =
+            |(class, [misses, hits]): (_, [_; 2])| [(class, false, misses), (class, true, hits)];
+        outcome.map(|()| CLASSES.into_iter().zip(recorder.requests).flat_map(both).collect())
     }
 
     /// Makes another `Ir`'s requests fit this one, by giving each element of an aggregate a stand-in.

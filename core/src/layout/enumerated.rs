@@ -37,6 +37,8 @@ impl Parts for Enum {
     type Records = HeapRecords;
 }
 
+const ARENA: &str = "value arena";
+
 macro_rules! declare_enum {
     ($($kind:ident)*) => {
         enum Any<L: Words> {
@@ -99,6 +101,7 @@ impl<L: Words> Value<L> {
         let mut layout =
             KindLayout::new(kind.name(), size_of::<Option<Self>>(), align_of::<Self>());
         layout.in_arena = true;
+        layout.shared_arena = Some(ARENA.to_owned());
         Header::describe(&mut layout, offset_of!(Self, header));
         layout.add_field("operands", offset_of!(Self, operands), size_of::<Box<[Operand]>>());
         // Stable Rust gives no offsets within an enum, so they are read off a value.
@@ -196,7 +199,7 @@ impl<L: Words> ValueStore for EnumValues<L> {
             row.add_blocks(operands * size_of::<Operand>(), count, operands);
             row.split.fields += (operands * count * size_of::<Operand>()) as u64;
         }
-        self.slots.account_arena(ledger.row(Group::Values, "value arena"));
+        self.slots.account_arena(ledger.row(Group::Values, ARENA));
     }
 
     fn kinds(&self) -> Vec<KindLayout> {
