@@ -5,11 +5,19 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{console, render};
+use crate::{compare, console, guard, measure, render, variants, worker};
 
 /// Weighs memory layouts of a compiler IR on real LLVM modules.
 #[derive(Parser, Debug)]
 #[command(name = "irweigh", version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  irweigh compare                  weigh Rust's own standard library in every variant
+  irweigh compare app.bc build/    weigh your modules, and write irweigh-report/index.html
+  irweigh guard --bless            record today's sizes; `irweigh guard` fails when they grow
+  irweigh help compare             the options of one command, with examples
+
+Exit status: 0 success, 1 a regression, 2 bad input or usage.")]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -17,17 +25,33 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand, Debug)]
 enum Command {
+    /// Weigh every variant on each module, and write a report
+    Compare(compare::Args),
+    /// Print the memory and load time of one variant as JSON
+    Measure(measure::Args),
+    /// Check sizes and counts against the committed baseline
+    Guard(guard::Args),
     /// Say what changed between two results, and which ledger rows explain it
     Diff(render::DiffArgs),
     /// Render stored results again, merging several runs
     Report(render::ReportArgs),
+    /// List the variants in this build
+    Variants,
     /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(irweigh completions bash)")]
     Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Worker(worker::Args),
 }
 
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
+            Command::Compare(args) => return compare::run(args),
+            Command::Guard(args) => return guard::run(args),
+            Command::Worker(args) => return worker::run(args),
+            Command::Measure(args) => measure::run(args)?,
+            Command::Variants => variants::list()?,
             Command::Diff(args) => render::diff(args)?,
             Command::Report(args) => render::report(args)?,
             Command::Completions { shell } => {

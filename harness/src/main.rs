@@ -3,13 +3,20 @@
 mod allocator;
 mod child;
 mod cli;
+mod compare;
 mod console;
+mod contender;
+mod guard;
 mod interrupt;
 mod llvm;
+mod measure;
+mod method;
 mod render;
 mod source;
 mod subject;
+mod variants;
 mod weigh;
+mod worker;
 
 use std::process::ExitCode;
 

@@ -62,7 +62,7 @@ pub(crate) fn report(args: ReportArgs) -> Result<()> {
 Examples:
   irweigh diff before/results.json after/results.json
   irweigh diff before after --markdown > comment.md
-  irweigh diff irweigh-report --subjects llvm-19 llvm-22    two columns of one result")]
+  irweigh diff irweigh-report --subjects llvm-19,llvm-22    two columns of one result")]
 pub(crate) struct DiffArgs {
     /// The earlier result file, or its folder
     old: PathBuf,
@@ -70,14 +70,14 @@ pub(crate) struct DiffArgs {
     #[arg(required_unless_present = "subjects")]
     new: Option<PathBuf>,
     /// Set these two variants or subjects side by side [default: pair them by name]
-    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], action = clap::ArgAction::Set)]
-    subjects: Option<Vec<String>>,
+    #[arg(long, value_name = "OLD,NEW", value_parser = pair)]
+    subjects: Option<(String, String)>,
     /// Compare the figures taken under this allocator [default: system]
     #[arg(long, value_name = "NAME")]
     allocator: Option<String>,
     /// List every ledger row that changed, and not only the largest
     #[arg(long)]
-    all_rows: bool,
+    all: bool,
     /// Print Markdown for a pull request
     #[arg(long)]
     markdown: bool,
@@ -87,11 +87,16 @@ pub(crate) fn diff(args: DiffArgs) -> Result<()> {
     let old = read(&args.old)?;
     let new = args.new.as_deref().map(read).transpose()?;
     let mut options = DiffOptions::default();
-    options.subjects = args.subjects.map(|pair| (pair[0].clone(), pair[1].clone()));
+    options.subjects = args.subjects;
     options.allocator = args.allocator;
-    options.all_rows = args.all_rows;
+    options.all_rows = args.all;
     let diff = Diff::new(&old, new.as_ref().unwrap_or(&old), &options)?;
     console::print(&if args.markdown { diff.markdown() } else { diff.terminal(Terminal::stdout()) })
+}
+
+fn pair(names: &str) -> Result<(String, String), &'static str> {
+    let (old, new) = names.split_once(',').ok_or("give two names, with a comma between them")?;
+    Ok((old.to_owned(), new.to_owned()))
 }
 
 fn read(path: &Path) -> Result<Results> {

@@ -1,0 +1,97 @@
+//! Every workload with the variants side by side, and every table at growing sizes.
+//!
+//! Criterion refuses flags of ours, so `IRWEIGH_MODULE` names the module. Without it, the sample
+//! is used. All of this shares one process and the system allocator: for figures to publish, use
+//! `irweigh compare`.
+
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode};
+use irweigh_core::Input;
+use irweigh_variants::{Run, Variant, Workload};
+
+fn main() {
+    let input = input();
+    // Short, since there are well over a hundred benchmarks. `--measurement-time` overrides it.
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(100))
+        .measurement_time(Duration::from_millis(500))
+        .sample_size(10)
+        .nresamples(5000)
+        .configure_from_args();
+    for &workload in Workload::ALL {
+        let mut group = group(&mut criterion, workload.name());
+        for variant in irweigh_variants::all() {
+            bench(&mut group, workload, variant, &input);
+        }
+    }
+    sweep(&mut group(&mut criterion, "sweep"));
+    criterion.final_summary();
+}
+
+fn input() -> Input {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let path = match std::env::var_os("IRWEIGH_MODULE") {
+        // Cargo runs benches in the package's folder. `PWD` is still where the user stands.
+        Some(path) => PathBuf::from(std::env::var_os("PWD").unwrap_or_default()).join(path),
+        None => package.join("sample/sample.bc.zst"),
+    };
+    or_exit(Input::open(path))
+}
+
+fn or_exit<T>(result: Result<T, irweigh_core::Error>) -> T {
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        std::process::exit(2)
+    })
+}
+
+fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat);
+    group
+}
+
+fn bench(
+    group: &mut BenchmarkGroup<WallTime>,
+    workload: Workload,
+    variant: &Variant,
+    input: &Input,
+) {
+    // Set up on the first call, so that nothing is loaded for a benchmark that is filtered out.
+    let mut loaded = None;
+    let (mut place, mut run) = (Some(&mut loaded), None);
+    group.bench_function(variant.name(), |bencher| {
+        let run = run.get_or_insert_with(|| {
+            let place = place.take().expect("this is the first call");
+            or_exit(workload.prepare(place.insert(or_exit(variant.load(input))), input))
+        });
+        bencher.iter_custom(|times| time(&mut **run, times));
+    });
+}
+
+fn sweep(group: &mut BenchmarkGroup<WallTime>) {
+    for entries in (3..=7).map(|power| 10_usize.pow(power)) {
+        for table in irweigh_variants::tables() {
+            let mut lookups = None;
+            group.bench_function(BenchmarkId::new(*table, entries), |bencher| {
+                let fill = || irweigh_variants::sweep(table, entries).expect("the table is listed");
+                let lookups = lookups.get_or_insert_with(fill);
+                bencher.iter_custom(|times| time(&mut **lookups, times));
+            });
+        }
+    }
+}
+
+fn time(run: &mut dyn Run, times: u64) -> Duration {
+    let once = |_| {
+        run.reset();
+        let start = Instant::now();
+        black_box(run.run());
+        start.elapsed()
+    };
+    (0..times).map(once).sum()
+}

@@ -1,0 +1,178 @@
+//! `compare`: every variant and subject on every module, and the report.
+
+mod module;
+mod record;
+mod sweep;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use irweigh_variants::Workload;
+
+use crate::allocator::Allocator;
+use crate::contender::Contender;
+use crate::source::{self, Named};
+use crate::subject::SubjectArgs;
+use crate::{BAD_INPUT, console, interrupt, method, render, variants};
+use record::Record;
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  irweigh compare                                  weigh Rust's own standard library
+  irweigh compare app.bc libfoo.rlib build/        files and folders, each file by itself
+  irweigh compare app.bc --variants dyn-folding,tagged-folding --baseline dyn-folding
+  irweigh compare corpus/ --runs 0 --no-dhat       memory alone, quickly
+  irweigh compare corpus/ --workloads all --sweep 10000000
+  irweigh compare app.bc --llvm before/bin/llvm-config --llvm after/bin/llvm-config")]
+pub(crate) struct Args {
+    /// Files with LLVM IR in any form, folders, `-` for standard input, `:sample` or `:std`
+    /// [default: :std, or :sample where that cannot be read]
+    #[arg(value_name = "MODULE")]
+    modules: Vec<PathBuf>,
+    /// The variants to weigh [default: all in this build]
+    #[arg(long, visible_alias = "variant", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(value_parser = variants::Names, hide_possible_values = true)]
+    variants: Vec<String>,
+    /// Count memory under each of these, and take times under the first [default: all]
+    #[arg(long, visible_alias = "allocator", value_name = "NAMES", value_delimiter = ',')]
+    allocators: Vec<Allocator>,
+    /// What to time [default: all that leave the module as it is]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(value_parser = variants::workload_names())]
+    workloads: Vec<String>,
+    /// Timed rounds, with a fresh process for each variant in each; 0 takes no times
+    #[arg(long, value_name = "N", default_value_t = 6)]
+    runs: u32,
+    /// Time lookups in each table, from 1000 entries up to this many; 0 leaves that out
+    #[arg(long, value_name = "ENTRIES", default_value_t = 0)]
+    #[arg(num_args = 0..=1, default_missing_value = "10000000")]
+    #[arg(value_parser = clap::value_parser!(u64).range(..=100_000_000))]
+    sweep: u64,
+    /// Leave out dhat's check of the counts and its call sites, which are slow on large modules
+    #[arg(long)]
+    no_dhat: bool,
+    /// Write dhat's profiles, with deep backtraces, into DIR/dhat for its viewer
+    #[arg(long, conflicts_with = "no_dhat")]
+    dhat_profiles: bool,
+    /// The commit to record [default: the one checked out in the current folder]
+    #[arg(long, value_name = "ID")]
+    commit: Option<String>,
+    #[command(flatten)]
+    subjects: SubjectArgs,
+    #[command(flatten)]
+    output: render::Output,
+}
+
+/// What is done with each module.
+struct Plan<'a> {
+    contenders: Vec<Contender<'a>>,
+    /// Never empty. Times are taken under the first.
+    allocators: Vec<Allocator>,
+    workloads: Vec<Workload>,
+    runs: u32,
+    dhat: bool,
+    dhat_folder: Option<PathBuf>,
+    /// An LLVM that was merely found on the PATH may fail without failing the run.
+    llvm_was_asked_for: bool,
+}
+
+impl<'a> Plan<'a> {
+    fn new(args: &Args, contenders: Vec<Contender<'a>>) -> Self {
+        let mut allocators = Allocator::value_variants().to_vec();
+        if !args.allocators.is_empty() {
+            allocators.retain(|allocator| args.allocators.contains(allocator));
+            allocators.sort_by_key(|&allocator| allocator != args.allocators[0]);
+        }
+        let workloads = match (args.runs, args.workloads.as_slice()) {
+            (0, _) => Vec::new(),
+            (_, []) => Workload::ALL.iter().copied().filter(|workload| !workload.edits()).collect(),
+            (_, names) => variants::select_workloads(names),
+        };
+        Self {
+            contenders,
+            allocators,
+            workloads,
+            runs: args.runs,
+            dhat: !args.no_dhat,
+            dhat_folder: args.dhat_profiles.then(|| args.output.out.join("dhat")),
+            llvm_was_asked_for: !args.subjects.llvm.is_empty(),
+        }
+    }
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let variants = variants::select(&args.variants)?;
+    let subjects = args.subjects.resolve()?;
+    let plan = Plan::new(&args, Contender::all(&variants, &subjects)?);
+    ensure!(!plan.contenders.is_empty(), "this build has no variant, and no subject was named");
+    let baseline = args.output.baseline.as_deref();
+    if let Some(baseline) = baseline {
+        let names: Vec<_> = plan.contenders.iter().map(|contender| contender.name()).collect();
+        let known = names.join(", ");
+        ensure!(names.contains(&baseline), "the baseline `{baseline}` is not among: {known}");
+    }
+    let mut record = Record::new(&args.output.out, method::describe(args.commit.as_deref()))?;
+    if args.runs > 0 {
+        method::warn_if_unoptimised();
+    }
+
+    let (mut modules, errors) = Named::all(&args.modules);
+    errors.into_iter().for_each(|error| record.fail(&error));
+    if args.modules.is_empty() {
+        modules.push(default_module(&plan));
+    }
+    let outcome = weigh_all(&plan, &modules, args.sweep, &mut record);
+
+    record.results.finished = outcome.is_ok();
+    let shown = record.save().and_then(|saved| {
+        if !saved {
+            return Ok(());
+        }
+        // A baseline that failed must not cost the others their report.
+        let baseline = baseline.filter(|name| record.has_figures_of(name));
+        args.output.render(std::slice::from_ref(&record.results), baseline)
+    });
+    outcome.and(shown)?;
+    if record.failures > 0 && record.has_figures() {
+        console::error(format!("the results are incomplete: see {}", record.failures_above()));
+    }
+    Ok(ExitCode::from(if record.failures > 0 { BAD_INPUT } else { 0 }))
+}
+
+fn weigh_all(plan: &Plan, modules: &[Named], sweep: u64, record: &mut Record) -> Result<()> {
+    for (at, named) in modules.iter().enumerate() {
+        let title = match modules.len() {
+            1 => named.name.clone(),
+            all => format!("{} ({} of {all})", named.name, at + 1),
+        };
+        module::weigh(plan, named, &title, record)?;
+        interrupt::check()?;
+    }
+    if record.has_figures() {
+        sweep::run(plan, sweep, record)?;
+    }
+    Ok(())
+}
+
+fn default_module(plan: &Plan) -> Named {
+    let readable = source::read(source::STD.as_ref()).and_then(|input| {
+        if let Some(Contender::Variant(variant)) = plan.contenders.first() {
+            variant.load(&input)?;
+        }
+        Ok(input)
+    });
+    match readable {
+        Ok(input) => {
+            console::note(format!("no module was named, so weighing {}", input.name()));
+            Named::new(source::STD)
+        }
+        Err(error) => {
+            let instead = "weighing the built-in sample, since Rust's libstd cannot be read";
+            console::note(format!("{instead}: {error:#}"));
+            Named::new(source::SAMPLE)
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Weighing one module: a list of steps, each a fresh process, run one at a time.
+
+use std::fmt;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use irweigh_reports::{Dhat, Module, Subject, write_atomically};
+use irweigh_subject::{Measurement, round_jemalloc};
+
+use super::{Plan, Record};
+use crate::allocator::{Allocator, predicted_bytes};
+use crate::contender::Contender;
+use crate::source::{Named, Refused, Source};
+use crate::{console, interrupt, measure, weigh};
+
+/// What one process does.
+#[derive(Clone, PartialEq)]
+enum Task {
+    Count(Allocator),
+    Dhat,
+    CountWorkloads(Vec<&'static str>),
+    Time(Vec<&'static str>),
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(_) => write!(f, "counting the heap"),
+            Self::Dhat => write!(f, "running dhat"),
+            Self::CountWorkloads(batch) | Self::Time(batch) => {
+                let verb = if matches!(self, Self::Time(_)) { "timing" } else { "counting" };
+                match batch.as_slice() {
+                    [only] => write!(f, "{verb} {only}"),
+                    _ => write!(f, "{verb} workloads"),
+                }
+            }
+        }
+    }
+}
+
+/// A contender's place in the plan, and its task.
+type Step = (usize, Task);
+
+/// Memory comes first, so that an interrupted run has the most to show. Each round of timing
+/// starts with the next contender, so that a drift in the machine's speed favours none.
+fn steps(plan: &Plan) -> Vec<Step> {
+    let contenders = || plan.contenders.iter().copied().enumerate();
+    let variants = || contenders().filter(|(_, contender)| contender.is_variant());
+    let mut steps: Vec<Step> =
+        contenders().map(|(at, _)| (at, Task::Count(plan.allocators[0]))).collect();
+    for &allocator in &plan.allocators[1..] {
+        steps.extend(variants().map(|(at, _)| (at, Task::Count(allocator))));
+    }
+    for (at, variant) in variants() {
+        let batches = variant.batches(&plan.workloads).into_iter();
+        let batches = batches.filter(|batch| measure::needs_counting(batch));
+        steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
+    }
+    for round in 0..plan.runs as usize {
+        let count = plan.contenders.len();
+        let mut timed = Vec::new();
+        for (at, contender) in contenders().cycle().skip(round % count).take(count) {
+            let batches = contender.batches(&plan.workloads).into_iter().enumerate();
+            timed.extend(batches.map(|(nth, batch)| (nth, (at, Task::Time(batch)))));
+        }
+        timed.sort_by_key(|&(nth, _)| nth);
+        steps.extend(timed.into_iter().map(|(_, step)| step));
+    }
+    if plan.dhat {
+        steps.extend(variants().map(|(at, _)| (at, Task::Dhat)));
+    }
+    steps
+}
+
+/// Adds a module to the record. An error ends the whole run; a failure of this module or of one
+/// contender is only recorded.
+pub(super) fn weigh(plan: &Plan, named: &Named, title: &str, record: &mut Record) -> Result<()> {
+    let mut module = Module::new(&named.name);
+    let source = match Source::named(named) {
+        Ok(source) => source,
+        Err(error) => {
+            module.failure = Some(format!("{error:#}"));
+            record.results.modules.push(module);
+            record.fail(&error);
+            return Ok(());
+        }
+    };
+    module.file_digest = source.digest().to_owned();
+    module.input_format = source.unpacked().map_or("", |held| held.format.name()).to_owned();
+    record.results.modules.push(module);
+    Weighing { plan, source, record, steps: steps(plan), refusal: None }.run(title)
+}
+
+struct Weighing<'a> {
+    plan: &'a Plan<'a>,
+    source: Source,
+    record: &'a mut Record,
+    /// What is left to do.
+    steps: Vec<Step>,
+    /// Why the file is no LLVM module.
+    refusal: Option<anyhow::Error>,
+}
+
+impl Weighing<'_> {
+    fn run(mut self, title: &str) -> Result<()> {
+        let all = self.steps.len();
+        let bar = console::progress(title, all);
+        while !self.steps.is_empty() {
+            bar.set_position((all - self.steps.len()) as u64);
+            let step = self.steps.remove(0);
+            let contender = self.plan.contenders[step.0];
+            bar.set_message(format!("{}: {}", contender.name(), step.1));
+            if let Err(error) = self.take(contender, &step.1) {
+                interrupt::check()?;
+                self.give_up(step, error);
+            }
+            self.check_digests()?;
+            self.record.save_if_due()?;
+        }
+        self.report_refusal();
+        Ok(())
+    }
+
+    fn module(&mut self) -> &mut Module {
+        self.record.results.modules.last_mut().expect("the module was added first")
+    }
+
+    fn subject(&mut self, contender: Contender) -> &mut Subject {
+        let subjects = &mut self.module().subjects;
+        let at = subjects.iter().position(|subject| subject.name == contender.name());
+        let at = at.unwrap_or_else(|| {
+            subjects.push(Subject::new(contender.name(), contender.origin()));
+            subjects.len() - 1
+        });
+        &mut subjects[at]
+    }
+
+    /// The measurement that times belong to.
+    fn first_measurement(&mut self, contender: Contender) -> Result<&mut Measurement> {
+        self.subject(contender).measurements.first_mut().context("the heap was not counted")
+    }
+
+    fn take(&mut self, contender: Contender, task: &Task) -> Result<()> {
+        let (source, timed_under) = (&self.source, self.plan.allocators[0]);
+        match task {
+            Task::Count(allocator) => {
+                let measurement = contender.count(source, *allocator)?;
+                let subject = self.subject(contender);
+                let has_blocks = measurement.ledger.iter().any(|row| !row.blocks.is_empty());
+                if !contender.is_variant() && has_blocks && measurement.allocator != "jemalloc" {
+                    let predicted = predicted_bytes(&measurement, round_jemalloc);
+                    subject.predicted_jemalloc_bytes = Some(predicted);
+                }
+                subject.measurements.push(measurement);
+            }
+            Task::CountWorkloads(batch) => {
+                let counted = weigh::work(contender.name(), timed_under, source, batch, true)?;
+                measure::merge(self.first_measurement(contender)?, counted);
+            }
+            Task::Time(batch) => {
+                let timed = contender.time(source, timed_under, batch)?;
+                measure::merge(self.first_measurement(contender)?, timed);
+            }
+            Task::Dhat => {
+                let folder = self.plan.dhat_folder.as_ref();
+                let (dhat, profile) = weigh::profile(contender.name(), source, folder.is_some())?;
+                if let Some(folder) = folder {
+                    // The number keeps apart names that differ only in their separators.
+                    let number = self.record.results.modules.len();
+                    let name = source.name().replace(['/', '\\', ':'], "_");
+                    let file = format!("{number}-{name}.{}.json", contender.name());
+                    write_atomically(&folder.join(file), &profile)?;
+                }
+                let agreed = check_agreement(&dhat, self.first_measurement(contender)?);
+                self.subject(contender).dhat = Some(dhat);
+                agreed?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a failure, and drops the steps that it dooms.
+    fn give_up(&mut self, step: Step, error: anyhow::Error) {
+        let contenders = &self.plan.contenders;
+        let (contender, task) = (contenders[step.0], &step.1);
+        // All variants share their readers, so what the first refuses is no module to any.
+        if error.is::<Refused>() && self.module().content_digest.is_none() {
+            self.steps.retain(|&(at, _)| !contenders[at].reads_llvm());
+            self.refusal = Some(error);
+            return;
+        }
+        let subject = self.subject(contender);
+        subject.failure.get_or_insert_with(|| format!("{task}: {error:#}"));
+        let has_nothing = subject.measurements.is_empty();
+        self.steps.retain(|other| *other != step && !(has_nothing && other.0 == step.0));
+        let error =
+            error.context(format!("{} on {}, {task}", contender.name(), self.source.name()));
+        if contender.is_variant() || !contender.reads_llvm() || self.plan.llvm_was_asked_for {
+            self.record.fail(&error);
+        } else {
+            console::warning(error);
+        }
+    }
+
+    fn report_refusal(&mut self) {
+        let Some(refusal) = self.refusal.take() else { return };
+        if self.module().subjects.iter().any(|subject| !subject.measurements.is_empty()) {
+            let cause = refusal.to_string();
+            let cause = cause.lines().next().unwrap_or_default();
+            console::note(format!("only outside subjects weigh this file: {cause}"));
+        } else {
+            self.module().failure = Some(refusal.to_string());
+            self.record.fail(&refusal);
+        }
+    }
+
+    /// Figures of variants that hold different content would mislead, so they end the run.
+    fn check_digests(&mut self) -> Result<()> {
+        let contenders = &self.plan.contenders;
+        let is_variant = |name: &str| contenders.iter().any(|c| c.is_variant() && c.name() == name);
+        let module = self.module();
+        let agreed = agreed_digest(module.subjects.iter().filter(|s| is_variant(&s.name)));
+        module.content_digest = agreed.as_ref().ok().cloned().flatten();
+        agreed.map(drop).map_err(|error| {
+            module.subjects.clear();
+            module.failure = Some(error.to_string());
+            anyhow!("{}: {error}", module.name)
+        })
+    }
+}
+
+fn agreed_digest<'a>(variants: impl Iterator<Item = &'a Subject>) -> Result<Option<String>> {
+    let mut measurements = variants.flat_map(|variant| &variant.measurements);
+    let Some(first) = measurements.next() else { return Ok(None) };
+    if let Some(other) = measurements.find(|other| other.digest != first.digest) {
+        let (a, b) = (&first.variant, &other.variant);
+        bail!(
+            "{a} and {b} hold different content, so their figures cannot be compared; \
+             `irweigh print --variant` shows what each holds"
+        );
+    }
+    Ok(first.digest.clone())
+}
+
+fn check_agreement(dhat: &Dhat, counted: &Measurement) -> Result<()> {
+    let figures = [
+        ("live bytes", dhat.live_bytes, Some(counted.requested_bytes)),
+        ("live blocks", dhat.live_blocks, counted.live_blocks),
+        ("peak bytes", dhat.peak_bytes, counted.peak_requested_bytes),
+        ("allocations", dhat.total_blocks, Some(counted.allocations)),
+    ];
+    for (what, by_dhat, by_counter) in figures {
+        let by_counter = by_counter.unwrap_or(by_dhat);
+        ensure!(
+            by_dhat == by_counter,
+            "dhat counts {by_dhat} {what} and the counting allocator {by_counter}, so the load \
+             does not repeat exactly"
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holding(name: &str, digest: &str) -> Subject {
+        let mut measurement = Measurement::new(name, "system");
+        measurement.digest = Some(digest.to_owned());
+        let mut subject = Subject::default();
+        subject.measurements.push(measurement);
+        subject
+    }
+
+    #[test]
+    fn variants_that_hold_different_content_are_named() {
+        let variants = [holding("a", "1"), holding("b", "1"), holding("c", "2")];
+        assert_eq!(agreed_digest(variants[..2].iter()).unwrap().as_deref(), Some("1"));
+        let error = agreed_digest(variants.iter()).unwrap_err().to_string();
+        assert!(error.starts_with("a and c hold different content"), "{error}");
+    }
+
+    #[test]
+    fn one_allocation_between_dhat_and_the_counter_is_a_failure() {
+        let (mut dhat, mut counted) = (Dhat::default(), Measurement::default());
+        (dhat.total_blocks, counted.allocations) = (5, 5);
+        assert!(check_agreement(&dhat, &counted).is_ok());
+        counted.allocations = 6;
+        assert!(check_agreement(&dhat, &counted).is_err());
+    }
+}

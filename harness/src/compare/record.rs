@@ -1,0 +1,74 @@
+//! The results so far, kept on disk as they come in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use irweigh_reports::{Method, Results, Subject};
+
+use crate::{console, render};
+
+/// The most work that a crash of the machine, or `kill -9`, can lose, beyond the current step.
+const SAVE_EVERY: Duration = Duration::from_secs(2);
+
+pub(super) struct Record {
+    pub(super) results: Results,
+    pub(super) failures: usize,
+    file: PathBuf,
+    saved: Option<Instant>,
+}
+
+impl Record {
+    /// Fails now, and not after the measuring, if the folder cannot be written.
+    pub(super) fn new(folder: &Path, method: Method) -> Result<Self> {
+        fs::create_dir_all(folder)
+            .and_then(|()| tempfile::tempfile_in(folder))
+            .with_context(|| format!("cannot write into {}", folder.display()))?;
+        let file = folder.join(render::RESULTS_FILE);
+        Ok(Self { results: Results::new(method), failures: 0, file, saved: None })
+    }
+
+    /// Tells the user of a failure that the run goes on after.
+    pub(super) fn fail(&mut self, error: &anyhow::Error) {
+        console::error(error);
+        self.failures += 1;
+    }
+
+    pub(super) fn failures_above(&self) -> String {
+        match self.failures {
+            1 => "the error above".to_owned(),
+            many => format!("the {many} errors above"),
+        }
+    }
+
+    fn measured(&self) -> impl Iterator<Item = &Subject> {
+        let subjects = self.results.modules.iter().flat_map(|module| &module.subjects);
+        subjects.filter(|subject| !subject.measurements.is_empty())
+    }
+
+    pub(super) fn has_figures(&self) -> bool {
+        self.measured().next().is_some()
+    }
+
+    pub(super) fn has_figures_of(&self, name: &str) -> bool {
+        self.measured().any(|subject| subject.name == name)
+    }
+
+    /// Returns whether there was anything to save. A run without figures leaves an earlier run's
+    /// results alone.
+    pub(super) fn save(&mut self) -> Result<bool> {
+        if self.has_figures() {
+            self.results.write(&self.file)?;
+            self.saved = Some(Instant::now());
+        }
+        Ok(self.saved.is_some())
+    }
+
+    pub(super) fn save_if_due(&mut self) -> Result<()> {
+        if self.saved.is_none_or(|saved| saved.elapsed() >= SAVE_EVERY) {
+            self.save()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! Lookup time against table size.
+
+use anyhow::Result;
+
+use super::{Plan, Record};
+use crate::contender::Contender;
+use crate::{console, interrupt, weigh};
+
+const FEWEST_ENTRIES: u64 = 1000;
+
+pub(super) fn run(plan: &Plan, most_entries: u64, record: &mut Record) -> Result<()> {
+    if plan.runs == 0 {
+        return Ok(());
+    }
+    let is_weighed = |table: &str| {
+        let uses = |contender: &Contender| matches!(contender, Contender::Variant(variant) if variant.table() == table);
+        plan.contenders.iter().any(uses)
+    };
+    let tables: Vec<_> =
+        irweigh_variants::tables().iter().copied().filter(|table| is_weighed(table)).collect();
+    let sizes = sizes(most_entries);
+    let bar = console::progress("table sweep", sizes.len() * tables.len());
+    for entries in sizes {
+        for table in &tables {
+            let step = format!("{table} with {entries} entries");
+            bar.set_message(step.clone());
+            match weigh::sweep(table, entries, plan.runs, plan.allocators[0]) {
+                Ok(point) => record.results.sweep.push(point),
+                Err(error) => {
+                    interrupt::check()?;
+                    record.fail(&error.context(step));
+                }
+            }
+            record.save_if_due()?;
+            bar.inc(1);
+        }
+    }
+    Ok(())
+}
+
+/// 1000, 3000, 10000 and so on: evenly spaced on a logarithmic axis.
+fn sizes(most: u64) -> Vec<u64> {
+    let decades = std::iter::successors(Some(FEWEST_ENTRIES), |size| Some(size * 10));
+    decades.flat_map(|size| [size, 3 * size]).take_while(|&size| size <= most).collect()
+}

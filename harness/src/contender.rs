@@ -1,0 +1,105 @@
+//! Anything that can hold a module and be weighed: one of the variants, or an outside subject.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use irweigh_reports::Origin;
+use irweigh_subject::{Measurement, Timing};
+use irweigh_variants::{Variant, Workload};
+
+use crate::allocator::Allocator;
+use crate::source::Source;
+use crate::subject::Subject;
+use crate::weigh;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Contender<'a> {
+    Variant(&'static Variant),
+    Subject(&'a Subject),
+}
+
+impl<'a> Contender<'a> {
+    /// The variants, then the subjects. Results tell them apart by name alone.
+    pub(crate) fn all(variants: &[&'static Variant], subjects: &'a [Subject]) -> Result<Vec<Self>> {
+        for subject in subjects {
+            let name = subject.name();
+            let taken = variants.iter().any(|variant| variant.name() == name);
+            anyhow::ensure!(!taken, "`{name}` is a variant's name: give the subject another");
+        }
+        let variants = variants.iter().copied().map(Self::Variant);
+        Ok(variants.chain(subjects.iter().map(Self::Subject)).collect())
+    }
+
+    pub(crate) fn name(self) -> &'a str {
+        match self {
+            Self::Variant(variant) => variant.name(),
+            Self::Subject(subject) => subject.name(),
+        }
+    }
+
+    pub(crate) fn origin(self) -> Origin {
+        match self {
+            Self::Variant(variant) => {
+                Origin::Variant { layout: variant.layout().into(), table: variant.table().into() }
+            }
+            Self::Subject(subject) => subject.origin(),
+        }
+    }
+
+    pub(crate) fn is_variant(self) -> bool {
+        matches!(self, Self::Variant(_))
+    }
+
+    /// Whether it takes LLVM modules, and not files of a format of its own.
+    pub(crate) fn reads_llvm(self) -> bool {
+        match self {
+            Self::Variant(_) => true,
+            Self::Subject(subject) => subject.is_llvm(),
+        }
+    }
+
+    /// The heap of one load. A subject brings its own allocator.
+    pub(crate) fn count(self, source: &Source, allocator: Allocator) -> Result<Measurement> {
+        match self {
+            Self::Variant(variant) => weigh::count(variant.name(), allocator, source),
+            Self::Subject(subject) => subject.count(&self.files(source)?),
+        }
+    }
+
+    /// The workloads in groups that each share a process and a load. One that edits the module
+    /// has both to itself. Replays of real requests fill and free other copies of the module, which
+    /// would leave `drop` a heap unlike LLVM's, so they stand apart too.
+    pub(crate) fn batches(self, workloads: &[Workload]) -> Vec<Vec<&'static str>> {
+        let mut batches = vec![Vec::new(), Vec::new()];
+        for workload in workloads {
+            match workload.name() {
+                name if !self.is_variant() => batches[0].push(name),
+                name if workload.edits() => batches.push(vec![name]),
+                name => batches[usize::from(name.starts_with("lookup-"))].push(name),
+            }
+        }
+        batches.retain(|batch| !batch.is_empty());
+        batches
+    }
+
+    /// One timed run of each workload of a batch. A subject leaves out those it does not know.
+    pub(crate) fn time(
+        self,
+        source: &Source,
+        allocator: Allocator,
+        batch: &[&str],
+    ) -> Result<Vec<Timing>> {
+        match self {
+            Self::Variant(variant) => weigh::work(variant.name(), allocator, source, batch, false),
+            Self::Subject(subject) => subject.time(&self.files(source)?, batch, 1),
+        }
+    }
+
+    fn files(self, source: &Source) -> Result<Vec<&Path>> {
+        if self.reads_llvm() {
+            Ok(source.unpacked()?.files.iter().map(PathBuf::as_path).collect())
+        } else {
+            Ok(vec![source.path()])
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! What is guarded and how strictly: `irweigh.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::toml_file;
+use crate::source;
+
+pub(super) const FILE: &str = "irweigh.toml";
+const VERSION: u32 = 1;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Config {
+    #[serde(rename = "version")]
+    _version: u32,
+    pub(super) baseline: PathBuf,
+    pub(super) modules: Vec<PathBuf>,
+    /// Without a list, all that the build has.
+    pub(super) variants: Option<Vec<String>>,
+    /// Each build's name, and its `llvm-config`.
+    pub(super) llvm: BTreeMap<String, PathBuf>,
+    pub(super) subjects: BTreeMap<String, Outside>,
+    pub(super) fail_on_improvement: bool,
+    pub(super) tolerance: Tolerance,
+    #[serde(rename = "limit")]
+    pub(super) limits: Vec<Limit>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Outside {
+    pub(super) command: String,
+    /// Files of its own format. Without them, it gets the same modules as the variants.
+    pub(super) modules: Option<Vec<PathBuf>>,
+}
+
+/// By how many percent each figure may differ from the baseline, either way.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Tolerance {
+    pub(super) bytes_per_value: f64,
+    pub(super) heap_bytes: f64,
+    pub(super) allocations: f64,
+}
+
+/// Ceilings that `--bless` does not lift. Without a subject or a module, they hold for all.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Limit {
+    pub(super) subject: Option<String>,
+    pub(super) module: Option<String>,
+    /// The largest size of each of these kinds.
+    pub(super) kinds: BTreeMap<String, u64>,
+    pub(super) bytes_per_value: Option<f64>,
+    pub(super) heap_bytes: Option<f64>,
+    pub(super) allocations: Option<f64>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            _version: VERSION,
+            baseline: "irweigh-baseline.toml".into(),
+            modules: vec![source::SAMPLE.into()],
+            variants: None,
+            llvm: BTreeMap::new(),
+            subjects: BTreeMap::new(),
+            fail_on_improvement: false,
+            tolerance: Tolerance::default(),
+            limits: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    /// The named file, or the one in the current folder, or else the defaults.
+    pub(super) fn find(named: Option<&Path>) -> Result<Self> {
+        match named.or(Some(Path::new(FILE)).filter(|file| file.exists())) {
+            Some(file) => Self::read(file).with_context(|| file.display().to_string()),
+            None => Ok(Self::default()),
+        }
+    }
+
+    fn read(file: &Path) -> Result<Self> {
+        let mut config: Self = toml_file::parse(&toml_file::read(file)?, VERSION)?;
+        let Tolerance { bytes_per_value, heap_bytes, allocations } = config.tolerance;
+        let limits =
+            config.limits.iter().flat_map(|l| [l.bytes_per_value, l.heap_bytes, l.allocations]);
+        for number in limits.flatten().chain([bytes_per_value, heap_bytes, allocations]) {
+            ensure!(number >= 0.0, "a tolerance or limit must be zero or more, not {number}");
+        }
+
+        let folder = file.parent().unwrap_or(Path::new(""));
+        let own_modules = config.subjects.values_mut().flat_map(|outside| &mut outside.modules);
+        let modules = config.modules.iter_mut().chain(own_modules.flatten());
+        // A bare `llvm-config-22` is looked for on the PATH.
+        let llvm = config.llvm.values_mut().filter(|path| path.components().count() > 1);
+        for path in modules.chain(llvm).chain([&mut config.baseline]) {
+            if !matches!(path.to_str(), Some(source::SAMPLE | source::STD)) {
+                *path = folder.join(&path);
+            }
+        }
+        Ok(config)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_config_of_version_1_opens_with_paths_from_its_own_folder() {
+        let folder = Path::new("tests/fixtures");
+        let config = Config::find(Some(&folder.join("config-v1.toml"))).unwrap();
+        assert_eq!(config.baseline, folder.join("baseline-v1.toml"));
+        assert_eq!(config.modules, [source::SAMPLE.into(), folder.join("shapes.ll")]);
+        assert_eq!(config.llvm["stock"], Path::new("llvm-config-22"));
+        assert_eq!(config.llvm["patched"], folder.join("build/bin/llvm-config"));
+        assert_eq!(config.subjects["mine"].modules, Some(vec![folder.join("big.mine")]));
+        assert_eq!((config.tolerance.allocations, config.tolerance.heap_bytes), (2.0, 0.5));
+        assert_eq!(config.limits[0].kinds["Argument"], 32);
+    }
+}

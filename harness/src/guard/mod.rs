@@ -1,0 +1,173 @@
+//! `guard`: fails when a kind or a module takes more memory than the committed baseline says.
+//!
+//! It looks only at figures that repeat exactly, never at time or resident memory.
+
+mod baseline;
+mod config;
+mod findings;
+mod kinds;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod toml_file;
+mod weighing;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use crate::contender::Contender;
+use crate::subject::SubjectArgs;
+use crate::{BAD_INPUT, REGRESSION, console, variants};
+use baseline::Baseline;
+use config::Config;
+use findings::{Finding, Verdict};
+use summary::Summary;
+use weighing::Weighed;
+
+const BLESS: &str = "`irweigh guard --bless`";
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  irweigh guard --bless                     write irweigh-baseline.toml, to be committed
+  irweigh guard                             exit with 1 if anything has grown since
+  irweigh guard --variants tagged-folding   check one variant alone
+  irweigh guard --config ci/irweigh.toml    other modules, tolerances, limits and subjects")]
+pub(crate) struct Args {
+    /// The modules to guard [default: those of the config file, or :sample]
+    #[arg(value_name = "MODULE")]
+    modules: Vec<PathBuf>,
+    /// Accept this build's figures, and write them to the baseline
+    #[arg(long)]
+    bless: bool,
+    /// The config file [default: irweigh.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The baseline [default: that of the config file, or irweigh-baseline.toml]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Check or bless only these variants, and leave the baseline's others alone
+    #[arg(long, visible_alias = "variant", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(value_parser = variants::Names, hide_possible_values = true)]
+    variants: Vec<String>,
+    #[command(flatten)]
+    subjects: SubjectArgs,
+}
+
+pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
+    let mut config = Config::find(args.config.as_deref())?;
+    config.baseline = args.baseline.take().unwrap_or(config.baseline);
+    if !args.modules.is_empty() {
+        config.modules = std::mem::take(&mut args.modules);
+    }
+    let old = read_baseline(&config, &args)?;
+
+    let variants = match (&args.variants[..], &config.variants) {
+        ([], Some(listed)) if listed.is_empty() => Vec::new(),
+        ([], Some(listed)) => variants::select(listed)?,
+        (named, _) => variants::select(named)?,
+    };
+    let outside =
+        config.subjects.iter().map(|(name, outside)| format!("{name}={}", outside.command));
+    args.subjects.subject.extend(outside);
+    let llvm = config.llvm.iter().map(|(name, path)| format!("{name}={}", path.display()).into());
+    args.subjects.llvm.extend(llvm);
+    // What is guarded must not depend on what happens to be on the PATH.
+    args.subjects.no_llvm = args.subjects.llvm.is_empty();
+    let subjects = args.subjects.resolve()?;
+    let contenders = Contender::all(&variants, &subjects)?;
+    ensure!(!contenders.is_empty(), "there is no variant and no subject to guard");
+
+    let Weighed { figures: mut now, failed } = weighing::weigh(&contenders, &config)?;
+    let is_left_out = |name: &str| {
+        let is_unnamed = !args.variants.is_empty() && contenders.iter().all(|c| c.name() != name);
+        (is_unnamed && irweigh_variants::FEATURES.contains(&name))
+            || failed.iter().any(|f| f == name)
+    };
+    now.subjects.retain(|name, _| !is_left_out(name));
+    let mut old = old.unwrap_or_else(Baseline::of_this_build);
+    let left_alone: Vec<_> = old.subjects.extract_if(.., |name, _| is_left_out(name)).collect();
+
+    let is_first = old.subjects.is_empty() && args.bless;
+    let mut findings =
+        if is_first { Vec::new() } else { findings::compare(&old, &now, &config.tolerance) };
+    let limits =
+        config.limits.iter().filter(|limit| !limit.subject.as_deref().is_some_and(is_left_out));
+    findings.extend(limits.flat_map(|limit| findings::over_limit(limit, &now)));
+
+    let (outcome, status, mut advice) = judge(&findings, &config, args.bless, !failed.is_empty());
+    if findings.iter().any(|finding| finding.verdict != Verdict::Tolerated) {
+        advice.splice(..0, other_causes(&old, &now));
+    }
+    advice.insert(0, scope(&now, &config));
+    if args.bless && status == 0 {
+        now.subjects.extend(left_alone);
+        irweigh_reports::write_atomically(&config.baseline, &now.to_string())?;
+    }
+    Summary { outcome, findings, advice }.show()?;
+    Ok(ExitCode::from(status))
+}
+
+/// Only `--bless` can do without one.
+fn read_baseline(config: &Config, args: &Args) -> Result<Option<Baseline>> {
+    let file = &config.baseline;
+    if !file.exists() {
+        ensure!(args.bless, "there is no baseline {}: {BLESS} writes it", file.display());
+        return Ok(None);
+    }
+    match Baseline::read(file) {
+        Err(error) if Baseline::is_damaged(file, &error) => {
+            // Blessing some variants would silently lose the rest.
+            ensure!(args.bless && args.variants.is_empty(), "{error:#}\n{BLESS} writes it afresh");
+            console::warning(format!("replacing {}, which is damaged", file.display()));
+            Ok(None)
+        }
+        read => read.map(Some),
+    }
+}
+
+/// The outcome in words, the exit status, and what to do next.
+fn judge(
+    findings: &[Finding],
+    config: &Config,
+    bless: bool,
+    is_incomplete: bool,
+) -> (&'static str, u8, Vec<String>) {
+    let accept = format!("If the change is meant, run {BLESS} and commit the baseline.");
+    let keep = format!("To keep the gain, run {BLESS} and commit the baseline.");
+    let (outcome, status, advice) = match findings.iter().map(|finding| finding.verdict).min() {
+        _ if is_incomplete => ("could not weigh everything", BAD_INPUT, "See the errors.".into()),
+        Some(Verdict::OverLimit) => {
+            let advice = "A limit cannot be blessed: keep to it, or change it in the config file.";
+            ("failed", REGRESSION, advice.into())
+        }
+        _ if bless => ("wrote the baseline", 0, "Commit it.".into()),
+        Some(Verdict::Worse | Verdict::Unmatched) => ("failed", REGRESSION, accept),
+        Some(Verdict::Better) if config.fail_on_improvement => ("failed", REGRESSION, keep),
+        Some(Verdict::Better) => ("passed, and found an improvement", 0, keep),
+        Some(Verdict::Tolerated) | None => return ("passed", 0, Vec::new()),
+    };
+    (outcome, status, vec![advice])
+}
+
+fn scope(now: &Baseline, config: &Config) -> String {
+    let guarded = || now.subjects.values();
+    let kinds: usize = guarded().map(|guarded| guarded.kinds.len()).sum();
+    let modules: std::collections::BTreeSet<_> = guarded().flat_map(|g| g.modules.keys()).collect();
+    let (subjects, modules, file) = (now.subjects.len(), modules.len(), config.baseline.display());
+    format!(
+        "Baseline: {file}. Variants and subjects: {subjects}. Kinds: {kinds}. Modules: {modules}."
+    )
+}
+
+fn other_causes(old: &Baseline, now: &Baseline) -> Vec<String> {
+    let sides = [("target", &old.target, &now.target), ("compiler", &old.compiler, &now.compiler)];
+    let differing = sides.into_iter().filter(|(_, old, now)| old != now);
+    differing
+        .map(|(what, old, now)| {
+            format!("The {what} may be the cause: the baseline's is {old}, and this build's {now}.")
+        })
+        .collect()
+}

@@ -1,0 +1,94 @@
+//! The variants and workloads in this build, as the command line names them.
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use irweigh_variants::{Variant, Workload};
+
+use crate::console;
+
+/// The variant that holds a module when none is named and this build has it.
+const PREFERRED: &str = "packed-dense";
+
+pub(crate) fn find(name: &str) -> Result<&'static Variant> {
+    let all = irweigh_variants::all();
+    if let Some(variant) = all.iter().find(|variant| variant.name() == name) {
+        return Ok(variant);
+    }
+    let names: Vec<_> = all.iter().map(Variant::name).collect();
+    let has = format!("this build has: {}", names.join(", "));
+    if irweigh_variants::FEATURES.contains(&name) {
+        bail!("`{name}` needs a build with `--features {name}`; {has}");
+    }
+    let likeness =
+        |known: &&&str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), known);
+    match names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(&nearest) >= 0.4 => {
+            bail!("there is no variant `{name}`: did you mean `{nearest}`? ({has})")
+        }
+        _ => bail!("there is no variant `{name}`; {has}"),
+    }
+}
+
+/// The named variants, each once, or all of them if none is named.
+pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Variant>> {
+    if names.is_empty() {
+        return Ok(irweigh_variants::all().iter().collect());
+    }
+    let first = |&(at, name): &(usize, &String)| !names[..at].contains(name);
+    names.iter().enumerate().filter(first).map(|(_, name)| find(name.trim())).collect()
+}
+
+pub(crate) fn find_or_default(name: Option<&str>) -> Result<&'static Variant> {
+    match name {
+        Some(name) => find(name),
+        None => find(PREFERRED).ok().or(irweigh_variants::all().first()).context(
+            "this build has no variant: build it with one, such as `--features tagged-folding`",
+        ),
+    }
+}
+
+/// Takes any name, so that [`find`] can explain a wrong one, and offers the right ones to a
+/// shell's completion.
+#[derive(Clone)]
+pub(crate) struct Names;
+
+impl TypedValueParser for Names {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<String, clap::Error> {
+        clap::builder::StringValueParser::new().parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = clap::builder::PossibleValue>>> {
+        Some(Box::new(irweigh_variants::all().iter().map(|variant| variant.name().into())))
+    }
+}
+
+const ALL_WORKLOADS: &str = "all";
+
+pub(crate) fn workload_names() -> PossibleValuesParser {
+    Workload::ALL.iter().map(|workload| workload.name()).chain([ALL_WORKLOADS]).into()
+}
+
+/// The named workloads, in the order in which they run.
+pub(crate) fn select_workloads(names: &[String]) -> Vec<Workload> {
+    let named = |workload: &Workload| {
+        names.iter().any(|name| name == workload.name() || name == ALL_WORKLOADS)
+    };
+    Workload::ALL.iter().copied().filter(named).collect()
+}
+
+/// The `variants` command.
+pub(crate) fn list() -> Result<()> {
+    console::write(|out| {
+        irweigh_variants::all().iter().try_for_each(|variant| {
+            let (name, layout, table) = (variant.name(), variant.layout(), variant.table());
+            writeln!(out, "{name:<15} layout {layout:<7} table {table}")
+        })
+    })
+}

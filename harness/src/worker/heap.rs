@@ -1,0 +1,62 @@
+//! The heap of one load, by the counting allocator or by dhat.
+//!
+//! The input is read before counting starts and outlives it, so it counts neither way. A loaded
+//! module cannot borrow from it, and the reader is gone when `load` returns.
+
+use std::path::Path;
+use std::{fs, mem};
+
+use anyhow::Result;
+use irweigh_core::Input;
+use irweigh_reports::Dhat;
+use irweigh_subject::{Backend, Measurement};
+use irweigh_variants::Variant;
+
+use super::call_sites;
+use crate::allocator::HEAP;
+
+/// Enough frames to get past the allocator and a growing container. Each frame slows dhat down.
+const SHALLOW_FRAMES: usize = 8;
+const DEEP_FRAMES: usize = 20;
+
+pub(super) fn count(variant: &Variant, input: &Input) -> Result<Measurement> {
+    HEAP.start();
+    let loaded = variant.load(input);
+    let counts = HEAP.stop();
+    let loaded = loaded?;
+
+    let mut measurement = Measurement::new(variant.name(), HEAP.backend().name());
+    measurement.resident_bytes = resident_bytes().map(|bytes| bytes.saturating_sub(input.size()));
+    let ir = loaded.ir();
+    measurement.set_heap(counts, ir.ledger().finish(|size| HEAP.backend().round(size)));
+    measurement.input_format = input.format().name().to_owned();
+    let held = ir.counts();
+    (measurement.instructions, measurement.values) = (held.instructions, held.values);
+    measurement.kinds = ir.kinds();
+    // The process is about to end, which frees a large module much sooner.
+    mem::forget(loaded);
+    Ok(measurement)
+}
+
+pub(super) fn profile(variant: &Variant, input: &Input, deep: bool, file: &Path) -> Result<Dhat> {
+    let frames = if deep { DEEP_FRAMES } else { SHALLOW_FRAMES };
+    let profiler = dhat::Profiler::builder().file_name(file).trim_backtraces(Some(frames)).build();
+    let loaded = variant.load(input);
+    let stats = dhat::HeapStats::get();
+    drop(profiler);
+    mem::forget(loaded?);
+
+    let mut counts = Dhat::default();
+    (counts.total_blocks, counts.total_bytes) = (stats.total_blocks, stats.total_bytes);
+    (counts.live_blocks, counts.live_bytes) = (stats.curr_blocks as u64, stats.curr_bytes as u64);
+    counts.peak_bytes = stats.max_bytes as u64;
+    counts.call_sites = call_sites::busiest(&fs::read(file)?)?;
+    Ok(counts)
+}
+
+/// Known on Linux only.
+fn resident_bytes() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(kibibytes.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)
+}

@@ -1,0 +1,46 @@
+//! The measuring process: does one [`Job`], prints the answer as JSON, and ends.
+
+mod call_sites;
+mod heap;
+mod workloads;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::source::Handed;
+use crate::weigh::{Job, REFUSED};
+use crate::{console, variants};
+
+#[derive(clap::Args, Debug)]
+pub(crate) struct Args {
+    job: String,
+    #[command(flatten)]
+    module: Handed,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let Err(error) = work(args) else { return Ok(ExitCode::SUCCESS) };
+    // The parent shows a reader's message as its own.
+    eprintln!("{}", error.downcast::<irweigh_core::Error>()?);
+    Ok(ExitCode::from(REFUSED))
+}
+
+fn work(Args { job, module }: Args) -> Result<()> {
+    match serde_json::from_str(&job)? {
+        Job::Count { variant } => answer(heap::count(variants::find(&variant)?, &module.read()?)?),
+        Job::Profile { variant, deep, file } => {
+            answer(heap::profile(variants::find(&variant)?, &module.read()?, deep, &file)?)
+        }
+        Job::Work { variant, workloads, counting } => {
+            let (variant, input) = (variants::find(&variant)?, module.read()?);
+            answer(workloads::run(variant, &input, &workloads, counting)?)
+        }
+        Job::Sweep { table, entries, runs } => answer(workloads::sweep(&table, entries, runs)?),
+    }
+}
+
+fn answer(value: impl Serialize) -> Result<()> {
+    console::print(&serde_json::to_string(&value)?)
+}

@@ -1,0 +1,138 @@
+use super::*;
+
+/// The least work that still gives figures.
+fn quick(arguments: &str) -> String {
+    format!("compare --no-llvm --no-dhat --runs 0 --variants {} {arguments}", variants()[0])
+}
+
+#[test]
+fn every_variant_is_counted_timed_and_reported() {
+    let folder = Folder::new();
+    let printed = folder.run("compare shapes.ll --no-llvm --no-dhat --runs 2 --sweep 3000", 0);
+    let results = folder.results();
+    assert!(results.finished);
+    assert_has(&results.method.profile, "opt-level");
+    assert_eq!(results.sweep.len(), 2 * irweigh_variants::tables().len());
+    let [module] = results.modules.as_slice() else { panic!("not one module") };
+    for variant in variants() {
+        assert_has(&printed.out, variant);
+        assert_has(&folder.read("irweigh-report/index.html"), variant);
+        let subject = module.subject(variant).unwrap();
+        assert_eq!(subject.under("jemalloc").is_some(), cfg!(feature = "jemalloc"));
+        for measurement in &subject.measurements {
+            assert_eq!(measurement.instructions, SHAPES_INSTRUCTIONS);
+            assert_eq!(measurement.digest, module.content_digest);
+        }
+        for workload in ["load", "lookup", "walk", "drop"] {
+            let timings = &subject.under("system").unwrap().timings;
+            let timing = timings.iter().find(|timing| timing.workload == workload).unwrap();
+            assert_eq!(timing.samples_ns.len(), 2, "{variant}, {workload}");
+            assert!(timing.allocations.is_some());
+        }
+    }
+}
+
+#[test]
+fn dhat_agrees_with_the_counting_allocator_and_writes_its_profile_on_request() {
+    let folder = Folder::new();
+    folder.run(&quick("shapes.ll").replace("--no-dhat", "--dhat-profiles"), 0);
+    let subject = &folder.results().modules[0].subjects[0];
+    let (dhat, counted) = (subject.dhat.as_ref().unwrap(), &subject.measurements[0]);
+    assert_eq!(
+        (dhat.live_bytes, dhat.total_blocks),
+        (counted.requested_bytes, counted.allocations)
+    );
+    assert!(dhat.call_sites.iter().any(|site| site.function.contains("irweigh_core")));
+    let profile = folder.read(&format!("irweigh-report/dhat/1-shapes.ll.{}.json", subject.name));
+    assert_has(&profile, "dhatFileVersion");
+}
+
+#[test]
+fn a_bad_file_loses_no_other_result() {
+    let folder = Folder::new();
+    folder.write("bad.ll", &SHAPES.replace("mul nsw", "mull nsw"));
+    let printed = folder.run(&quick("bad.ll absent.ll shapes.ll"), 2);
+    for part in ["bad.ll:14:11", "mull nsw", "absent.ll"] {
+        assert_has(&printed.err, part);
+    }
+    let modules = folder.results().modules;
+    let failed: Vec<_> = modules.iter().map(|module| module.failure.is_some()).collect();
+    assert_eq!(failed, [true, true, false]);
+    assert_eq!(modules[2].subjects[0].measurements[0].instructions, SHAPES_INSTRUCTIONS);
+}
+
+#[test]
+fn a_run_without_figures_leaves_the_last_results_alone() {
+    let folder = Folder::new();
+    folder.run(&quick("shapes.ll"), 0);
+    let before = folder.results();
+    folder.run(&quick("shpaes.ll"), 2);
+    assert_eq!(folder.results(), before);
+}
+
+#[test]
+fn each_file_of_a_folder_is_weighed_by_itself_under_a_name_of_its_own() {
+    let folder = Folder::new();
+    for name in ["build/a/größe.ll", "build/b/größe.ll", "build/c.ll"] {
+        folder.write(name, SHAPES);
+    }
+    folder.write("build/notes.txt", "not a module");
+    assert_has(&folder.run(&quick("build"), 0).err, "notes.txt");
+    let names: Vec<_> = folder.results().modules.into_iter().map(|module| module.name).collect();
+    assert_eq!(names, ["build/a/größe.ll", "build/b/größe.ll", "c.ll"]);
+}
+
+#[test]
+fn without_a_module_or_a_toolchain_the_sample_is_weighed() {
+    let folder = Folder::new();
+    let mut command = folder.command(&quick("--allocators system"));
+    let printed = Printed::with_status(command.env("RUSTC", "./absent").output().unwrap(), 0);
+    assert_has(&printed.err, "built-in sample");
+    assert!(folder.results().modules[0].subjects[0].measurements[0].instructions > 10_000);
+}
+
+#[test]
+fn stored_results_can_be_rendered_again_and_compared() {
+    let folder = Folder::new();
+    folder.run(&quick("shapes.ll --out old"), 0);
+    folder.write("shapes.ll", &format!("{SHAPES}\n@more = global [2 x i64] [i64 7, i64 8]\n"));
+    folder.run(&quick("shapes.ll --out new"), 0);
+    assert_has(&folder.run("diff old/results.json new --markdown", 0).out, variants()[0]);
+    folder.run("report new/results.json --out again", 0);
+    assert_eq!(folder.read("again/index.html"), folder.read("new/index.html"));
+    assert_has(&folder.run("report shapes.ll", 2).err, "not an irweigh result file");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_crashed_subject_loses_no_other_result() {
+    let folder = Folder::new();
+    let crashing = subject_option("sh -c 'kill -KILL $$'");
+    assert_has(&folder.run(&quick(&format!("shapes.ll {crashing}")), 2).err, "mine on shapes.ll");
+    let module = &folder.results().modules[0];
+    assert_has(module.subject("mine").unwrap().failure.as_ref().unwrap(), "SIGKILL");
+    assert!(!module.subject(variants()[0]).unwrap().measurements.is_empty());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_in_a_subjects_own_format_is_weighed_by_it_alone() {
+    let folder = Folder::new();
+    folder.write("big.mine", "(function main)");
+    folder.run(&quick(&format!("big.mine {}", subject_option(&subject_with_nodes_of(16)))), 0);
+    let module = &folder.results().modules[0];
+    assert_eq!((module.subjects.len(), &module.failure), (1, &None));
+    assert_eq!(module.subjects[0].measurements[0].live_bytes, 1600);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_run_keeps_what_it_had_finished() {
+    let folder = Folder::new();
+    let interrupting = subject_option("sh -c 'kill -TERM $PPID; sleep 600'");
+    folder.run(&quick(&format!("shapes.ll {interrupting}")), 130);
+    let results = folder.results();
+    assert!(!results.finished);
+    assert!(!results.modules[0].subject(variants()[0]).unwrap().measurements.is_empty());
+    assert!(folder.path("irweigh-report/index.html").exists());
+}
