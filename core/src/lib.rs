@@ -2,6 +2,7 @@
 
 mod bitcode;
 mod build;
+mod data_layout;
 mod edit;
 mod error;
 mod hash;

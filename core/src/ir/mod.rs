@@ -9,6 +9,7 @@ mod records;
 mod requests;
 mod types;
 mod values;
+pub(crate) mod views;
 mod weigh;
 
 pub(crate) use attributes::Attribute;

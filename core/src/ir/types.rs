@@ -321,7 +321,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// The types that a type is directly made of.
-    fn parts(&self, id: TypeId) -> &[TypeId] {
+    pub(crate) fn parts(&self, id: TypeId) -> &[TypeId] {
         let words = self.store.node(Pool::Types, id.0).1;
         match self.ty(id) {
             Type::Array { .. } | Type::Vector { .. } => bytemuck::cast_slice(&words[..1]),

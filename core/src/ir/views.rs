@@ -1,0 +1,106 @@
+//! Typed views of instructions and globals, so that a pass names an operand by its role.
+
+use super::{Ir, Metadata};
+use crate::ids::{AttributeSetId, MetadataId, ModuleId, Use, ValueId};
+use crate::kind::Kind;
+use crate::schema::attribute::AttributeKind;
+use crate::schema::metadata::NodeKind;
+use crate::value::{Flags, Linkage, Opcode, Shape};
+
+/// A `getelementptr`: an instruction or a constant expression.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gep {
+    id: ValueId,
+    pub(crate) base: ValueId,
+    pub(crate) shape: Shape,
+}
+
+impl Gep {
+    pub(crate) fn indices<'a>(&self, ir: &'a Ir) -> impl Iterator<Item = ValueId> + use<'a> {
+        ir.operands(self.id).skip(1)
+    }
+}
+
+impl Ir {
+    pub(crate) fn gep(&self, id: ValueId) -> Option<Gep> {
+        (self.opcode(id) == Opcode::GetElementPtr).then(|| Gep {
+            id,
+            base: self.operand(id, 0),
+            shape: self.shape(id),
+        })
+    }
+
+    /// Whether the operand is what a call calls.
+    pub(crate) fn is_callee(&self, operand: Use) -> bool {
+        operand.index == 0 && self.kind(operand.user).is_call()
+    }
+
+    /// The name of the intrinsic that an instruction calls, after `llvm.`.
+    pub(crate) fn called_intrinsic(&self, instruction: ValueId) -> Option<&[u8]> {
+        let callee = self.kind(instruction).is_call().then(|| self.operand(instruction, 0))?;
+        (self.kind(callee) == Kind::Function).then(|| self.name(callee).strip_prefix(b"llvm."))?
+    }
+
+    pub(crate) fn has_attribute(&self, set: AttributeSetId, kind: AttributeKind) -> bool {
+        self.find_attribute(set, kind).is_some()
+    }
+
+    /// The elements of a tuple; nothing for any other metadata.
+    pub(crate) fn tuple_elements(
+        &self,
+        id: MetadataId,
+    ) -> impl Iterator<Item = Option<MetadataId>> + use<> {
+        let mut words = Vec::new();
+        if !matches!(self.node_words(id, &mut words), Metadata::Node { kind: NodeKind::Tuple, .. })
+        {
+            words.clear();
+        }
+        words.into_iter().map(MetadataId::from_raw)
+    }
+
+    /// Whether the module asks that the dynamic linker may override its exported definitions.
+    pub(crate) fn has_semantic_interposition(&self, module: ModuleId) -> bool {
+        let is_set = |flag| {
+            let mut parts =
+                self.tuple_elements(flag).skip(1).flatten().map(|part| self.metadata(part));
+            matches!(parts.next(), Some(Metadata::String(key)) if self.string(key) == b"SemanticInterposition")
+                && !matches!(parts.next(), Some(Metadata::Value(value)) if self.is_null(value))
+        };
+        self.named_metadata(module)
+            .any(|(name, mut flags)| self.string(name) == b"llvm.module.flags" && flags.any(is_set))
+    }
+}
+
+impl Shape {
+    /// Whether a global's definition may give way to one that does something else. The argument is
+    /// the module's [`Ir::has_semantic_interposition`].
+    pub(crate) fn is_interposable(&self, semantic_interposition: bool) -> bool {
+        let linkage = self.binding.linkage;
+        matches!(linkage, Linkage::LinkOnce | Linkage::Weak | Linkage::ExternWeak | Linkage::Common)
+            || (semantic_interposition && !self.flags.contains(Flags::DSO_LOCAL))
+    }
+
+    /// Whether a global's definition is the very one that will run. An `_odr` one is not: it may
+    /// give way to the same source, optimised otherwise.
+    pub(crate) fn is_exact_definition(&self, semantic_interposition: bool) -> bool {
+        (self.binding.linkage.is_local() || self.binding.linkage == Linkage::External)
+            && !self.is_interposable(semantic_interposition)
+    }
+
+    /// Whether a global may be dropped once its module has no use for it.
+    pub(crate) fn is_discardable(&self) -> bool {
+        let linkage = self.binding.linkage;
+        linkage.is_local()
+            || matches!(
+                linkage,
+                Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally
+            )
+    }
+
+    /// Whether a program may rely on a global's address being unlike any other.
+    pub(crate) fn has_significant_address(&self) -> bool {
+        let unnamed_here = self.flags.contains(Flags::LOCAL_UNNAMED_ADDR);
+        !(self.flags.contains(Flags::UNNAMED_ADDR)
+            || (unnamed_here && self.binding.linkage.is_local()))
+    }
+}
