@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{compare, console, guard, measure, render, variants, worker};
+use crate::{compare, console, guard, measure, render, variants, what_if, worker};
 
 /// Weighs memory layouts of a compiler IR on real LLVM modules.
 #[derive(Parser, Debug)]
@@ -35,6 +35,8 @@ enum Command {
     Diff(render::DiffArgs),
     /// Render stored results again, merging several runs
     Report(render::ReportArgs),
+    /// Predict what a change of size would cost, and rank the cheapest wins
+    WhatIf(what_if::Args),
     /// List the variants in this build
     Variants,
     /// Print a completion script for a shell
@@ -49,6 +51,7 @@ impl Cli {
         match self.command {
             Command::Compare(args) => return compare::run(args),
             Command::Guard(args) => return guard::run(args),
+            Command::WhatIf(args) => return what_if::run(args),
             Command::Worker(args) => return worker::run(args),
             Command::Measure(args) => measure::run(args)?,
             Command::Variants => variants::list()?,

@@ -16,6 +16,7 @@ mod source;
 mod subject;
 mod variants;
 mod weigh;
+mod what_if;
 mod worker;
 
 use std::process::ExitCode;

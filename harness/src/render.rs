@@ -99,7 +99,7 @@ fn pair(names: &str) -> Result<(String, String), &'static str> {
     Ok((old.to_owned(), new.to_owned()))
 }
 
-fn read(path: &Path) -> Result<Results> {
+pub(crate) fn read(path: &Path) -> Result<Results> {
     let file = if path.is_dir() { &path.join(RESULTS_FILE) } else { path };
     Ok(Results::read(file)?)
 }
