@@ -13,8 +13,10 @@ mod ir;
 mod kind;
 pub mod layout;
 pub mod limits;
+mod print;
 mod storage;
 pub mod table;
+mod text;
 mod value;
 
 pub use error::Error;

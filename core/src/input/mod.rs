@@ -93,7 +93,7 @@ impl Input {
         for Buffer { name, bytes } in &self.buffers {
             match self.format {
                 Format::Bitcode => bitcode::read(bytes, ir).map_err(|error| error.in_file(name)),
-                Format::Text => Err(Error::new("text is not read yet"))
+                Format::Text => crate::text::read(bytes, ir)
                     .map_err(|error| plain_text::explain(error, name, bytes)),
             }?;
         }

@@ -92,6 +92,19 @@ impl AttributeKind {
         Self::ALL.get(usize::from(discriminant)).copied()
     }
 
+    /// The `memory` payload that an older attribute of a function stands for. Several of them intersect.
+    pub(crate) fn memory_effects(self) -> Option<u64> {
+        match self {
+            Self::ReadNone => Some(0),
+            Self::ReadOnly => Some(0x555),
+            Self::WriteOnly => Some(0xaaa),
+            Self::ArgMemOnly => Some(0b0011),
+            Self::InaccessibleMemOnly => Some(0b1100),
+            Self::InaccessibleMemOrArgMemOnly => Some(0b1111),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(crate) fn from_keyword(word: &[u8]) -> Option<Self> {
         KEYWORDS.value(word).map(|index| Self::ALL[index as usize])
@@ -201,7 +214,7 @@ attributes! {
     VScaleRange "vscale_range" 74 FUNCTION, Integer(VScaleRange);
     Range "range" 92 PARAMETER | RETURN, Range;
     Initializes "initializes" 94 PARAMETER, RangeList;
-    // Older spellings of `memory` and `captures`, held as they were read.
+    // Older spellings of `memory` and `captures`.
     ArgMemOnly "argmemonly" 45 FUNCTION;
     InaccessibleMemOnly "inaccessiblememonly" 49 FUNCTION;
     InaccessibleMemOrArgMemOnly "inaccessiblemem_or_argmemonly" 50 FUNCTION;

@@ -3,8 +3,13 @@
 /// The largest number that a calling convention can have.
 pub(crate) const MAX: u32 = 1023;
 
-/// `riscv_vls_cc(32)`. Each doubling of the vector length adds one to the number.
+/// The conventions that are written `riscv_vls_cc(128)`.
 pub(crate) const RISCV_VLS: std::ops::RangeInclusive<u32> = 112..=123;
+
+/// The vector length of one of [`RISCV_VLS`].
+pub(crate) fn vector_bits(number: u32) -> u64 {
+    32 << (number - RISCV_VLS.start())
+}
 
 vocabulary!(KEYWORDS, "calling convention", "", {
     ccc = 0, fastcc = 8, coldcc = 9, ghccc = 10, anyregcc = 13, preserve_mostcc = 14, preserve_allcc = 15,

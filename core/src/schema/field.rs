@@ -145,6 +145,11 @@ impl Field {
         words[usize::from(self.word) + 2] = string;
     }
 
+    /// The inverse of [`Self::set_digits`].
+    pub(crate) fn digits(&self, words: &[u32]) -> u32 {
+        words[usize::from(self.word) + 2]
+    }
+
     /// The inverse of [`Self::set`]. Missing trailing words count as zero.
     #[inline]
     pub(crate) fn get(&self, words: &[u32]) -> u64 {

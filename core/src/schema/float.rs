@@ -19,6 +19,16 @@ const DOUBLE_BIAS: i32 = 1023;
 const DOUBLE_INFINITY: u64 = 0x7ff;
 
 impl FloatFormat {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Half,
+        Self::BFloat,
+        Self::Float,
+        Self::Double,
+        Self::X86Fp80,
+        Self::Fp128,
+        Self::PpcFp128,
+    ];
+
     /// The keyword, the width, and the letter after `0x` in a literal that gives the format's own bits.
     const fn row(self) -> (&'static str, u32, Option<u8>) {
         match self {

@@ -49,23 +49,31 @@ macro_rules! field {
 }
 pub(crate) use field;
 
-/// For each kind, how many words its fields take, and one bit for each word that is a reference.
-static SHAPES: [(u8, u32); FIELDS.len()] = {
-    let mut shapes = [(0, 0); FIELDS.len()];
+/// What the fields of one kind add up to. Each mask has a bit for each word.
+#[derive(Clone, Copy)]
+struct Summary {
+    words: u8,
+    references: u32,
+    required: u32,
+}
+
+static SUMMARIES: [Summary; FIELDS.len()] = {
+    let mut summaries = [Summary { words: 0, references: 0, required: 0 }; FIELDS.len()];
     let mut kind = 0;
     while kind < FIELDS.len() {
-        let mut fields = FIELDS[kind];
+        let (summary, mut fields) = (&mut summaries[kind], FIELDS[kind]);
         while let [field, rest @ ..] = fields {
-            shapes[kind].0 += field.width() as u8;
+            summary.words += field.width() as u8;
+            summary.required |= (field.required as u32) << field.word;
             if let Some(word) = field.reference_word() {
-                shapes[kind].1 |= 1 << word;
+                summary.references |= 1 << word;
             }
             fields = rest;
         }
-        assert!(shapes[kind].0 as usize <= MAX_FIXED_WORDS);
+        assert!(summary.words as usize <= MAX_FIXED_WORDS);
         kind += 1;
     }
-    shapes
+    summaries
 };
 
 impl NodeKind {
@@ -98,7 +106,13 @@ impl NodeKind {
     /// How many words the named fields take.
     #[inline]
     pub(crate) const fn field_words(self) -> usize {
-        SHAPES[self as usize].0 as usize
+        SUMMARIES[self as usize].words as usize
+    }
+
+    /// For each field that text must give, the bit of its first word.
+    #[inline]
+    pub(crate) const fn required_words(self) -> u32 {
+        SUMMARIES[self as usize].required
     }
 
     /// How many words every node of this kind has, unless that varies.
@@ -113,7 +127,7 @@ impl NodeKind {
     /// Whether the word at this index holds a raw `MetadataId`.
     #[inline]
     pub(crate) const fn is_reference(self, word_index: usize) -> bool {
-        let (words, references) = SHAPES[self as usize];
+        let Summary { words, references, .. } = SUMMARIES[self as usize];
         if word_index < words as usize {
             references >> word_index & 1 != 0
         } else {
@@ -155,7 +169,7 @@ node_kinds! {
     }
     DIAssignID {}
     DIGlobalVariableExpression { var: NODE => required, expr: NODE => required }
-    DISubrange { count: FieldType::BoundOrNode { min: -1 }, lowerBound: BOUND, upperBound: BOUND, stride: BOUND }
+    DISubrange { count: FieldType::BoundOrNode { min: -1 } => non_null, lowerBound: BOUND, upperBound: BOUND, stride: BOUND }
     DIGenericSubrange {
         count: FieldType::BoundOrExpression, lowerBound: FieldType::BoundOrExpression,
         upperBound: FieldType::BoundOrExpression, stride: FieldType::BoundOrExpression,

@@ -1,4 +1,4 @@
-//! The facts of LLVM's language that both readers and the printer need, each stated once. Nothing here knows the IR.
+//! The facts of LLVM's language that both readers and the printer need, each stated once.
 
 #[macro_use]
 mod vocabulary;
@@ -7,6 +7,7 @@ pub(crate) mod attribute;
 pub(crate) mod calling_convention;
 pub(crate) mod dwarf;
 pub(crate) mod field;
+pub(crate) mod flag;
 pub(crate) mod float;
 pub(crate) mod metadata;
 
