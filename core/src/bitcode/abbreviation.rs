@@ -4,6 +4,7 @@
 //! reading a record needs no further checks and an array is one loop of a single encoding.
 
 use super::bits::Bits;
+use super::fields::Record;
 use crate::{Error, limits};
 
 #[derive(Clone, Copy)]
@@ -36,7 +37,11 @@ enum Operand {
     Blob,
 }
 
-const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+#[inline(always)]
+fn char6(code: u64) -> u64 {
+    const ALPHABET: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+    ALPHABET[code as usize % 64].into()
+}
 
 impl Scalar {
     #[inline(always)]
@@ -46,13 +51,13 @@ impl Scalar {
             Self::Fixed(width) => bits.fixed(width),
             Self::Vbr6 => bits.vbr6(),
             Self::Vbr(width) => bits.vbr(width),
-            Self::Char6 => CHAR6[bits.fixed(6) as usize].into(),
+            Self::Char6 => char6(bits.fixed(6)),
         }
     }
 
     /// Reads a length and that many values, which must fit before the bit `end`.
     #[inline(always)]
-    pub(super) fn read_array(self, bits: &mut Bits, end: u64, into: &mut Vec<u64>) -> Option<()> {
+    pub(super) fn read_array(self, bits: &mut Bits, end: u64, into: &mut Record) -> Option<()> {
         let length = bits.vbr6();
         let least_bits = match self {
             Self::Literal(_) => 1,
@@ -62,13 +67,12 @@ impl Scalar {
         if length.checked_mul(least_bits.into())? > end.checked_sub(bits.position())? {
             return None;
         }
-        let start = into.len();
-        into.resize(start + length as usize, 0);
-        let values = into[start..].iter_mut();
+        let values = into.grow(length as usize);
         match self {
-            Self::Vbr6 => values.for_each(|value| *value = bits.vbr6()),
-            Self::Fixed(width) => values.for_each(|value| *value = bits.fixed(width)),
-            other => values.for_each(|value| *value = other.read(bits)),
+            Self::Vbr6 => bits.fill_vbr6(values),
+            Self::Fixed(width) => bits.fill_fixed(width, values, |value| value),
+            Self::Char6 => bits.fill_fixed(6, values, char6),
+            other => values.iter_mut().for_each(|value| *value = other.read(bits)),
         }
         Some(())
     }
@@ -132,13 +136,13 @@ impl Abbreviation {
         pool: &[Scalar],
         bits: &mut Bits<'a>,
         end: u64,
-        fields: &mut Vec<u64>,
+        fields: &mut Record,
         blob: &mut &'a [u8],
     ) -> Option<u64> {
         let (code, scalars) = pool[self.start..self.end].split_first()?;
-        let code = code.read(bits);
-        for scalar in scalars {
-            fields.push(scalar.read(bits));
+        let code = if let Scalar::Literal(code) = *code { code } else { code.read(bits) };
+        for (field, scalar) in fields.grow(scalars.len()).iter_mut().zip(scalars) {
+            *field = scalar.read(bits);
         }
         match self.tail {
             Tail::None => {}

@@ -84,13 +84,58 @@ impl<'a> Bits<'a> {
         let word = self.peek();
         let last = !word & MORE;
         if last == 0 {
-            return self.vbr(6);
+            let (value, position) = self.long_vbr6();
+            self.position = position;
+            return value;
         }
         self.position += u64::from(last.trailing_zeros()) + 1;
         let chunks = word & (last ^ (last - 1));
         let pairs = chunks & 0o0037_0037_0037_0037 | (chunks & 0o3700_3700_3700_3700) >> 1;
         let fours = pairs & 0o0000_1777_0000_1777 | (pairs & 0o1777_0000_1777_0000) >> 2;
         fours & 0xf_ffff | fours >> 24 << 20
+    }
+
+    /// Takes a copy, so that the caller's position can stay in a register.
+    #[cold]
+    fn long_vbr6(mut self) -> (u64, u64) {
+        (self.vbr(6), self.position)
+    }
+
+    /// In a run of numbers, finding where each starts would wait on a load. This walks the chunks of
+    /// one load instead, and moves on to the next number by arithmetic.
+    #[inline(always)]
+    pub(super) fn fill_vbr6(&mut self, values: &mut [u64]) {
+        let (mut index, mut value, mut shift) = (0, 0, 0);
+        while shift < u64::from(u64::BITS) {
+            let word = self.peek();
+            for at in 0..u64::from(PEEK_BITS / 6) {
+                let Some(slot) = values.get_mut(index) else {
+                    self.position += at * 6;
+                    return;
+                };
+                // All ones if the number goes on.
+                let more = ((word << (58 - at * 6)) as i64 >> 63) as u64;
+                value |= (word >> (at * 6) & 31).wrapping_shl(shift as u32);
+                *slot = value;
+                index = index.wrapping_add(1).wrapping_add(more as usize);
+                (value, shift) = (value & more, (shift + 5) & more);
+            }
+            self.position += u64::from(PEEK_BITS / 6 * 6);
+        }
+        self.position = SPOILED;
+    }
+
+    /// `width` is from 1 to 32.
+    #[inline(always)]
+    pub(super) fn fill_fixed(
+        &mut self,
+        width: u32,
+        values: &mut [u64],
+        decode: impl Fn(u64) -> u64,
+    ) {
+        for value in values {
+            *value = decode(self.fixed(width));
+        }
     }
 
     /// Whole bytes between two word boundaries.
@@ -139,6 +184,9 @@ mod tests {
                 let (bytes, end) = encode_vbr6(skip, value);
                 let mut bits = Bits::new(&bytes);
                 bits.seek(skip as u64);
+                let (mut in_a_run, mut run) = (bits, [0]);
+                in_a_run.fill_vbr6(&mut run);
+                assert_eq!((run[0], in_a_run.position()), (value, end));
                 assert_eq!((bits.vbr6(), bits.position()), (value, end));
             }
         }

@@ -5,7 +5,7 @@ use super::calls::Bundles;
 use super::codes::block;
 use super::debug;
 use super::expansion::Expansions;
-use super::fields::{Fields, pick, unknown};
+use super::fields::{Fields, Record, pick, unknown};
 use super::stream::{Block, Entry};
 use crate::Error;
 use crate::hash::Map;
@@ -41,7 +41,7 @@ impl Reader<'_> {
     pub(super) fn function_block(
         &mut self,
         block: Block,
-        buffer: &mut Vec<u64>,
+        buffer: &mut Record,
     ) -> Result<(), Error> {
         self.initialize_globals()?;
         let function = self.globals.bodies.pop_front();
@@ -107,7 +107,7 @@ impl Reader<'_> {
         &mut self,
         function: ValueId,
         block: Block,
-        buffer: &mut Vec<u64>,
+        buffer: &mut Record,
     ) -> Result<(), Error> {
         match block.id {
             block::CONSTANTS

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Reader;
-use super::fields::{Fields, narrow, unknown};
+use super::fields::{Fields, Record, narrow, unknown};
 use super::flags;
 use super::stream::Block;
 use super::types::check_nesting;
@@ -83,7 +83,7 @@ impl Reader<'_> {
     pub(super) fn constant_block(
         &mut self,
         block: Block,
-        buffer: &mut Vec<u64>,
+        buffer: &mut Record,
     ) -> Result<(), Error> {
         let (first_value, first) = (self.values.len(), self.constants.list.len());
         let mut ty = TypeId::I32;

@@ -2,6 +2,45 @@
 
 use crate::Error;
 
+/// Where a record is decoded to. It keeps its greatest length, so nothing is cleared between records.
+#[derive(Default)]
+pub(super) struct Record {
+    room: Vec<u64>,
+    len: usize,
+}
+
+impl Record {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Appends `count` fields, for the caller to fill.
+    #[inline(always)]
+    pub(super) fn grow(&mut self, count: usize) -> &mut [u64] {
+        let start = self.len;
+        self.len += count;
+        if self.len > self.room.len() {
+            self.enlarge();
+        }
+        &mut self.room[start..self.len]
+    }
+
+    #[cold]
+    fn enlarge(&mut self) {
+        self.room.resize(self.len.max(256), 0);
+    }
+}
+
+impl std::ops::Deref for Record {
+    type Target = [u64];
+
+    #[inline]
+    fn deref(&self) -> &[u64] {
+        &self.room[..self.len]
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Fields<'r>(pub(super) &'r [u64]);
 

@@ -1,6 +1,7 @@
 //! The outermost blocks of a bitcode file: its modules, who wrote them, and their symbol names.
 
 use super::codes::block;
+use super::fields::Record;
 use super::stream::{Block, Stream};
 use crate::Error;
 use crate::input::DAMAGED;
@@ -16,13 +17,13 @@ pub(super) struct Module<'a> {
     pub(super) symbols: &'a [u8],
 }
 
-/// What wrote a module, such as `LLVM19.1.7` or `APPLE_1_1500.3.9.4_0`.
-pub(super) struct Producer(String);
+/// What wrote a module, such as `LLVM19.1.7` or `APPLE_1_1500.3.9.4_0`. A ThinLTO index does not say.
+pub(super) struct Producer(Option<String>);
 
 impl Producer {
     /// Vendors that use their own numbers have none.
     pub(super) fn major_version(&self) -> Option<u32> {
-        self.0.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
+        self.0.as_ref()?.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
     }
 
     fn check(&self, epoch: u64) -> Result<(), Error> {
@@ -55,9 +56,10 @@ impl Producer {
 
 impl std::fmt::Display for Producer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.0.strip_prefix("LLVM") {
+        let name = self.0.as_deref().unwrap_or("an unnamed producer");
+        match name.strip_prefix("LLVM") {
             Some(version) => write!(f, "LLVM {version}"),
-            None => f.write_str(&self.0),
+            None => f.write_str(name),
         }
     }
 }
@@ -74,15 +76,12 @@ pub(super) fn modules<'a>(stream: &mut Stream<'a>) -> Result<Vec<Module<'a>>, Er
 
 fn scan<'a>(stream: &mut Stream<'a>) -> Result<Vec<Module<'a>>, Error> {
     let (mut modules, mut named, mut producer) = (Vec::new(), 0, None);
-    let mut fields = Vec::new();
+    let mut fields = Record::default();
     while let Some(block) = stream.next_outermost()? {
         match block.id {
             block::IDENTIFICATION => producer = Some(identification(stream, block, &mut fields)?),
             block::MODULE => {
-                let producer = producer.take().ok_or_else(|| {
-                    Error::new("this bitcode names no producer, as was usual before LLVM 3.8")
-                        .with_help(upgrade())
-                })?;
+                let producer = producer.take().unwrap_or(Producer(None));
                 modules.push(Module { block, producer, symbols: &[] });
             }
             block::STRING_TABLE => {
@@ -98,7 +97,7 @@ fn scan<'a>(stream: &mut Stream<'a>) -> Result<Vec<Module<'a>>, Error> {
     if modules.is_empty() {
         return Err(Error::new("the bitcode ends before any module"));
     }
-    if named < modules.len() {
+    if modules[named..].iter().any(|module| module.producer.0.is_some()) {
         return Err(Error::new("the bitcode ends before its table of names"));
     }
     Ok(modules)
@@ -107,13 +106,15 @@ fn scan<'a>(stream: &mut Stream<'a>) -> Result<Vec<Module<'a>>, Error> {
 fn identification(
     stream: &mut Stream,
     block: Block,
-    fields: &mut Vec<u64>,
+    fields: &mut Record,
 ) -> Result<Producer, Error> {
-    let (mut producer, mut epoch) = (Producer(String::new()), 0);
+    let (mut producer, mut epoch) = (Producer(None), 0);
     stream.enter(block);
     while let Some(code) = stream.next_record(fields)? {
         match code {
-            PRODUCER => producer.0 = fields.iter().take(80).map(|&c| char::from(c as u8)).collect(),
+            PRODUCER => {
+                producer.0 = Some(fields.iter().take(80).map(|&c| char::from(c as u8)).collect())
+            }
             EPOCH => epoch = fields.first().copied().unwrap_or(0),
             _ => {}
         }

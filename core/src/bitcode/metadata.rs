@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use super::bits::Bits;
-use super::fields::{Fields, narrow, unknown};
+use super::fields::{Fields, Record, narrow, unknown};
 use super::nodes::Unfinished;
 use super::stream::Block;
 use crate::Error;
@@ -78,7 +78,7 @@ impl Reader<'_> {
     pub(super) fn metadata_block(
         &mut self,
         block: Block,
-        buffer: &mut Vec<u64>,
+        buffer: &mut Record,
     ) -> Result<(), Error> {
         let mut name = StrId::EMPTY;
         self.records(block, buffer, |reader, code, mut fields| match code {

@@ -30,6 +30,7 @@ mod values;
 
 use crate::ids::{AttributeListId, ModuleId, TypeId, ValueId};
 use crate::{Error, Ir};
+use fields::Record;
 use stream::Stream;
 
 /// Adds the modules of one bitcode stream to `ir`.
@@ -102,7 +103,7 @@ impl<'a> Reader<'a> {
     fn records(
         &mut self,
         block: stream::Block,
-        buffer: &mut Vec<u64>,
+        buffer: &mut Record,
         mut each: impl FnMut(&mut Self, u64, fields::Fields) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.stream.enter(block);

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::codes::block;
-use super::fields::{Fields, text, unknown};
+use super::fields::{Fields, Record, text, unknown};
 use super::file::upgrade;
 use super::stream::{Block, Entry};
 use crate::Error;
@@ -26,7 +26,7 @@ const IFUNC: u64 = 18;
 
 impl Reader<'_> {
     pub(super) fn module_block(&mut self, module: Block) -> Result<(), Error> {
-        let mut buffer = Vec::with_capacity(256);
+        let mut buffer = Record::default();
         self.stream.enter(module);
         loop {
             match self.stream.next(&mut buffer)? {
@@ -37,7 +37,7 @@ impl Reader<'_> {
         }
     }
 
-    fn inner_block(&mut self, block: Block, buffer: &mut Vec<u64>) -> Result<(), Error> {
+    fn inner_block(&mut self, block: Block, buffer: &mut Record) -> Result<(), Error> {
         match block.id {
             block::FUNCTION => self.function_block(block, buffer),
             block::TYPES => self.type_block(block, buffer),

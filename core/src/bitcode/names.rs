@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Reader;
 use super::codes::block;
-use super::fields::unknown;
+use super::fields::{Record, unknown};
 use super::stream::Block;
 use crate::ids::StrId;
 use crate::{Error, Ir};
@@ -34,7 +34,7 @@ impl Names {
 }
 
 impl Reader<'_> {
-    pub(super) fn name_block(&mut self, block: Block, buffer: &mut Vec<u64>) -> Result<(), Error> {
+    pub(super) fn name_block(&mut self, block: Block, buffer: &mut Record) -> Result<(), Error> {
         self.records(block, buffer, |reader, _, mut fields| {
             let names = match block.id {
                 block::ATTACHMENT_KINDS => &mut reader.names.attachment_kinds,

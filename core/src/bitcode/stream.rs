@@ -2,6 +2,7 @@
 
 use super::abbreviation::{Abbreviation, Scalar};
 use super::bits::Bits;
+use super::fields::Record;
 use crate::Error;
 
 const END_BLOCK: u64 = 0;
@@ -105,7 +106,8 @@ impl<'a> Stream<'a> {
     }
 
     /// The next entry of the current block. A block that the caller does not enter is skipped.
-    pub(super) fn next(&mut self, fields: &mut Vec<u64>) -> Result<Entry, Error> {
+    #[inline(always)]
+    pub(super) fn next(&mut self, fields: &mut Record) -> Result<Entry, Error> {
         loop {
             // A local copy stays in registers.
             let mut bits = self.bits;
@@ -141,7 +143,8 @@ impl<'a> Stream<'a> {
     }
 
     /// The code of the next record, in a block that holds only records.
-    pub(super) fn next_record(&mut self, fields: &mut Vec<u64>) -> Result<Option<u64>, Error> {
+    #[inline(never)]
+    pub(super) fn next_record(&mut self, fields: &mut Record) -> Result<Option<u64>, Error> {
         match self.next(fields)? {
             Entry::Record(code) => Ok(Some(code)),
             Entry::End => Ok(None),
@@ -212,7 +215,7 @@ impl<'a> Stream<'a> {
         if self.outer.len() != 1 {
             return Err(malformed());
         }
-        let (mut bits, mut fields, mut target) = (self.bits, Vec::new(), None::<usize>);
+        let (mut bits, mut fields, mut target) = (self.bits, Record::default(), None::<usize>);
         bits.seek(block.start);
         while bits.position() < block.end {
             match bits.fixed(block.id_width) {

@@ -1,7 +1,7 @@
 //! The table of types. With opaque pointers, each comes after its parts.
 
 use super::Reader;
-use super::fields::{Fields, narrow, pick, unknown};
+use super::fields::{Fields, Record, narrow, pick, unknown};
 use super::file::upgrade;
 use super::stream::Block;
 use crate::ids::{StrId, TypeId};
@@ -62,7 +62,7 @@ impl Reader<'_> {
         pick(&self.types, fields.next()?, "type")
     }
 
-    pub(super) fn type_block(&mut self, block: Block, buffer: &mut Vec<u64>) -> Result<(), Error> {
+    pub(super) fn type_block(&mut self, block: Block, buffer: &mut Record) -> Result<(), Error> {
         if !self.types.is_empty() {
             return Err(Error::new("the module has two tables of types"));
         }
