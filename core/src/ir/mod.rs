@@ -196,3 +196,20 @@ impl BitSet {
         }
     }
 }
+
+#[cfg(all(test, feature = "layout-packed", feature = "table-dense"))]
+mod tests {
+    use super::*;
+    use crate::{Input, layout::Packed, table::Dense};
+
+    #[test]
+    fn a_module_past_the_range_of_the_ids_is_refused_with_that_cause() {
+        let text = format!("define void @f() {{\n{}ret void\n}}", "fence seq_cst\n".repeat(9000));
+        let input = Input::from_bytes("large.ll", text.into()).unwrap();
+        let read = |id_limit| {
+            input.read_into(&mut Ir::<Variant<Packed, Dense>> { id_limit, ..Ir::default() })
+        };
+        assert!(read(10_000).is_ok());
+        assert!(read(8000).unwrap_err().to_string().contains("range of 32-bit ids"));
+    }
+}

@@ -1,0 +1,54 @@
+//! The workloads do the same work in every variant, and what they say they do.
+
+use irweigh_variants::{Workload, all, sweep, tables};
+
+use crate::{fixtures, invariants, print};
+
+#[test]
+fn each_workload_does_the_same_in_every_variant_and_on_every_run() {
+    let mut totals = vec![0; Workload::ALL.len()];
+    for input in fixtures() {
+        let mut expected = None;
+        for variant in all() {
+            let mut loaded = variant.load(&input).unwrap();
+            let original = (print(loaded.ir()), loaded.ir().counts());
+            let mut outcomes = Vec::new();
+            for (workload, total) in Workload::ALL.iter().zip(&mut totals) {
+                println!("{} of {} in {}", workload.name(), input.name(), variant.name());
+                let mut run = workload.prepare(&mut loaded, &input).unwrap();
+                let [first, second] = [(); 2].map(|()| {
+                    run.reset();
+                    run.run()
+                });
+                drop(run);
+                assert_eq!(first, second);
+                *total += first;
+                if workload.edits() {
+                    invariants::check(loaded.ir_mut());
+                    outcomes.push((first, print(loaded.ir())));
+                    loaded = variant.load(&input).unwrap();
+                } else {
+                    assert_eq!(loaded.ir().counts(), original.1);
+                    outcomes.push((first, String::new()));
+                }
+                if matches!(workload.name(), "clone" | "replace-uses") {
+                    assert_eq!(outcomes.last().unwrap().1, original.0);
+                }
+            }
+            assert_eq!(&outcomes, expected.get_or_insert_with(|| outcomes.clone()));
+        }
+    }
+    for (workload, total) in Workload::ALL.iter().zip(totals) {
+        assert!(total > 0, "no fixture gives {} anything to do", workload.name());
+    }
+}
+
+#[test]
+fn the_sweep_only_hits() {
+    for table in tables() {
+        let mut lookups = sweep(table, 300).unwrap();
+        lookups.reset();
+        assert_eq!(crate::heap::allocations(|| assert!(lookups.run() > 0)), 0);
+    }
+    assert!(sweep("no such table", 1).is_none());
+}
