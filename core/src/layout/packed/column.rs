@@ -4,106 +4,128 @@ use irweigh_subject::Row;
 
 use super::make_room;
 
-const WORD: usize = size_of::<u32>();
+const WORD: usize = size_of::<u64>();
 /// How far beyond a new entry the bytes are zeroed at once.
 const STRIDE: usize = 4 << 10;
 
-/// Entries are `width` bytes each, and are read as a word with a mask, so the bytes end with room
-/// for a whole word. An entry that does not fit widens all; that happens at most four times.
+/// Entries are `bits` wide, and are read as a word with a shift and a mask, so the bytes end with
+/// room for a whole word.
+///
+/// An entry that does not fit widens all to whole bytes, which happens at most four times and makes
+/// a write a plain store. Shrinking narrows them to the bits that the largest needs; they stay
+/// writable, through their word.
 #[derive(Default)]
 pub(super) struct Column {
     bytes: Vec<u8>,
-    width: u32,
+    bits: u32,
     mask: u32,
 }
 
 impl Column {
+    /// The byte in which an entry begins, and the bit within that.
+    #[inline]
+    fn position(&self, index: u32) -> (usize, u32) {
+        let bit = u64::from(index) * u64::from(self.bits);
+        ((bit / 8) as usize, bit as u32 % 8)
+    }
+
     #[inline]
     pub(super) fn get(&self, index: u32) -> u32 {
-        let at = index as usize * self.width as usize;
-        match self.bytes.get(at..at + WORD) {
-            Some(&[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]) & self.mask,
-            _ => 0,
-        }
+        let (at, shift) = self.position(index);
+        let word = self.bytes.get(at..at + WORD).and_then(|word| word.first_chunk().copied());
+        word.map_or(0, |word| (u64::from_le_bytes(word) >> shift) as u32 & self.mask)
     }
 
     #[inline]
     pub(super) fn set(&mut self, index: u32, entry: u32) {
-        let at = index as usize * self.width as usize;
-        match self.bytes.get_mut(at..at + WORD) {
-            Some(bytes) if entry <= self.mask => write(bytes, self.width, entry),
-            _ if entry == 0 => {}
-            _ => self.set_slowly(index, entry),
+        let (at, shift) = self.position(index);
+        let word =
+            self.bytes.get_mut(at..at + WORD).and_then(|word| word.first_chunk_mut::<WORD>());
+        let Some(word) = word.filter(|_| entry <= self.mask) else {
+            return if entry != 0 {
+                self.make_fit(index, entry)
+            };
+        };
+        // Rewriting the whole word has to wait for the store of a neighbour, so it comes last.
+        match self.bits {
+            24 => word[..3].copy_from_slice(&entry.to_le_bytes()[..3]),
+            16 => word[..2].copy_from_slice(&entry.to_le_bytes()[..2]),
+            _ => {
+                let others = u64::from_le_bytes(*word) & !(u64::from(self.mask) << shift);
+                *word = (others | u64::from(entry) << shift).to_le_bytes();
+            }
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn set_slowly(&mut self, index: u32, entry: u32) {
+    fn make_fit(&mut self, index: u32, entry: u32) {
         if entry > self.mask {
-            self.widen(entry.ilog2() / 8 + 1);
+            let (len, bits) = (self.used(), (entry.ilog2() + 1).next_multiple_of(8));
+            *self = self.repacked(len, bits, len as usize * bits as usize / 32 + STRIDE);
         }
-        let (at, len) = (index as usize * self.width as usize, self.bytes.len());
+        let (at, len) = (self.position(index).0, self.bytes.len());
         if len < at + WORD {
             make_room(&mut self.bytes, at + WORD - len);
             self.bytes.resize((at + STRIDE).min(self.bytes.capacity()), 0);
         }
-        write(&mut self.bytes[at..at + WORD], self.width, entry);
+        self.set(index, entry);
     }
 
-    fn widen(&mut self, width: u32) {
-        let (len, step) = (self.used(), width as usize);
-        let mut bytes = Vec::new();
-        make_room(&mut bytes, len * step + len * step / 4 + WORD);
-        bytes.resize(len * step + WORD, 0);
+    /// The first `len` entries at another width, with `spare` bytes to grow into.
+    fn repacked(&self, len: u32, bits: u32, spare: usize) -> Self {
+        let mut new = Self { bytes: Vec::new(), bits, mask: u32::MAX >> (32 - bits) };
+        let size = new.position(len.saturating_sub(1)).0 + WORD;
+        new.bytes.reserve_exact(size + spare);
+        let (mut pending, mut count) = (0u64, 0);
         for index in 0..len {
-            bytes[index * step..][..WORD].copy_from_slice(&self.get(index as u32).to_le_bytes());
+            pending |= u64::from(self.get(index)) << count;
+            count += bits;
+            if count >= 32 {
+                new.bytes.extend_from_slice(&(pending as u32).to_le_bytes());
+                (pending, count) = (pending >> 32, count - 32);
+            }
         }
-        *self = Self { bytes, width, mask: u32::MAX >> (32 - 8 * width) };
+        new.bytes.extend_from_slice(&pending.to_le_bytes()[..count.div_ceil(8) as usize]);
+        new.bytes.resize(size, 0);
+        new
     }
 
     /// The entries up to the last that is not 0.
-    fn used(&self) -> usize {
-        self.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |at| at / self.width() + 1)
+    fn used(&self) -> u32 {
+        let Some(at) = self.bytes.iter().rposition(|&byte| byte != 0) else { return 0 };
+        ((at as u64 * 8 + u64::from(self.bytes[at].ilog2())) / u64::from(self.bits)) as u32 + 1
     }
 
-    /// Bytes an entry.
-    pub(super) fn width(&self) -> usize {
-        self.width as usize
+    /// Bits an entry.
+    pub(super) fn bits(&self) -> usize {
+        self.bits as usize
     }
 
-    /// The bytes that the entry takes: none if it lies beyond what is stored.
-    pub(super) fn bytes_of(&self, index: u32) -> usize {
-        if index as usize * self.width() + WORD <= self.bytes.len() { self.width() } else { 0 }
+    /// The bits that the entry takes: none if it lies beyond what is stored.
+    pub(super) fn bits_of(&self, index: u32) -> u64 {
+        if self.position(index).0 + WORD <= self.bytes.len() { self.bits.into() } else { 0 }
     }
 
     pub(super) fn shrink(&mut self) {
-        match self.used() {
-            0 => *self = Self::default(),
-            used => {
-                self.bytes.truncate((used - 1) * self.width() + WORD);
-                self.bytes.shrink_to_fit();
+        let len = self.used();
+        // The largest entries are mostly among the last, and one that fills the width settles it.
+        let mut all = 0;
+        for index in (0..len).rev() {
+            all |= self.get(index);
+            if all > self.mask / 2 {
+                self.bytes.truncate(self.position(len - 1).0 + WORD);
+                return self.bytes.shrink_to_fit();
             }
         }
+        *self =
+            all.checked_ilog2().map_or_else(Self::default, |top| self.repacked(len, top + 1, 0));
     }
 
     /// Lists the block and counts all of it as spare; the caller takes off what other rows count.
     pub(super) fn account(&self, row: &mut Row) {
         row.add_blocks(self.bytes.capacity(), 1, 0);
         row.split.spare += self.bytes.capacity() as u64;
-    }
-}
-
-/// Stores just the entry's own bytes. Rewriting a whole word would have to wait for the store of
-/// its neighbour.
-#[inline]
-fn write(bytes: &mut [u8], width: u32, entry: u32) {
-    let entry = entry.to_le_bytes();
-    match width {
-        3 => bytes[..3].copy_from_slice(&entry[..3]),
-        2 => bytes[..2].copy_from_slice(&entry[..2]),
-        1 => bytes[0] = entry[0],
-        _ => bytes[..4].copy_from_slice(&entry),
     }
 }
 
@@ -115,14 +137,14 @@ mod tests {
     fn entries_survive_every_widening_and_shrinking() {
         let (mut column, mut model) = (Column::default(), vec![0; 9000]);
         let mut random = fastrand::Rng::with_seed(1);
-        for (bits, width) in [(1, 1), (8, 1), (9, 2), (17, 3), (24, 3), (25, 4), (32, 4)] {
+        for bits in [1, 7, 8, 9, 16, 17, 23, 24, 25, 31, 32] {
             for _ in 0..2000 {
                 let at = random.usize(..bits * 250);
                 model[at] = if random.bool() { random.u32(..) >> (32 - bits) } else { 0 };
                 column.set(at as u32, model[at]);
             }
             column.shrink();
-            assert_eq!(column.width(), width);
+            assert_eq!(column.bits(), bits);
             assert!(model.iter().zip(0..).all(|(&entry, at)| column.get(at) == entry));
         }
     }

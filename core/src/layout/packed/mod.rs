@@ -6,13 +6,13 @@
 //! shape   | kind, opcode, type, flags, attributes, ..., number of operands |     interned, 40 bytes
 //! ```
 //!
-//! Each field is a [column](column) of 0 to 4 bytes an entry, as wide as its largest entry needs.
-//! A module without names or debug info so pays nothing for those fields, and one with under 16
-//! million values pays 3 bytes an id. What many values have in common is one interned shape.
+//! Each field is a [column](column) of 0 to 32 bits an entry, as wide as its largest entry needs.
+//! A module without names or debug info so pays nothing for those fields, and one with half a
+//! million values pays 19 bits an id. What many values have in common is one interned shape.
 //! Metadata is [bytes](codec) in an [arena](nodes), with no room for a field that is absent.
 //!
 //! It gains a few dozen blocks for a whole module, with no headers and no rounding. It pays a
-//! multiplication and a mask for each field, a cache line for each field of a value that is visited
+//! multiplication, a shift and a mask for each field, a cache line for each field of a value that is visited
 //! out of order, and a copy of a column when that grows or widens, so edits are O(1) amortised.
 
 mod codec;

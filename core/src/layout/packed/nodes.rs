@@ -124,11 +124,12 @@ impl<E: Element> NodeStore<E> for PackedNodes<E> {
     fn account(&self, ledger: &mut Ledger, labels: &Labels) {
         let mut tags = [(0, 0); 256];
         for id in (1..=self.last).filter(|&id| self.offsets.get(id) != 0) {
-            let (count, bytes) = &mut tags[usize::from(self.get(id).0)];
-            let columns = self.offsets.bytes_of(id) + self.chains.bytes_of(id);
+            let (count, bits) = &mut tags[usize::from(self.get(id).0)];
+            let columns = self.offsets.bits_of(id) + self.chains.bits_of(id);
             *count += 1;
-            *bytes += (self.span(id).len() * size_of::<E>() + columns) as u64;
+            *bits += (self.span(id).len() * size_of::<E>()) as u64 * 8 + columns;
         }
+        let tags = tags.map(|(count, bits)| (count, bits / 8));
         for (tag, (count, bytes)) in (0..=u8::MAX).zip(tags).filter(|(_, (count, _))| *count > 0) {
             let row = labels.kind_row(ledger, tag);
             row.in_arena = true;

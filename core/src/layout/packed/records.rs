@@ -62,12 +62,13 @@ impl RecordStore for PackedRecords {
     }
 
     fn account(&self, ledger: &mut Ledger) {
-        let bytes = |id| self.columns.iter().map(|column| column.bytes_of(id) as u64).sum::<u64>();
+        let bits = |id| self.columns.iter().map(|column| column.bits_of(id)).sum::<u64>();
         let freed = std::iter::successors(RecordId::from_raw(self.free), |&id| {
             RecordId::from_raw(self.next(id))
         });
         let held =
-            (1..=self.last).map(bytes).sum::<u64>() - freed.map(|id| bytes(id.raw())).sum::<u64>();
+            (1..=self.last).map(bits).sum::<u64>() - freed.map(|id| bits(id.raw())).sum::<u64>();
+        let held = held / 8;
         let row = ledger.row(Group::DebugRecords, "debug-record");
         row.in_arena = true;
         row.count += self.count as u64;

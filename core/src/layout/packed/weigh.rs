@@ -8,8 +8,8 @@ use crate::ids::Use;
 use crate::kind::Kind;
 use crate::storage::{ValueStore, account_table, kind_row, uses_row};
 
-/// A row across columns, as wide as they are now. A store that is `empty` has no widths yet, and is
-/// shown at its widest.
+/// A row across columns, as wide as they are now, with each border at the nearest byte. A store that
+/// is `empty` has no widths yet, and is shown at its widest.
 pub(super) fn row_layout<'a>(
     name: &str,
     columns: impl Iterator<Item = (&'static str, &'a Column)>,
@@ -17,10 +17,12 @@ pub(super) fn row_layout<'a>(
 ) -> KindLayout {
     let mut layout = KindLayout::new(name, 0, 1);
     layout.in_arena = true;
+    let mut bits = 0;
     for (name, column) in columns {
-        let width = if empty { size_of::<u32>() } else { column.width() };
-        layout.add_field(name, layout.size as usize, width);
-        layout.size += width as u64;
+        bits += if empty { u32::BITS as usize } else { column.bits() };
+        let (start, end) = (layout.size as usize, (bits + 4) / 8);
+        layout.add_field(name, start, end - start);
+        layout.size = end as u64;
     }
     layout
 }
@@ -39,22 +41,20 @@ pub(super) fn kinds(values: &PackedValues) -> Vec<KindLayout> {
 
 pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
     let mut kinds = [(0, 0); Kind::ALL.len()];
-    let (mut uses, mut use_bytes) = (0, 0);
+    let (mut uses, mut use_bits) = (0, 0);
     for user in values.ids() {
         let kind = values.kind(user);
-        let row: usize = values.rows.named().map(|(_, column)| column.bytes_of(user.raw())).sum();
-        kinds[kind as usize].0 += 1;
-        kinds[kind as usize].1 +=
-            (row + if kind.has_payload() { size_of::<u64>() } else { 0 }) as u64;
+        let (count, bits) = &mut kinds[kind as usize];
+        *count += 1;
+        *bits += values.rows.named().map(|(_, column)| column.bits_of(user.raw())).sum::<u64>();
+        *bits += if kind.has_payload() { u64::BITS.into() } else { 0 };
         for slot in (0..values.operand_count(user)).map(|index| values.slot(Use { user, index })) {
             uses += 1;
-            use_bytes += values
-                .operands
-                .named()
-                .map(|(_, column)| column.bytes_of(slot) as u64)
-                .sum::<u64>();
+            use_bits +=
+                values.operands.named().map(|(_, column)| column.bits_of(slot)).sum::<u64>();
         }
     }
+    let (kinds, use_bytes) = (kinds.map(|(count, bits)| (count, bits / 8)), use_bits / 8);
     for (&kind, (count, bytes)) in Kind::ALL.iter().zip(kinds) {
         let row = kind_row(ledger, kind);
         row.in_arena = true;
