@@ -1,5 +1,6 @@
 //! An LLVM IR that can be held in several memory layouts.
 
+mod bit_set;
 mod bitcode;
 mod build;
 mod data_layout;

@@ -24,6 +24,7 @@ pub use types::{Signature, Struct, Type};
 pub use values::CallSite;
 pub use weigh::Counts;
 
+use crate::bit_set::BitSet;
 use crate::hash::{Map, Set};
 use crate::ids::{ListId, MetadataId, StrId};
 use crate::invalid::{Invalid, require};
@@ -133,8 +134,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.shrink();
         self.modules.iter_mut().for_each(Module::shrink);
         self.modules.shrink_to_fit();
-        self.sized_types.0.shrink_to_fit();
-        self.named_by_metadata.0.shrink_to_fit();
+        self.sized_types.shrink();
+        self.named_by_metadata.shrink();
         self.scratch = Vec::new();
     }
 
@@ -168,32 +169,6 @@ impl<S: Storage + ?Sized> Ir<S> {
         let result = work(self, &mut scratch);
         self.scratch = scratch;
         result
-    }
-}
-
-/// A set of small numbers.
-#[derive(Default)]
-pub(crate) struct BitSet(Vec<u64>);
-
-impl BitSet {
-    #[inline]
-    pub(crate) fn contains(&self, index: usize) -> bool {
-        self.0.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
-    }
-
-    #[inline]
-    pub(crate) fn insert(&mut self, index: usize) {
-        if self.0.len() <= index / 64 {
-            self.0.resize(index / 64 + 1, 0);
-        }
-        self.0[index / 64] |= 1 << (index % 64);
-    }
-
-    #[inline]
-    pub(crate) fn remove(&mut self, index: usize) {
-        if let Some(word) = self.0.get_mut(index / 64) {
-            *word &= !(1 << (index % 64));
-        }
     }
 }
 

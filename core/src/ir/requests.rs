@@ -1,6 +1,7 @@
 //! Records what a load asks of the uniquing tables, and asks it again.
 
 use super::{Ir, Metadata};
+use crate::bit_set::BitSet;
 use crate::hash::Map;
 use crate::ids::{MetadataId, TypeId, ValueId, narrow};
 use crate::ir::Type;
@@ -73,7 +74,7 @@ impl Requests {
 #[derive(Default)]
 pub(super) struct Recorder {
     /// The ids given out so far, by class.
-    seen: [super::BitSet; CLASSES.len()],
+    seen: [BitSet; CLASSES.len()],
     /// By class, the misses and then the hits.
     requests: [[Requests; 2]; CLASSES.len()],
 }

@@ -36,8 +36,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.account(&mut ledger);
         self.modules.iter().for_each(|module| module.account(&mut ledger));
         ledger.row(Group::Other, "modules").add_vec(&self.modules);
-        ledger.row(Group::Types, "sized-type marks").add_vec(&self.sized_types.0);
-        ledger.row(Group::Values, "named-by-metadata marks").add_vec(&self.named_by_metadata.0);
+        self.sized_types.account(ledger.row(Group::Types, "sized-type marks"));
+        self.named_by_metadata.account(ledger.row(Group::Values, "named-by-metadata marks"));
         if let Some(holders) = &self.holders {
             let row = ledger.row(Group::Metadata, "holders of values");
             row.count += holders.len() as u64;

@@ -88,6 +88,10 @@ pub(super) fn value(id: u32) -> ValueId {
 impl<V: ValueStore> Nodes for View<V> {
     type Key<'a> = ValueKey<'a>;
 
+    fn bound(&self) -> usize {
+        self.0.bound()
+    }
+
     #[inline]
     fn matches(&self, id: u32, key: &ValueKey<'_>) -> bool {
         let (values, id) = (&self.0, value(id));

@@ -39,6 +39,10 @@ struct View<E, N>(N, PhantomData<E>);
 impl<E: Element, N: NodeStore<E>> Nodes for View<E, N> {
     type Key<'a> = NodeKey<'a>;
 
+    fn bound(&self) -> usize {
+        self.0.bound() as usize
+    }
+
     #[inline]
     fn matches(&self, id: u32, key: &NodeKey<'_>) -> bool {
         let (tag, body) = self.0.get(id);

@@ -10,6 +10,7 @@
 use hashbrown::HashTable;
 use irweigh_subject::Row;
 
+use super::rehash::Rehash;
 use super::{Key, Nodes, Table, Uniquer};
 use crate::storage::account_table;
 
@@ -20,6 +21,21 @@ pub struct Dense(HashTable<u32>);
 impl Table for Dense {
     const NAME: &str = "dense";
 }
+
+impl Dense {
+    #[cold]
+    fn grow(&mut self, nodes: &mut impl Nodes) {
+        let (mut rehash, entries) = (Rehash::new(nodes), self.0.len());
+        std::mem::take(&mut self.0).into_iter().for_each(|id| rehash.add(id));
+        self.0 = HashTable::with_capacity((entries * 2).max(FIRST_ENTRIES));
+        rehash.finish(nodes, |hash, id, nodes| {
+            self.0.insert_unique(hash, id, |&id| nodes.hash(id));
+        });
+    }
+}
+
+/// What 64 buckets hold.
+const FIRST_ENTRIES: usize = 56;
 
 impl Uniquer for Dense {
     type Link = [u32; 0];
@@ -32,6 +48,9 @@ impl Uniquer for Dense {
 
     #[inline]
     fn insert<N: Nodes>(&mut self, _: &N::Key<'_>, hash: u64, id: u32, nodes: &mut N) {
+        if self.0.len() == self.0.capacity() {
+            self.grow(nodes);
+        }
         self.0.insert_unique(hash, id, |&id| nodes.hash(id));
     }
 

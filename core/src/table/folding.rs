@@ -9,6 +9,7 @@
 
 use irweigh_subject::Row;
 
+use super::rehash::Rehash;
 use super::{Key, Nodes, Table, Uniquer};
 
 /// The table `folding`.
@@ -39,14 +40,16 @@ impl Folding {
 
     #[cold]
     fn grow(&mut self, nodes: &mut impl Nodes) {
-        let larger = vec![0; (self.buckets.len() * 2).max(FIRST_BUCKETS)];
-        for mut id in std::mem::replace(&mut self.buckets, larger) {
+        let (mut rehash, larger) =
+            (Rehash::new(nodes), (self.buckets.len() * 2).max(FIRST_BUCKETS));
+        for mut id in std::mem::take(&mut self.buckets) {
             while id != 0 {
-                let next = nodes.chain(id);
-                self.push(nodes.hash(id), id, nodes);
-                id = next;
+                rehash.add(id);
+                id = nodes.chain(id);
             }
         }
+        self.buckets = vec![0; larger];
+        rehash.finish(nodes, |hash, id, nodes| self.push(hash, id, nodes));
     }
 }
 

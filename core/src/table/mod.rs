@@ -13,6 +13,8 @@ mod folding;
 mod hashmap;
 #[cfg(any(feature = "table-btree", feature = "table-hashmap"))]
 mod owned_key;
+#[cfg(any(feature = "table-folding", feature = "table-dense"))]
+mod rehash;
 
 #[cfg(feature = "table-btree")]
 pub use btree::BTree;
@@ -47,6 +49,8 @@ mod sealed {
     pub trait Nodes {
         type Key<'a>: Key;
 
+        /// More than every id.
+        fn bound(&self) -> usize;
         fn matches(&self, id: u32, key: &Self::Key<'_>) -> bool;
         /// The hash of the key that the node has.
         fn hash(&self, id: u32) -> u64;

@@ -19,6 +19,8 @@ pub(super) struct Column {
     bytes: Vec<u8>,
     bits: u32,
     mask: u32,
+    /// Every bit that an entry has ever had.
+    seen: u32,
 }
 
 impl Column {
@@ -46,6 +48,7 @@ impl Column {
                 self.make_fit(index, entry)
             };
         };
+        self.seen |= entry;
         // Rewriting the whole word has to wait for the store of a neighbour, so it comes last.
         match self.bits {
             24 => word[..3].copy_from_slice(&entry.to_le_bytes()[..3]),
@@ -61,8 +64,7 @@ impl Column {
     #[inline(never)]
     fn make_fit(&mut self, index: u32, entry: u32) {
         if entry > self.mask {
-            let (len, bits) = (self.used(), (entry.ilog2() + 1).next_multiple_of(8));
-            *self = self.repacked(len, bits, len as usize * bits as usize / 32 + STRIDE);
+            self.repack((entry.ilog2() + 1).next_multiple_of(8));
         }
         let (at, len) = (self.position(index).0, self.bytes.len());
         if len < at + WORD {
@@ -72,23 +74,40 @@ impl Column {
         self.set(index, entry);
     }
 
-    /// The first `len` entries at another width, with `spare` bytes to grow into.
-    fn repacked(&self, len: u32, bits: u32, spare: usize) -> Self {
-        let mut new = Self { bytes: Vec::new(), bits, mask: u32::MAX >> (32 - bits) };
-        let size = new.position(len.saturating_sub(1)).0 + WORD;
-        new.bytes.reserve_exact(size + spare);
-        let (mut pending, mut count) = (0u64, 0);
-        for index in 0..len {
-            pending |= u64::from(self.get(index)) << count;
-            count += bits;
-            if count >= 32 {
-                new.bytes.extend_from_slice(&(pending as u32).to_le_bytes());
-                (pending, count) = (pending >> 32, count - 32);
-            }
+    /// Changes the width in place, a run of entries at a time: a run is whole bytes at any width,
+    /// and is read before it is written. Widening goes from the end, so that nothing unread is hit.
+    fn repack(&mut self, bits: u32) {
+        const RUN: usize = 64;
+        const SPAN: usize = RUN * size_of::<u32>() + WORD;
+        let (len, from, to) = (self.used() as usize, self.bits as usize, bits as usize);
+        let (runs, mask) = (len.div_ceil(RUN), u64::from(self.mask));
+        let room = runs * RUN / 8 * from.max(to) + SPAN;
+        let more = room.saturating_sub(self.bytes.len());
+        if to > from {
+            make_room(&mut self.bytes, more)
+        } else {
+            self.bytes.reserve_exact(more)
         }
-        new.bytes.extend_from_slice(&pending.to_le_bytes()[..count.div_ceil(8) as usize]);
-        new.bytes.resize(size, 0);
-        new
+        self.bytes.resize(room, 0);
+        for run in (0..runs).map(|run| if to > from { runs - 1 - run } else { run }) {
+            let (source, mut target) = (&self.bytes[run * RUN / 8 * from..][..SPAN], [0; SPAN]);
+            let (mut pending, mut end) = (0u64, 0);
+            for bit in (0..RUN).map(|entry| entry * from) {
+                // The masks only show the compiler that no index is out of bounds.
+                let word = u64::from_le_bytes(
+                    *source[(bit / 8) & 0xff..].first_chunk().expect("a span ends with a word"),
+                );
+                pending |= (word >> (bit % 8) & mask) << (end % 8);
+                target[(end / 8) & 0xff..][..WORD].copy_from_slice(&pending.to_le_bytes());
+                pending >>= (end % 8 + to) / 8 * 8;
+                end += to;
+            }
+            self.bytes[run * RUN / 8 * to..][..RUN / 8 * to]
+                .copy_from_slice(&target[..RUN / 8 * to]);
+        }
+        self.bytes.truncate(runs * RUN / 8 * to);
+        self.bytes.resize(runs * RUN / 8 * to + WORD, 0);
+        (self.bits, self.mask) = (bits, u32::MAX >> (32 - bits));
     }
 
     /// The entries up to the last that is not 0.
@@ -108,18 +127,12 @@ impl Column {
     }
 
     pub(super) fn shrink(&mut self) {
-        let len = self.used();
-        // The largest entries are mostly among the last, and one that fills the width settles it.
-        let mut all = 0;
-        for index in (0..len).rev() {
-            all |= self.get(index);
-            if all > self.mask / 2 {
-                self.bytes.truncate(self.position(len - 1).0 + WORD);
-                return self.bytes.shrink_to_fit();
-            }
+        let Some(last) = self.used().checked_sub(1) else { return *self = Self::default() };
+        if self.seen <= self.mask / 2 {
+            self.repack(self.seen.ilog2() + 1);
         }
-        *self =
-            all.checked_ilog2().map_or_else(Self::default, |top| self.repacked(len, top + 1, 0));
+        self.bytes.truncate(self.position(last).0 + WORD);
+        self.bytes.shrink_to_fit();
     }
 
     /// Lists the block and counts all of it as spare; the caller takes off what other rows count.

@@ -87,7 +87,7 @@ impl<E: Element> NodeStore<E> for PackedNodes<E> {
         self.offsets.set(id, narrow(at));
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, id: u32) -> (u8, &[E]) {
         let node = &self.arena[self.offsets.get(id) as usize..];
         let (tag, len, header) = E::read_header(node);

@@ -1,24 +1,32 @@
 //! The interned shapes: all that values have in common, held once.
 
+use std::hash::Hasher;
+
 use hashbrown::HashTable;
 use irweigh_subject::Row;
 
 use super::make_room;
-use crate::hash::hash_bytes;
+use crate::hash::hasher;
 use crate::ids::{AttributeListId, ListId, TypeId, narrow};
 use crate::kind::Kind;
 use crate::storage::account_table;
 use crate::value::{Access, Binding, Flags, Opcode, Shape};
 
-/// A shape without its payload, and with a number of operands. What a walk reads comes first.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What nearly every access needs of a shape, apart from the rest so that it stays in the cache.
+#[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Shared {
+pub(super) struct Head {
     pub(super) kind: Kind,
     pub(super) opcode: Opcode,
     code: u16,
-    pub(super) operands: u32,
     pub(super) ty: TypeId,
+    pub(super) operands: u32,
+}
+
+/// The rest of a shape, but for its payload.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Tail {
     flags: Flags,
     access: Access,
     binding: Binding,
@@ -28,77 +36,117 @@ pub(super) struct Shared {
     count: u32,
 }
 
-macro_rules! convert {
-    ($($field:ident)*) => {
-        impl Shared {
-            #[inline]
-            fn new(shape: &Shape, operands: u32) -> Self {
-                Self { operands, $($field: shape.$field,)* }
-            }
+/// A shape and a number of operands, in words that are quick to hash and compare.
+#[derive(Clone, Copy)]
+struct Key([u64; 5]);
 
-            #[inline]
-            pub(super) fn shape(&self, payload: u64) -> Shape {
-                Shape { payload, $($field: self.$field,)* }
-            }
-        }
-    };
-}
-convert!(kind opcode code ty flags access binding element attributes list count);
-
-impl Shared {
+impl Key {
     #[inline]
-    fn words(&self) -> [u32; 10] {
-        let mut words = [self.operands; 10];
-        words[..9].copy_from_slice(&self.shape(0).words());
-        words
+    fn new(shape: &Shape, operands: u32) -> Self {
+        let words = shape.words();
+        let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        Self(std::array::from_fn(|at| {
+            pair(words[2 * at], words.get(2 * at + 1).copied().unwrap_or(operands))
+        }))
     }
-}
 
-#[inline]
-fn hash(words: &[u32; 10]) -> u64 {
-    hash_bytes(0, bytemuck::bytes_of(words))
+    #[inline]
+    fn hash(self) -> u64 {
+        let mut hasher = hasher();
+        self.0.into_iter().for_each(|word| hasher.write_u64(word));
+        hasher.finish()
+    }
+
+    #[inline]
+    fn equals(self, other: Self) -> bool {
+        self.0.into_iter().zip(other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+    }
 }
 
 /// Shape `n` is entry `n - 1`; 0 marks a freed value.
 #[derive(Default)]
 pub(super) struct Shapes {
-    entries: Vec<Shared>,
+    heads: Vec<Head>,
+    tails: Vec<Tail>,
     table: HashTable<u32>,
 }
 
 impl Shapes {
     #[inline]
+    pub(super) fn head(&self, id: u32) -> Option<&Head> {
+        self.heads.get((id as usize).wrapping_sub(1))
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, id: u32, payload: u64) -> Shape {
+        let Head { kind, opcode, code, ty, .. } = self.heads[id as usize - 1];
+        let Tail { flags, access, binding, element, attributes, list, count } =
+            self.tails[id as usize - 1];
+        Shape {
+            kind,
+            opcode,
+            code,
+            ty,
+            flags,
+            access,
+            binding,
+            element,
+            attributes,
+            list,
+            count,
+            payload,
+        }
+    }
+
+    #[inline]
+    fn key(&self, id: u32) -> Key {
+        Key::new(&self.shape(id, 0), self.heads[id as usize - 1].operands)
+    }
+
+    #[inline]
     pub(super) fn intern(&mut self, shape: &Shape, operands: u32) -> u32 {
-        let shared = Shared::new(shape, operands);
-        let words = shared.words();
-        match self.table.find(hash(&words), |&id| self.entries[id as usize - 1].words() == words) {
+        let key = Key::new(shape, operands);
+        match self.table.find(key.hash(), |&id| self.key(id).equals(key)) {
             Some(&id) => id,
-            None => self.add(shared),
+            None => self.add(shape, operands),
         }
     }
 
     #[cold]
-    fn add(&mut self, shared: Shared) -> u32 {
-        make_room(&mut self.entries, 1);
-        self.entries.push(shared);
-        let (id, rehash) =
-            (narrow(self.entries.len()), |id: &u32| hash(&self.entries[*id as usize - 1].words()));
-        self.table.insert_unique(rehash(&id), id, rehash);
+    fn add(&mut self, shape: &Shape, operands: u32) -> u32 {
+        let Shape {
+            kind,
+            opcode,
+            code,
+            ty,
+            flags,
+            access,
+            binding,
+            element,
+            attributes,
+            list,
+            count,
+            payload: _,
+        } = *shape;
+        make_room(&mut self.heads, 1);
+        make_room(&mut self.tails, 1);
+        self.heads.push(Head { kind, opcode, code, ty, operands });
+        self.tails.push(Tail { flags, access, binding, element, attributes, list, count });
+        let (id, mut table) = (narrow(self.heads.len()), std::mem::take(&mut self.table));
+        table.insert_unique(self.key(id).hash(), id, |&id| self.key(id).hash());
+        self.table = table;
         id
     }
 
-    #[inline]
-    pub(super) fn get(&self, id: u32) -> Option<&Shared> {
-        self.entries.get((id as usize).wrapping_sub(1))
-    }
-
     pub(super) fn shrink(&mut self) {
-        self.entries.shrink_to_fit();
+        self.heads.shrink_to_fit();
+        self.tails.shrink_to_fit();
     }
 
     pub(super) fn account(&self, row: &mut Row) {
-        row.count += self.entries.len() as u64;
-        row.add_vec(&self.entries);
+        row.count += self.heads.len() as u64;
+        row.add_vec(&self.heads);
+        row.add_vec(&self.tails);
         account_table(&self.table, row);
     }
 }

@@ -7,7 +7,7 @@ use irweigh_subject::{KindLayout, Ledger};
 
 use super::column::Column;
 use super::make_room;
-use super::shapes::{Shapes, Shared};
+use super::shapes::{Head, Shapes};
 use crate::hash::State;
 use crate::ids::{TypeId, Use, ValueId, narrow};
 use crate::kind::{Behaviour, Fields, Kind, Link, OperandChange, Successors, for_kind};
@@ -106,8 +106,8 @@ fn global_position(link: Link) -> usize {
 
 impl PackedValues {
     #[inline]
-    fn shared(&self, id: ValueId) -> &Shared {
-        self.shapes.get(self.rows.shape.get(id.raw())).unwrap_or_else(|| stale(id))
+    fn head(&self, id: ValueId) -> &Head {
+        self.shapes.head(self.rows.shape.get(id.raw())).unwrap_or_else(|| stale(id))
     }
 
     /// Finds room for a value's operands and writes them.
@@ -136,7 +136,7 @@ impl PackedValues {
 
     #[inline]
     fn free_operands(&mut self, id: ValueId) {
-        let (first, count) = (self.rows.start.get(id.raw()), self.shared(id).operands);
+        let (first, count) = (self.rows.start.get(id.raw()), self.head(id).operands);
         if count == 0 {
             return;
         }
@@ -274,23 +274,23 @@ impl ValueStore for PackedValues {
 
     #[inline]
     fn kind(&self, id: ValueId) -> Kind {
-        self.shared(id).kind
+        self.head(id).kind
     }
 
     #[inline]
     fn opcode(&self, id: ValueId) -> Opcode {
-        self.shared(id).opcode
+        self.head(id).opcode
     }
 
     #[inline]
     fn ty(&self, id: ValueId) -> TypeId {
-        self.shared(id).ty
+        self.head(id).ty
     }
 
     #[inline]
     fn shape(&self, id: ValueId) -> Shape {
-        let shared = self.shared(id);
-        shared.shape(if shared.kind.has_payload() { self.payload(id) } else { 0 })
+        let payload = if self.kind(id).has_payload() { self.payload(id) } else { 0 };
+        self.shapes.shape(self.rows.shape.get(id.raw()), payload)
     }
 
     #[inline]
@@ -299,20 +299,19 @@ impl ValueStore for PackedValues {
     }
 
     fn set_shape(&mut self, id: ValueId, shape: &Shape) {
-        let shared = self.shapes.intern(shape, self.shared(id).operands);
+        let shared = self.shapes.intern(shape, self.head(id).operands);
         self.rows.shape.set(id.raw(), shared);
     }
 
     #[inline]
     fn successors(&self, id: ValueId) -> Successors {
-        let shared = self.shared(id);
-        for_kind!(shared.kind, K => K::from_shape(&shared.shape(0)).successors(shared.operands))
+        let (head, shape) = (self.head(id), self.shapes.shape(self.rows.shape.get(id.raw()), 0));
+        for_kind!(head.kind, K => K::from_shape(&shape).successors(head.operands))
     }
 
     #[inline]
     fn operand_change(&self, id: ValueId) -> OperandChange {
-        let shared = self.shared(id);
-        for_kind!(shared.kind, K => K::from_shape(&shared.shape(0)).operand_change())
+        for_kind!(self.kind(id), K => K::from_shape(&self.shape(id)).operand_change())
     }
 
     #[inline]
@@ -333,7 +332,7 @@ impl ValueStore for PackedValues {
 
     #[inline]
     fn operand_count(&self, id: ValueId) -> u32 {
-        self.shared(id).operands
+        self.head(id).operands
     }
 
     #[inline]
