@@ -2,37 +2,50 @@
 
 use irweigh_variants::{Workload, all, sweep, tables};
 
-use crate::{fixtures, invariants, print};
+use crate::{fixtures, input, invariants, print};
+
+/// Asks for one aggregate twice, and has a call to make direct and two functions to merge.
+const TWINS: &str = "
+    @a = internal constant [1 x ptr] [ptr @one]
+    @b = internal constant [1 x ptr] [ptr @one]
+    define internal i8 @one() unnamed_addr { ret i8 1 }
+    define internal i8 @other() unnamed_addr { ret i8 1 }
+    define i8 @main() {
+      %method = load ptr, ptr @a
+      %first = call i8 %method()
+      %second = call i8 @other()
+      ret i8 %second
+    }";
 
 #[test]
 fn each_workload_does_the_same_in_every_variant_and_on_every_run() {
     let mut totals = vec![0; Workload::ALL.len()];
-    for input in fixtures() {
+    for input in fixtures().into_iter().chain([input(TWINS)]) {
         let mut expected = None;
         for variant in all() {
             let mut loaded = variant.load(&input).unwrap();
             let original = (print(loaded.ir()), loaded.ir().counts());
             let mut outcomes = Vec::new();
             for (workload, total) in Workload::ALL.iter().zip(&mut totals) {
-                println!("{} of {} in {}", workload.name(), input.name(), variant.name());
+                let case = format!("{} of {} in {}", workload.name(), input.name(), variant.name());
                 let mut run = workload.prepare(&mut loaded, &input).unwrap();
                 let [first, second] = [(); 2].map(|()| {
                     run.reset();
                     run.run()
                 });
                 drop(run);
-                assert_eq!(first, second);
+                assert_eq!(first, second, "{case}");
                 *total += first;
                 if workload.edits() {
                     invariants::check(loaded.ir_mut());
                     outcomes.push((first, print(loaded.ir())));
                     loaded = variant.load(&input).unwrap();
                 } else {
-                    assert_eq!(loaded.ir().counts(), original.1);
+                    assert_eq!(loaded.ir().counts(), original.1, "{case}");
                     outcomes.push((first, String::new()));
                 }
                 if matches!(workload.name(), "clone" | "replace-uses") {
-                    assert_eq!(outcomes.last().unwrap().1, original.0);
+                    assert_eq!(outcomes.last().unwrap().1, original.0, "{case}");
                 }
             }
             assert_eq!(&outcomes, expected.get_or_insert_with(|| outcomes.clone()));
