@@ -70,7 +70,7 @@ fn signed(n: f64, text: String) -> String {
     if n > 0.0 && n.is_finite() { format!("+{text}") } else { text }
 }
 
-fn scaled(mut n: f64, units: &[&str]) -> String {
+pub(crate) fn scaled(mut n: f64, units: &[&str]) -> String {
     let mut unit = 0;
     while n.abs() >= 999.5 && unit + 1 < units.len() {
         n /= 1000.0;

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::{
     Chart, Colour,
-    canvas::{Canvas, WIDTH, label, text_width},
+    canvas::{Canvas, LINE, WIDTH, text_width},
 };
 use crate::{escape, prose};
 
@@ -41,7 +41,10 @@ pub(crate) fn byte_diagram(title: &str, kind: &KindLayout, blocks: &[(&str, u64)
             let text = match owner.name.as_str() {
                 name if text_width(name) <= width - 2 => name.to_owned(),
                 "padding" if owner.colour == PADDING => "pad".to_owned(),
-                name if owner.colour == ROUNDING => label(name, width - 2),
+                _ if owner.colour == ROUNDING && width > text_width("rounding") => {
+                    "rounding".to_owned()
+                }
+                _ if owner.colour == ROUNDING => String::new(),
                 name => {
                     if key.last() != Some(&name) {
                         key.push(name);
@@ -49,22 +52,24 @@ pub(crate) fn byte_diagram(title: &str, kind: &KindLayout, blocks: &[(&str, u64)
                     format!("[{}]", key.len())
                 }
             };
-            spans.push(((left, ROW * row as i32), width, owner.colour, text));
+            spans.push(((left, LINE + ROW * row as i32), width, owner.colour, text));
             left += width;
         }
     }
 
     let rows = owners.len().div_ceil(WORD as usize).max(1) as i32;
-    let svg = Canvas::draw(ROW * rows, &|canvas| {
+    let svg = Canvas::draw(LINE + ROW * rows, &|canvas| {
+        for byte in 0..WORD as i32 {
+            let at = (LEFT + BYTE * byte + BYTE / 2, LINE / 2);
+            canvas.text(&format!("+{byte}"), at, HPos::Center, Colour::FAINT);
+        }
         for row in 0..rows {
-            let at = (LEFT - 5, ROW * row + ROW / 2);
+            let at = (LEFT - 5, LINE + ROW * row + ROW / 2);
             canvas.text(&(row * WORD as i32).to_string(), at, HPos::Right, Colour::FAINT);
         }
         for &((x, y), width, colour, ref text) in &spans {
             canvas.rectangle((x + 1, y + 1), (x + width - 1, y + ROW - 1), colour);
-            for byte in (x + BYTE..x + width).step_by(BYTE as usize) {
-                canvas.line(&[(byte, y + ROW - 4), (byte, y + ROW - 1)], Colour::ON_FILL, 1);
-            }
+
             canvas.text(text, (x + width / 2, y + ROW / 2 - 1), HPos::Center, Colour::ON_FILL);
         }
     });
@@ -100,7 +105,7 @@ fn describe(kind: &KindLayout, blocks: &[(&str, u64)], owners: &[Owner]) -> Stri
     };
     let classes: Vec<_> = blocks.iter().map(|(name, size)| format!("{size} ({name})")).collect();
     if kind.in_arena {
-        text += " In an arena, so no size class applies.";
+        text += " Many share a block, so no size class applies to one.";
     } else if !classes.is_empty() {
         text += &format!(" Size class: {}.", classes.join(", "));
     }

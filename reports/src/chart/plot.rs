@@ -1,6 +1,8 @@
 //! Points and lines between two axes. Each series is named in the margin, at the end of a leader,
 //! so that names never overlap however close the points are.
 
+use std::convert::identity;
+
 use plotters::{
     coord::{ranged1d::Ranged, types::RangedCoordf64},
     style::text_anchor::HPos,
@@ -39,6 +41,8 @@ pub(crate) struct Axis {
     title: String,
     scale: RangedCoordf64,
     ticks: Vec<(f64, String)>,
+    /// Where a value lies on the scale.
+    position: fn(f64) -> f64,
 }
 
 impl Axis {
@@ -50,18 +54,38 @@ impl Axis {
         let start = if least < 0.0 { least - margin } else { 0.0 };
         let scale = RangedCoordf64::from(start..most + margin);
         let ticks = scale.key_points(6).into_iter().map(|at| (at, show(at))).collect();
-        Self { title: title.to_owned(), scale, ticks }
+        Self { title: title.to_owned(), scale, ticks, position: identity }
     }
 
     /// An axis from the first of these ticks to the last.
     pub(crate) fn with_ticks(title: &str, ticks: Vec<(f64, String)>) -> Self {
         let at = |tick: Option<&(f64, String)>| tick.map_or(0.0, |tick| tick.0);
         let scale = RangedCoordf64::from(at(ticks.first()) - 0.2..at(ticks.last()) + 0.2);
-        Self { title: title.to_owned(), scale, ticks }
+        Self { title: title.to_owned(), scale, ticks, position: identity }
+    }
+
+    /// An axis around these values, with ticks at `steps` times each power of ten.
+    pub(crate) fn logarithmic(
+        title: &str,
+        values: &[f64],
+        steps: &[f64],
+        show: fn(f64) -> String,
+    ) -> Self {
+        let marks =
+            (-1..12).flat_map(|power| steps.iter().map(move |step| step * 10f64.powi(power)));
+        let marks: Vec<f64> = marks.collect();
+        let first =
+            marks.iter().rposition(|mark| values.iter().all(|value| mark <= value)).unwrap_or(0);
+        let last = marks.iter().position(|mark| values.iter().all(|value| mark >= value));
+        let marks = &marks[first..=last.unwrap_or(marks.len() - 1).max(first)];
+        let scale =
+            RangedCoordf64::from(marks[0].log10() - 0.1..marks[marks.len() - 1].log10() + 0.1);
+        let ticks = marks.iter().map(|&at| (at, show(at))).collect();
+        Self { title: title.to_owned(), scale, ticks, position: f64::log10 }
     }
 
     fn place(&self, value: f64, pixels: (i32, i32)) -> i32 {
-        let range = self.scale.range();
+        let (value, range) = ((self.position)(value), self.scale.range());
         self.scale.map(&value.max(range.start).min(range.end), pixels)
     }
 }

@@ -108,6 +108,8 @@ impl<'a> Metric<'a> {
     pub(crate) fn cell(self, estimate: Estimate) -> Cell {
         let cell = Cell::figure(estimate.median, self.show(estimate.median));
         match estimate.spread() {
+            // No time is below zero, so an interval this wide is all on the slow side.
+            Some(spread @ 1.0..) => cell.with_detail(&format!("+{:.0}%", spread * 100.0)),
             Some(spread) => cell.with_detail(&format!("±{:.0}%", spread * 100.0)),
             None => cell,
         }

@@ -57,13 +57,24 @@ fn call_sites(dhat: &Dhat) -> Table {
     let mut table = Table::new(&["top call sites, by dhat", "blocks", "share", "bytes"]);
     for site in &dhat.call_sites {
         table.push(vec![
-            Cell::text(&site.function),
+            Cell::text(without_modules(&site.function)),
             Cell::count(site.blocks),
             Cell::percent(site.blocks as f64 / dhat.total_blocks.max(1) as f64),
             Cell::bytes(site.bytes as f64),
         ]);
     }
     table
+}
+
+/// `<a::b::List as a::Store>::set` reads better as `<List as Store>::set`. A free function keeps its
+/// path, since nothing else says where it is.
+fn without_modules(function: &str) -> String {
+    let paths = function.split_inclusive(['<', '>', ' ', ',', '&']);
+    let from_type = |path: &str| {
+        let mut starts = std::iter::once(0).chain(path.match_indices("::").map(|(at, _)| at + 2));
+        starts.find(|&at| path[at..].starts_with(char::is_uppercase)).unwrap_or(0)
+    };
+    paths.map(|path| &path[from_type(path)..]).collect()
 }
 
 fn dhat(module: &Module) -> Table {
@@ -92,4 +103,19 @@ fn dhat(module: &Module) -> Table {
         table.push([Cell::text(&subject.name)].into_iter().chain(cells).collect());
     }
     table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_modules;
+
+    #[test]
+    fn a_call_site_keeps_its_types_and_drops_their_modules() {
+        assert_eq!(
+            without_modules("<a::b::List<E,L> as a::Store<E>>::set"),
+            "<List<E,L> as Store<E>>::set"
+        );
+        assert_eq!(without_modules("a::Key::new"), "Key::new");
+        assert_eq!(without_modules("a::bitcode::read"), "a::bitcode::read");
+    }
 }

@@ -42,7 +42,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     let folded = shown.split_off(shown.len().min(2 * SHOWN));
     shown.push(Block::fold("The other kinds", folded));
     let menus = holders.iter().map(|holder| holder.name.to_owned()).collect();
-    let text = "The fixed part of each kind, eight bytes to a row, the most numerous first. \
+    let text = "The fixed part of each kind, eight bytes to a row. \
         Operands that share a node's block add to its size before it is rounded.";
     let mut blocks = Block::explained(vec![Block::text(text)], Block::SideBySide(menus, shown), "");
     blocks.push(Block::fold("The size of every kind, in bytes", vec![Block::Table(sizes)]));
@@ -88,6 +88,10 @@ fn alike<'a>(report: &Report, holders: &'a [Holder]) -> Vec<(Vec<&'a str>, Vec<C
             None => {}
         }
     }
+    // Where the two subjects that the page opens on differ, there is more to see.
+    groups.sort_by_key(
+        |(_, layouts)| !matches!(&layouts[..], [Some(left), Some(right), ..] if left != right),
+    );
     groups
         .into_iter()
         .map(|(names, layouts)| (names, diagrams(report, holders, &layouts)))

@@ -163,25 +163,25 @@ fn time_at(sweep: &[SweepPoint], table: &str, entries: u64) -> Option<Estimate> 
 
 fn sweep_chart(sweep: &[SweepPoint]) -> Option<Chart> {
     let (tables, sizes) = swept(sweep);
-    let place = |entries: u64| (entries as f64).log10();
     let series = |(at, table): (usize, &&str)| {
         let times =
-            sizes.iter().filter_map(|&size| Some((place(size), time_at(sweep, table, size)?)));
+            sizes.iter().filter_map(|&size| Some((size as f64, time_at(sweep, table, size)?)));
         let (points, intervals) = times.map(|(x, t)| ((x, t.median), (x, t.low, t.high))).unzip();
         Series { intervals, ..Series::new(table, Colour::nth(at), points) }
     };
     let series: Vec<Series> = tables.iter().enumerate().map(series).collect();
-    let powers = sizes.first()?.ilog10()..=place(*sizes.last()?).ceil() as u32;
-    let tick = |power: u32| {
-        let suffix = ["", "k", "M", "G", "T", "P", "E"][power as usize / 3];
-        (f64::from(power), format!("{}{suffix}", 10_u32.pow(power % 3)))
-    };
-    let x = Axis::with_ticks("entries in the table", powers.map(tick).collect());
-    let times: Vec<f64> =
-        series.iter().flat_map(|series| &series.points).map(|point| point.1).collect();
-    let y = Axis::from_zero("each lookup", &times, |at| units::trimmed(units::duration(at)));
+    let (entries, times): (Vec<f64>, Vec<f64>) =
+        series.iter().flat_map(|series| &series.points).copied().unzip();
+    let x = Axis::logarithmic("entries in the table", &entries, &[1.0], |at| {
+        units::trimmed(units::scaled(at, &["", "k", "M", "G"])).replace(' ', "")
+    });
+    let y = Axis::logarithmic("each lookup", &times, &[1.0, 3.0], |at| {
+        units::trimmed(units::duration(at))
+    });
     let chart = chart::plot("Lookup time against table size", &x, &y, &series)?;
-    Some(chart.with_note("A line bends upward where its table outgrows a cache."))
+    Some(chart.with_note(
+        "Both scales are logarithmic. A line bends upward where its table outgrows a cache.",
+    ))
 }
 
 fn sweep_table(sweep: &[SweepPoint]) -> Table {

@@ -2,7 +2,7 @@
 
 use super::Report;
 use crate::{
-    Cell, Method, Origin, Table,
+    Allocator, Cell, Method, Origin, Table,
     document::Block,
     figures::{MIN_RUNS, distinct},
     prose,
@@ -46,8 +46,12 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 
 fn setup(report: &Report) -> Table {
     let allocators = |method: &Method| {
-        let each = method.allocators.iter().map(|one| format!("{} ({})", one.name, one.version));
-        each.collect::<Vec<_>>().join(", ").replace(" ()", "")
+        let name = |one: &Allocator| match one.version.as_str() {
+            "" => one.name.clone(),
+            version if version.starts_with(&one.name) => version.to_owned(),
+            version => format!("{} ({version})", one.name),
+        };
+        method.allocators.iter().map(name).collect::<Vec<_>>().join(", ")
     };
     let facts: [(&str, Fact); 8] = [
         ("machine", |method| method.machine.clone()),

@@ -14,7 +14,7 @@ mod vtable;
 mod warnings;
 mod workloads;
 
-use std::path::Path;
+use std::{cmp::Reverse, path::Path};
 
 use irweigh_subject::Measurement;
 pub(crate) use ledger::group_name;
@@ -48,7 +48,7 @@ pub struct Report {
     earlier: Vec<Snapshot>,
     /// Each subject that has figures.
     subjects: Vec<(String, Origin)>,
-    /// The main allocator first. Never empty.
+    /// The main allocator, under which the variants were timed, comes first. Never empty.
     allocators: Vec<String>,
     baseline: String,
 }
@@ -70,7 +70,12 @@ impl Report {
         }
         let measurements = all().flat_map(|subject| &subject.measurements);
         let mut allocators = distinct(measurements.map(|m| m.allocator.clone()));
-        allocators.sort_by_key(|allocator| allocator != SYSTEM);
+        allocators.sort_by_cached_key(|allocator| {
+            let variants = all().filter(|subject| matches!(subject.origin, Origin::Variant { .. }));
+            let under: Vec<_> = variants.filter_map(|variant| variant.under(allocator)).collect();
+            let timed = under.iter().filter(|m| !m.timings.is_empty()).count();
+            (Reverse((timed, under.len())), allocator != SYSTEM)
+        });
         if allocators.is_empty() {
             allocators.push(SYSTEM.to_owned());
         }
@@ -142,7 +147,10 @@ impl Report {
                 Err(Cause::unknown("subject", name, &names))
             }
             // A baseline that failed is among the warnings, and must not cost the other figures.
-            _ => Ok(self.llvm().or(names.first().copied()).unwrap_or_default()),
+            _ => {
+                let llvm = self.llvm().filter(|_| self.allocator() == SYSTEM);
+                Ok(llvm.or(names.first().copied()).unwrap_or_default())
+            }
         }
     }
 
@@ -195,6 +203,14 @@ impl Report {
         &self.allocators[0]
     }
 
+    /// The allocator of ratios to `baseline`, which must be one that it ran under.
+    fn allocator_of(&self, baseline: &str) -> &str {
+        let ran_under = |allocator: &&String| {
+            self.all_subjects().any(|s| s.name == baseline && s.under(allocator).is_some())
+        };
+        self.allocators.iter().find(ran_under).unwrap_or(&self.allocators[0])
+    }
+
     /// The subjects that held a module under the main allocator.
     fn holders<'a>(&self, module: &'a Module) -> Vec<(&'a Subject, &'a Measurement)> {
         let held = |subject: &'a Subject| Some((subject, subject.under(self.allocator())?));
@@ -202,7 +218,7 @@ impl Report {
     }
 
     fn ratio(&self, metric: Metric, subject: &str, baseline: &str) -> Option<Ratio> {
-        Ratio::across(self.modules(), metric, self.allocator(), subject, baseline)
+        Ratio::across(self.modules(), metric, self.allocator_of(baseline), subject, baseline)
     }
 
     fn ratio_cell(&self, metric: Metric, subject: &str, baseline: &str) -> Cell {

@@ -54,23 +54,12 @@ fn figures(report: &Report, module: &Module) -> Vec<Block> {
 fn table(report: &Report, module: &Module) -> Table {
     let mut table = subject_table(module);
     let column = |metric| contest(module, metric, report.allocator());
-    for metric in
-        [Metric::BytesPerValue, Metric::HeapPerInstruction, Metric::Requested, Metric::Heap]
-    {
+    for metric in [Metric::BytesPerValue, Metric::HeapPerInstruction, Metric::Requested] {
         table.push_column(metric.name(), column(metric));
     }
+    table.push_column(Metric::Heap.name(), heaps(module, report.allocator()));
     for allocator in &report.allocators[1..] {
-        let mut cells = contest(module, Metric::Heap, allocator);
-        for (cell, subject) in cells.iter_mut().zip(&module.subjects) {
-            if let Some(bytes) = subject.predicted_jemalloc_bytes
-                && allocator == JEMALLOC
-                && cell.value.is_none()
-            {
-                let bytes = bytes as f64;
-                *cell = Cell::figure(bytes, format!("predicted {}", units::bytes(bytes)));
-            }
-        }
-        table.push_column(&format!("heap, {allocator}"), cells);
+        table.push_column(&format!("heap, {allocator}"), heaps(module, allocator));
     }
     for metric in [Metric::Peak, Metric::Allocations]
         .into_iter()
@@ -79,6 +68,21 @@ fn table(report: &Report, module: &Module) -> Table {
         table.push_column(metric.name(), column(metric));
     }
     table.pruned()
+}
+
+/// A prediction fills a gap, and never wins.
+fn heaps(module: &Module, allocator: &str) -> Vec<Cell> {
+    let mut cells = contest(module, Metric::Heap, allocator);
+    for (cell, subject) in cells.iter_mut().zip(&module.subjects) {
+        if let Some(bytes) = subject.predicted_jemalloc_bytes
+            && allocator == JEMALLOC
+            && cell.value.is_none()
+        {
+            let bytes = bytes as f64;
+            *cell = Cell::figure(bytes, format!("predicted {}", units::bytes(bytes)));
+        }
+    }
+    cells
 }
 
 fn memory_against(report: &Report, module: &Module, workload: &str) -> Option<Chart> {

@@ -54,7 +54,7 @@ pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
     }
     let mean =
         if report.modules().len() > 1 { ", as geometric means over the modules" } else { "" };
-    let allocator = allocator_phrase(report.allocator());
+    let allocator = allocator_phrase(report.allocator_of(baseline));
     let text = format!("Relative to {baseline}{mean}, with both sides on {allocator}.");
     Block::explained(vec![Block::Text(text)], Block::Table(table.pruned()), RATIO_KEY)
 }
@@ -70,7 +70,13 @@ fn by_module(report: &Report, baseline: &str) -> Block {
         for metric in Metric::SHARED {
             let cell = |module| -> Cell {
                 let modules = slice::from_ref(module);
-                let ratio = Ratio::across(modules, metric, report.allocator(), subject, baseline);
+                let ratio = Ratio::across(
+                    modules,
+                    metric,
+                    report.allocator_of(baseline),
+                    subject,
+                    baseline,
+                );
                 ratio.map(|ratio| ratio.cell(1)).unwrap_or_default()
             };
             table.push_column(metric.name(), report.modules().iter().map(cell).collect());
@@ -89,8 +95,9 @@ fn charts(report: &Report, metric: Metric) -> Vec<Chart> {
 }
 
 fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Option<Chart> {
+    let allocator = report.allocator_of(&report.baseline);
     let bar = |name: &str| {
-        let ratio = Ratio::across(modules, metric, report.allocator(), name, &report.baseline)?;
+        let ratio = Ratio::across(modules, metric, allocator, name, &report.baseline)?;
         Some(ratio_bar(report, name, &ratio, name == report.baseline))
     };
     let bars: Vec<Bar> = report.names().into_iter().filter_map(bar).collect();

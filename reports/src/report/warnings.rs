@@ -3,7 +3,7 @@
 use super::Report;
 use crate::{
     Module, Origin,
-    figures::{MIN_RUNS, Metric, distinct},
+    figures::{Estimate, MIN_RUNS, Metric, SYSTEM, distinct},
     prose, units,
 };
 
@@ -27,6 +27,10 @@ pub(super) fn all(report: &Report) -> Vec<String> {
         warnings.push(format!("Times mean little, since this is not a release build: {profile}."));
     }
     warnings.extend(few_runs(report));
+    warnings.extend(noise(report));
+    if let Some(llvm) = report.llvm().filter(|_| report.allocator() != SYSTEM) {
+        warnings.push(format!("{llvm} runs under the system allocator only, and is not compared with figures taken under {}.", report.allocator()));
+    }
     for module in report.modules() {
         warnings.extend(disagreements(module));
     }
@@ -63,6 +67,21 @@ fn few_runs(report: &Report) -> Option<String> {
     Some(format!(
         "Each time comes from {}. It takes {MIN_RUNS} to call a difference clear.",
         prose::counted(most, "run")
+    ))
+}
+
+fn noise(report: &Report) -> Option<String> {
+    /// Past this, most differences between layouts drown.
+    const NOISY: f64 = 0.25;
+    let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
+    let timings = measurements.flat_map(|measurement| &measurement.timings);
+    let spreads: Vec<f64> =
+        timings.filter_map(|timing| Estimate::of(&timing.samples_ns, 1)?.spread()).collect();
+    let typical = Estimate::of(&spreads, 1).filter(|typical| typical.median > NOISY)?;
+    Some(format!(
+        "Times are noisy: half of them spread by {:.0}% or more. A quieter machine or more runs \
+         would show more differences.",
+        typical.median * 100.0
     ))
 }
 

@@ -5,7 +5,7 @@ use crate::{
     Cell, Module, Subject, Table,
     chart::{self, Bar, Chart},
     document::Block,
-    figures::{Estimate, Metric, Verdict},
+    figures::{Estimate, Metric, Verdict, distinct},
     units,
 };
 
@@ -82,7 +82,7 @@ fn heap_after(module: &Module) -> Table {
     table
 }
 
-/// Names the subject whose heap grows most in the edit churn.
+/// Names the subjects whose heaps grow least and most in the edit churn.
 pub(super) fn churn_finding(report: &Report) -> Option<String> {
     let mut changes = Vec::new();
     for module in report.modules() {
@@ -94,13 +94,11 @@ pub(super) fn churn_finding(report: &Report) -> Option<String> {
             changes.extend(change.map(|change| (change, &subject.name, &module.name)));
         }
     }
-    let (most, subject, module) = changes.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let on = if report.modules().len() > 1 { format!(" on {module}") } else { String::new() };
-    Some(match most > 0.0 {
-        true => format!(
-            "The edit churn grows the heap by at most {} ({subject}{on}).",
-            units::percent(most)
-        ),
-        false => "The edit churn leaves no heap larger than it was.".to_owned(),
-    })
+    changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let end = |&(change, subject, module): &(f64, &String, &String)| {
+        let on = if report.modules().len() > 1 { format!(" on {module}") } else { String::new() };
+        format!("{} ({subject}{on})", units::percent_change(change))
+    };
+    let ends = distinct([end(changes.first()?), end(changes.last()?)]);
+    Some(format!("The edit churn changes the heap by {}.", ends.join(" to ")))
 }

@@ -23,6 +23,25 @@ fn results_come_back_as_they_were_written() {
     assert_eq!(read(&written(&typical())), Ok(typical()));
 }
 
+/// The fixture is a real run on a tiny module, with the layouts of most kinds left out.
+#[test]
+fn a_file_of_version_1_still_opens() {
+    let results = read(include_bytes!("../fixtures/results-v1.json")).unwrap();
+    let module = &results.modules[0];
+    let tagged = module.subject("tagged-folding").unwrap();
+    let measurement = tagged.under("jemalloc").unwrap();
+    let rows: u64 = measurement.ledger.iter().map(|row| row.bytes).sum();
+    assert_eq!(rows as i64 + measurement.unattributed_bytes, measurement.live_bytes as i64);
+    assert_eq!(tagged.dhat.as_ref().unwrap().live_bytes, measurement.requested_bytes);
+    assert!(module.subject("llvm-22").unwrap().predicted_jemalloc_bytes.is_some());
+
+    let html = report(&[results]).html();
+    assert_has(&html, "Dropping the vtable saves 8 bytes a value.");
+    for section in ["where-the-bytes-are", "byte-by-byte", "allocations", "lookups", "workloads"] {
+        assert_has(&html, &format!("<section id=\"{section}\">"));
+    }
+}
+
 #[test]
 fn a_byte_order_mark_and_unknown_fields_are_let_through() {
     let mut json: Value = serde_json::from_slice(&written(&typical())).unwrap();

@@ -66,7 +66,7 @@ fn the_heap_after_churn_is_reported() {
     let mut churn = timing("churn", 1e6);
     churn.live_bytes_after = Some(158_400);
     results.modules[0].subjects[1].measurements[0].timings.push(churn);
-    assert_has(&text(&[results]), "grows the heap by at most 10.0% (tagged-folding)");
+    assert_has(&text(&[results]), "changes the heap by +10.0% (tagged-folding)");
 }
 
 #[test]
@@ -118,6 +118,31 @@ fn an_outside_subject_with_its_own_allocator_joins_the_tables_with_a_warning() {
     let text = text(&[results]);
     assert_has(&text, "mine 88.0 96.0 288 kB 288 kB");
     assert_has(&text, "warning: The figures of mine are under mimalloc");
+}
+
+#[test]
+fn times_under_jemalloc_are_shown_but_never_set_against_llvm() {
+    let mut results = typical();
+    for variant in &mut results.modules[0].subjects[..2] {
+        variant.measurements[1].timings = std::mem::take(&mut variant.measurements[0].timings);
+    }
+    let text = text(&[results.clone()]);
+    assert_has(&text, "*20.0 ms");
+    assert_has(&text, "llvm-22 runs under the system allocator only");
+    assert_lacks(&text, "the time of llvm-22");
+    assert_has(
+        &report(&[results]).html(),
+        "Relative to llvm-22, with both sides on the system allocator",
+    );
+}
+
+#[test]
+fn a_busy_machine_is_warned_of() {
+    let mut results = typical();
+    for subject in &mut results.modules[0].subjects {
+        subject.measurements[0].timings[0].samples_ns[4] *= 2.0;
+    }
+    assert_has(&text(&[results]), "Times are noisy: half of them spread by 108% or more.");
 }
 
 #[test]
