@@ -1,4 +1,25 @@
 //! An LLVM IR that can be held in several memory layouts.
+//!
+//! ```
+//! # #[cfg(all(feature = "layout-packed", feature = "table-dense"))] {
+//! use irweigh_core::{Input, Ir, Kind, Variant, layout::Packed, table::Dense};
+//!
+//! let text = "define i8 @f(i8 %x) {\n  %same = add i8 %x, 0\n  ret i8 %same\n}";
+//! let ir: &mut Ir = &mut Ir::<Variant<Packed, Dense>>::default();
+//! Input::from_bytes("example.ll", text.into())?.read_into(ir)?;
+//!
+//! let function = ir.all_globals(Kind::Function).next().unwrap();
+//! let add = ir.body(function).next().unwrap();
+//! assert!(ir.erase(add).is_err(), "it is still in use");
+//! ir.replace_all_uses_with(add, ir.operand(add, 0))?;
+//! ir.erase(add)?;
+//!
+//! let mut printed = Vec::new();
+//! ir.print(&mut printed)?;
+//! assert!(String::from_utf8(printed)?.contains("ret i8 %x"));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod bit_set;
 mod bitcode;

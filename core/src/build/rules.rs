@@ -231,7 +231,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[inline(never)]
     fn rarer_result_type(&mut self, shape: &Shape, operands: &[ValueId]) -> Typed {
         let first_class =
-            require(self.is_first_class(shape.ty), "the result needs a first-class type");
+            || require(self.is_first_class(shape.ty), "the result needs a first-class type");
         match (shape.kind, operands) {
             (Kind::Switch, &[value, default, ref cases @ ..]) if cases.len().is_multiple_of(2) => {
                 require(
@@ -270,9 +270,9 @@ impl<S: Storage + ?Sized> Ir<S> {
             (Kind::Pad, &[pad, ..]) => self.require_pad(pad).map(|()| TypeId::TOKEN),
             (Kind::LandingPad, _) => {
                 operands.iter().try_for_each(|&clause| self.require_constant(clause))?;
-                first_class.map(|()| shape.ty)
+                first_class().map(|()| shape.ty)
             }
-            (Kind::VaArg, [_]) => first_class.map(|()| shape.ty),
+            (Kind::VaArg, [_]) => first_class().map(|()| shape.ty),
             (Kind::Freeze, &[value]) => {
                 let ty = self.type_of(value);
                 require(self.is_first_class(ty), "the operand has no value").map(|()| ty)
