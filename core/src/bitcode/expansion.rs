@@ -6,7 +6,7 @@
 use super::Reader;
 use super::fields::unknown;
 use crate::hash::Map;
-use crate::ids::{ListId, TypeId, Use, ValueId};
+use crate::ids::{ListId, TypeId, ValueId};
 use crate::kind::Kind;
 use crate::value::{Opcode, Shape};
 use crate::{Error, Position};
@@ -131,16 +131,20 @@ impl Reader<'_> {
         for Edge { from, to, block } in std::mem::take(&mut self.body.expansions).edges {
             ir.append_instruction(block, &Shape::new(Opcode::Br), &[to])?;
             ir.insert(block, Position::Before(to))?;
-            let branch = ir.last_instruction(from).map(|terminator| (terminator, to));
+            if let Some(branch) = ir.last_instruction(from) {
+                let redirect = |operand| if operand == to { block } else { operand };
+                ir.set_operands(branch, &Vec::from_iter(ir.operands(branch).map(redirect)))?;
+            }
             let phis = ir.instructions(to).take_while(|&id| ir.kind(id) == Kind::Phi);
-            let naming = |(user, old): (ValueId, ValueId)| {
-                let operands =
-                    ir.operands(user).zip(0..).filter(move |&(operand, _)| operand == old);
-                operands.map(move |(_, index)| Use { user, index })
-            };
-            let uses: Vec<Use> =
-                phis.map(|phi| (phi, from)).chain(branch).flat_map(naming).collect();
-            uses.into_iter().try_for_each(|operand| ir.set_operand(operand, block))?;
+            for phi in Vec::from_iter(phis) {
+                // However many edges there were, there is now one.
+                let mut entries = Vec::from_iter(ir.operands(phi)).as_chunks::<2>().0.to_vec();
+                if let Some(first) = entries.iter_mut().find(|entry| entry[1] == from) {
+                    first[1] = block;
+                }
+                entries.retain(|entry| entry[1] != from);
+                ir.set_operands(phi, entries.as_flattened())?;
+            }
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Attributes: a set for each of a function, its result and its parameters, and a list of the sets.
 
+use smallvec::SmallVec;
+
 use super::Ir;
 use crate::ids::{AttributeListId, AttributeSetId, ListId, StrId, TypeId};
 use crate::schema::attribute::{AttributeKind, Payload};
@@ -115,6 +117,22 @@ impl<S: Storage + ?Sized> Ir<S> {
             )),
             None => AttributeListId::EMPTY,
         }
+    }
+
+    pub(crate) fn without_function_attribute(
+        &mut self,
+        list: AttributeListId,
+        kind: AttributeKind,
+    ) -> AttributeListId {
+        let set = self.function_attributes(list);
+        if self.find_attribute(set, kind).is_none() {
+            return list;
+        }
+        let others = self.attributes(set).filter(|attribute| attribute.kind() != Some(kind));
+        let mut others: SmallVec<[Attribute; 16]> = others.collect();
+        let mut sets = SmallVec::<[AttributeSetId; 16]>::from_slice(self.attribute_sets(list));
+        sets[0] = self.attribute_set(&mut others);
+        self.attribute_list(&sets)
     }
 
     /// The sets as `attribute_list` took them, without the empty ones at the end.

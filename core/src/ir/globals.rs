@@ -7,6 +7,7 @@ use crate::hash::hash_bytes;
 use crate::ids::{ListId, ModuleId, StrId, TypeId, ValueId};
 use crate::invalid::{Invalid, require};
 use crate::kind::{Kind, Link};
+use crate::schema::attribute::AttributeKind;
 use crate::storage::Storage;
 use crate::value::{DllStorage, Flags, Linkage, Shape, Visibility};
 
@@ -76,6 +77,12 @@ impl<S: Storage + ?Sized> Ir<S> {
         let mut shape = self.checked_global_shape(shape)?;
         shape.flags -= Flags::from_iter(PART_FLAGS);
         self.require_free_name(module, name)?;
+        if shape.kind == Kind::Function && name.starts_with(b"llvm.") {
+            // Optimisers add it to intrinsics, and LLVM takes it off whenever it reads a module. If
+            // it stayed, bitcode and its `llvm-dis` would differ.
+            shape.attributes =
+                self.without_function_attribute(shape.attributes, AttributeKind::MustProgress);
+        }
         let parameters = self.signature(shape.element).filter(|_| shape.kind == Kind::Function);
         let parameters = parameters.map_or(0, |signature| signature.parameters.len());
         self.make_room(1 + name.len() + parameters)?;

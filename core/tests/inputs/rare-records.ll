@@ -143,7 +143,7 @@ attributes #0 = { "key"="value" "alone" }
 !13 = !DILocation(line: 1, column: 2, scope: !10, isImplicitCode: true, atomGroup: 3, atomRank: 4)
 !14 = distinct !DIAssignID()
 !20 = !DIObjCProperty(name: "n", file: !5, line: 7, setter: "set", getter: "get", attributes: 9, type: !6)
-!21 = !DIFixedPointType(name: "q", size: 32, encoding: DW_ATE_signed_fixed, kind: Rational, numerator: -1234, denominator: 100)
+!21 = !DIFixedPointType(name: "q", size: 32, encoding: DW_ATE_signed_fixed, kind: Rational, numerator: -1234, denominator: -100)
 !22 = !DIFixedPointType(name: "b", size: 32, encoding: DW_ATE_signed_fixed, kind: Binary, factor: -4)
 !23 = !DISubrangeType(name: "r", file: !5, line: 77, size: 32, align: 16, baseType: !6, lowerBound: 1, upperBound: 2, stride: 3, bias: 4)
 !24 = !DIDerivedType(tag: DW_TAG_LLVM_ptrauth_type, baseType: !6, ptrAuthKey: 2, ptrAuthIsAddressDiscriminated: true, ptrAuthExtraDiscriminator: 1234, ptrAuthIsaPointer: true, ptrAuthAuthenticatesNullValues: false)

@@ -1,0 +1,85 @@
+use crate::writer::Item::{Block, Record};
+use crate::writer::bitcode;
+use crate::{assert_refused, bytes, printed, read};
+
+#[test]
+fn text_and_bitcode_of_one_module_print_alike_and_have_one_digest() {
+    for name in ["clang-22", "rare-records"] {
+        let [text, bitcode] = ["ll", "bc"].map(|format| bytes(&format!("{name}.{format}")));
+        assert_eq!(printed(&*text), printed(&*bitcode));
+        assert_eq!(read(text).unwrap().digest(), read(bitcode).unwrap().digest());
+    }
+}
+
+#[test]
+fn every_supported_clang_gives_the_same_declarations() {
+    for version in [15, 16, 19, 22] {
+        let text = printed(bytes(&format!("clang-{version}.bc")));
+        for expected in [
+            r#"@greeting = dso_local constant [7 x i8] c"h\C3\A9llo\00", align 1"#,
+            r#"!DIEnumerator(name: "WORDS", value: -1)"#,
+            "size: 3, offset: 128, flags: DIFlagBitField, extraData: i64 128)",
+            "switch i32 %mode, label %",
+        ] {
+            assert!(text.contains(expected), "clang {version} lacks {expected}:\n{text}");
+        }
+    }
+}
+
+#[test]
+fn retired_constant_expressions_become_the_instructions_that_llvm_makes() {
+    let [ours, llvms] = ["retired.bc", "retired.ll"].map(|fixture| printed(bytes(fixture)));
+    // What comes before differs, because LLVM also upgrades the data layout.
+    assert_eq!(ours.split_once("define").unwrap().1, llvms.split_once("define").unwrap().1);
+}
+
+#[test]
+fn an_intrinsic_loses_what_llvm_dis_would_take_from_it() {
+    let declared = |name, attributes| printed(format!("declare void @{name}() {attributes}"));
+    assert_eq!(declared("llvm.trap", "mustprogress cold"), declared("llvm.trap", "cold"));
+    assert_ne!(declared("trap", "mustprogress cold"), declared("trap", "cold"));
+}
+
+#[test]
+fn memory_effects_of_older_versions_cover_the_locations_that_came_later() {
+    for (producer, effects) in [("LLVM16.0.6", 0b01_01_01), ("LLVM21.1.0", 1 << 56 | 0b0101_0101)] {
+        let text = printed(bitcode(
+            producer,
+            vec![
+                Block(17, vec![Record(2, vec![]), Record(21, vec![0, 0])]),
+                Block(10, vec![Record(3, vec![1, u32::MAX.into(), 1, 86, effects])]),
+                Block(9, vec![Record(2, vec![1])]),
+                Record(8, vec![0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]),
+            ],
+        ));
+        assert!(text.contains("memory(read)"), "{text}");
+    }
+}
+
+#[test]
+fn bitcode_out_of_range_names_its_producer() {
+    assert_refused(bitcode("LLVM14.0.6", vec![]), "LLVM 14.0.6, which is older", "opt-22");
+    assert_refused(bitcode("LLVM23.1.0-rust", vec![]), "23.1.0-rust, which is newer", "llvm-dis");
+    assert_refused(bytes("typed-pointers.bc"), "typed pointers", "opt-22");
+}
+
+#[test]
+fn a_vendors_bitcode_is_refused_only_at_what_is_unknown() {
+    assert!(read(bitcode("APPLE_1_1700.0.13.5_0", vec![])).is_ok());
+    let unknown = bitcode("APPLE_1_9900", vec![Record(99, vec![])]);
+    assert_refused(unknown, "unknown module record 99", "APPLE_1_9900");
+}
+
+#[test]
+fn a_long_chain_of_nodes_needs_no_stack_in_either_direction() {
+    const NODES: u64 = 20_000;
+    let backward = (0..NODES).map(|number| Record(3, vec![number]));
+    let forward = (0..NODES).map(|number| Record(5, vec![(number + 2) % (NODES + 1)]));
+    for (mut records, head) in [(Vec::from_iter(backward), NODES - 1), (forward.collect(), 0)] {
+        records.extend([Record(4, vec![b'n'.into()]), Record(10, vec![head])]);
+        let file = bitcode("LLVM22", vec![Block(15, records)]);
+        let small = std::thread::Builder::new().stack_size(256 << 10);
+        let text = small.spawn(|| printed(file)).unwrap().join().unwrap();
+        assert_eq!(text.matches("!{").count() as u64, NODES + 1);
+    }
+}
