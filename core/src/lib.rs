@@ -35,6 +35,7 @@ mod ir;
 mod kind;
 pub mod layout;
 pub mod limits;
+mod passes;
 mod print;
 mod storage;
 pub mod table;
@@ -51,6 +52,7 @@ pub use ids::{AttributeListId, ListId, MetadataId, ModuleId, StrId, TypeId, Use,
 pub use invalid::Invalid;
 pub use ir::{Attachment, CallSite, Counts, Data, Ir, KeyClass, Requests, Signature, Struct, Type};
 pub use kind::Kind;
+pub use passes::{Pass, PassReport};
 pub use schema::float::FloatFormat;
 pub use storage::{Layout, Storage, Variant};
 pub use table::Table;

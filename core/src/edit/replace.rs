@@ -8,6 +8,7 @@ use crate::invalid::{Invalid, require};
 use crate::ir::Ir;
 use crate::kind::{Kind, OperandChange};
 use crate::storage::Storage;
+use crate::value::Flags;
 
 pub(super) type Operands = SmallVec<[ValueId; 8]>;
 
@@ -53,6 +54,18 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
         self.make_room(operands.len())?;
         self.store.set_operands(instruction, operands);
+        Ok(())
+    }
+
+    /// Takes back promises that an instruction makes, such as `inbounds`.
+    pub(crate) fn drop_flags(&mut self, instruction: ValueId, flags: Flags) -> Result<(), Invalid> {
+        self.require_live(instruction)?;
+        let mut shape = self.shape(instruction);
+        require(shape.kind.is_instruction(), "an instruction is needed here")?;
+        if shape.flags.intersects(flags) {
+            shape.flags -= flags;
+            self.store.set_shape(instruction, &shape);
+        }
         Ok(())
     }
 

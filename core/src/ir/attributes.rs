@@ -145,6 +145,16 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.attribute_sets(list).first().copied().unwrap_or_default()
     }
 
+    /// The list with another set for the function, and the same for the result and the parameters.
+    pub(crate) fn with_function_attributes(
+        &mut self,
+        list: AttributeListId,
+        set: AttributeSetId,
+    ) -> AttributeListId {
+        let others = self.attribute_sets(list).iter().skip(1).copied();
+        self.attribute_list(&[set].into_iter().chain(others).collect::<Vec<_>>())
+    }
+
     pub(crate) fn result_attributes(&self, list: AttributeListId) -> AttributeSetId {
         self.attribute_sets(list).get(1).copied().unwrap_or_default()
     }
