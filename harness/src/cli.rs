@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{compare, console, guard, measure, render, variants, what_if, worker};
+use crate::{compare, console, guard, measure, print, render, variants, what_if, worker};
 
 /// Weighs memory layouts of a compiler IR on real LLVM modules.
 #[derive(Parser, Debug)]
@@ -29,6 +29,8 @@ enum Command {
     Compare(compare::Args),
     /// Print the memory and load time of one variant as JSON
     Measure(measure::Args),
+    /// Print a module as text, from the IR in memory
+    Print(print::Args),
     /// Check sizes and counts against the committed baseline
     Guard(guard::Args),
     /// Say what changed between two results, and which ledger rows explain it
@@ -54,6 +56,7 @@ impl Cli {
             Command::WhatIf(args) => return what_if::run(args),
             Command::Worker(args) => return worker::run(args),
             Command::Measure(args) => measure::run(args)?,
+            Command::Print(args) => print::run(args)?,
             Command::Variants => variants::list()?,
             Command::Diff(args) => render::diff(args)?,
             Command::Report(args) => render::report(args)?,

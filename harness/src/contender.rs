@@ -12,6 +12,27 @@ use crate::source::Source;
 use crate::subject::Subject;
 use crate::weigh;
 
+/// Which workloads can share a process and a load, the cheapest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sharing {
+    /// Load, drop, and what only reads the module between them, as in LLVM's probe.
+    Life,
+    /// Replays of real requests fill and free other copies, which would change the heap for `drop`.
+    Replay,
+    /// An edit needs a module that nothing else has edited.
+    Alone,
+}
+
+impl Sharing {
+    pub(crate) fn of(workload: Workload) -> Self {
+        match workload.name() {
+            _ if workload.edits() => Self::Alone,
+            name if name.starts_with("lookup-") => Self::Replay,
+            _ => Self::Life,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Contender<'a> {
     Variant(&'static Variant),
@@ -66,16 +87,14 @@ impl<'a> Contender<'a> {
         }
     }
 
-    /// The workloads in groups that each share a process and a load. One that edits the module
-    /// has both to itself. Replays of real requests fill and free other copies of the module, which
-    /// would leave `drop` a heap unlike LLVM's, so they stand apart too.
+    /// The workloads in groups that each share a process and a load.
     pub(crate) fn batches(self, workloads: &[Workload]) -> Vec<Vec<&'static str>> {
         let mut batches = vec![Vec::new(), Vec::new()];
-        for workload in workloads {
-            match workload.name() {
-                name if !self.is_variant() => batches[0].push(name),
-                name if workload.edits() => batches.push(vec![name]),
-                name => batches[usize::from(name.starts_with("lookup-"))].push(name),
+        for &workload in workloads {
+            match if self.is_variant() { Sharing::of(workload) } else { Sharing::Life } {
+                Sharing::Life => batches[0].push(workload.name()),
+                Sharing::Replay => batches[1].push(workload.name()),
+                Sharing::Alone => batches.push(vec![workload.name()]),
             }
         }
         batches.retain(|batch| !batch.is_empty());

@@ -11,6 +11,7 @@ mod interrupt;
 mod llvm;
 mod measure;
 mod method;
+mod print;
 mod render;
 mod source;
 mod subject;

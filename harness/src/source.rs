@@ -103,6 +103,7 @@ pub(crate) struct Source {
 /// The modules in a file, each as a plain `.ll` or `.bc` file.
 pub(crate) struct Unpacked {
     pub(crate) format: Format,
+    pub(crate) bytes: u64,
     pub(crate) files: Vec<PathBuf>,
     first_name: String,
 }
@@ -226,7 +227,12 @@ fn unpack(input: &Input, file: &Path, scratch: &TempDir) -> Result<Unpacked> {
             .map(|(at, buffer)| keep(scratch, &format!("{at}.{extension}"), buffer.bytes()))
             .collect::<Result<_>>()?
     };
-    Ok(Unpacked { format: input.format(), files, first_name: buffers[0].name().to_owned() })
+    Ok(Unpacked {
+        format: input.format(),
+        bytes: input.size(),
+        files,
+        first_name: buffers[0].name().to_owned(),
+    })
 }
 
 fn keep(scratch: &TempDir, name: &str, bytes: &[u8]) -> Result<PathBuf> {

@@ -1,6 +1,7 @@
 //! `compare`: every variant and subject on every module, and the report.
 
 mod module;
+mod plan;
 mod record;
 mod sweep;
 
@@ -8,14 +9,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
-use irweigh_variants::Workload;
 
 use crate::allocator::Allocator;
 use crate::contender::Contender;
 use crate::source::{self, Named};
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, console, interrupt, method, render, variants};
+use plan::Plan;
 use record::Record;
 
 #[derive(clap::Args, Debug)]
@@ -39,16 +39,15 @@ pub(crate) struct Args {
     /// Count memory under each of these, and take times under the first [default: all]
     #[arg(long, visible_alias = "allocator", value_name = "NAMES", value_delimiter = ',')]
     allocators: Vec<Allocator>,
-    /// What to time [default: all that leave the module as it is]
+    /// What to time [default: all on a small module, fewer on a large one]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::workload_names())]
     workloads: Vec<String>,
     /// Timed rounds, with a fresh process for each variant in each; 0 takes no times
-    #[arg(long, value_name = "N", default_value_t = 6)]
+    #[arg(long, value_name = "N", default_value_t = 5)]
     runs: u32,
     /// Time lookups in each table, from 1000 entries up to this many; 0 leaves that out
-    #[arg(long, value_name = "ENTRIES", default_value_t = 0)]
-    #[arg(num_args = 0..=1, default_missing_value = "10000000")]
+    #[arg(long, value_name = "ENTRIES", default_value_t = 300_000)]
     #[arg(value_parser = clap::value_parser!(u64).range(..=100_000_000))]
     sweep: u64,
     /// Leave out dhat's check of the counts and its call sites, which are slow on large modules
@@ -64,43 +63,6 @@ pub(crate) struct Args {
     subjects: SubjectArgs,
     #[command(flatten)]
     output: render::Output,
-}
-
-/// What is done with each module.
-struct Plan<'a> {
-    contenders: Vec<Contender<'a>>,
-    /// Never empty. Times are taken under the first.
-    allocators: Vec<Allocator>,
-    workloads: Vec<Workload>,
-    runs: u32,
-    dhat: bool,
-    dhat_folder: Option<PathBuf>,
-    /// An LLVM that was merely found on the PATH may fail without failing the run.
-    llvm_was_asked_for: bool,
-}
-
-impl<'a> Plan<'a> {
-    fn new(args: &Args, contenders: Vec<Contender<'a>>) -> Self {
-        let mut allocators = Allocator::value_variants().to_vec();
-        if !args.allocators.is_empty() {
-            allocators.retain(|allocator| args.allocators.contains(allocator));
-            allocators.sort_by_key(|&allocator| allocator != args.allocators[0]);
-        }
-        let workloads = match (args.runs, args.workloads.as_slice()) {
-            (0, _) => Vec::new(),
-            (_, []) => Workload::ALL.iter().copied().filter(|workload| !workload.edits()).collect(),
-            (_, names) => variants::select_workloads(names),
-        };
-        Self {
-            contenders,
-            allocators,
-            workloads,
-            runs: args.runs,
-            dhat: !args.no_dhat,
-            dhat_folder: args.dhat_profiles.then(|| args.output.out.join("dhat")),
-            llvm_was_asked_for: !args.subjects.llvm.is_empty(),
-        }
-    }
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {

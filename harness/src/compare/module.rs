@@ -1,75 +1,15 @@
-//! Weighing one module: a list of steps, each a fresh process, run one at a time.
-
-use std::fmt;
+//! Weighing one module: the plan's steps, one at a time, and the checks on what they find.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_reports::{Dhat, Module, Subject, write_atomically};
 use irweigh_subject::{Measurement, round_jemalloc};
 
-use super::{Plan, Record};
-use crate::allocator::{Allocator, predicted_bytes};
+use super::Record;
+use super::plan::{Plan, Step, Task};
+use crate::allocator::predicted_bytes;
 use crate::contender::Contender;
 use crate::source::{Named, Refused, Source};
 use crate::{console, interrupt, measure, weigh};
-
-/// What one process does.
-#[derive(Clone, PartialEq)]
-enum Task {
-    Count(Allocator),
-    Dhat,
-    CountWorkloads(Vec<&'static str>),
-    Time(Vec<&'static str>),
-}
-
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Count(_) => write!(f, "counting the heap"),
-            Self::Dhat => write!(f, "running dhat"),
-            Self::CountWorkloads(batch) | Self::Time(batch) => {
-                let verb = if matches!(self, Self::Time(_)) { "timing" } else { "counting" };
-                match batch.as_slice() {
-                    [only] => write!(f, "{verb} {only}"),
-                    _ => write!(f, "{verb} workloads"),
-                }
-            }
-        }
-    }
-}
-
-/// A contender's place in the plan, and its task.
-type Step = (usize, Task);
-
-/// Memory comes first, so that an interrupted run has the most to show. Each round of timing
-/// starts with the next contender, so that a drift in the machine's speed favours none.
-fn steps(plan: &Plan) -> Vec<Step> {
-    let contenders = || plan.contenders.iter().copied().enumerate();
-    let variants = || contenders().filter(|(_, contender)| contender.is_variant());
-    let mut steps: Vec<Step> =
-        contenders().map(|(at, _)| (at, Task::Count(plan.allocators[0]))).collect();
-    for &allocator in &plan.allocators[1..] {
-        steps.extend(variants().map(|(at, _)| (at, Task::Count(allocator))));
-    }
-    for (at, variant) in variants() {
-        let batches = variant.batches(&plan.workloads).into_iter();
-        let batches = batches.filter(|batch| measure::needs_counting(batch));
-        steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
-    }
-    for round in 0..plan.runs as usize {
-        let count = plan.contenders.len();
-        let mut timed = Vec::new();
-        for (at, contender) in contenders().cycle().skip(round % count).take(count) {
-            let batches = contender.batches(&plan.workloads).into_iter().enumerate();
-            timed.extend(batches.map(|(nth, batch)| (nth, (at, Task::Time(batch)))));
-        }
-        timed.sort_by_key(|&(nth, _)| nth);
-        steps.extend(timed.into_iter().map(|(_, step)| step));
-    }
-    if plan.dhat {
-        steps.extend(variants().map(|(at, _)| (at, Task::Dhat)));
-    }
-    steps
-}
 
 /// Adds a module to the record. An error ends the whole run; a failure of this module or of one
 /// contender is only recorded.
@@ -87,7 +27,8 @@ pub(super) fn weigh(plan: &Plan, named: &Named, title: &str, record: &mut Record
     module.file_digest = source.digest().to_owned();
     module.input_format = source.unpacked().map_or("", |held| held.format.name()).to_owned();
     record.results.modules.push(module);
-    Weighing { plan, source, record, steps: steps(plan), refusal: None }.run(title)
+    let steps = plan.steps(&source);
+    Weighing { plan, source, record, steps, refusal: None }.run(title)
 }
 
 struct Weighing<'a> {

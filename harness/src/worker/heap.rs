@@ -33,6 +33,7 @@ pub(super) fn count(variant: &Variant, input: &Input) -> Result<Measurement> {
     let held = ir.counts();
     (measurement.instructions, measurement.values) = (held.instructions, held.values);
     measurement.kinds = ir.kinds();
+    measurement.digest = Some(ir.digest());
     // The process is about to end, which frees a large module much sooner.
     mem::forget(loaded);
     Ok(measurement)

@@ -8,11 +8,11 @@ fn quick(arguments: &str) -> String {
 #[test]
 fn every_variant_is_counted_timed_and_reported() {
     let folder = Folder::new();
-    let printed = folder.run("compare shapes.ll --no-llvm --no-dhat --runs 2 --sweep 3000", 0);
+    let printed = folder.run("compare shapes.ll --no-llvm --no-dhat --runs 2 --sweep 1000", 0);
     let results = folder.results();
     assert!(results.finished);
     assert_has(&results.method.profile, "opt-level");
-    assert_eq!(results.sweep.len(), 2 * irweigh_variants::tables().len());
+    assert_eq!(results.sweep.len(), irweigh_variants::tables().len());
     let [module] = results.modules.as_slice() else { panic!("not one module") };
     for variant in variants() {
         assert_has(&printed.out, variant);

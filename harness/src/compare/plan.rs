@@ -1,0 +1,135 @@
+//! What is done with each module: a list of steps, each a fresh process.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use irweigh_core::Format;
+use irweigh_variants::Workload;
+
+use super::Args;
+use crate::allocator::Allocator;
+use crate::contender::{Contender, Sharing};
+use crate::source::Source;
+use crate::{console, measure, variants};
+
+/// Each further process costs a load in every variant and round. So unless workloads are named,
+/// edits and replays are timed only up to these sizes of bitcode.
+const MOST_BYTES_TO_EDIT: u64 = 2_000_000;
+const MOST_BYTES_TO_REPLAY: u64 = 16_000_000;
+const TEXT_BYTES_PER_BITCODE_BYTE: u64 = 5;
+
+pub(super) struct Plan<'a> {
+    pub(super) contenders: Vec<Contender<'a>>,
+    /// Never empty. Times are taken under the first.
+    pub(super) allocators: Vec<Allocator>,
+    /// Empty if none was named.
+    workloads: Vec<Workload>,
+    pub(super) runs: u32,
+    dhat: bool,
+    pub(super) dhat_folder: Option<PathBuf>,
+    /// An LLVM that was merely found on the PATH may fail without failing the run.
+    pub(super) llvm_was_asked_for: bool,
+}
+
+/// What one process does.
+#[derive(Clone, PartialEq)]
+pub(super) enum Task {
+    Count(Allocator),
+    Dhat,
+    CountWorkloads(Vec<&'static str>),
+    Time(Vec<&'static str>),
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(_) => write!(f, "counting the heap"),
+            Self::Dhat => write!(f, "running dhat"),
+            Self::CountWorkloads(batch) | Self::Time(batch) => {
+                let verb = if matches!(self, Self::Time(_)) { "timing" } else { "counting" };
+                match batch.as_slice() {
+                    [only] => write!(f, "{verb} {only}"),
+                    _ => write!(f, "{verb} workloads"),
+                }
+            }
+        }
+    }
+}
+
+/// A contender's place in the plan, and its task.
+pub(super) type Step = (usize, Task);
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(args: &Args, contenders: Vec<Contender<'a>>) -> Self {
+        let mut allocators = Allocator::value_variants().to_vec();
+        if !args.allocators.is_empty() {
+            allocators.retain(|allocator| args.allocators.contains(allocator));
+            allocators.sort_by_key(|&allocator| allocator != args.allocators[0]);
+        }
+        Self {
+            contenders,
+            allocators,
+            workloads: variants::select_workloads(&args.workloads),
+            runs: args.runs,
+            dhat: !args.no_dhat,
+            dhat_folder: args.dhat_profiles.then(|| args.output.out.join("dhat")),
+            llvm_was_asked_for: !args.subjects.llvm.is_empty(),
+        }
+    }
+
+    /// Memory comes first, so that an interrupted run has the most to show. Each round of timing
+    /// starts with the next contender, so that a drift in the machine's speed favours none.
+    pub(super) fn steps(&self, source: &Source) -> Vec<Step> {
+        let workloads = self.workloads(source);
+        let contenders = || self.contenders.iter().copied().enumerate();
+        let variants = || contenders().filter(|(_, contender)| contender.is_variant());
+        let mut steps: Vec<Step> =
+            contenders().map(|(at, _)| (at, Task::Count(self.allocators[0]))).collect();
+        for &allocator in &self.allocators[1..] {
+            steps.extend(variants().map(|(at, _)| (at, Task::Count(allocator))));
+        }
+        for (at, variant) in variants() {
+            let batches = variant.batches(&workloads).into_iter();
+            let batches = batches.filter(|batch| measure::needs_counting(batch));
+            steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
+        }
+        for round in 0..self.runs as usize {
+            let count = self.contenders.len();
+            let mut timed = Vec::new();
+            for (at, contender) in contenders().cycle().skip(round % count).take(count) {
+                let batches = contender.batches(&workloads).into_iter().enumerate();
+                timed.extend(batches.map(|(nth, batch)| (nth, (at, Task::Time(batch)))));
+            }
+            timed.sort_by_key(|&(nth, _)| nth);
+            steps.extend(timed.into_iter().map(|(_, step)| step));
+        }
+        if self.dhat {
+            steps.extend(variants().map(|(at, _)| (at, Task::Dhat)));
+        }
+        steps
+    }
+
+    fn workloads(&self, source: &Source) -> Vec<Workload> {
+        if self.runs == 0 {
+            return Vec::new();
+        }
+        if !self.workloads.is_empty() {
+            return self.workloads.clone();
+        }
+        let bytes = source.unpacked().map_or(0, |unpacked| match unpacked.format {
+            Format::Text => unpacked.bytes / TEXT_BYTES_PER_BITCODE_BYTE,
+            _ => unpacked.bytes,
+        });
+        let (most, left_out) = match bytes {
+            ..=MOST_BYTES_TO_EDIT => return Workload::ALL.to_vec(),
+            ..=MOST_BYTES_TO_REPLAY => (Sharing::Replay, "edits and passes"),
+            _ => (Sharing::Life, "edits, passes and lookups by class"),
+        };
+        let name = source.name();
+        console::note(format!(
+            "{name} is large, so its {left_out} are timed only with `--workloads all`"
+        ));
+        Workload::ALL.iter().copied().filter(|&workload| Sharing::of(workload) <= most).collect()
+    }
+}
