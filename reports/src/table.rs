@@ -7,7 +7,7 @@ use crate::{Terminal, escape, units};
 /// Spaces between a terminal's columns.
 const GAP: usize = 2;
 /// Words are not wrapped narrower than this to make room for figures.
-const NARROWEST_WORDS: usize = 26;
+const NARROWEST_WORDS: usize = 18;
 
 /// Rows of text and figures. Text is escaped when it is written, so give it as it is.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::{
     Chart, Colour,
-    canvas::{Canvas, LINE, WIDTH, text_width},
+    canvas::{Canvas, WIDTH, text_width},
 };
 use crate::{escape, prose};
 
@@ -14,6 +14,7 @@ const MOST_BYTES: u64 = 512;
 const LEFT: i32 = 28;
 const BYTE: i32 = (WIDTH - LEFT) / WORD as i32;
 const ROW: i32 = 24;
+const RULER: i32 = 22;
 
 const FIELD: Colour = Colour(0x8ab8ee);
 const VTABLE: Colour = Colour(0xf08f8c);
@@ -52,19 +53,19 @@ pub(crate) fn byte_diagram(title: &str, kind: &KindLayout, blocks: &[(&str, u64)
                     format!("[{}]", key.len())
                 }
             };
-            spans.push(((left, LINE + ROW * row as i32), width, owner.colour, text));
+            spans.push(((left, RULER + ROW * row as i32), width, owner.colour, text));
             left += width;
         }
     }
 
     let rows = owners.len().div_ceil(WORD as usize).max(1) as i32;
-    let svg = Canvas::draw(LINE + ROW * rows, &|canvas| {
+    let svg = Canvas::draw(RULER + ROW * rows, &|canvas| {
         for byte in 0..WORD as i32 {
-            let at = (LEFT + BYTE * byte + BYTE / 2, LINE / 2);
+            let at = (LEFT + BYTE * byte + BYTE / 2, ROW / 2);
             canvas.text(&format!("+{byte}"), at, HPos::Center, Colour::FAINT);
         }
         for row in 0..rows {
-            let at = (LEFT - 5, LINE + ROW * row + ROW / 2);
+            let at = (LEFT - 5, RULER + ROW * row + ROW / 2);
             canvas.text(&(row * WORD as i32).to_string(), at, HPos::Right, Colour::FAINT);
         }
         for &((x, y), width, colour, ref text) in &spans {

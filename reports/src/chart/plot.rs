@@ -128,7 +128,7 @@ pub(crate) fn plot(title: &str, x: &Axis, y: &Axis, series: &[Series]) -> Option
 }
 
 fn draw_axes(canvas: &Canvas, x: &Axis, y: &Axis, (left, right): (i32, i32), bottom: i32) {
-    canvas.text(&y.title, (1, LINE / 2 + 1), HPos::Left, Colour::FAINT);
+    canvas.text(&y.title, (1, LINE - 4), HPos::Left, Colour::FAINT);
     let middle = (left.midpoint(right), bottom + 2 * LINE + 3);
     canvas.text(&x.title, middle, HPos::Center, Colour::FAINT);
     for (value, text) in &y.ticks {

@@ -118,15 +118,21 @@ impl Change<'_> {
         let size =
             |kind: &KindLayout, name| kind.fields.iter().find(|f| f.name == name).map(|f| f.size);
         let names = distinct(old.fields.iter().chain(&new.fields).map(|field| field.name.as_str()));
-        let news = names.into_iter().filter_map(|name| match (size(old, name), size(new, name)) {
-            (None, Some(size)) => Some(format!("gained {name} ({size} B)")),
-            (Some(size), None) => Some(format!("lost {name} ({size} B)")),
-            (Some(old), Some(new)) if old != new => {
-                Some(format!("resized {name} ({old} → {new} B)"))
+        let mut news = [("gained", Vec::new()), ("lost", Vec::new()), ("resized", Vec::new())];
+        for name in names {
+            match (size(old, name), size(new, name)) {
+                (None, Some(size)) => news[0].1.push(format!("{name} ({size} B)")),
+                (Some(size), None) => news[1].1.push(format!("{name} ({size} B)")),
+                (Some(old), Some(new)) if old != new => {
+                    news[2].1.push(format!("{name} ({old} → {new} B)"))
+                }
+                _ => {}
             }
-            _ => None,
-        });
-        Some(news.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+        }
+        let clauses = news.iter().filter(|(_, fields)| !fields.is_empty());
+        clauses
+            .map(|(verb, fields)| format!("{verb} {}", prose::listed(fields)))
+            .reduce(|all, next| all + "; " + &next)
     }
 }
 
@@ -202,6 +208,9 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     if !unused.is_empty() {
         let kinds = if all_rows { prose::listed(&unused) } else { prose::listed_briefly(&unused) };
         remarks.push(format!("Changed size, but not in this module: {kinds}."));
+    }
+    if changes.iter().take(LARGEST).any(|change| change.costs[0] == 0.0 && change.costs[1] != 0.0) {
+        remarks.push("A row that asks for the same bytes can still be given more or fewer, by what the allocator had free.".to_owned());
     }
     vec![Block::Table(table.pruned()), Block::List(remarks)]
 }
