@@ -104,8 +104,15 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn note_debug_form(&mut self, record: bool, position: usize) -> Result<()> {
+        let mixed = self.uses_records.replace(record) == Some(!record);
+        check(!mixed, position, "a module cannot have both debug records and calls of `llvm.dbg.*`")
+    }
+
     /// `#dbg_value(i32 %x, !1, !DIExpression(), !2)`
     fn debug_record(&mut self) -> Result<DebugRecord> {
+        self.note_debug_form(true, self.text.position)?;
         let word = self.text.run_at(1);
         let kind = RecordKind::from_keyword(word)
             .ok_or_else(|| self.text.expected("a debug record or an instruction"))?;

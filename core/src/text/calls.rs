@@ -112,6 +112,9 @@ impl<'a> Reader<'a, '_> {
         if self.text.peek() == b'@' {
             let name = self.text.name()?;
             let intrinsic = name.text().starts_with(b"llvm.");
+            if matches!(name.text(), b"llvm.dbg.value" | b"llvm.dbg.declare" | b"llvm.dbg.assign") {
+                self.note_debug_form(false, start)?;
+            }
             return match self.find_global(&name) {
                 Some(_) if intrinsic && self.implicit_intrinsics.contains_key(&name) => {
                     Ok(Callee::UndeclaredIntrinsic(name))

@@ -70,6 +70,9 @@ impl Reader<'_, '_> {
         self.text.advance(word.len());
         match word {
             b"null" if self.ir.address_space(ty).is_none() => Err(self.unfit(start, "`null`", ty)),
+            b"undef" | b"poison" | b"zeroinitializer" if self.is_opaque(ty) => {
+                Err(self.unfit(start, "a constant", ty))
+            }
             b"null" | b"zeroinitializer" => self.ir.null(ty).at(start),
             b"none" => self.ir.null(TypeId::TOKEN).at(start),
             b"undef" => self.ir.undef(ty).at(start),

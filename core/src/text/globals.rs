@@ -300,6 +300,20 @@ impl<'a> Reader<'a, '_> {
         let mut attributes = self.function_attributes()?;
         shape.access.align = self.take_alignment(&mut attributes);
         shape.attributes = self.end_attribute_list(attributes);
+        let builtin = self.ir.find_attribute(attributes, AttributeKind::Builtin).is_some();
+        check(!builtin, start, "`builtin` applies to calls, not to functions")?;
+        let returns_in_memory = self
+            .ir
+            .find_attribute(
+                self.ir.parameter_attributes(shape.attributes, 0),
+                AttributeKind::StructRet,
+            )
+            .is_some();
+        check(
+            !returns_in_memory || result == TypeId::VOID,
+            start,
+            "a function with an `sret` parameter must return `void`",
+        )?;
         if self.text.eat_word("section") {
             header.extras.section = self.interned_string()?;
         }
@@ -331,7 +345,9 @@ impl<'a> Reader<'a, '_> {
         while !variadic && self.text.next_item(b')', &mut first)? {
             variadic = self.eat_ellipsis()?;
             if !variadic {
+                let position = self.text.position;
                 let (ty, attributes) = (self.ty()?, self.value_attributes(Place::Parameter)?);
+                check(!self.is_opaque(ty), position, "a function cannot take an opaque struct")?;
                 self.scratch.types.push(ty);
                 self.scratch.attribute_sets.push(attributes);
                 let position = self.text.position;

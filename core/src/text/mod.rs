@@ -59,6 +59,7 @@ pub(crate) fn read(source: &[u8], ir: &mut Ir) -> Result<()> {
         locals: Locals::default(),
         addressed_blocks: Map::default(),
         implicit_intrinsics: Map::default(),
+        uses_records: None,
         scratch: Scratch::default(),
     };
     reader.preamble(&outline.preamble)?;
@@ -89,6 +90,8 @@ struct Reader<'a, 'ir> {
     addressed_blocks: Map<ValueId, Symbols<'a>>,
     /// The declarations made for intrinsics that are called without one, by name and signature.
     implicit_intrinsics: Map<Name<'a>, Vec<(TypeId, ValueId)>>,
+    /// Whether debug information was met as records, rather than as calls of `llvm.dbg.*`.
+    uses_records: Option<bool>,
     scratch: Scratch,
 }
 

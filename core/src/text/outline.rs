@@ -33,6 +33,8 @@ pub(super) struct Outline {
     pub(super) globals: Vec<Span>,
     pub(super) named_metadata: Vec<Span>,
     pub(super) nodes: Numbered<NodeSlot>,
+    /// Whether a ThinLTO summary says anything of globals or has flags.
+    has_summary: bool,
 }
 
 impl Outline {
@@ -57,6 +59,7 @@ impl Outline {
                 _ => Some(&mut outline.preamble),
             };
             let start = scanner.position as u32;
+            outline.has_summary |= scanner.at_summary();
             scanner.skip_token()?;
             while !scanner.at_end() && !scanner.at_entity() {
                 scanner.skip_token()?;
@@ -65,7 +68,12 @@ impl Outline {
                 list.push(Span { start, end: scanner.position as u32 });
             }
         }
-        Ok(outline)
+        // LLVM takes a summary without any global for an index, which holds no module.
+        Ok(if outline.has_summary && outline.globals.is_empty() {
+            Self::default()
+        } else {
+            outline
+        })
     }
 
     /// Passes `!12 = distinct !DIFile(...)`. It is strict about the shape, since nothing later looks at the end.
@@ -112,6 +120,12 @@ impl Scanner<'_> {
             self.advance(1);
             self.unsigned32()
         }
+    }
+
+    fn at_summary(&self) -> bool {
+        let mut ahead = *self;
+        let entry = self.peek() == b'^' && ahead.id(1).is_ok() && ahead.eat(b'=');
+        entry && (ahead.eat_bytes("gv:") || ahead.eat_bytes("flags:") && ahead.peek() != b'0')
     }
 
     fn at_entity(&self) -> bool {

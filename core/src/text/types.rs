@@ -3,10 +3,10 @@
 use super::classes::Chunk;
 use super::scanner::Scanner;
 use super::{Located, Reader, Result, check};
-use crate::Error;
 use crate::ids::TypeId;
 use crate::print::type_text;
 use crate::schema::float::FloatFormat;
+use crate::{Error, Type};
 
 /// What `%name` stands for: an identified struct, or any other type under an alias.
 #[derive(Clone, Copy)]
@@ -102,7 +102,7 @@ impl Reader<'_, '_> {
                 check(self.text.peek() != b'*', start, "`ptr*` is no type: write `ptr`")?;
                 self.ir.pointer_type(space).at(start)
             }
-            _ if self.text.eat_word("target") => self.nested(Self::target_type),
+            _ if self.text.eat_word("target") => self.nested(|reader| reader.target_type(start)),
             _ => self.text.eat_keyword(simple_type).ok_or_else(|| self.text.expected("a type")),
         }
     }
@@ -211,7 +211,7 @@ impl Reader<'_, '_> {
         ty
     }
 
-    fn target_type(&mut self) -> Result<TypeId> {
+    fn target_type(&mut self, start: usize) -> Result<TypeId> {
         self.text.expect(b'(')?;
         let name = self.ir.intern(&self.text.string()?);
         let (types, integers) = (self.scratch.types.len(), self.scratch.words.len());
@@ -224,6 +224,18 @@ impl Reader<'_, '_> {
             }
         }
         self.text.expect(b')')?;
+        let given = (self.scratch.types.len() - types, self.scratch.words.len() - integers);
+        let needed = match self.ir.string(name) {
+            b"aarch64.svcount" => (0, 0),
+            b"amdgcn.named.barrier" => (0, 1),
+            b"riscv.vector.tuple" => (1, 1),
+            _ => given,
+        };
+        check(
+            given == needed,
+            start,
+            "this target type takes another number of types and integers",
+        )?;
         let ty = self.ir.target_type(
             name,
             &self.scratch.types[types..],
@@ -232,6 +244,12 @@ impl Reader<'_, '_> {
         self.scratch.types.truncate(types);
         self.scratch.words.truncate(integers);
         Ok(ty)
+    }
+
+    /// Whether it is a struct without a body, of which there are no values.
+    #[inline]
+    pub(super) fn is_opaque(&self, ty: TypeId) -> bool {
+        ty != TypeId::PTR && matches!(self.ir.ty(ty), Type::Struct(layout) if layout.opaque)
     }
 
     /// The error for a value at `position` that has another type than the text gives it.
