@@ -33,6 +33,7 @@ macro_rules! nullable_ids {
             }
 
             #[inline]
+            #[allow(dead_code, reason = "records are never optional where they are stored")]
             pub(crate) fn raw_or_zero(id: Option<Self>) -> u32 {
                 id.map_or(0, Self::raw)
             }
@@ -64,6 +65,7 @@ plain_ids! {
     /// An interned byte string. The default is the empty one.
     StrId;
     /// The attributes of one function, result or parameter. The default is the empty set.
+    #[allow(unreachable_pub, reason = "it is declared along with the public ids")]
     AttributeSetId;
     /// The attribute sets of a function or a call. The default has no attributes.
     AttributeListId;

@@ -21,6 +21,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// A build with some of the layouts and tables leaves unused what only the others need.
+#![cfg_attr(
+    not(all(
+        feature = "layout-dyn",
+        feature = "layout-tagged",
+        feature = "layout-enum",
+        feature = "layout-packed",
+        feature = "table-dense",
+    )),
+    allow(dead_code, unused_imports, unused_macros)
+)]
+
 mod bit_set;
 mod bitcode;
 mod build;

@@ -69,11 +69,9 @@ macro_rules! kinds {
         pub(crate) use for_kind;
 
         /// Hands the names of all kinds to another macro.
-        #[allow(unused_macros, reason = "only some layouts need it")]
         macro_rules! with_kinds {
             ($d callback:ident) => { $d callback! { $($kind)* } };
         }
-        #[allow(unused_imports, reason = "only some layouts need it")]
         pub(crate) use with_kinds;
     };
 }

@@ -49,7 +49,6 @@ pub enum Link {
 impl Link {
     /// Its position among the links of any family that has it.
     #[inline]
-    #[allow(dead_code, reason = "a layout of columns has no positions")]
     pub(crate) const fn position(self) -> usize {
         match self {
             Self::Chain | Self::Parent => 0,
@@ -63,7 +62,6 @@ impl Link {
         }
     }
 
-    #[allow(dead_code, reason = "a layout of columns names them itself")]
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Chain => "chain",

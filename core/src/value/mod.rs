@@ -7,11 +7,12 @@ macro_rules! keywords {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
         #[non_exhaustive]
+        #[allow(unreachable_pub, reason = "some of these enums are not exported")]
         pub enum $name {
             $(#[doc = concat!("Written \"", $keyword, "\".")] $(#[$mark])* $variant,)*
         }
 
-        #[allow(dead_code, reason = "each enum needs its own few of these")]
+        #[allow(dead_code, unreachable_pub, reason = "each enum needs its own few of these")]
         impl $name {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
 
