@@ -4,7 +4,7 @@ pub(crate) mod edits;
 mod lookups;
 pub(crate) mod walks;
 
-use irweigh_core::{Error, Input, Invalid, KeyClass};
+use irweigh_core::{Error, Input, Invalid, KeyClass, Pass};
 
 use crate::held::{Held, Loaded};
 
@@ -37,6 +37,7 @@ enum Job {
     Read(fn(&dyn Held) -> u64),
     ReplaceUses,
     Edit(Edit),
+    Pass(Pass),
 }
 
 macro_rules! workloads {
@@ -65,6 +66,7 @@ workloads! {
     "clone" Job::Edit(|held| held.clone_instructions());
     "replace-uses" Job::ReplaceUses;
     "churn" Job::Edit(edits::churn);
+    "mergefunc" Job::Pass(Pass::MergeFunc);
     "drop" Job::Drop;
 }
 
@@ -81,7 +83,7 @@ impl Workload {
 
     /// Whether it changes the loaded module, or at least where its values lie.
     pub fn edits(self) -> bool {
-        matches!(self.job, Job::Edit(_) | Job::ReplaceUses)
+        matches!(self.job, Job::Edit(_) | Job::Pass(_) | Job::ReplaceUses)
     }
 
     /// Makes the workload ready to run on `loaded`, which must hold `input` and not have been edited.
@@ -119,6 +121,11 @@ impl Workload {
             Job::Read(read) => Box::new(move || read(&**held)),
             Job::ReplaceUses => Box::new(edits::ReplaceUses::new(&mut **held)),
             Job::Edit(edit) => Box::new(Editing { held, input, edit, fresh: true }),
+            Job::Pass(pass) => {
+                let instructions = count(&**held);
+                let edit = move |held: &mut dyn Held| pass.run(held.ir_mut()).map(|_| instructions);
+                Box::new(Editing { held, input, edit, fresh: true })
+            }
         })
     }
 }
@@ -159,14 +166,14 @@ impl Run for Life<'_> {
     }
 }
 
-struct Editing<'a> {
+struct Editing<'a, E> {
     held: &'a mut Box<dyn Held>,
     input: &'a Input,
-    edit: Edit,
+    edit: E,
     fresh: bool,
 }
 
-impl Run for Editing<'_> {
+impl<E: Fn(&mut dyn Held) -> Result<u64, Invalid>> Run for Editing<'_, E> {
     fn reset(&mut self) {
         if !self.fresh {
             *self.held = self.held.empty();

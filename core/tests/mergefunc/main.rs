@@ -1,0 +1,249 @@
+//! What `mergefunc` merges, and what it leaves. `scripts/check-passes` has LLVM verify the results
+//! of the same fixtures, and run those that have a `main`.
+
+use irweigh_core::layout::Packed;
+use irweigh_core::table::Dense;
+use irweigh_core::{Input, Ir, Kind, Pass, Variant};
+
+const ADDRESSES: &str = include_str!("addresses.ll");
+const BODIES: &str = include_str!("bodies.ll");
+const DEBUG_INFO: &str = include_str!("debug-info.ll");
+const LINKAGE: &str = include_str!("linkage.ll");
+
+#[derive(Debug, PartialEq)]
+enum Left {
+    Nothing,
+    Alias,
+    Thunk,
+    Body,
+}
+
+struct Module(Box<Ir>);
+
+impl Module {
+    fn read(source: &str) -> Self {
+        let mut ir: Box<Ir> = Box::new(Ir::<Variant<Packed, Dense>>::default());
+        Input::from_bytes("test.ll", source.into()).unwrap().read_into(&mut ir).unwrap();
+        Self(ir)
+    }
+
+    fn merged(source: &str) -> Self {
+        let mut module = Self::read(source);
+        Pass::MergeFunc.run(&mut module.0).unwrap();
+        module
+    }
+
+    fn left_of(&self, name: &str) -> Left {
+        let ir = &self.0;
+        match ir.find_global(Default::default(), name.as_bytes()) {
+            None => Left::Nothing,
+            Some(global) if ir.kind(global) == Kind::Alias => Left::Alias,
+            Some(global)
+                if ir.body(global).map(|id| ir.kind(id)).eq([Kind::Call, Kind::Return]) =>
+            {
+                Left::Thunk
+            }
+            Some(_) => Left::Body,
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut text = Vec::new();
+        self.0.print(&mut text).unwrap();
+        String::from_utf8(text).unwrap()
+    }
+
+    fn definition(&self, name: &str) -> String {
+        let (text, name) = (self.text(), format!("@{name}("));
+        let lines =
+            text.lines().skip_while(|line| !(line.starts_with("define") && line.contains(&name)));
+        let lines: Vec<_> = lines.take_while(|&line| line != "}").collect();
+        assert!(!lines.is_empty(), "{name} is not defined in\n{text}");
+        lines.join("\n")
+    }
+
+    /// The names, without their `_b`, of the second functions of all pairs.
+    fn pairs(&self) -> Vec<String> {
+        let names =
+            self.0.all_globals(Kind::Function).map(|id| str::from_utf8(self.0.name(id)).unwrap());
+        names.filter_map(|name| Some(name.strip_suffix("_b")?.to_owned())).collect()
+    }
+}
+
+fn assert_only_same_pairs_merge(source: &str) {
+    let mut expected = Module::read(source).pairs();
+    expected.retain(|name| !name.starts_with("same_"));
+    assert_eq!(Module::merged(source).pairs(), expected);
+}
+
+/// Whether two functions become one that differ in these operands of a `getelementptr`.
+fn are_one_address(header: &str, a: &str, b: &str) -> bool {
+    let define = |name, gep| {
+        format!(
+            "define internal ptr @{name}(ptr %p, i64 %i) {{\n%q = getelementptr {gep}\nret ptr %q\n}}\n"
+        )
+    };
+    Module::merged(&format!("{header}\n{}{}", define("a", a), define("b", b))).left_of("b")
+        == Left::Nothing
+}
+
+#[test]
+fn addresses_are_equal_when_their_offsets_are() {
+    assert_only_same_pairs_merge(ADDRESSES);
+}
+
+#[test]
+fn bodies_are_equal_when_they_do_the_same() {
+    assert_only_same_pairs_merge(BODIES);
+}
+
+#[test]
+fn an_address_keeps_only_the_flags_that_held_in_both_functions() {
+    let module = Module::merged(ADDRESSES);
+    assert!(module.definition("same_flags_kept_a").contains("getelementptr inbounds %Pair"));
+    for name in ["same_flags_in_one_a", "same_flags_other_order_a", "same_flags_detour_a"] {
+        assert!(!module.definition(name).contains("inbounds"), "{name}");
+    }
+}
+
+#[test]
+fn offsets_follow_the_data_layout() {
+    let (field, byte) = ("{ i8, i64 }, ptr %p, i64 0, i32 1", "i8, ptr %p, i64 4");
+    assert!(are_one_address(r#"target datalayout = "e-i64:32""#, field, byte));
+    assert!(!are_one_address(r#"target datalayout = "e-i64:64""#, field, byte));
+}
+
+#[test]
+fn an_offset_that_the_module_leaves_open_equals_no_other() {
+    let (wide, wider) = ("{ i8, i64 }, ptr %p, i64 0, i32 1", "{ i8, i128 }, ptr %p, i64 0, i32 1");
+    assert!(!are_one_address("", wide, "i8, ptr %p, i64 4"));
+    assert!(!are_one_address("", wide, "i8, ptr %p, i64 8"));
+    assert!(!are_one_address(r#"target datalayout = "e-i64:64""#, wider, "i8, ptr %p, i64 8"));
+    let (pointers, numbers) = ("ptr, ptr %p, i64 %i", "i64, ptr %p, i64 %i");
+    assert!(are_one_address("", pointers, numbers));
+    assert!(!are_one_address(r#"target triple = "i686-unknown-linux-gnu""#, pointers, numbers));
+    assert!(!are_one_address("", "<vscale x 4 x i8>, ptr %p, i64 %i", "i32, ptr %p, i64 %i"));
+}
+
+#[test]
+fn types_may_nest_deeper_than_a_stack() {
+    let depth = 30_000;
+    let mut types = String::from("%t0 = type { i32 }\n");
+    types.extend((1..=depth).map(|at| format!("%t{at} = type {{ %t{} }}\n", at - 1)));
+    assert!(are_one_address(
+        &types,
+        &format!("%t{depth}, ptr %p, i64 %i"),
+        "float, ptr %p, i64 %i"
+    ));
+}
+
+#[test]
+fn promises_that_only_one_body_made_are_dropped() {
+    let module = Module::merged(BODIES);
+    assert_eq!(module.definition("same_type_aliasing_a").matches("!tbaa").count(), 1);
+    let scopes = module.definition("same_scopes_a");
+    assert!(!scopes.contains("!noalias") && !scopes.contains("!alias.scope"));
+    assert!(!module.text().contains("norecurse"));
+}
+
+#[test]
+fn a_function_leaves_behind_what_its_linkage_and_its_address_need() {
+    let module = Module::merged(LINKAGE);
+    for (name, left) in [
+        ("called_b", Left::Nothing),
+        ("compared_b", Left::Thunk),
+        ("exported_b", Left::Thunk),
+        ("exported_unnamed", Left::Alias),
+        ("weak_a", Left::Thunk),
+        ("weak_b", Left::Thunk),
+        ("overridable", Left::Alias),
+        ("strong", Left::Body),
+        ("inline_b", Left::Nothing),
+        ("grouped", Left::Thunk),
+        ("unlisted", Left::Nothing),
+        ("listed", Left::Body),
+        ("elsewhere", Left::Body),
+        ("variadic_b", Left::Body),
+        ("by_value_b", Left::Thunk),
+    ] {
+        assert_eq!(module.left_of(name), left, "{name}");
+    }
+    assert!(module.definition("called_a").contains("align 32"));
+    assert!(module.definition("by_value_b").contains("= call i32 @by_value_a(ptr byval(i32) %p)"));
+}
+
+#[test]
+fn calls_go_round_a_thunk_unless_it_can_be_overridden() {
+    let main = Module::merged(LINKAGE).definition("main");
+    for bypassed in ["@exported_b(", "@grouped(", "@variadic_b("] {
+        assert!(!main.contains(bypassed), "{bypassed}");
+    }
+    for overridable in ["@weak_a(", "@weak_b(", "@overridable("] {
+        assert!(main.contains(overridable), "{overridable}");
+    }
+}
+
+#[test]
+fn a_shared_body_is_one_that_the_linker_cannot_swap() {
+    let module = Module::merged(LINKAGE);
+    for name in ["inline_a", "weak_a.merged"] {
+        let definition = module.definition(name);
+        assert!(
+            definition.starts_with("define internal") && !definition.contains("comdat"),
+            "{definition}"
+        );
+    }
+}
+
+#[test]
+fn semantic_interposition_makes_exported_functions_overridable() {
+    let flag = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"SemanticInterposition\", i32 1}\n";
+    let module = Module::merged(&format!("{LINKAGE}{flag}"));
+    assert!(module.definition("main").contains("@exported_b("));
+    assert_eq!(module.left_of("exported_a"), Left::Thunk);
+}
+
+#[test]
+fn aliases_are_made_only_for_elf() {
+    let module = Module::merged(&format!("target triple = \"arm64-apple-macosx\"\n{LINKAGE}"));
+    assert_eq!(module.left_of("exported_unnamed"), Left::Thunk);
+}
+
+#[test]
+fn debug_info_stays_whole() {
+    let module = Module::merged(DEBUG_INFO);
+    assert_eq!(module.left_of("also_described"), Left::Thunk);
+    for name in ["also_described", "caller"] {
+        let definition = module.definition(name);
+        assert!(definition.lines().take(2).all(|line| line.contains("!dbg")), "{definition}");
+    }
+    assert!(module.definition("moved.merged").contains("#dbg_value(i32 %x,"));
+    assert!(!module.definition("moved").contains("!dbg"));
+}
+
+#[test]
+fn a_second_run_changes_nothing() {
+    for source in [ADDRESSES, BODIES, DEBUG_INFO, LINKAGE] {
+        let once = Module::merged(source).text();
+        assert_eq!(Module::merged(&once).text(), once);
+    }
+}
+
+#[test]
+fn the_modules_of_one_context_are_merged_apart() {
+    let source = "define internal i8 @only() {\nret i8 1\n}";
+    let mut module = Module::read(source);
+    Input::from_bytes("second.ll", source.into()).unwrap().read_into(&mut module.0).unwrap();
+    assert_eq!(Pass::MergeFunc.run(&mut module.0).unwrap().changes(), 0);
+}
+
+#[test]
+fn the_report_tells_the_share_of_the_offset_comparison_apart() {
+    let (mut module, mut control) = (Module::read(ADDRESSES), Module::read(ADDRESSES));
+    let report = Pass::MergeFunc.run_weighed(&mut module.0, Some(&mut control.0)).unwrap();
+    // Of the twelve equal pairs, one has the same types and indices.
+    assert_eq!(report.changes(), 12);
+    let text = report.to_string();
+    let row = text.lines().find_map(|line| line.trim().strip_prefix("functions defined")).unwrap();
+    assert!(row.split_whitespace().eq(["37", "25", "12", "11"]), "{text}");
+}
