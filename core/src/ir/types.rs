@@ -279,16 +279,6 @@ impl<S: Storage + ?Sized> Ir<S> {
         id
     }
 
-    /// Names an identified struct, for a reader that meets the name late.
-    pub(crate) fn set_struct_name(&mut self, id: TypeId, name: StrId) {
-        self.with_scratch(|ir, words| {
-            let (tag, old) = ir.store.node(Pool::Types, id.0);
-            words.push(name.0);
-            words.extend_from_slice(&old[1..]);
-            ir.store.set_node(Pool::Types, id.0, tag, words);
-        });
-    }
-
     /// Gives an opaque struct its body.
     pub(crate) fn set_struct_body(
         &mut self,

@@ -8,15 +8,31 @@ use crate::ids::{TypeId, Use, ValueId};
 use crate::kind::{Fields, Kind, Words};
 use crate::value::{Opcode, Shape};
 
-/// What every value has.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(in crate::layout) struct Header {
-    pub(in crate::layout) first_use: Option<Use>,
-    pub(in crate::layout) ty: TypeId,
-    pub(in crate::layout) kind: Kind,
-    pub(in crate::layout) opcode: Opcode,
-    pub(in crate::layout) code: u16,
+/// Declares a struct that lists its own fields, so that the guard and the diagrams see a new one.
+macro_rules! described {
+    ($(#[$doc:meta])* struct $name:ident { $($field:ident: $ty:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        #[repr(C)]
+        pub(in crate::layout) struct $name { $(pub(in crate::layout) $field: $ty,)* }
+
+        impl $name {
+            pub(in crate::layout) fn describe(layout: &mut KindLayout, at: usize) {
+                $(layout.add_field(stringify!($field), at + offset_of!(Self, $field), size_of::<$ty>());)*
+            }
+        }
+    };
+}
+
+described! {
+    /// What every value has.
+    struct Header {
+        first_use: Option<Use>,
+        ty: TypeId,
+        kind: Kind,
+        opcode: Opcode,
+        code: u16,
+    }
 }
 
 impl Header {
@@ -35,14 +51,6 @@ impl Header {
     #[inline]
     pub(in crate::layout) fn assign(&mut self, shape: &Shape) {
         (self.ty, self.opcode, self.code) = (shape.ty, shape.opcode, shape.code);
-    }
-
-    pub(in crate::layout) fn describe(layout: &mut KindLayout, at: usize) {
-        layout.add_field("first_use", at + offset_of!(Self, first_use), size_of::<Option<Use>>());
-        layout.add_field("type", at + offset_of!(Self, ty), size_of::<TypeId>());
-        layout.add_field("kind", at + offset_of!(Self, kind), size_of::<Kind>());
-        layout.add_field("opcode", at + offset_of!(Self, opcode), size_of::<Opcode>());
-        layout.add_field("code", at + offset_of!(Self, code), size_of::<u16>());
     }
 }
 
@@ -73,13 +81,13 @@ impl<K: Fields, L: Words> Body<K, L> {
     }
 }
 
-/// An operand, which is also a link of its value's use list.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(in crate::layout) struct Operand {
-    pub(in crate::layout) value: ValueId,
-    pub(in crate::layout) next: Option<Use>,
-    pub(in crate::layout) previous: Option<Use>,
+described! {
+    /// An operand, which is also a link of its value's use list.
+    struct Operand {
+        value: ValueId,
+        next: Option<Use>,
+        previous: Option<Use>,
+    }
 }
 
 impl Operand {
@@ -91,9 +99,7 @@ impl Operand {
     pub(in crate::layout) fn layout() -> KindLayout {
         let mut layout = KindLayout::new("uses", size_of::<Self>(), align_of::<Self>());
         layout.in_arena = true;
-        layout.add_field("value", offset_of!(Self, value), size_of::<ValueId>());
-        layout.add_field("next", offset_of!(Self, next), size_of::<Option<Use>>());
-        layout.add_field("previous", offset_of!(Self, previous), size_of::<Option<Use>>());
+        Self::describe(&mut layout, 0);
         layout
     }
 }
