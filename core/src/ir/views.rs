@@ -1,11 +1,11 @@
 //! Typed views of instructions and globals, so that a pass names an operand by its role.
 
 use super::{Ir, Metadata};
-use crate::ids::{AttributeSetId, MetadataId, ModuleId, Use, ValueId};
+use crate::ids::{AttributeSetId, MetadataId, ModuleId, TypeId, Use, ValueId};
 use crate::kind::Kind;
 use crate::schema::attribute::AttributeKind;
 use crate::schema::metadata::NodeKind;
-use crate::value::{Flags, Linkage, Opcode, Shape};
+use crate::value::{Flags, Linkage, Opcode, Predicate, Shape};
 
 /// A `getelementptr`: an instruction or a constant expression.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,73 @@ impl Gep {
     }
 }
 
+/// An `icmp`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Comparison {
+    pub(crate) predicate: Predicate,
+    pub(crate) left: ValueId,
+    pub(crate) right: ValueId,
+}
+
+/// A `load`, a `store`, an `atomicrmw` or a `cmpxchg`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MemoryAccess {
+    pub(crate) address: ValueId,
+    /// What is written, or combined with what is there.
+    pub(crate) stored: Option<ValueId>,
+    /// The type of the memory.
+    pub(crate) ty: TypeId,
+}
+
 impl Ir {
+    /// What a cast, a `freeze` or a `resume` takes, an aggregate that is taken apart or added to,
+    /// or what a branch or a `switch` decides by.
+    pub(crate) fn subject(&self, id: ValueId) -> ValueId {
+        self.operand(id, 0)
+    }
+
+    pub(crate) fn integer_comparison(&self, id: ValueId) -> Option<Comparison> {
+        let code = (self.opcode(id) == Opcode::ICmp).then(|| self.shape(id).code)?;
+        let predicate = Predicate::from_code(Opcode::ICmp, code)?;
+        Some(Comparison { predicate, left: self.operand(id, 0), right: self.operand(id, 1) })
+    }
+
+    pub(crate) fn memory_access(&self, id: ValueId) -> Option<MemoryAccess> {
+        let (address, stored) = match self.kind(id) {
+            Kind::Load => (0, None),
+            Kind::Store => (1, Some(0)),
+            Kind::AtomicRmw => (0, Some(1)),
+            Kind::CmpXchg => (0, Some(2)),
+            _ => return None,
+        };
+        let stored = stored.map(|index| self.operand(id, index));
+        let ty = self.type_of(stored.unwrap_or(id));
+        Some(MemoryAccess { address: self.operand(id, address), stored, ty })
+    }
+
+    /// A `select`'s condition, and its values if that is true and if it is false.
+    pub(crate) fn select(&self, id: ValueId) -> Option<[ValueId; 3]> {
+        (self.kind(id) == Kind::Select).then(|| [0, 1, 2].map(|index| self.operand(id, index)))
+    }
+
+    /// A `phi`'s values, each with the block that it comes from.
+    pub(crate) fn phi_entries(
+        &self,
+        phi: ValueId,
+    ) -> impl Iterator<Item = (ValueId, ValueId)> + '_ {
+        self.operands(phi).step_by(2).zip(self.operands(phi).skip(1).step_by(2))
+    }
+
+    /// The values of a `switch`'s cases. They go with its successors after the first.
+    pub(crate) fn switch_cases(&self, switch: ValueId) -> impl Iterator<Item = ValueId> + '_ {
+        self.operands(switch).skip(2).step_by(2)
+    }
+
+    /// What an instruction calls, if it is a call.
+    pub(crate) fn callee(&self, instruction: ValueId) -> Option<ValueId> {
+        self.kind(instruction).is_call().then(|| self.operand(instruction, 0))
+    }
+
     pub(crate) fn gep(&self, id: ValueId) -> Option<Gep> {
         (self.opcode(id) == Opcode::GetElementPtr).then(|| Gep {
             id,
@@ -37,7 +103,7 @@ impl Ir {
 
     /// The name of the intrinsic that an instruction calls, after `llvm.`.
     pub(crate) fn called_intrinsic(&self, instruction: ValueId) -> Option<&[u8]> {
-        let callee = self.kind(instruction).is_call().then(|| self.operand(instruction, 0))?;
+        let callee = self.callee(instruction)?;
         (self.kind(callee) == Kind::Function).then(|| self.name(callee).strip_prefix(b"llvm."))?
     }
 

@@ -3,6 +3,7 @@
 //! Ids differ between layouts, so no pass lets their order, or that of a hash table, decide anything.
 
 mod debug_location;
+mod devirt;
 mod mergefunc;
 mod report;
 
@@ -19,16 +20,19 @@ use mergefunc::Addresses;
 pub enum Pass {
     /// Merges functions that do the same, comparing addresses by their offsets.
     MergeFunc,
+    /// Makes indirect calls direct, where it can prove their target.
+    Devirt,
 }
 
 impl Pass {
     /// Every pass.
-    pub const ALL: &[Self] = &[Self::MergeFunc];
+    pub const ALL: &[Self] = &[Self::MergeFunc, Self::Devirt];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::MergeFunc => "mergefunc",
+            Self::Devirt => "devirt",
         }
     }
 
@@ -41,6 +45,7 @@ impl Pass {
     pub fn run(self, ir: &mut Ir) -> Result<PassReport, Invalid> {
         Ok(PassReport::new(match self {
             Self::MergeFunc => Outcome::MergeFunc(mergefunc::run(ir, Addresses::ByOffset)?),
+            Self::Devirt => Outcome::Devirt(devirt::run(ir)?),
         }))
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::devirt;
 use super::mergefunc::Merges;
 use crate::ir::Ir;
 use crate::kind::Kind;
@@ -17,6 +18,7 @@ pub struct PassReport {
 #[derive(Clone, Debug)]
 pub(super) enum Outcome {
     MergeFunc(Merges),
+    Devirt(devirt::Report),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +58,7 @@ impl PassReport {
     pub fn changes(&self) -> u64 {
         match &self.outcome {
             Outcome::MergeFunc(merges) => merges.merged(),
+            Outcome::Devirt(report) => report.changes(),
         }
     }
 
@@ -85,6 +88,7 @@ impl fmt::Display for PassReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.outcome {
             Outcome::MergeFunc(merges) => merges.fmt(out).and_then(|()| self.write_savings(out)),
+            Outcome::Devirt(report) => report.fmt(out),
         }
     }
 }

@@ -1,0 +1,173 @@
+//! A call within a run: followed into its callee if that can be done, else judged by its attributes.
+
+use smallvec::SmallVec;
+
+use super::body::{Argument, Call};
+use super::join::State;
+use super::memory::{Cell, Extent, Hold, Memory};
+use super::promises::{Promises, has_meaningful_bundle};
+use super::report::Reason;
+use super::run::{Place, Run};
+use super::scalar::Class;
+use super::solver::{Finding, Visit};
+use super::value::{Object, Origin, Pointer, Value};
+
+impl Run<'_, '_> {
+    /// Gives whether the call may return, and the memory after an exception if that is asked for.
+    pub(super) fn call(
+        &mut self,
+        index: usize,
+        memory: &mut Memory,
+        catches: bool,
+    ) -> (bool, Option<Memory>) {
+        let (call, program) = (&self.body.calls[index], self.solver.program);
+        let arguments: SmallVec<[Value; 6]> =
+            call.arguments.iter().map(|argument| self.get(argument.operand, memory)).collect();
+        let callee = self.get(call.callee, memory);
+        let function = program.function_at(callee);
+        self.solver.steps += memory.cells.len() / 8;
+        self.findings[index] = Finding {
+            target: function.ok_or_else(|| self.names.reason(callee)),
+            visit: function.map(Visit::Anyhow),
+        };
+
+        let (mut is_followed, mut sharper) = (call.is_followed, None);
+        if call.is_indirect
+            && let Some((function, site)) =
+                function.map(|it| program.globals[it]).zip(program.ir.call_site(call.id))
+            && program.fits(&site, function)
+        {
+            is_followed = program.is_defined(function) && !has_meaningful_bundle(program.ir, &site);
+            sharper = Some(Promises::of(program.ir, &site, Some(function)));
+        }
+        let promises = sharper.as_ref().unwrap_or(&call.promises);
+        let catches = catches && promises.unwinds;
+
+        let followed = function
+            .filter(|_| is_followed)
+            .and_then(|it| self.solver.follow(it, &arguments, memory));
+        if let Some((run, summary, bindings)) = followed {
+            self.findings[index].visit = Some(Visit::Run(run));
+            if let Some(summary) = summary.filter(|summary| {
+                summary
+                    .returned
+                    .as_ref()
+                    .is_none_or(|end| !knows_better(call, promises, &arguments, end, memory))
+            }) {
+                let mut resume = |memory: &mut Memory, end: &State, unwinds| {
+                    bindings.resume(memory, end, |object| {
+                        let place = Place::FromCallee(call.slot, object.index(), unwinds);
+                        self.names.get(
+                            place,
+                            object.origin(),
+                            object.is_non_null(),
+                            Reason::Returned,
+                        )
+                    })
+                };
+                let unwound = summary.unwound.as_ref().filter(|_| catches).map(|end| {
+                    let mut memory = memory.clone();
+                    resume(&mut memory, end, true);
+                    memory
+                });
+                let results = summary.returned.as_ref().map(|end| resume(memory, end, false));
+                if let Some(results) = &results {
+                    self.set_results(call, promises, results, memory);
+                }
+                return (results.is_some(), unwound);
+            }
+        }
+        act_unseen(call, promises, &arguments, memory);
+        let unwound = catches.then(|| memory.clone());
+        let same = promises.returned.filter(|_| call.results.len() == 1).and_then(|position| {
+            call.arguments
+                .iter()
+                .zip(&arguments)
+                .find(|(it, _)| it.position == position && it.class == call.results[0].class)
+        });
+        // Unseen code may have laundered what it returns.
+        let same = same
+            .and_then(|(_, value)| value.pointer())
+            .map(|it| Value::Pointer(Pointer { group: None, ..it }));
+        self.set_results(call, promises, same.as_slice(), memory);
+        (true, unwound)
+    }
+
+    fn set_results(
+        &mut self,
+        call: &Call,
+        promises: &Promises,
+        results: &[Value],
+        memory: &mut Memory,
+    ) {
+        for (index, (slot, scalar)) in (call.slot..).zip(&call.results).enumerate() {
+            let mut value = results.get(index).copied().unwrap_or(Value::Unknown);
+            if promises.allocates
+                && scalar.class == Class::Pointer
+                && value != Value::Null
+                && memory.private_target(value).is_none()
+            {
+                let fresh = self.allocate(slot, Origin::Heap, promises.non_null, memory);
+                inherit_contents(fresh, value, memory);
+                value = fresh;
+            }
+            self.define(slot, scalar.class, value, Reason::Returned);
+        }
+    }
+}
+
+/// Gives a `noalias` result what its callee was seen to store in it.
+fn inherit_contents(fresh: Value, seen: Value, memory: &mut Memory) -> Option<()> {
+    let (fresh, seen) = (fresh.pointer()?, seen.pointer()?);
+    let (start, cells) = (i64::from(seen.offset?), memory.cells_of(seen.object).to_vec());
+    for Cell { offset, hold, size, value, .. } in cells {
+        let hold = match hold {
+            Hold::Group(group) if seen.group == Some(group) => Hold::Group(fresh.object),
+            hold => hold,
+        };
+        memory.learn(fresh.moved(Some(i64::from(offset) - start)), size, hold, value);
+    }
+    Some(())
+}
+
+/// Whether the attributes rule out a write that the body, which calls unseen code, does not.
+fn knows_better(
+    call: &Call,
+    promises: &Promises,
+    arguments: &[Value],
+    end: &State,
+    memory: &Memory,
+) -> bool {
+    let is_sheltered = |(argument, &value): (&Argument, &Value)| {
+        let passing = promises.arguments[argument.position];
+        !passing.captures && !passing.writes && memory.private_target(value).is_some()
+    };
+    let is_symbol = |object: Object| object.origin() == Origin::Symbol;
+    end.memory.clobbered
+        && end.memory.cells.is_empty()
+        && end.values.iter().all(|value| value.object().is_none_or(is_symbol))
+        && (!promises.writes_elsewhere || call.arguments.iter().zip(arguments).any(is_sheltered))
+}
+
+/// Does the worst that the attributes allow.
+fn act_unseen(call: &Call, promises: &Promises, arguments: &[Value], memory: &mut Memory) {
+    let passed = call.arguments.iter().zip(arguments);
+    let passed = passed
+        .map(|(argument, &value)| (argument.class, promises.arguments[argument.position], value));
+    for (class, passing, value) in passed.clone() {
+        match value.object() {
+            _ if passing.captures || class != Class::Pointer => memory.escape(value),
+            Some(object) if passing.reads => memory.reveal(object, Extent::ANYWHERE),
+            _ => {}
+        }
+    }
+    for (class, passing, value) in passed {
+        if passing.writes && matches!(class, Class::Pointer | Class::Other) && value != Value::Null
+        {
+            memory.overwrite(value.moved(None), None);
+        }
+    }
+    if promises.writes_elsewhere {
+        memory.clobber();
+    }
+}

@@ -1,0 +1,37 @@
+//! Bounds on the work. Reaching one costs precision, never soundness.
+
+/// Cells that are known at one point.
+pub(super) const CELLS: usize = 256;
+
+/// Objects that cross one call, in either direction.
+pub(super) const OBJECTS: usize = 32;
+
+/// Cells that cross one call, in either direction.
+pub(super) const CELLS_ACROSS_CALL: usize = 96;
+
+/// Fields of a struct or an array that is followed as a value.
+pub(super) const FIELDS: usize = 4;
+
+/// Aliases and constant expressions on the way to a global.
+pub(super) const CONSTANT_DEPTH: usize = 32;
+
+/// Bytes of a constant whose copy is followed.
+pub(super) const CONSTANT_COPY: u64 = 256;
+
+/// Calls within one another. The analysis recurses once for each.
+pub(super) const CALL_DEPTH: usize = 40;
+
+/// Guesses at what a recursive call does.
+pub(super) const GUESSES: usize = 4;
+
+/// How many times over one run may go through its function before the loops must have settled.
+pub(super) const SWEEPS: usize = 24;
+
+/// Steps that calls may be followed for with no thought of thrift. A small program needs no more.
+pub(super) const FREE_STEPS: usize = 1_000_000;
+
+/// After those, the runs that one function gets at each level of detail.
+pub(super) const RUNS: usize = 8;
+
+/// Steps for each instruction of the module, after which no new call is followed.
+pub(super) const STEPS_PER_INSTRUCTION: usize = 16;

@@ -1,0 +1,66 @@
+//! Makes indirect calls direct, by propagating constants through memory and across functions.
+//!
+//! `flow` and `lower` reduce a function to a `body` of steps. A `run` goes through a body from one
+//! entry state, knowing a `value` for each scalar and some of `memory`. At a `call`, `boundary` cuts
+//! out what the callee can reach, and the `solver` finds or makes the callee's run. An indirect call
+//! whose target is known is followed like any other, so the call graph sharpens on the way. Only when
+//! all runs are done does `verdict` combine them, and `rewrite` change the module.
+
+mod body;
+mod boundary;
+mod call;
+mod flow;
+mod join;
+mod limits;
+mod lower;
+mod memory;
+mod program;
+mod promises;
+mod report;
+mod rewrite;
+mod run;
+mod scalar;
+mod solver;
+mod step;
+mod value;
+mod verdict;
+
+pub(super) use report::Report;
+
+use crate::ids::ModuleId;
+use crate::invalid::Invalid;
+use crate::ir::Ir;
+use crate::kind::Kind;
+use program::Program;
+use report::Reason;
+use verdict::Verdict;
+
+pub(super) fn run(ir: &mut Ir) -> Result<Report, Invalid> {
+    let mut report = Report::default();
+    for module in ir.modules() {
+        for (call, target) in verdicts(ir, module) {
+            if let Ok(target) = target {
+                rewrite::make_direct(ir, call, target)?;
+            }
+            report.count(target.map(drop));
+        }
+    }
+    Ok(report)
+}
+
+fn verdicts(ir: &Ir, module: ModuleId) -> Vec<Verdict> {
+    let Some(program) = Program::new(ir, module) else {
+        let calls = ir.globals(module, Kind::Function).flat_map(|function| ir.body(function));
+        let calls = calls.filter(|&instruction| lower::is_indirect(ir, instruction));
+        return calls.map(|call| (call, Err(Reason::Skipped))).collect();
+    };
+    let mut verdicts = verdict::decide(&program);
+    for (call, verdict) in &mut verdicts {
+        if let (Some(call), Ok(target)) = (ir.call_site(*call), *verdict)
+            && !rewrite::is_allowed(&program, &call, target)
+        {
+            *verdict = Err(Reason::Unfit);
+        }
+    }
+    verdicts
+}

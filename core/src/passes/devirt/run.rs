@@ -1,0 +1,277 @@
+//! One run of a function from one entry state: constant propagation over its blocks, which are
+//! visited only once an edge to them is found to be possible.
+
+use smallvec::SmallVec;
+
+use super::body::{Body, End, Operand, Slot};
+use super::join::{Meeting, State, join};
+use super::memory::Memory;
+use super::report::Reason;
+use super::scalar::Class;
+use super::solver::{Finding, Solver, Summary};
+use super::value::{Object, Origin, Pointer, Value};
+use super::{boundary, limits};
+use crate::hash::Map;
+
+/// What a name stands for, so that each pass through a loop gives it the same one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Slot(Slot),
+    /// What the callee of this call calls its n-th object, on return or on an exception.
+    FromCallee(Slot, usize, bool),
+    /// A choice among pointers at the head of this block. The block after the last is the exit.
+    Join(usize, Meeting),
+}
+
+/// The objects of a run.
+pub(super) struct Names {
+    indices: Map<Place, usize>,
+    /// For each object, why it is not known what it holds.
+    reasons: Vec<Reason>,
+}
+
+impl Names {
+    pub(super) fn get(
+        &mut self,
+        place: Place,
+        origin: Origin,
+        non_null: bool,
+        reason: Reason,
+    ) -> Object {
+        let index = *self.indices.entry(place).or_insert(self.reasons.len());
+        self.reasons.resize(self.reasons.len().max(index + 1), reason);
+        self.reasons[index] = reason;
+        Object::new(origin, index, non_null)
+    }
+
+    pub(super) fn symbol(&mut self, place: Place, reason: Reason) -> Object {
+        self.get(place, Origin::Symbol, false, reason)
+    }
+
+    /// Why a value, or what it points to, is not known.
+    pub(super) fn reason(&self, value: Value) -> Reason {
+        let Some(pointer) = value.pointer() else { return Reason::Computed };
+        match pointer.object.origin() {
+            Origin::Symbol => self.reasons[pointer.object.index()],
+            _ if pointer.offset.is_none() => Reason::Computed,
+            Origin::Constant => Reason::Table,
+            Origin::Variable | Origin::Foreign => Reason::Variable,
+            Origin::Stack | Origin::Heap => Reason::Overwritten,
+        }
+    }
+}
+
+pub(super) struct Run<'a, 'p> {
+    pub(super) solver: &'a mut Solver<'p>,
+    pub(super) body: &'a Body,
+    pub(super) values: Vec<Value>,
+    pub(super) names: Names,
+    /// What each call came to when it was last reached.
+    pub(super) findings: Vec<Finding>,
+    /// Whether anyone will ask how the function ends.
+    pub(super) has_caller: bool,
+    /// What each edge brought when it was last taken.
+    edges: Vec<Option<State>>,
+    /// The join of all points at which an exception may leave the function.
+    unwound: Option<State>,
+}
+
+impl<'a, 'p> Run<'a, 'p> {
+    /// `entry` is the state on entry and its objects; None is a caller that could be anyone.
+    /// The answer is None if the loops do not settle.
+    pub(super) fn execute(
+        solver: &'a mut Solver<'p>,
+        body: &'a Body,
+        entry: Option<(&State, &[Object])>,
+    ) -> Option<(Summary, Vec<Finding>)> {
+        let inherited = entry.map_or(&[][..], |entry| entry.1);
+        let mut run = Self {
+            solver,
+            body,
+            values: vec![Value::Unknown; body.slots as usize],
+            names: Names {
+                indices: Map::default(),
+                reasons: vec![Reason::Argument; inherited.len()],
+            },
+            findings: vec![Finding::default(); body.calls.len()],
+            has_caller: entry.is_some(),
+            edges: vec![None; body.edges.len()],
+            unwound: None,
+        };
+        let memory = run.enter(entry.map(|entry| entry.0));
+        run.settle(memory)?;
+        let returned = run.returned().map(|state| boundary::leave(state, inherited));
+        let unwound = run.unwound.map(|state| boundary::leave(state, inherited));
+        Some((Summary { returned, unwound }, run.findings))
+    }
+
+    fn enter(&mut self, entry: Option<&State>) -> Memory {
+        let mut memory = entry.map(|state| state.memory.clone()).unwrap_or_default();
+        for (slot, &(class, no_alias)) in (0..).zip(&self.body.parameters) {
+            let value = match entry {
+                Some(state) => state.values[slot as usize],
+                None if no_alias && class == Class::Pointer => {
+                    self.allocate(slot, Origin::Heap, false, &mut memory)
+                }
+                None => Value::Unknown,
+            };
+            self.define(slot, class, value, Reason::Argument);
+        }
+        memory
+    }
+
+    /// Visits the blocks in order, and goes back to a loop's head while its back edges change.
+    fn settle(&mut self, entry: Memory) -> Option<()> {
+        let body = self.body;
+        let mut allowance = limits::SWEEPS * (body.steps.len() + body.blocks.len());
+        let mut unsettled = SmallVec::<[usize; 4]>::new();
+        let (mut index, mut entry) = (0, Some(entry));
+        while let Some(block) = body.blocks.get(index) {
+            allowance = allowance.checked_sub(1 + block.steps.len())?;
+            if let Some(mut memory) = entry.take().or_else(|| self.arrive(index)) {
+                self.solver.steps +=
+                    1 + block.steps.len() + memory.cells.len() * block.incoming.len() / 8;
+                if body.steps[block.steps.clone()].iter().all(|step| self.step(step, &mut memory)) {
+                    self.depart(index, memory, &mut unsettled);
+                }
+            }
+            let due =
+                unsettled.iter().copied().filter(|&head| body.blocks[head].last_latch <= index);
+            index = match due.min() {
+                Some(head) => {
+                    unsettled.retain(|other| *other != head);
+                    head
+                }
+                None => index + 1,
+            };
+        }
+        Some(())
+    }
+
+    fn arrive(&mut self, index: usize) -> Option<Memory> {
+        let block = &self.body.blocks[index];
+        let states = block.incoming.iter().filter_map(|&edge| self.edges[edge].as_ref());
+        let state = meet(&states.collect::<SmallVec<[_; 4]>>(), index, &mut self.names)?;
+        for (&(slot, class), value) in block.phis.iter().zip(state.values) {
+            self.define(slot, class, value, Reason::Several);
+        }
+        Some(state.memory)
+    }
+
+    fn depart(&mut self, index: usize, mut memory: Memory, unsettled: &mut SmallVec<[usize; 4]>) {
+        let outgoing = &self.body.blocks[index].outgoing;
+        let mut take = |run: &mut Self, edge, memory| {
+            let head = run.take(edge, memory, index);
+            unsettled.extend(head.filter(|head| !unsettled.contains(head)));
+        };
+        let only = match self.body.blocks[index].end {
+            End::Any { unwinds } => {
+                if unwinds && self.has_caller {
+                    self.unwind(memory.clone());
+                }
+                None
+            }
+            End::Branch { condition, equal } => {
+                match (self.get(condition, &memory).integer(), equal) {
+                    (None, Some((left, right, when))) if outgoing[0] != outgoing[1] => {
+                        take(self, outgoing[usize::from(when)], memory.clone());
+                        memory.equate(self.get(left, &memory), self.get(right, &memory));
+                        Some(usize::from(!when))
+                    }
+                    (truth, _) => truth.map(|truth| usize::from(truth == 0)),
+                }
+            }
+            End::Switch { value, ref cases } => (self.get(value, &memory).integer())
+                .map(|number| cases.iter().position(|&case| case == number).map_or(0, |at| at + 1)),
+            End::Invoke(call) => {
+                let (returns, unwound) = self.call(call, &mut memory, true);
+                if let Some(unwound) = unwound {
+                    take(self, outgoing[1], unwound);
+                }
+                if !returns {
+                    return;
+                }
+                Some(0)
+            }
+        };
+        let taken = only.map_or(&outgoing[..], |only| &outgoing[only..=only]);
+        if let Some((&last, others)) = taken.split_last() {
+            others.iter().for_each(|&edge| take(self, edge, memory.clone()));
+            take(self, last, memory);
+        }
+    }
+
+    /// Gives the head of the loop, if this is a back edge that brings something new.
+    fn take(&mut self, index: usize, mut memory: Memory, source: usize) -> Option<usize> {
+        let edge = &self.body.edges[index];
+        if edge.target.is_none() {
+            self.has_caller.then_some(())?;
+            memory.discard(is_local);
+        }
+        let values = edge.values.iter().map(|&operand| self.get(operand, &memory)).collect();
+        let state = Some(State { values, memory });
+        let head = edge.target.filter(|&target| target <= source && self.edges[index] != state);
+        self.edges[index] = state;
+        head
+    }
+
+    /// Notes that an exception may leave the function here.
+    pub(super) fn unwind(&mut self, mut memory: Memory) {
+        memory.discard(is_local);
+        let state = State { values: Vec::new(), memory };
+        self.unwound = Some(match &self.unwound {
+            Some(known) => join(&[known, &state], |_| None),
+            None => state,
+        });
+    }
+
+    fn returned(&mut self) -> Option<State> {
+        let exits =
+            self.body.edges.iter().zip(&self.edges).filter(|(edge, _)| edge.target.is_none());
+        let states: Vec<&State> = exits.filter_map(|(_, state)| state.as_ref()).collect();
+        meet(&states, self.body.blocks.len(), &mut self.names)
+    }
+
+    pub(super) fn get(&self, operand: Operand, memory: &Memory) -> Value {
+        match operand {
+            Operand::Slot(slot) => memory.sharpen(self.values[slot as usize]),
+            Operand::Known(value) => value,
+        }
+    }
+
+    /// Sets a slot. An unknown pointer gets a symbol, so that what is stored through it is followed.
+    pub(super) fn define(
+        &mut self,
+        slot: Slot,
+        class: Class,
+        mut value: Value,
+        reason: Reason,
+    ) -> Value {
+        if (class, value) == (Class::Pointer, Value::Unknown) {
+            value = Value::Pointer(Pointer::to(self.names.symbol(Place::Slot(slot), reason)));
+        }
+        self.values[slot as usize] = value;
+        value
+    }
+
+    pub(super) fn allocate(
+        &mut self,
+        slot: Slot,
+        origin: Origin,
+        non_null: bool,
+        memory: &mut Memory,
+    ) -> Value {
+        let object = self.names.get(Place::Slot(slot), origin, non_null, Reason::Overwritten);
+        memory.private.insert(object);
+        Value::Pointer(Pointer::to(object))
+    }
+}
+
+fn is_local(object: Object) -> bool {
+    object.origin() == Origin::Stack
+}
+
+fn meet(states: &[&State], block: usize, names: &mut Names) -> Option<State> {
+    let name = |meeting| Some(names.symbol(Place::Join(block, meeting), Reason::Several));
+    (!states.is_empty()).then(|| join(states, name))
+}

@@ -1,0 +1,107 @@
+//! From runs to verdicts: a call has one target if it has that one in every run that can happen.
+//!
+//! An *open* function can be called from where the analysis does not look: it is exported, or its
+//! address is taken. It is run once with nothing known. A *closed* one has only the runs that its
+//! callers start.
+
+use super::lower::is_indirect;
+use super::program::Program;
+use super::report::Reason;
+use super::solver::{Solver, Visit};
+use crate::hash::{Map, Set};
+use crate::ids::ValueId;
+use crate::ir::Ir;
+use crate::kind::Kind;
+
+/// An indirect call, with the function that it always calls or the reason why there is none.
+pub(super) type Verdict = (ValueId, Result<ValueId, Reason>);
+
+fn is_closed(ir: &Ir, function: ValueId) -> bool {
+    let shape = ir.shape(function);
+    shape.binding.linkage.is_local() && ir.uses(function).all(|operand| ir.is_callee(operand))
+}
+
+/// The verdicts on a module's indirect calls, in order.
+pub(super) fn decide(program: &Program<'_>) -> Vec<Verdict> {
+    let ir = program.ir;
+    let functions = program.globals.iter().take_while(|&&global| ir.kind(global) == Kind::Function);
+    let (mut calls, mut holders, mut instructions) = (Vec::new(), Vec::new(), 0);
+    for (number, &function) in functions.enumerate() {
+        let before = calls.len();
+        calls.extend(
+            ir.body(function).inspect(|_| instructions += 1).filter(|&it| is_indirect(ir, it)),
+        );
+        holders.extend((calls.len() > before).then_some(number));
+    }
+    let (open, closed) = relevant(program, holders);
+
+    let mut solver = Solver::new(program, instructions);
+    let mut targets: Map<ValueId, Result<usize, Reason>> = Map::default();
+    let mut note = |call, found| {
+        targets.entry(call).and_modify(|known| *known = combine(*known, found)).or_insert(found);
+    };
+    let mut waiting: Vec<Visit> = open.into_iter().rev().map(Visit::Anyhow).collect();
+    let mut seen = Set::default();
+    while let Some(visit) = waiting.pop() {
+        if !seen.insert(visit) {
+            continue;
+        }
+        let (function, findings) = solver.findings(visit);
+        if let Some((body, findings)) = solver.body(function).zip(findings) {
+            for (call, finding) in body.calls.iter().zip(findings.iter()) {
+                if call.is_indirect {
+                    note(call.id, finding.target);
+                }
+                waiting.extend(
+                    finding.visit.filter(|_| finding.target.is_ok_and(|it| closed.contains(&it))),
+                );
+            }
+            continue;
+        }
+        for call in ir.body(program.globals[function]).filter_map(|it| ir.call_site(it)) {
+            if is_indirect(ir, call.id) {
+                note(call.id, Err(Reason::Skipped));
+            }
+            waiting.extend(
+                program.number(call.callee).filter(|it| closed.contains(it)).map(Visit::Anyhow),
+            );
+        }
+    }
+    let target = |call| targets.get(&call).copied().unwrap_or(Err(Reason::Unreached));
+    calls
+        .into_iter()
+        .map(|call| (call, target(call).map(|number| program.globals[number])))
+        .collect()
+}
+
+/// The functions whose runs bear on the indirect calls in `holders`: the open and the closed ones.
+fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<usize>) {
+    let ir = program.ir;
+    let (mut open, mut closed, mut seen) = (Vec::new(), Set::default(), Set::default());
+    while let Some(number) = holders.pop() {
+        let function = program.globals[number];
+        if !seen.insert(number) {
+            continue;
+        }
+        let callers =
+            ir.uses(function).map(|operand| program.number(ir.function_of(operand.user)?));
+        match is_closed(ir, function).then(|| callers.collect::<Option<Vec<_>>>()).flatten() {
+            Some(callers) => {
+                closed.insert(number);
+                holders.extend(callers);
+            }
+            None => open.push(number),
+        }
+    }
+    open.sort_unstable();
+    (open, closed)
+}
+
+fn combine(known: Result<usize, Reason>, found: Result<usize, Reason>) -> Result<usize, Reason> {
+    match (known, found) {
+        (Err(Reason::Unreached), other) | (other, Err(Reason::Unreached)) => other,
+        (Ok(known), Ok(found)) if known == found => Ok(known),
+        (Ok(_), Ok(_)) => Err(Reason::Several),
+        (Err(reason), _) | (_, Err(reason)) => Err(reason),
+    }
+}
