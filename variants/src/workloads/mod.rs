@@ -67,6 +67,7 @@ workloads! {
     "replace-uses" Job::ReplaceUses;
     "churn" Job::Edit(edits::churn);
     "mergefunc" Job::Pass(Pass::MergeFunc);
+    "devirt" Job::Pass(Pass::Devirt);
     "drop" Job::Drop;
 }
 
