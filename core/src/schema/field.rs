@@ -46,6 +46,8 @@ pub(crate) enum FieldType {
 pub(crate) struct Field {
     /// The label in text.
     pub(crate) name: &'static str,
+    /// The first eight bytes of the label with its colon, little-endian, and which bits of a word they fill.
+    head: (u64, u64),
     pub(crate) ty: FieldType,
     /// The index of the field's first word.
     pub(crate) word: u8,
@@ -68,6 +70,7 @@ impl Field {
             (false, false, false, false, false);
         Self {
             name,
+            head: label_head(name),
             ty,
             word: 0,
             required,
@@ -107,6 +110,16 @@ impl Field {
     /// Stored after the other fields, where a zero costs nothing.
     pub(super) const fn rare(self) -> Self {
         Self { rare: true, ..self }
+    }
+
+    /// Whether `text`, whose first eight bytes are `head`, begins with the field's label and colon.
+    #[inline(always)]
+    pub(crate) fn labels(&self, head: u64, text: &[u8]) -> bool {
+        head & self.head.1 == self.head.0
+            && (self.name.len() < 8
+                || text
+                    .strip_prefix(self.name.as_bytes())
+                    .is_some_and(|rest| rest.starts_with(b":")))
     }
 
     /// How many words the field takes.
@@ -162,6 +175,16 @@ impl Field {
     pub(crate) fn is_default(&self, words: &[u32]) -> bool {
         words.iter().skip(self.word.into()).take(self.width()).all(|&word| word == 0)
     }
+}
+
+const fn label_head(name: &str) -> (u64, u64) {
+    let (mut bytes, mut mask, mut index) = ([0; 8], [0; 8], 0);
+    while index < 8 && index <= name.len() {
+        bytes[index] = if index < name.len() { name.as_bytes()[index] } else { b':' };
+        mask[index] = u8::MAX;
+        index += 1;
+    }
+    (u64::from_le_bytes(bytes), u64::from_le_bytes(mask))
 }
 
 /// Gives each field its words: in the order listed, but the rare ones last.

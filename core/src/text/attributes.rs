@@ -71,11 +71,9 @@ impl Reader<'_, '_> {
 
     /// Begins the sets of a function or a call with those of its result, which stand first in the text.
     #[inline]
-    pub(super) fn begin_attribute_list(&mut self) -> Result<()> {
-        let result = self.value_attributes(Place::Return)?;
+    pub(super) fn begin_attribute_list(&mut self, result: AttributeSetId) {
         self.scratch.attribute_sets.clear();
         self.scratch.attribute_sets.extend([AttributeSetId::EMPTY, result]);
-        Ok(())
     }
 
     #[inline]

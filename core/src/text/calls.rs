@@ -3,9 +3,10 @@
 use super::globals::undefined_global;
 use super::scanner::{Name, Scanner};
 use super::{Located, Reader, Result, check, constraints};
-use crate::ids::{StrId, TypeId, ValueId, narrow};
+use crate::ids::{AttributeSetId, StrId, TypeId, ValueId, narrow};
 use crate::kind::Kind;
 use crate::schema::attribute::Place;
+
 use crate::schema::{calling_convention, flag};
 use crate::value::{Flags, Shape};
 use crate::{Error, Type};
@@ -53,6 +54,9 @@ impl<'a> Reader<'a, '_> {
         let callee_position = self.text.position;
         let callee = self.callee(pointer)?;
         let base = self.scratch.types.len();
+        if let Callee::Value(value) = callee {
+            self.scratch.operands.push(value);
+        }
         self.push_arguments(shape)?;
         shape.element = if self.ir.signature(written).is_some() {
             self.scratch.types.truncate(base);
@@ -60,17 +64,23 @@ impl<'a> Reader<'a, '_> {
         } else {
             self.pop_function_type(written, base, false, start)?
         };
-        let callee = match callee {
-            Callee::Value(value) => value,
+        let late_callee = match callee {
+            Callee::Value(_) => None,
             Callee::Assembly { flags, text, constraints } => {
                 self.check_constraints(constraints, shape.element, callee_position)?;
-                self.ir.inline_asm(shape.element, flags, text, constraints).at(callee_position)?
+                Some(
+                    self.ir
+                        .inline_asm(shape.element, flags, text, constraints)
+                        .at(callee_position)?,
+                )
             }
             Callee::UndeclaredIntrinsic(name) => {
-                self.declare_intrinsic(name, shape.element, pointer, callee_position)?
+                Some(self.declare_intrinsic(name, shape.element, pointer, callee_position)?)
             }
         };
-        self.scratch.operands.insert(0, callee);
+        if let Some(callee) = late_callee {
+            self.scratch.operands.insert(0, callee);
+        }
         let attributes = self.function_attributes()?;
         shape.attributes = self.end_attribute_list(attributes);
         if self.text.peek() == b'[' {
@@ -95,9 +105,15 @@ impl<'a> Reader<'a, '_> {
     #[inline]
     fn call_prefix(&mut self, shape: &mut Shape) -> Result<(TypeId, TypeId)> {
         let start = self.text.position;
-        shape.flags |= self.instruction_flags();
-        shape.code = self.text.calling_convention()?;
-        self.begin_attribute_list()?;
+        let plain =
+            ["void ", "ptr ", "i32 ", "i64 "].iter().any(|result| self.text.starts_with(result));
+        if !plain && !self.text.starts_with("noundef ") {
+            shape.flags |= self.instruction_flags();
+            shape.code = self.text.calling_convention()?;
+        }
+        let result =
+            if plain { AttributeSetId::EMPTY } else { self.value_attributes(Place::Return)? };
+        self.begin_attribute_list(result);
         let space = self.address_space()?.unwrap_or(if shape.kind == Kind::CallBranch {
             0
         } else {
@@ -144,9 +160,9 @@ impl<'a> Reader<'a, '_> {
             if !forwards {
                 let ty = self.ty()?;
                 let attributes = if ty == TypeId::METADATA {
-                    Default::default()
+                    AttributeSetId::EMPTY
                 } else {
-                    self.value_attributes(Place::Parameter)?
+                    self.parameter_attributes()?
                 };
                 self.push_value(ty)?;
                 self.scratch.types.push(ty);

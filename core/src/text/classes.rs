@@ -45,12 +45,17 @@ impl Chunk {
         (letters | within(bytes, b'0', b'9') | signs).to_bitmask().trailing_ones() as usize
     }
 
+    /// The first eight bytes, little-endian.
+    #[inline(always)]
+    pub(super) fn head(self) -> u64 {
+        u64::from_le_bytes(*self.0.first_chunk().expect("a chunk has eight bytes"))
+    }
+
     /// The value of the digits at the start and how many they are, up to eight.
     #[inline(always)]
     pub(super) fn digits(self) -> (u32, usize) {
         const EACH: u64 = 0x0101_0101_0101_0101;
-        let values = u64::from_le_bytes(*self.0.first_chunk().expect("a chunk has eight bytes"))
-            ^ (0x30 * EACH);
+        let values = self.head() ^ (0x30 * EACH);
         let others = (values.wrapping_add(0x76 * EACH) | values) & (0x80 * EACH);
         let count = others.trailing_zeros() / 8;
         // Pad with leading zeros, then join neighbours: digits to pairs, to fours, to all eight.

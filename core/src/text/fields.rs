@@ -1,5 +1,6 @@
 //! The `name: value` fields of debug-info nodes, read as the schema describes them.
 
+use super::classes::Chunk;
 use super::{Located, Reader, Result, check};
 use crate::Error;
 use crate::ids::{MetadataId, StrId, TypeId};
@@ -38,23 +39,21 @@ impl Reader<'_, '_> {
         let (fields, base) = (kind.fields(), self.scratch.words.len());
         let mut draft = Draft { kind, words: [0; MAX_FIXED_WORDS], seen: 0, old_flags: DEFINITION };
         // The operands of a `GenericDINode` go after its fields.
-        self.scratch.words.resize(base + kind.field_words(), 0);
+        self.scratch.words.extend([0; MAX_FIXED_WORDS]);
+        self.scratch.words.truncate(base + kind.field_words());
         let (mut first, mut next) = (true, 0);
         while self.text.next_item(b')', &mut first)? {
-            let (position, label) = (self.text.position, self.text.run_at(0));
-            if self.text.peek_at(label.len()) != b':' {
-                return Err(self.text.expected("a field, such as `line:`"));
-            }
-            self.text.advance(label.len() + 1);
+            let (position, rest) = (self.text.position, self.text.rest());
+            let head = Chunk::at(rest, 0).head();
             // Fields nearly always come in the schema's order.
-            let Some(index) = (next..fields.len())
-                .chain(0..next)
-                .find(|&index| fields[index].name.as_bytes() == label)
+            let Some(index) =
+                (next..fields.len()).chain(0..next).find(|&index| fields[index].labels(head, rest))
             else {
-                self.unlisted_field(&mut draft, label, position)?;
+                self.unlisted_field(&mut draft)?;
                 continue;
             };
             let field = &fields[index];
+            self.text.advance(field.name.len() + 1);
             check(!draft.has(*field), position, "this field is given twice")?;
             draft.seen |= 1 << field.word;
             self.field(field, &mut draft.words)?;
@@ -167,7 +166,10 @@ impl Reader<'_, '_> {
     }
 
     /// A label that is not among the kind's fields.
-    fn unlisted_field(&mut self, draft: &mut Draft, label: &[u8], position: usize) -> Result<()> {
+    fn unlisted_field(&mut self, draft: &mut Draft) -> Result<()> {
+        let (start, position) = (self.text, self.text.position);
+        let label = self.text.eat_key().filter(|label| start.peek_at(label.len()) == b':');
+        let label = label.ok_or_else(|| start.expected("a field, such as `line:`"))?;
         let (mask, value) = match (draft.kind, label) {
             (NodeKind::GenericDINode, b"operands") => {
                 check(draft.seen >> 31 == 0, position, "this field is given twice")?;

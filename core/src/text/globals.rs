@@ -289,7 +289,8 @@ impl<'a> Reader<'a, '_> {
             _ => check(has_body, start, "a declaration cannot have this linkage")?,
         }
         shape.code = self.text.calling_convention()?;
-        self.begin_attribute_list()?;
+        let result_attributes = self.value_attributes(Place::Return)?;
+        self.begin_attribute_list(result_attributes);
         let result = self.type_or_void()?;
         header.name_position = self.text.position;
         header.name = self.text.name_after(b'@', "the function's name")?;
@@ -346,7 +347,7 @@ impl<'a> Reader<'a, '_> {
             variadic = self.eat_ellipsis()?;
             if !variadic {
                 let position = self.text.position;
-                let (ty, attributes) = (self.ty()?, self.value_attributes(Place::Parameter)?);
+                let (ty, attributes) = (self.ty()?, self.parameter_attributes()?);
                 check(!self.is_opaque(ty), position, "a function cannot take an opaque struct")?;
                 self.scratch.types.push(ty);
                 self.scratch.attribute_sets.push(attributes);

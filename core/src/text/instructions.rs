@@ -10,15 +10,15 @@ impl Reader<'_, '_> {
     /// Reads an instruction from its opcode on, and pushes its operands.
     #[inline(always)]
     pub(super) fn instruction(&mut self) -> Result<Shape> {
-        let mut shape = match self.text.eat_keyword(Opcode::from_keyword) {
-            Some(opcode) => Shape::new(opcode),
-            None => self.tail_call()?,
+        let mut shape = match self.text.eat_usual_opcode() {
+            Some(shape) => shape,
+            None => self.opcode()?,
         };
         match shape.kind {
             Kind::Load | Kind::Store => self.load_or_store(&mut shape)?,
             Kind::Call | Kind::Invoke | Kind::CallBranch => self.call(&mut shape)?,
             Kind::GetElementPtr => {
-                shape.flags = self.instruction_flags();
+                shape.flags |= self.instruction_flags();
                 shape.element = self.ty()?;
                 self.text.expect(b',')?;
                 self.push_typed_values()?;
@@ -32,7 +32,9 @@ impl Reader<'_, '_> {
                 }
             }
             Kind::Binary | Kind::Compare => {
-                shape.flags = self.instruction_flags();
+                if shape.opcode != Opcode::ICmp || self.text.at_word("samesign") {
+                    shape.flags = self.instruction_flags();
+                }
                 if shape.kind == Kind::Compare {
                     let predicate =
                         self.text.eat_keyword(|word| Predicate::from_keyword(shape.opcode, word));
@@ -102,7 +104,10 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn tail_call(&mut self) -> Result<Shape> {
+    fn opcode(&mut self) -> Result<Shape> {
+        if let Some(opcode) = self.text.eat_keyword(Opcode::from_keyword) {
+            return Ok(Shape::new(opcode));
+        }
         let tail = self.text.eat_keyword(|word| flag::TAIL_CALL.value(word)).ok_or_else(|| {
             let unfinished =
                 self.text.peek() == b'}' || self.text.peek_at(self.text.run_at(0).len()) == b':';
@@ -116,10 +121,11 @@ impl Reader<'_, '_> {
         Ok(Shape { flags: Flags::from_bits_retain(tail), ..Shape::new(Opcode::Call) })
     }
 
-    /// Most instructions have no flag, and go on with `ptr` or an integer type.
+    /// Most instructions have no flag, and go on with a type that no flag resembles.
     #[inline(always)]
     pub(super) fn instruction_flags(&mut self) -> Flags {
-        let is_type = self.text.peek() == b'p' || self.text.peek_at(1).is_ascii_digit();
+        let is_type =
+            matches!(self.text.peek(), b'p' | b'%' | b'[') || self.text.peek_at(1).is_ascii_digit();
         if is_type { Flags::empty() } else { self.text.flags(&flag::INSTRUCTION) }
     }
 

@@ -47,6 +47,12 @@ impl Reader<'_, '_> {
     pub(super) fn node_reference(&mut self) -> Result<MetadataId> {
         let start = self.text.position;
         let number = self.text.node_number()?;
+        self.node_numbered(number, start)
+    }
+
+    /// The node with this number, which is named at `start`.
+    #[inline(always)]
+    pub(super) fn node_numbered(&mut self, number: u32, start: usize) -> Result<MetadataId> {
         match MetadataId::from_raw(self.nodes.get(number).id) {
             Some(id) => Ok(id),
             None => self.unread_node(number, start),
@@ -94,7 +100,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn inline_node(&mut self) -> Result<MetadataId> {
+    pub(super) fn new_inline_node(&mut self) -> Result<MetadataId> {
         let (start, base) = (self.text.position, self.scratch.words.len());
         let mut ahead = self.text;
         if ahead.eat(b'!') && ahead.peek().is_ascii_digit() {
@@ -121,6 +127,9 @@ impl Reader<'_, '_> {
     #[inline]
     fn push_node(&mut self, distinct: bool) -> Result<NodeKind> {
         let start = self.text.position;
+        if self.push_usual_location()? {
+            return Ok(NodeKind::DILocation);
+        }
         if !self.text.at_metadata_name() {
             if !self.text.eat(b'!') {
                 return Err(self.text.expected("a metadata node"));

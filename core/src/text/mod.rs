@@ -22,6 +22,7 @@ mod outline;
 mod payload;
 mod preamble;
 mod scanner;
+mod shortcuts;
 mod types;
 
 use std::borrow::Cow;
@@ -34,7 +35,7 @@ use outline::{NodeSlot, Outline, Span};
 use scanner::{Name, Scanner};
 
 use crate::hash::Map;
-use crate::ids::{AttributeSetId, ModuleId, TypeId, ValueId};
+use crate::ids::{AttributeSetId, MetadataId, ModuleId, TypeId, ValueId};
 use crate::invalid::Invalid;
 use crate::ir::{Attachment, Attribute, ComdatId, DebugRecord, Ir};
 use crate::{Error, limits};
@@ -59,6 +60,8 @@ pub(crate) fn read(source: &[u8], ir: &mut Ir) -> Result<()> {
         locals: Locals::default(),
         addressed_blocks: Map::default(),
         implicit_intrinsics: Map::default(),
+        known_attributes: Map::default(),
+        known_expressions: Map::default(),
         uses_records: None,
         scratch: Scratch::default(),
     };
@@ -90,6 +93,9 @@ struct Reader<'a, 'ir> {
     addressed_blocks: Map<ValueId, Symbols<'a>>,
     /// The declarations made for intrinsics that are called without one, by name and signature.
     implicit_intrinsics: Map<Name<'a>, Vec<(TypeId, ValueId)>>,
+    /// What these runs of text were read as before.
+    known_attributes: Map<&'a [u8], AttributeSetId>,
+    known_expressions: Map<&'a [u8], MetadataId>,
     /// Whether debug information was met as records, rather than as calls of `llvm.dbg.*`.
     uses_records: Option<bool>,
     scratch: Scratch,

@@ -414,7 +414,17 @@ impl<'a> Scanner<'a> {
 }
 
 /// Stops at a comment that is never closed, which then fails as a token.
-pub(super) fn after_trivia(source: &[u8], mut position: usize) -> usize {
+#[inline(never)]
+pub(super) fn after_trivia(source: &[u8], position: usize) -> usize {
+    match source[position..] {
+        [b'\n', b' ', b' ', next, ..] if !starts_trivia(next) => position + 3,
+        [b'\n', b'!', ..] => position + 1,
+        _ => after_any_trivia(source, position),
+    }
+}
+
+#[inline(never)]
+fn after_any_trivia(source: &[u8], mut position: usize) -> usize {
     loop {
         let blanks = Chunk::at(source, position).any_of([b' ', b'\n', b'\r', b'\t']).trailing_ones()
             as usize;

@@ -1,6 +1,5 @@
 //! Types.
 
-use super::classes::Chunk;
 use super::scanner::Scanner;
 use super::{Located, Reader, Result, check};
 use crate::ids::TypeId;
@@ -29,7 +28,7 @@ impl Reader<'_, '_> {
     /// Any type but `void`.
     #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<TypeId> {
-        match self.eat_usual_type() {
+        match self.text.eat_usual_type() {
             Some(ty) => Ok(ty),
             None => self.unusual_type(false),
         }
@@ -37,33 +36,14 @@ impl Reader<'_, '_> {
 
     #[inline]
     pub(super) fn type_or_void(&mut self) -> Result<TypeId> {
-        match self.eat_usual_type() {
+        match self.text.eat_usual_type() {
             Some(ty) => Ok(ty),
+            None if self.text.starts_with("void @") => {
+                self.text.advance("void".len());
+                Ok(TypeId::VOID)
+            }
             None => self.unusual_type(true),
         }
-    }
-
-    /// Most types are one of a few words, followed by something that plainly cannot continue a type.
-    #[inline(always)]
-    fn eat_usual_type(&mut self) -> Option<TypeId> {
-        let chunk = Chunk::at(self.text.source, self.text.position).0;
-        let (ty, length) = match chunk {
-            [b'p', b't', b'r', ..] => (TypeId::PTR, 3),
-            [b'i', b'6', b'4', ..] => (TypeId::I64, 3),
-            [b'i', b'3', b'2', ..] => (TypeId::I32, 3),
-            [b'i', b'1', b'6', ..] => (TypeId::I16, 3),
-            [b'i', b'8', ..] => (TypeId::I8, 2),
-            [b'i', b'1', ..] => (TypeId::I1, 2),
-            _ => return None,
-        };
-        match [chunk[length], chunk[length + 1]] {
-            [b',', _] => self.text.position += length,
-            [b' ', b'%' | b'-' | b'0'..=b'9' | b'@' | b'b'..=b'z'] => {
-                self.text.position += length + 1
-            }
-            _ => return None,
-        }
-        Some(ty)
     }
 
     fn unusual_type(&mut self, may_be_void: bool) -> Result<TypeId> {
