@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{compare, console, guard, measure, print, render, variants, what_if, worker};
+use crate::{compare, console, guard, measure, opt, print, render, variants, what_if, worker};
 
 /// Weighs memory layouts of a compiler IR on real LLVM modules.
 #[derive(Parser, Debug)]
@@ -31,6 +31,8 @@ enum Command {
     Measure(measure::Args),
     /// Print a module as text, from the IR in memory
     Print(print::Args),
+    /// Run passes on a module, and print it
+    Opt(opt::Args),
     /// Check sizes and counts against the committed baseline
     Guard(guard::Args),
     /// Say what changed between two results, and which ledger rows explain it
@@ -57,6 +59,7 @@ impl Cli {
             Command::Worker(args) => return worker::run(args),
             Command::Measure(args) => measure::run(args)?,
             Command::Print(args) => print::run(args)?,
+            Command::Opt(args) => opt::run(args)?,
             Command::Variants => variants::list()?,
             Command::Diff(args) => render::diff(args)?,
             Command::Report(args) => render::report(args)?,

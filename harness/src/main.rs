@@ -11,6 +11,7 @@ mod interrupt;
 mod llvm;
 mod measure;
 mod method;
+mod opt;
 mod print;
 mod render;
 mod source;

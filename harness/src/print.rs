@@ -1,9 +1,10 @@
-//! `print` and `opt`: a module as text, written from the IR in memory.
+//! `print`: a module as text, written from the IR in memory.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use irweigh_variants::Loaded;
+use irweigh_core::Input;
+use irweigh_variants::Variant;
 
 use crate::{console, source, variants};
 
@@ -13,6 +14,12 @@ Examples:
   irweigh print app.bc > app.ll
   clang -c -emit-llvm -o - app.c | irweigh print - --variant dyn-btree")]
 pub(crate) struct Args {
+    #[command(flatten)]
+    module: Module,
+}
+
+#[derive(clap::Args, Debug)]
+pub(crate) struct Module {
     /// A file with LLVM IR in any form, `-` for standard input, `:sample` or `:std`
     module: PathBuf,
     /// The variant that holds it; all print the same [default: packed-dense, or else the first]
@@ -20,14 +27,16 @@ pub(crate) struct Args {
     variant: Option<String>,
 }
 
-impl Args {
-    pub(crate) fn load(&self) -> Result<Loaded> {
+impl Module {
+    pub(crate) fn open(&self) -> Result<(&'static Variant, Input)> {
         let variant = variants::find_or_default(self.variant.as_deref())?;
-        Ok(variant.load(&source::read(&self.module)?)?)
+        Ok((variant, source::read(&self.module)?))
     }
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let loaded = args.load()?;
+    let (variant, input) = args.module.open()?;
+    let loaded = variant.load(&input)?;
+    drop(input);
     console::write(|out| loaded.ir().print(out))
 }

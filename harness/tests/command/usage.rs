@@ -18,7 +18,9 @@ fn a_mistyped_variant_gets_a_suggestion() {
 
 #[test]
 fn each_command_that_takes_arguments_has_examples() {
-    for command in ["", "compare", "measure", "print", "guard", "diff", "report", "completions"] {
+    for command in
+        ["", "compare", "measure", "print", "opt", "guard", "diff", "report", "completions"]
+    {
         assert_has(&Folder::new().run(&format!("{command} --help"), 0).out, "Example");
     }
 }
@@ -36,6 +38,26 @@ fn all_variants_print_the_same_text() {
     for variant in variants() {
         assert_eq!(folder.run(&format!("print shapes.ll --variant {variant}"), 0).out, text);
     }
+}
+
+#[test]
+fn opt_prints_the_module_after_the_passes_and_their_report_apart() {
+    let folder = Folder::new();
+    let getter = |name: &str, ty: &str| {
+        format!(
+            "define internal ptr @{name}(ptr %p, i64 %i) unnamed_addr {{
+               %at = getelementptr {ty}, ptr %p, i64 %i
+               ret ptr %at
+             }}
+             @{name}.user = global ptr @{name}\n"
+        )
+    };
+    folder.write("twins.ll", &(getter("a", "float") + &getter("b", "i32")));
+    let merged = folder.run("opt twins.ll --passes mergefunc", 0);
+    assert_eq!(merged.out.matches("define ").count(), 1, "{}", merged.out);
+    assert_has(&merged.err, "mergefunc");
+    let control = folder.run("opt twins.ll --passes mergefunc --no-offsets", 0);
+    assert_eq!(control.out, folder.run("print twins.ll", 0).out);
 }
 
 #[test]
