@@ -1,7 +1,7 @@
 //! Blocks of constants.
 //!
 //! They are sorted by type and by how often they are used, so one may name another that comes
-//! later. Those with operands are noted down, and made at the end of the block, operands first.
+//! later. Those that do are noted down, and made at the end of the block, operands first.
 
 use std::ops::Range;
 
@@ -92,16 +92,10 @@ impl Reader<'_> {
                 ty = reader.ty(&mut fields)?;
                 return Ok(());
             }
-            let literal = reader.literal(code, ty, fields)?;
-            if literal.is_none() {
-                let (number, start) =
-                    (narrow(reader.values.len() as u64)?, reader.constants.operands.len());
-                let shape = Shape { ty, ..reader.composite(code, ty, &mut fields)? };
-                fields.finish()?;
-                let operands = start..reader.constants.operands.len();
-                reader.constants.list.push(Composite { number, shape, operands });
+            match reader.literal(code, ty, fields)? {
+                Some(literal) => reader.values.push(Some(literal), ty),
+                None => reader.composite_record(code, ty, fields)?,
             }
-            reader.values.push(literal, ty);
             Ok(())
         })?;
         if first < self.constants.list.len() {
@@ -113,6 +107,24 @@ impl Reader<'_> {
             if all_made {
                 self.constants.forget(first_value);
             }
+        }
+        Ok(())
+    }
+
+    fn composite_record(&mut self, code: u64, ty: TypeId, mut fields: Fields) -> Result<(), Error> {
+        let (number, start) = (narrow(self.values.len() as u64)?, self.constants.operands.len());
+        let shape = Shape { ty, ..self.composite(code, ty, &mut fields)? };
+        fields.finish()?;
+        let composite = Composite { number, shape, operands: start..self.constants.operands.len() };
+        self.values.push(None, ty);
+        if self.constants.operands[start..].iter().all(|&operand| self.values.is_made(operand)) {
+            self.constants.depths.resize(self.values.len(), 0);
+            self.make(&composite)?;
+        }
+        if self.values.is_made(number) {
+            self.constants.operands.truncate(start);
+        } else {
+            self.constants.list.push(composite);
         }
         Ok(())
     }
@@ -220,7 +232,7 @@ impl Reader<'_> {
             }
             self.make(&composite)?;
         }
-        Ok(self.values.get(root.into())?.0.is_some())
+        Ok(self.values.is_made(root))
     }
 
     fn make(&mut self, composite: &Composite) -> Result<(), Error> {

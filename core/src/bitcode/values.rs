@@ -33,6 +33,11 @@ impl Values {
         pick(&self.defined, number, "value")
     }
 
+    #[inline]
+    pub(super) fn is_made(&self, number: u32) -> bool {
+        matches!(self.defined.get(number as usize), Some((Some(_), _)))
+    }
+
     pub(super) fn set(&mut self, number: u32, id: ValueId) {
         self.defined[number as usize].0 = Some(id);
     }

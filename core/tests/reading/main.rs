@@ -19,7 +19,7 @@ fn bytes(fixture: &str) -> Vec<u8> {
 }
 
 fn load(input: &Input) -> Result<Box<Ir>, Error> {
-    let mut ir: Box<Ir> = Box::new(Ir::<Variant<Packed, Dense>>::default());
+    let mut ir: Box<Ir> = Box::<Ir<Variant<Packed, Dense>>>::default();
     input.read_into(&mut ir).map(|()| ir)
 }
 
