@@ -66,11 +66,6 @@ impl DataLayout {
         self.target.pointers(space)
     }
 
-    /// Whether a pointer of this address space is just its address as an integer.
-    pub(crate) fn is_integral(&self, space: u32) -> bool {
-        !self.target.non_integral.contains(&space)
-    }
-
     /// Bytes from one element of an array to the next, and so what an `alloca` reserves.
     pub(crate) fn size(&self, ir: &Ir, ty: TypeId) -> Option<u64> {
         Some(self.layout(ir, ty)?.size)

@@ -48,7 +48,6 @@ pub(super) struct Target {
     vectors: Alignments,
     pub(super) aggregate_align: u64,
     pointers: SmallVec<[Pointers; 4]>,
-    pub(super) non_integral: SmallVec<[u32; 4]>,
 }
 
 impl Target {
@@ -61,7 +60,6 @@ impl Target {
             vectors: SmallVec::new(),
             aggregate_align: 1,
             pointers: smallvec![Pointers { space: 0, bits: 64, index_bits: 64, align: 8 }],
-            non_integral: SmallVec::new(),
         };
         str::from_utf8(text).ok()?.split_terminator('-').try_for_each(|part| target.apply(part))?;
         Some(target)
@@ -85,14 +83,9 @@ impl Target {
                 let bits = number(1).filter(|&bits| bits > 0)?;
                 let index_bits = Some(number(4).unwrap_or(bits)).filter(|&bits| bits > 0)?;
                 self.pointers.push(Pointers { space, bits, index_bits, align: align(2)? });
-                self.non_integral.extend((name != "p").then_some(space));
             }
-            "ni" => {
-                for space in numbers.split(':').skip(1) {
-                    self.non_integral.push(space.parse().ok()?);
-                }
-            }
-            "e" | "E" | "m" | "n" | "s" | "S" | "P" | "G" | "A" | "Fi" | "Fn" => {}
+            // None of these changes a size or an offset.
+            "e" | "E" | "m" | "n" | "ni" | "s" | "S" | "P" | "G" | "A" | "Fi" | "Fn" => {}
             _ => return None,
         }
         Some(())

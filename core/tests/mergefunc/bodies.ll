@@ -45,6 +45,8 @@ define internal { ptr, i8 } @same_through_constant_b() {
   ret { ptr, i8 } { ptr @same_leaf_b, i8 1 }
 }
 
+@nested = global { [2 x ptr], ptr } { [2 x ptr] [ptr @same_leaf_b, ptr @same_leaf_a], ptr @same_leaf_b }
+
 define internal void @same_recursive_a(i1 %again) {
   br i1 %again, label %more, label %done
 more:

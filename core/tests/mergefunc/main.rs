@@ -107,6 +107,13 @@ fn an_address_keeps_only_the_flags_that_held_in_both_functions() {
 }
 
 #[test]
+fn constants_name_the_function_that_stays() {
+    let text = Module::merged(BODIES).text();
+    let table = text.lines().find(|line| line.starts_with("@nested")).unwrap();
+    assert_eq!(table.matches("@same_leaf_a").count(), 3, "{table}");
+}
+
+#[test]
 fn offsets_follow_the_data_layout() {
     let (field, byte) = ("{ i8, i64 }, ptr %p, i64 0, i32 1", "i8, ptr %p, i64 4");
     assert!(are_one_address(r#"target datalayout = "e-i64:32""#, field, byte));

@@ -4,7 +4,6 @@
 //! Keys hold ids, so their order differs between layouts. Only their equality decides anything.
 
 use std::cmp::Reverse;
-use std::hash::Hasher;
 
 use smallvec::SmallVec;
 
@@ -12,7 +11,6 @@ use super::attachments::{Role, SCOPE_DECLARATION};
 use super::likeness::Likeness;
 use super::walk::Walk;
 use crate::data_layout::DataLayout;
-use crate::hash::hasher;
 use crate::ids::{MetadataId, ValueId, narrow};
 use crate::ir::views::Gep;
 use crate::ir::{Ir, Metadata};
@@ -63,14 +61,6 @@ impl Keys {
         semantic_interposition: bool,
     ) {
         (self.offsets, self.semantic_interposition) = (offsets, semantic_interposition);
-    }
-
-    /// A hash that equal functions share and that no merge changes, and the instructions in it.
-    pub(super) fn outline(&mut self, ir: &Ir, function: ValueId) -> (u64, usize) {
-        let (mut hasher, instructions) = (hasher(), self.walk.through(ir, function));
-        hasher.write_u32(ir.shape(function).element.0);
-        instructions.iter().for_each(|&instruction| hasher.write_u8(ir.opcode(instruction) as u8));
-        (hasher.finish(), instructions.len())
     }
 
     /// None if the body holds something that forbids a merge.

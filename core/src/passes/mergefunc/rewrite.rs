@@ -1,8 +1,8 @@
 //! Carries out the plan for one class.
 
 use super::fate::{Fate, Plan, Rules};
+use super::heirs::Heirs;
 use crate::edit::Position;
-use crate::hash::Set;
 use crate::ids::{AttributeSetId, TypeId, ValueId};
 use crate::invalid::Invalid;
 use crate::ir::{Attachment, Ir};
@@ -11,21 +11,14 @@ use crate::schema::attribute::AttributeKind;
 use crate::value::{Flags, Linkage, Opcode, Shape};
 
 pub(super) struct Rewriter<'a> {
-    ir: &'a mut Ir,
-    rules: &'a Rules,
-    /// The functions in which something was replaced.
-    changed: Vec<ValueId>,
+    pub(super) ir: &'a mut Ir,
+    pub(super) rules: &'a Rules,
+    pub(super) heirs: &'a mut Heirs,
+    /// Gathers the functions in which a call was redirected.
+    pub(super) changed: &'a mut Vec<ValueId>,
 }
 
-impl<'a> Rewriter<'a> {
-    pub(super) fn new(ir: &'a mut Ir, rules: &'a Rules) -> Self {
-        Self { ir, rules, changed: Vec::new() }
-    }
-
-    pub(super) fn into_changed(self) -> Vec<ValueId> {
-        self.changed
-    }
-
+impl Rewriter<'_> {
     /// Returns the function that has the body.
     pub(super) fn carry_out(&mut self, plan: &Plan) -> Result<ValueId, Invalid> {
         let mut survivor = plan.donor;
@@ -89,12 +82,10 @@ impl<'a> Rewriter<'a> {
             Fate::Keep => Ok(()),
             Fate::Thunk => self.make_thunk(function, survivor),
             Fate::Alias => {
-                let (name, alias) =
-                    (self.ir.name(function).to_vec(), self.make_alias(function, survivor)?);
-                self.replace_and_erase(function, if interposable { alias } else { survivor })?;
-                self.ir.set_name(alias, &name)
+                let alias = self.make_alias(function, survivor)?;
+                self.bequeath(function, if interposable { alias } else { survivor })
             }
-            Fate::Erase => self.replace_and_erase(function, survivor),
+            Fate::Erase => self.bequeath(function, survivor),
         }
     }
 
@@ -108,27 +99,18 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
-    fn replace_and_erase(&mut self, function: ValueId, heir: ValueId) -> Result<(), Invalid> {
-        let ir = &mut *self.ir;
-        let (mut seen, mut stack) = (Set::default(), vec![function]);
-        while let Some(value) = stack.pop() {
-            for user in ir.uses(value).map(|at| at.user) {
-                match ir.kind(user) {
-                    kind if kind.is_uniqued() => stack.extend(seen.insert(user).then_some(user)),
-                    Kind::Function => self.changed.push(user),
-                    _ => self.changed.extend(ir.function_of(user)),
-                }
-            }
-        }
-        ir.replace_all_uses_with(function, heir)?;
-        ir.erase_global(function)
+    fn bequeath(&mut self, function: ValueId, heir: ValueId) -> Result<(), Invalid> {
+        self.heirs.push(function, heir);
+        self.ir.delete_body(function)
     }
 
-    /// An alias with no name yet, which the linker sees as it saw the function.
+    /// An alias that takes the function's name, and that the linker sees as it saw the function.
     fn make_alias(&mut self, function: ValueId, target: ValueId) -> Result<ValueId, Invalid> {
         let Shape { ty, element, binding, .. } = self.ir.shape(function);
         let shape = Shape { ty, binding, ..Shape::global(Kind::Alias, element) };
-        let alias = self.ir.add_global(self.rules.module, &shape, b"")?;
+        let name = self.ir.name(function).to_vec();
+        self.ir.set_name(function, b"")?;
+        let alias = self.ir.add_global(self.rules.module, &shape, &name)?;
         self.ir.copy_attributes(function, alias)?;
         self.ir.set_initializer(alias, Some(target))?;
         Ok(alias)

@@ -1,5 +1,8 @@
 //! The one order in which bodies are compared, and the numbers that it gives their values.
 
+use std::hash::Hasher;
+
+use crate::hash::hasher;
 use crate::ids::{ValueId, narrow};
 use crate::ir::Ir;
 use crate::kind::Kind;
@@ -29,7 +32,7 @@ impl Walk {
             done += 1;
             for instruction in ir.instructions(block) {
                 let kind = ir.kind(instruction);
-                if kind.is_call() && is_debug_intrinsic(ir, instruction) {
+                if is_debug_intrinsic(ir, instruction, kind) {
                     continue;
                 }
                 self.give_number(instruction);
@@ -40,6 +43,12 @@ impl Walk {
             }
         }
         &self.instructions
+    }
+
+    /// A hash that equal functions share and that no merge changes, and the instructions in it.
+    pub(super) fn outline(&mut self, ir: &Ir, function: ValueId) -> (u64, usize) {
+        let instructions = self.through(ir, function);
+        (hash(ir, function, instructions.iter().copied()), instructions.len())
     }
 
     pub(super) fn instructions(&self) -> &[ValueId] {
@@ -64,8 +73,21 @@ impl Walk {
     }
 }
 
+/// Like [`Walk::outline`]'s hash, but of the first block alone.
+pub(super) fn glance(ir: &Ir, function: ValueId) -> u64 {
+    let entry = ir.blocks(function).take(1).flat_map(|block| ir.instructions(block));
+    hash(ir, function, entry.filter(|&id| !is_debug_intrinsic(ir, id, ir.kind(id))))
+}
+
+fn hash(ir: &Ir, function: ValueId, instructions: impl Iterator<Item = ValueId>) -> u64 {
+    let mut hasher = hasher();
+    hasher.write_u32(ir.shape(function).element.0);
+    instructions.for_each(|instruction| hasher.write_u8(ir.opcode(instruction) as u8));
+    hasher.finish()
+}
+
 /// Older producers write calls where newer ones write debug records.
-fn is_debug_intrinsic(ir: &Ir, call: ValueId) -> bool {
-    ir.called_intrinsic(call).is_some_and(|name| name.starts_with(b"dbg."))
-        && ir.kind(call) == Kind::Call
+fn is_debug_intrinsic(ir: &Ir, instruction: ValueId, kind: Kind) -> bool {
+    kind == Kind::Call
+        && ir.called_intrinsic(instruction).is_some_and(|name| name.starts_with(b"dbg."))
 }
