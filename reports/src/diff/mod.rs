@@ -56,7 +56,7 @@ impl Diff {
         }
         if explained < changed.len() {
             let text = format!(
-                "Rows are shown for the {explained} largest changes; --all-rows shows the rest."
+                "Rows are shown for the {explained} largest changes; --all shows the rest."
             );
             blocks.push(Block::Note(text));
         }

@@ -9,13 +9,16 @@ pub(super) fn times_compare(old: &Method, new: &Method) -> bool {
 
 pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
     let mut warnings = methods(&old.method, &new.method);
-    for (side, results) in [("old", old), ("new", new)] {
+    let runs = if old == new {
+        &[("the run", old)][..]
+    } else {
+        &[("the old run", old), ("the new run", new)]
+    };
+    for (run, results) in runs {
         if !results.finished {
-            warnings.push(format!("The {side} run did not finish."));
+            warnings.push(format!("Figures may be missing, since {run} did not finish."));
         }
-        warnings.extend(
-            failures(&results.modules).iter().map(|text| format!("In the {side} run, {text}")),
-        );
+        warnings.extend(failures(&results.modules).iter().map(|text| format!("In {run}, {text}")));
     }
     warnings.extend(pairs.iter().filter_map(inputs));
     distinct(warnings)

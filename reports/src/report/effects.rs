@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{
     Report,
-    shares::{RATIO_KEY, ratio_bar},
+    shares::{ratio_bar, ratio_key},
     vtable,
 };
 use crate::{
@@ -48,7 +48,6 @@ pub(super) fn families(report: &Report, varied: Varied) -> Vec<Family<'_>> {
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
-    let mean = if report.modules().len() > 1 { " Geometric means over the modules." } else { "" };
     let mut blocks = vtable::blocks(report);
     for (varied, heading, label, telling) in [
         (Varied::Layout, "The layout, with the table held fixed", "Table", "walk"),
@@ -56,7 +55,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     ] {
         let panel = |family: &Family| panel(report, family, telling);
         let choice = Block::choice(label, families(report, varied).iter().map(panel).collect());
-        let key = format!("Relative to the first variant.{mean} {RATIO_KEY}");
+        let key = format!("Relative to the first variant. {}", ratio_key(report));
         blocks.extend(Block::explained(vec![Block::Heading(heading.to_owned())], choice, &key));
     }
     blocks

@@ -3,7 +3,7 @@
 use super::{
     Report,
     effects::{self, Varied},
-    history, ledger, lookups, vtable, workloads,
+    history, ledger, lookups, vtable, warnings, workloads,
 };
 use crate::{
     figures::{Metric, Ratio, Verdict, times},
@@ -11,14 +11,16 @@ use crate::{
 };
 
 pub(super) fn all(report: &Report) -> Vec<String> {
+    // From a run or two, "no clear difference" would be a finding about the runs.
+    let timed = warnings::few_runs(report).is_none();
     let findings = [
         history::finding(report),
         smallest(report),
-        fastest_load(report),
+        fastest_load(report).filter(|_| timed),
         vtable::finding(report),
-        dispatch(report),
+        dispatch(report).filter(|_| timed),
         smallest_table(report),
-        lookups::finding(report),
+        lookups::finding(report).filter(|_| timed),
         largest_part(report),
         workloads::churn_finding(report),
     ];

@@ -99,16 +99,16 @@ fn table(subject: &Subject, measurement: &Measurement) -> Table {
     let unless_zero =
         |bytes: u64| if bytes == 0 { Cell::default() } else { Cell::bytes(bytes as f64) };
 
-    let headings = ["row", "part", "bytes", "share", "count", "each"];
+    let headings = ["row", "bytes", "share", "part", "count", "each"];
     let mut table = Table::new(&[&headings[..], &PURPOSES, &["full"]].concat());
     for row in &rows {
         let bytes = row.bytes as f64;
         let each = (row.count > 0).then(|| bytes / row.count as f64);
         let mut cells = vec![
             Cell::text(&row.name).with_detail(if row.inferred { "inferred" } else { "" }),
-            Cell::text(group_name(row.group)),
             Cell::bytes(bytes),
             share(bytes),
+            Cell::text(group_name(row.group)),
             Cell::count(row.count),
             each.map(|each| Cell::figure((each * 10.0).round() / 10.0, units::number(each)))
                 .unwrap_or_default(),
@@ -122,12 +122,7 @@ fn table(subject: &Subject, measurement: &Measurement) -> Table {
     }
     if !rows.is_empty() {
         let rest = measurement.unattributed_bytes as f64;
-        table.push(vec![
-            Cell::text("unattributed"),
-            Cell::default(),
-            Cell::bytes(rest),
-            share(rest),
-        ]);
+        table.push(vec![Cell::text("unattributed"), Cell::bytes(rest), share(rest)]);
     }
     for other in others {
         let bytes = |row: &&Row| {

@@ -109,11 +109,9 @@ impl Report {
 
     /// The whole report as one page that needs no other file.
     pub fn html(&self) -> String {
-        let findings = vec![
-            Block::Warnings(warnings::all(self)),
-            Block::List(findings::all(self)),
-            shares::at_a_glance(self),
-        ];
+        let mut findings =
+            vec![Block::Warnings(warnings::all(self)), Block::List(findings::all(self))];
+        findings.extend(shares::at_a_glance(self));
         let sections = [
             ("Findings", findings),
             ("Overview", overview::section(self)),

@@ -15,8 +15,14 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         let charts = ["load", "walk", "lookup"].map(|time| memory_against(report, module, time));
         let mut blocks = figures(report, module);
         if !blocks.is_empty() {
-            blocks
-                .extend([Block::note(&key), Block::Charts(charts.into_iter().flatten().collect())]);
+            blocks.extend([
+                Block::note(&key),
+                Block::fold(
+                    "Live, peak and resident memory under each allocator",
+                    vec![Block::Table(memory(module))],
+                ),
+                Block::Charts(charts.into_iter().flatten().collect()),
+            ]);
         }
         blocks
     })]
@@ -66,6 +72,35 @@ fn table(report: &Report, module: &Module) -> Table {
         .chain(["load", "lookup", "walk"].map(Metric::Time))
     {
         table.push_column(metric.name(), column(metric));
+    }
+    table.pruned()
+}
+
+fn memory(module: &Module) -> Table {
+    let mut table = Table::new(&[
+        "subject",
+        "allocator",
+        "live, requested",
+        "live, rounded",
+        "peak, requested",
+        "peak, rounded",
+        "resident",
+    ]);
+    for subject in &module.subjects {
+        for m in &subject.measurements {
+            let sizes = [
+                Some(m.requested_bytes),
+                Some(m.live_bytes),
+                m.peak_requested_bytes,
+                Some(m.peak_bytes),
+                m.resident_bytes,
+            ];
+            let sizes =
+                sizes.map(|size| size.map(|size| Cell::bytes(size as f64)).unwrap_or_default());
+            table.push(
+                [&[Cell::text(&subject.name), Cell::text(&m.allocator)][..], &sizes].concat(),
+            );
+        }
     }
     table.pruned()
 }

@@ -10,8 +10,13 @@ use crate::{
     figures::{Metric, Ratio, Verdict, allocator_phrase, times},
 };
 
-pub(super) const RATIO_KEY: &str =
-    "Below 1× is smaller or faster. ≈ no clear difference, or the modules disagree.";
+pub(super) fn ratio_key(report: &Report) -> String {
+    let (mean, disagree) = match report.modules() {
+        [_] => ("", ""),
+        _ => ("Geometric means over the modules. ", ", or the modules disagree"),
+    };
+    format!("{mean}Below 1× is smaller or faster. ≈ no clear difference{disagree}.")
+}
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = means(report, &report.baseline);
@@ -33,7 +38,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 }
 
 /// The three charts that stand beside the findings.
-pub(super) fn at_a_glance(report: &Report) -> Block {
+pub(super) fn at_a_glance(report: &Report) -> Vec<Block> {
     let chart = |metric: Metric, name: &str| {
         chart(report, report.modules(), metric, &format!("{name}, relative to {}", report.baseline))
     };
@@ -42,7 +47,11 @@ pub(super) fn at_a_glance(report: &Report) -> Block {
         chart(Metric::Allocations, "Allocations"),
         chart(Metric::Time("load"), "Load time"),
     ];
-    Block::Charts(charts.into_iter().flatten().collect())
+    Block::explained(
+        Vec::new(),
+        Block::Charts(charts.into_iter().flatten().collect()),
+        &ratio_key(report),
+    )
 }
 
 pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
@@ -52,11 +61,10 @@ pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
         let cells = others.iter().map(|name| report.ratio_cell(metric, name, baseline));
         table.push_column(metric.name(), cells.collect());
     }
-    let mean =
-        if report.modules().len() > 1 { ", as geometric means over the modules" } else { "" };
+
     let allocator = allocator_phrase(report.allocator_of(baseline));
-    let text = format!("Relative to {baseline}{mean}, with both sides on {allocator}.");
-    Block::explained(vec![Block::Text(text)], Block::Table(table.pruned()), RATIO_KEY)
+    let text = format!("Relative to {baseline}, with both sides on {allocator}.");
+    Block::explained(vec![Block::Text(text)], Block::Table(table.pruned()), &ratio_key(report))
 }
 
 fn others<'a>(report: &'a Report, baseline: &str) -> Vec<&'a str> {

@@ -60,7 +60,7 @@ pub(crate) fn failures(modules: &[Module]) -> Vec<String> {
     sentences
 }
 
-fn few_runs(report: &Report) -> Option<String> {
+pub(super) fn few_runs(report: &Report) -> Option<String> {
     let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
     let loads = measurements.filter_map(|measurement| Metric::Time("load").of(measurement)?.runs);
     let most = loads.max().filter(|&most| most < MIN_RUNS && report.subjects.len() > 1)?;

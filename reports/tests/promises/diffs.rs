@@ -29,6 +29,14 @@ fn a_class_that_grew_is_named_even_when_rounding_hides_it() {
 }
 
 #[test]
+fn one_file_on_both_sides_has_its_failures_told_once() {
+    let mut results = typical();
+    results.modules[0].subjects[2].failure = Some("it hung".into());
+    let text = diff(&results, &results, &between("dyn-folding", "tagged-folding"));
+    assert_eq!(text.matches("it hung").count(), 1, "{text}");
+}
+
+#[test]
 fn runs_with_one_llvm_each_are_paired_without_being_asked() {
     let (old, new) = (run("aaaa", 1, vec![llvm(19, 16)]), run("aaaa", 2, vec![llvm(22, 24)]));
     assert_has(&diff(&old, &new, &DiffOptions::default()), "llvm-19 → llvm-22 on demo");
@@ -58,7 +66,7 @@ fn results_that_cannot_be_compared_say_why() {
         (|new| new.method.target = "wasm32".into(), "The target differs (x86_64 → wasm32)"),
         (|new| new.method.compiler = "rustc 2".into(), "The compiler differs"),
         (|new| new.method.allocators[0].version = "musl".into(), "The allocator differs"),
-        (|new| new.finished = false, "The new run did not finish"),
+        (|new| new.finished = false, "the new run did not finish"),
         (|new| drop(new.modules[0].subjects.pop()), "Only the old side has figures for llvm-22"),
     ];
     for (spoil, warning) in spoilers {

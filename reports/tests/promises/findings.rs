@@ -137,6 +137,17 @@ fn times_under_jemalloc_are_shown_but_never_set_against_llvm() {
 }
 
 #[test]
+fn a_single_run_makes_no_finding_about_time() {
+    let mut results = typical();
+    for subject in &mut results.modules[0].subjects {
+        subject.measurements[0].timings[0].samples_ns.truncate(1);
+    }
+    let text = text(&[results]);
+    assert_has(&text, "Each time comes from 1 run.");
+    assert_lacks(&text, "load time");
+}
+
+#[test]
 fn a_busy_machine_is_warned_of() {
     let mut results = typical();
     for subject in &mut results.modules[0].subjects {
