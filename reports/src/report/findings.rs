@@ -40,9 +40,10 @@ fn best_of<'a>(
 }
 
 /// How a mean came about, if it is one.
-fn across(ratio: &Ratio) -> String {
+fn across(report: &Report, ratio: &Ratio) -> String {
     match ratio.modules() {
-        1 => String::new(),
+        1 if report.modules().len() == 1 => String::new(),
+        1 => " (on the one module that both held)".to_owned(),
         modules => {
             let range = prose::range(&[ratio.least, ratio.most], times);
             format!(" (geometric mean of {modules} modules, {range})")
@@ -53,7 +54,7 @@ fn across(ratio: &Ratio) -> String {
 fn smallest(report: &Report) -> Option<String> {
     let baseline = &report.baseline;
     let (name, ratio) = best_of(report, &report.names(), Metric::Heap, baseline)?;
-    let share = format!("{} the heap of {baseline}{}", times(ratio.mean), across(&ratio));
+    let share = format!("{} the heap of {baseline}{}", times(ratio.mean), across(report, &ratio));
     Some(match ratio.mean {
         ..1.0 => format!("{name} is the smallest, with {share}."),
         1.0 => format!("{name} and {baseline} are the smallest, with the same heap."),
@@ -70,7 +71,7 @@ fn fastest_load(report: &Report) -> Option<String> {
         name != fastest && ratio.is_some_and(|ratio| ratio.verdict() != Verdict::Higher)
     };
     let close: Vec<&str> = report.names().into_iter().filter(close).collect();
-    let share = format!("{} the time of {baseline}{}", times(ratio.mean), across(&ratio));
+    let share = format!("{} the time of {baseline}{}", times(ratio.mean), across(report, &ratio));
     let leaders = prose::listed_briefly(&[&[fastest], &close[..]].concat());
     Some(match (close.is_empty(), ratio.verdict()) {
         (true, Verdict::Lower) => format!("{rival} loads fastest, in {share}."),
