@@ -32,7 +32,8 @@ pub(super) fn cheapest(subject: &Measurement, under: fn(&Cost) -> i64) -> Vec<Wi
         // A struct's size moves in steps of its alignment.
         let step = layout.map_or(1, |kind| kind.align.clamp(1, LARGEST_CUT));
         let cuts = (step..=LARGEST_CUT).step_by(step as usize);
-        let possible = cuts.filter(|&cut| layout.is_none_or(|kind| cut < kind.size));
+        // Taking most of a node away is no cheap win.
+        let possible = cuts.filter(|&cut| layout.is_none_or(|kind| cut <= kind.size / 2));
         let wins = possible.filter_map(|cut| {
             let rows = predict(subject, &Growth::from([(&*row.name, -(cut as i64))])).ok()?;
             let cost = rows.iter().map(|row| row.cost).sum();

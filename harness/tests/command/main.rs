@@ -4,6 +4,7 @@ mod compare;
 mod guard;
 mod measure;
 mod usage;
+mod what_if;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,0 +1,64 @@
+//! `what-if`.
+
+use serde_json::Value;
+
+use crate::{Folder, assert_has, variants};
+
+fn json(folder: &Folder, line: &str) -> Value {
+    serde_json::from_str(&folder.run(line, 0).out).unwrap()
+}
+
+#[test]
+fn dyn_without_its_vtable_pointer_is_predicted_to_weigh_what_tagged_does() {
+    if !["dyn-folding", "tagged-folding"].iter().all(|name| variants().contains(name)) {
+        return;
+    }
+    let folder = Folder::new();
+    let predicted = json(&folder, "what-if :sample --variant dyn-folding --shrink value=8 --json");
+    let measured = json(&folder, "what-if :sample --variant tagged-folding --json");
+    let (predicted, measured) = (&predicted["forecasts"][0], &measured["forecasts"][0]);
+    for (allocator, tolerance) in [("jemalloc", 0.001), ("glibc", 0.01)] {
+        let heap = |forecast: &Value| forecast[allocator]["bytes"].as_f64().unwrap();
+        let change = predicted["change"][format!("{allocator}_bytes")].as_f64().unwrap();
+        let error = (heap(predicted) + change) / heap(measured) - 1.0;
+        assert!(
+            change < 0.0 && error.abs() < tolerance,
+            "{allocator}: {change} bytes, off by {error}"
+        );
+    }
+}
+
+#[test]
+fn stored_results_give_the_same_forecast_as_the_module() {
+    let (folder, variant) = (Folder::new(), variants()[0]);
+    folder.run(&format!("compare shapes.ll --variants {variant} --runs 0 --no-dhat --no-llvm"), 0);
+    let [fresh, stored] = ["shapes.ll", "irweigh-report/results.json"].map(|input| {
+        let line = format!("what-if {input} --variant {variant} --grow instruction=64 --json");
+        json(&folder, &line)["forecasts"][0]["rows"].clone()
+    });
+    assert_ne!(fresh[0], Value::Null);
+    assert_eq!(fresh, stored);
+    assert_has(&folder.run("what-if irweigh-report --variant none", 2).err, "no column `none`");
+}
+
+#[test]
+fn a_change_that_makes_no_sense_is_refused_with_its_cause() {
+    let folder = Folder::new();
+    for (change, cause) in [
+        ("--grow instructoin=8", "did you mean `instruction`"),
+        ("--grow value", "expected KIND=BYTES"),
+        ("--grow value=many", "whole number"),
+        ("--shrink value=-8", "positive"),
+        ("--shrink value=4000", "cannot lose 4000 bytes"),
+    ] {
+        assert_has(&folder.run(&format!("what-if shapes.ll --no-llvm {change}"), 2).err, cause);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_outside_subject_needs_only_a_bare_ledger() {
+    let subject = crate::subject_option(&crate::subject_with_nodes_of(16));
+    let printed = Folder::new().run(&format!("what-if shapes.ll {subject} --grow node=4"), 0);
+    assert_has(&printed.out, "+400 B");
+}
