@@ -113,7 +113,7 @@ impl Field {
     }
 
     /// Whether `text`, whose first eight bytes are `head`, begins with the field's label and colon.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn labels(&self, head: u64, text: &[u8]) -> bool {
         head & self.head.1 == self.head.0
             && (self.name.len() < 8
@@ -144,7 +144,7 @@ impl Field {
     }
 
     /// Stores a number (a signed one in two's complement) or a raw reference, cut to the field's width.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set(&self, words: &mut [u32], value: u64) {
         let word = usize::from(self.word);
         words[word] = (value as u32).wrapping_sub(self.default);

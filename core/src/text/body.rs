@@ -1,7 +1,7 @@
 //! A function's body: its blocks, and around each instruction its name, attachments and debug records.
 
+use super::names::Name;
 use super::outline::Span;
-use super::scanner::Name;
 use super::{Located, Reader, Result, check};
 use crate::ids::{MetadataId, TypeId, ValueId};
 use crate::ir::{Assignment, Attachment, DebugRecord, RecordKind};
@@ -98,7 +98,7 @@ impl<'a> Reader<'a, '_> {
         if !self.text.at_metadata_name() {
             return Err(self.text.expected("a metadata attachment, such as `!dbg !1`"));
         }
-        let kind = self.ir.intern(&self.text.metadata_name());
+        let kind = self.attachment_kind();
         let node = self.node()?;
         self.scratch.attachments.push(Attachment { kind, node });
         Ok(())

@@ -1,7 +1,8 @@
 //! `call`, `invoke` and `callbr`, and what they can call.
 
 use super::globals::undefined_global;
-use super::scanner::{Name, Scanner};
+use super::names::Name;
+use super::scanner::Scanner;
 use super::{Located, Reader, Result, check, constraints};
 use crate::ids::{AttributeSetId, StrId, TypeId, ValueId, narrow};
 use crate::kind::Kind;

@@ -9,7 +9,7 @@ pub(super) const CHUNK: usize = 16;
 pub(super) struct Chunk(pub(super) [u8; CHUNK]);
 
 impl Chunk {
-    #[inline(always)]
+    #[inline]
     pub(super) fn at(source: &[u8], position: usize) -> Self {
         match source.get(position..position + CHUNK) {
             Some(bytes) => Self(bytes.try_into().expect("the range is one chunk long")),
@@ -25,7 +25,7 @@ impl Chunk {
     }
 
     /// One bit for each byte that is among `wanted`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn any_of<const N: usize>(self, wanted: [u8; N]) -> u32 {
         let bytes = u8x16::from_array(self.0);
         wanted
@@ -35,7 +35,7 @@ impl Chunk {
     }
 
     /// How many bytes at the start are in [`is_name_byte`].
-    #[inline(always)]
+    #[inline]
     pub(super) fn name_bytes(self) -> usize {
         let bytes = u8x16::from_array(self.0);
         let letters = within(bytes | u8x16::splat(0x20), b'a', b'z');
@@ -46,13 +46,13 @@ impl Chunk {
     }
 
     /// The first eight bytes, little-endian.
-    #[inline(always)]
+    #[inline]
     pub(super) fn head(self) -> u64 {
         u64::from_le_bytes(*self.0.first_chunk().expect("a chunk has eight bytes"))
     }
 
     /// The value of the digits at the start and how many they are, up to eight.
-    #[inline(always)]
+    #[inline]
     pub(super) fn digits(self) -> (u32, usize) {
         const EACH: u64 = 0x0101_0101_0101_0101;
         let values = self.head() ^ (0x30 * EACH);
@@ -66,7 +66,7 @@ impl Chunk {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn within(bytes: u8x16, first: u8, last: u8) -> u8x16 {
     (bytes - u8x16::splat(first))
         .saturating_sub(u8x16::splat(last - first))
@@ -93,19 +93,19 @@ static CLASSES: [u8; 256] = {
 };
 
 /// Whether the byte may stand in a name without quotes.
-#[inline(always)]
+#[inline]
 pub(crate) fn is_name_byte(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & NAME != 0
 }
 
 /// Whether the byte, right after a keyword, would make it a longer word or a label.
-#[inline(always)]
+#[inline]
 pub(super) fn extends_word(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & (NAME | COLON) != 0
 }
 
 /// Whether white space or a comment may start with the byte.
-#[inline(always)]
+#[inline]
 pub(super) fn starts_trivia(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & TRIVIA != 0
 }

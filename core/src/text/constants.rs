@@ -183,6 +183,10 @@ impl Reader<'_, '_> {
     fn push_constants(&mut self, close: u8) -> Result<usize> {
         let (base, mut first) = (self.scratch.operands.len(), true);
         while self.text.next_item(close, &mut first)? {
+            // Before LLVM 19 this marked an index of `getelementptr`. LLVM drops it from old bitcode too.
+            if close == b')' {
+                self.text.eat_word("inrange");
+            }
             let element = self.typed_constant()?;
             self.scratch.operands.push(element);
         }

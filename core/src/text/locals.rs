@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use hashbrown::hash_map::Entry;
 
+use super::names::Name;
 use super::numbered::Numbered;
-use super::scanner::Name;
 use super::{Located, Reader, Result, check};
 use crate::Error;
 use crate::hash::Map;

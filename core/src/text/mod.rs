@@ -12,11 +12,13 @@ mod classes;
 mod constants;
 mod constraints;
 mod fields;
+mod functions;
 mod globals;
 mod instructions;
 mod literal;
 mod locals;
 mod metadata;
+mod names;
 mod numbered;
 mod outline;
 mod payload;
@@ -24,18 +26,20 @@ mod preamble;
 mod scanner;
 mod shortcuts;
 mod types;
+mod variables;
 
 use std::borrow::Cow;
 
 pub(crate) use address_spaces::AddressSpaces;
 pub(crate) use classes::is_name_byte;
 use locals::{Locals, Symbols};
+use names::Name;
 use numbered::Numbered;
 use outline::{NodeSlot, Outline, Span};
-use scanner::{Name, Scanner};
+use scanner::Scanner;
 
 use crate::hash::Map;
-use crate::ids::{AttributeSetId, MetadataId, ModuleId, TypeId, ValueId};
+use crate::ids::{AttributeSetId, MetadataId, ModuleId, StrId, TypeId, ValueId};
 use crate::invalid::Invalid;
 use crate::ir::{Attachment, Attribute, ComdatId, DebugRecord, Ir};
 use crate::{Error, limits};
@@ -62,6 +66,7 @@ pub(crate) fn read(source: &[u8], ir: &mut Ir) -> Result<()> {
         implicit_intrinsics: Map::default(),
         known_attributes: Map::default(),
         known_expressions: Map::default(),
+        last_attachment: (&[], StrId::EMPTY),
         uses_records: None,
         scratch: Scratch::default(),
     };
@@ -71,6 +76,10 @@ pub(crate) fn read(source: &[u8], ir: &mut Ir) -> Result<()> {
     reader.numbered_nodes()?;
     reader.each(&outline.named_metadata, Reader::named_metadata)?;
     reader.complete_globals(&headers)?;
+    if outline.has_summary && outline.globals.is_empty() {
+        // LLVM takes such a file for an index, which holds no module.
+        *reader.ir.module_mut(reader.module) = Default::default();
+    }
     reader.check_block_addresses()
 }
 
@@ -96,6 +105,7 @@ struct Reader<'a, 'ir> {
     /// What these runs of text were read as before.
     known_attributes: Map<&'a [u8], AttributeSetId>,
     known_expressions: Map<&'a [u8], MetadataId>,
+    last_attachment: (&'a [u8], StrId),
     /// Whether debug information was met as records, rather than as calls of `llvm.dbg.*`.
     uses_records: Option<bool>,
     scratch: Scratch,

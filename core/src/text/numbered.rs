@@ -23,7 +23,7 @@ impl<T: Copy + Default> Numbered<T> {
         self.dense_limit = dense_limit;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn get(&self, number: u32) -> T {
         match self.dense.get(number as usize) {
             Some(&entry) => entry,
@@ -31,7 +31,7 @@ impl<T: Copy + Default> Numbered<T> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn entry(&mut self, number: u32) -> &mut T {
         let index = number as usize;
         if index < self.dense.len() { &mut self.dense[index] } else { self.new_entry(number) }

@@ -34,7 +34,7 @@ pub(super) struct Outline {
     pub(super) named_metadata: Vec<Span>,
     pub(super) nodes: Numbered<NodeSlot>,
     /// Whether a ThinLTO summary says anything of globals or has flags.
-    has_summary: bool,
+    pub(super) has_summary: bool,
 }
 
 impl Outline {
@@ -68,12 +68,7 @@ impl Outline {
                 list.push(Span { start, end: scanner.position as u32 });
             }
         }
-        // LLVM takes a summary without any global for an index, which holds no module.
-        Ok(if outline.has_summary && outline.globals.is_empty() {
-            Self::default()
-        } else {
-            outline
-        })
+        Ok(outline)
     }
 
     /// Passes `!12 = distinct !DIFile(...)`. It is strict about the shape, since nothing later looks at the end.

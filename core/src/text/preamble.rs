@@ -1,7 +1,7 @@
 //! What a module says of itself, its comdats, and the definitions of its types.
 
+use super::names::Name;
 use super::outline::Span;
-use super::scanner::Name;
 use super::types::NamedType;
 use super::{AddressSpaces, Located, Reader, Result, check};
 use crate::ir::{Comdat, Selection};

@@ -4,10 +4,12 @@
 //! comparison that the processor predicts and runs past. Each shortcut gives what the general reader would, or leaves
 //! the cursor alone.
 
+use std::borrow::Cow;
+
 use super::classes::{CHUNK, Chunk};
 use super::scanner::Scanner;
 use super::{Reader, Result};
-use crate::ids::{AttributeSetId, MetadataId, TypeId};
+use crate::ids::{AttributeSetId, MetadataId, StrId, TypeId};
 use crate::schema::attribute::Place;
 use crate::schema::metadata::{NodeKind, field};
 use crate::value::{Flags, Opcode, Shape};
@@ -73,7 +75,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The text before the first of `ends`, if that is near.
-    #[inline(always)]
+    #[inline]
     fn text_before<const N: usize>(&self, ends: [u8; N]) -> Option<&'a [u8]> {
         (0..REMEMBERED_BYTES).step_by(CHUNK).find_map(|offset| {
             let found = Chunk::at(self.source, self.position + offset).any_of(ends);
@@ -103,6 +105,22 @@ impl Reader<'_, '_> {
         Ok(set)
     }
 
+    /// The `!kind` of an attachment, which is most often that of the one before.
+    #[inline]
+    pub(super) fn attachment_kind(&mut self) -> StrId {
+        let (text, kind) = self.last_attachment;
+        if !text.is_empty() && self.text.rest().starts_with(text) {
+            self.text.advance(text.len());
+            return kind;
+        }
+        let (rest, name) = (self.text.rest(), self.text.metadata_name());
+        let kind = self.ir.intern(&name);
+        if matches!(name, Cow::Borrowed(_)) && rest.get(name.len() + 1) == Some(&b' ') {
+            self.last_attachment = (&rest[..name.len() + 2], kind);
+        }
+        kind
+    }
+
     /// A node that is written out. Every debug record has an expression, and few of those differ.
     #[inline]
     pub(super) fn inline_node(&mut self) -> Result<MetadataId> {
@@ -122,7 +140,7 @@ impl Reader<'_, '_> {
     }
 
     /// Pushes the words of a `DILocation` of the four usual fields, which half of all nodes are.
-    #[inline(always)]
+    #[inline]
     pub(super) fn push_usual_location(&mut self) -> Result<bool> {
         const WORDS: usize = NodeKind::DILocation.field_words();
         let mut ahead = self.text;
