@@ -19,7 +19,6 @@ impl Reader<'_, '_> {
         self.text.expect(b'=')?;
         self.text.expect(b'{')?;
         self.scratch.attributes.clear();
-        self.push_group(number);
         self.push_attributes(Place::Function, true)?;
         if !self.text.eat(b'}') {
             return Err(self.text.expected("an attribute or `}`"));
