@@ -171,6 +171,8 @@ pub(super) struct Block {
     pub(super) outgoing: SmallVec<[usize; 2]>,
     /// The last block that branches back to this one, or 0.
     pub(super) last_latch: usize,
+    /// No block before this one can be reached from here.
+    pub(super) earliest: usize,
 }
 
 #[derive(Debug)]
@@ -190,7 +192,8 @@ pub(super) struct Body {
     pub(super) edges: Vec<Edge>,
     pub(super) steps: Vec<Step>,
     pub(super) calls: Vec<Call>,
-    pub(super) slots: Slot,
+    /// For each slot, the last block that uses it.
+    pub(super) last_uses: Vec<usize>,
     /// The global variables that it loads from by name.
     pub(super) variables: Vec<Object>,
 }

@@ -107,7 +107,7 @@ impl Bindings {
         let results = end.values.iter().map(|&value| translate_value(value)).collect();
         for cell in &end.memory.cells {
             let value = cell.value.pointer().map_or(cell.value, |it| Value::Pointer(translate(it)));
-            let at = translate(Pointer { offset: Some(cell.offset), ..Pointer::to(cell.object) });
+            let at = translate(cell.address());
             let hold = match cell.hold {
                 Hold::Group(group) => Hold::Group(translate(Pointer::to(group)).object),
                 Hold::Span(span) => Hold::Span(translate(Pointer::to(span)).object),

@@ -3,11 +3,12 @@
 use smallvec::SmallVec;
 
 use super::body::{Argument, Call};
-use super::join::State;
-use super::memory::{Cell, Extent, Hold, Memory};
+use super::join::{State, transpose};
+use super::memory::{Extent, Memory};
+use super::names::Place;
 use super::promises::{Promises, has_meaningful_bundle};
 use super::report::Reason;
-use super::run::{Place, Run};
+use super::run::Run;
 use super::scalar::Class;
 use super::solver::{Finding, Visit};
 use super::value::{Object, Origin, Pointer, Value};
@@ -117,17 +118,12 @@ impl Run<'_, '_> {
 }
 
 /// Gives a `noalias` result what its callee was seen to store in it.
-fn inherit_contents(fresh: Value, seen: Value, memory: &mut Memory) -> Option<()> {
-    let (fresh, seen) = (fresh.pointer()?, seen.pointer()?);
-    let (start, cells) = (i64::from(seen.offset?), memory.cells_of(seen.object).to_vec());
-    for Cell { offset, hold, size, value, .. } in cells {
-        let hold = match hold {
-            Hold::Group(group) if seen.group == Some(group) => Hold::Group(fresh.object),
-            hold => hold,
-        };
-        memory.learn(fresh.moved(Some(i64::from(offset) - start)), size, hold, value);
+fn inherit_contents(fresh: Value, seen: Value, memory: &mut Memory) {
+    let Some((fresh, seen)) = fresh.pointer().zip(seen.pointer()) else { return };
+    let cells = memory.cells_of(seen.object).iter().filter_map(|cell| transpose(cell, seen, fresh));
+    for cell in cells.collect::<Vec<_>>() {
+        memory.learn(cell.address(), cell.size, cell.hold, cell.value);
     }
-    Some(())
 }
 
 /// Whether the attributes rule out a write that the body, which calls unseen code, does not.

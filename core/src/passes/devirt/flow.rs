@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::body::{Block, Body, Edge, End, Operand, Slot, Step};
+use super::callers::has_unseen_code;
 use super::program::Program;
 use super::scalar::{Class, Scalar, Scalars};
 use super::value::Value;
@@ -18,6 +19,8 @@ pub(super) struct Lowering<'a> {
     pub(super) ir: &'a Ir,
     pub(super) body: Body,
     slots: Map<ValueId, Slot>,
+    /// The block whose operands are being read.
+    position: usize,
     /// Set on meeting something that moves control along no edge, such as `setjmp`.
     pub(super) is_refused: bool,
 }
@@ -27,12 +30,16 @@ impl Body {
     pub(super) fn of(program: &Program<'_>, function: ValueId) -> Option<Self> {
         let ir = program.ir;
         let attributes = ir.function_attributes(ir.shape(function).attributes);
-        let is_refused = [AttributeKind::Naked, AttributeKind::PresplitCoroutine]
-            .into_iter()
-            .any(|kind| ir.has_attribute(attributes, kind))
-            || ir.function_parts(function).prologue.is_some();
-        let mut lowering =
-            Lowering { program, ir, body: Self::default(), slots: Map::default(), is_refused };
+        let is_refused = has_unseen_code(ir, function)
+            || ir.has_attribute(attributes, AttributeKind::PresplitCoroutine);
+        let mut lowering = Lowering {
+            program,
+            ir,
+            body: Self::default(),
+            slots: Map::default(),
+            position: 0,
+            is_refused,
+        };
         lowering.parameters(function);
         let order = reverse_postorder(ir, ir.blocks(function).next()?)?;
         for &block in &order {
@@ -74,17 +81,26 @@ impl Lowering<'_> {
         if let Some(&slot) = self.slots.get(&value) {
             return slot;
         }
-        let slot = self.body.slots;
-        self.body.slots += self.scalars(self.ir.type_of(value)).len().max(1) as Slot;
-        self.slots.insert(value, slot);
-        slot
+        let (slot, count) = (self.body.last_uses.len(), self.scalars(self.ir.type_of(value)).len());
+        self.body.last_uses.resize(slot + count.max(1), 0);
+        self.slots.insert(value, slot as Slot);
+        slot as Slot
+    }
+
+    fn used(&mut self, slot: Slot) -> Operand {
+        let last_use = &mut self.body.last_uses[slot as usize];
+        *last_use = self.position.max(*last_use);
+        Operand::Slot(slot)
     }
 
     /// The scalars of a value.
     pub(super) fn operands(&mut self, value: ValueId) -> SmallVec<[(Operand, Scalar); 2]> {
         let (kind, scalars) = (self.ir.kind(value), self.scalars(self.ir.type_of(value)));
         if kind.is_instruction() || kind == Kind::Argument {
-            return (self.slot(value)..).map(Operand::Slot).zip(scalars).collect();
+            return (self.slot(value)..)
+                .zip(scalars)
+                .map(|(slot, it)| (self.used(slot), it))
+                .collect();
         }
         let known = |scalar: Scalar| {
             let value = self.program.read(value, scalar.offset.into(), scalar);
@@ -96,7 +112,10 @@ impl Lowering<'_> {
     /// A value that is no aggregate.
     pub(super) fn operand(&mut self, value: ValueId) -> Operand {
         match self.ir.kind(value) {
-            kind if kind.is_instruction() => Operand::Slot(self.slot(value)),
+            kind if kind.is_instruction() => {
+                let slot = self.slot(value);
+                self.used(slot)
+            }
             _ => self.operands(value).first().map_or(Operand::UNKNOWN, |scalar| scalar.0),
         }
     }
@@ -135,6 +154,7 @@ impl Lowering<'_> {
     fn block(&mut self, block: ValueId) -> Option<()> {
         let (ir, terminator) = (self.ir, self.ir.terminator(block)?);
         let start = self.body.blocks.last().map_or(0, |previous| previous.steps.end);
+        self.position = self.body.blocks.len();
         let mut phis = SmallVec::new();
         for instruction in ir.instructions(block).take_while(|&it| it != terminator) {
             if ir.kind(instruction) == Kind::Phi {
@@ -147,7 +167,15 @@ impl Lowering<'_> {
         let end = self.end(terminator);
         let (incoming, outgoing) = Default::default();
         let steps = start..self.body.steps.len();
-        self.body.blocks.push(Block { phis, steps, end, incoming, outgoing, last_latch: 0 });
+        self.body.blocks.push(Block {
+            phis,
+            steps,
+            end,
+            incoming,
+            outgoing,
+            last_latch: 0,
+            earliest: 0,
+        });
         Some(())
     }
 
@@ -201,6 +229,7 @@ impl Lowering<'_> {
         let mut edges = Map::default();
         for (position, &block) in order.iter().enumerate() {
             let terminator = ir.terminator(block)?;
+            self.position = position;
             if ir.kind(terminator) == Kind::Return {
                 let values = ir.operands(terminator).flat_map(|value| self.operands(value));
                 let values = values.map(|scalar| scalar.0).collect();
@@ -229,12 +258,20 @@ impl Lowering<'_> {
                     if let Some(&edge) =
                         edge.filter(|&&it| self.body.edges[it].values.len() == filled)
                     {
+                        self.position = positions[&from];
                         let scalars = self.operands(value);
                         self.body.edges[edge].values.extend(scalars.iter().map(|scalar| scalar.0));
                     }
                 }
                 filled += self.scalars(ir.type_of(phi)).len();
             }
+        }
+        let (mut earliest, mut loops_until) = (0, 0);
+        for (position, block) in self.body.blocks.iter_mut().enumerate() {
+            if position > loops_until {
+                earliest = position;
+            }
+            (block.earliest, loops_until) = (earliest, block.last_latch.max(loops_until));
         }
         // The readers do not ask that every `phi` has an entry for each predecessor.
         let body = &self.body;

@@ -22,38 +22,52 @@ pub(super) enum Meeting {
 
 type Values = SmallVec<[Value; 4]>;
 
-/// Joins one or more states. `name` may give a symbol for "whichever of these pointers it is", which
-/// then keeps what all their objects have in common: two allocations of one class keep their vtable.
-pub(super) fn join(states: &[&State], name: impl FnMut(Meeting) -> Option<Object>) -> State {
+/// Names "whichever of these pointers it is". The new object keeps what all the old ones have in
+/// common, so two allocations of one class keep their vtable.
+pub(super) trait Naming {
+    fn name(&mut self, meeting: Meeting, origin: Origin) -> Object;
+
+    /// Whether no value that is used from here on points to the object.
+    fn is_spent(&self, object: Object) -> bool;
+}
+
+/// Joins one or more states.
+pub(super) fn join(states: &[&State], naming: Option<&mut dyn Naming>) -> State {
     let (first, others) = (states[0], &states[1..]);
     if others.iter().all(|&other| other == first) {
         return first.clone();
     }
-    let mut join = Join { states, name, memory: Memory::default(), merged: Vec::new() };
+    let (memory, merged, absorbed) = Default::default();
+    let mut join = Join { states, naming, memory, merged, absorbed };
     join.memory.private = first.memory.private.clone();
     others.iter().for_each(|other| join.memory.private.intersect(&other.memory.private));
     let values = (0..first.values.len()).map(|index| join.value(index)).collect();
+    join.memory.cells.reserve(first.memory.cells.len());
     first.memory.cells.iter().for_each(|cell| join.cell(cell));
     State { values, memory: join.finish() }
 }
 
-struct Join<'a, N> {
+struct Join<'a, 'n> {
     states: &'a [&'a State],
-    name: N,
+    naming: Option<&'n mut dyn Naming>,
     memory: Memory,
-    /// The cells of the new symbols.
+    /// The cells of the new objects.
     merged: Vec<Cell>,
+    /// Private objects that go by a new name from here on, with that name.
+    absorbed: Vec<(Object, Object)>,
 }
 
-impl<N: FnMut(Meeting) -> Option<Object>> Join<'_, N> {
+/// One path's memory, and its pointer.
+type Side<'a> = (&'a Memory, Pointer);
+
+impl Join<'_, '_> {
     fn value(&mut self, index: usize) -> Value {
         let values: Values = self.states.iter().map(|state| state.values[index]).collect();
-        agreed(&values).or_else(|| self.merge(Meeting::Value(index), &values)).unwrap_or_else(
-            || {
-                self.lose(&values);
-                Value::Unknown
-            },
-        )
+        let value = agreed(&values).or_else(|| self.merge(Meeting::Value(index), &values));
+        value.unwrap_or_else(|| {
+            self.lose(&values);
+            Value::Unknown
+        })
     }
 
     fn cell(&mut self, cell: &Cell) {
@@ -63,9 +77,7 @@ impl<N: FnMut(Meeting) -> Option<Object>> Join<'_, N> {
             let meeting = Meeting::Cell(cell.object, cell.offset);
             (cell.hold == Hold::Plain).then(|| self.merge(meeting, &values))?
         });
-        if let Some(value) = value.filter(|&value| value != Value::Unknown) {
-            self.memory.cells.push(Cell { value, ..*cell });
-        }
+        self.memory.cells.extend(value.map(|value| Cell { value, ..*cell }));
     }
 
     fn lose(&mut self, values: &[Value]) {
@@ -74,54 +86,67 @@ impl<N: FnMut(Meeting) -> Option<Object>> Join<'_, N> {
         }
     }
 
-    /// A symbol for pointers whose objects have something in common. A null among them is never
-    /// loaded from, so it agrees with anything.
-    fn merge(&mut self, meeting: Meeting, values: &[Value]) -> Option<Value> {
-        let mut sides = SmallVec::<[(&Memory, Pointer); 4]>::new();
-        for (state, &value) in self.states.iter().zip(values) {
-            if value != Value::Null {
-                sides.push((&state.memory, value.pointer()?));
-            }
-        }
-        let (&(memory, first), nullable) = (sides.first()?, sides.len() < values.len());
-        let mut symbol = None;
-        for cell in memory.cells_of(first.object) {
-            let distance = i64::from(cell.offset) - i64::from(first.offset?);
-            let hold_through = |pointer: Pointer| match cell.hold {
-                Hold::Group(group) if first.group == Some(group) => pointer.group.map(Hold::Group),
-                Hold::Group(_) | Hold::Span(_) => None,
-                hold => Some(hold),
-            };
-            let found_through = |&(memory, pointer): &(&Memory, Pointer)| {
-                let key =
-                    (pointer.object, pointer.moved(Some(distance)).offset?, hold_through(pointer)?);
-                memory.cell(key, cell.size)
-            };
-            // The path with the null may not have made the names that the others use.
-            let is_timeless = cell.value.object().is_none_or(Object::is_global);
-            if (nullable && !is_timeless)
-                || sides.iter().any(|side| found_through(side) != Some(cell.value))
-            {
-                continue;
-            }
-            let pointer = *symbol.insert(symbol.or_else(|| (self.name)(meeting).map(Pointer::to))?);
-            if let Some((offset, hold)) =
-                pointer.moved(Some(distance)).offset.zip(hold_through(pointer))
-            {
-                self.merged.push(Cell { object: pointer.object, offset, hold, ..*cell });
-            }
-        }
-        symbol.inspect(|_| self.lose(values)).map(Value::Pointer)
+    fn successor(&self, object: Object) -> Option<Object> {
+        self.absorbed.iter().find(|pair| pair.0 == object).map(|pair| pair.1)
     }
 
-    fn finish(mut self) -> Memory {
-        let memories = self.states.iter().map(|state| &state.memory);
-        // Every pointer to a private object that some path holds, whether its cell stays or not.
+    /// A new object for pointers whose objects have something in common. A null among them is never
+    /// loaded from, so it agrees with anything.
+    fn merge(&mut self, meeting: Meeting, values: &[Value]) -> Option<Value> {
+        let mut sides = SmallVec::<[Side<'_>; 4]>::new();
+        for (state, &value) in self.states.iter().zip(values) {
+            if value != Value::Null {
+                let pointer = value.pointer().filter(|it| self.successor(it.object).is_none())?;
+                sides.push((&state.memory, pointer));
+            }
+        }
+        let (memory, first) = *sides.first()?;
+        let is_timeless = |cell: &Cell| cell.value.object().is_none_or(Object::is_global);
+        let common: SmallVec<[Cell; 4]> = (memory.cells_of(first.object).iter())
+            // The path with the null may not have made the names that the others use.
+            .filter(|cell| sides.len() == values.len() || is_timeless(cell))
+            .filter(|cell| {
+                sides.iter().all(|&(memory, pointer)| {
+                    transpose(cell, first, pointer).and_then(|it| memory.cell(it.key(), it.size))
+                        == Some(cell.value)
+                })
+            })
+            .copied()
+            .collect();
+        let absorbs =
+            !common.is_empty() && sides.iter().all(|&side| self.may_absorb(meeting, side));
+        let naming = self.naming.as_mut().filter(|_| !common.is_empty())?;
+        let object = naming.name(meeting, if absorbs { Origin::Heap } else { Origin::Symbol });
+        self.merged
+            .extend(common.iter().filter_map(|cell| transpose(cell, first, Pointer::to(object))));
+        self.lose(values);
+        if absorbs {
+            self.absorbed.extend(sides.iter().map(|side| (side.1.object, object)));
+        }
+        Some(Value::Pointer(Pointer::to(object)))
+    }
+
+    /// Whether a side's object can give up its name, so that the new object is as private as it was.
+    fn may_absorb(&self, meeting: Meeting, (memory, Pointer { object, .. }): Side<'_>) -> bool {
+        let is_in_other_value = self.states.iter().any(|state| {
+            let mut values = state.values.iter().enumerate();
+            values.any(|(at, it)| it.object() == Some(object) && meeting != Meeting::Value(at))
+        });
+        object.origin() == Origin::Heap
+            && !object.is_known_to_caller()
+            && memory.private.contains(object)
+            && !is_in_other_value
+            && self.naming.as_ref().is_some_and(|naming| naming.is_spent(object))
+    }
+
+    /// Every pointer to a private object that some path holds, and whether its cell stays.
+    fn links(&self) -> Vec<((Object, Object), bool)> {
         let mut links = Vec::new();
-        for memory in memories.clone() {
-            links.extend(memory.hidden.iter().map(|&pair| (pair, false)));
+        let current = |object| self.successor(object).unwrap_or(object);
+        for State { memory, .. } in self.states {
+            links.extend(memory.hidden.iter().map(|&(holder, it)| ((holder, current(it)), false)));
             for cell in &memory.cells {
-                if let Some(target) = memory.private_target(cell.value) {
+                if let Some(target) = memory.private_target(cell.value).map(current) {
                     let kept = self.memory.cell(cell.key(), cell.size).and_then(Value::object);
                     links.push(((cell.object, target), kept == Some(target)));
                 }
@@ -129,30 +154,52 @@ impl<N: FnMut(Meeting) -> Option<Object>> Join<'_, N> {
         }
         links.sort_unstable();
         links.dedup();
-        let private = &mut self.memory.private;
+        links
+    }
+
+    fn finish(mut self) -> Memory {
+        for &(old, new) in &self.absorbed {
+            let is_other = |cell: &Cell| cell.object != old && cell.value.object() != Some(old);
+            self.memory.cells.retain(is_other);
+            self.merged.retain(is_other);
+            self.memory.private.insert(new);
+        }
+        let links = self.links();
+        let mut memory = self.memory;
         let mut escaped = true;
         while std::mem::take(&mut escaped) {
             for &((holder, target), _) in &links {
-                escaped |= !private.contains(holder) && private.remove(target);
+                escaped |= !memory.private.contains(holder) && memory.private.remove(target);
             }
         }
-        let dropped = links.iter().filter(|((_, target), kept)| !kept && private.contains(*target));
-        self.memory.hidden = dropped.map(|link| link.0).collect();
-
-        let mut memory = self.memory;
+        let dropped = links.iter().filter(|((_, it), kept)| !kept && memory.private.contains(*it));
+        memory.hidden = dropped.map(|link| link.0).collect();
         for cell in self.merged {
-            debug_assert_eq!(cell.object.origin(), Origin::Symbol);
-            let at = Pointer { offset: Some(cell.offset), ..Pointer::to(cell.object) };
-            memory.learn(at, cell.size, cell.hold, cell.value);
+            memory.learn(cell.address(), cell.size, cell.hold, cell.value);
         }
         memory.equal.clone_from(&self.states[0].memory.equal);
-        for other in memories {
+        for State { memory: other, .. } in self.states {
             memory.equal.retain(|fact| other.equal.contains(fact));
             memory.clobbered |= other.clobbered;
-            other.written.iter().for_each(|&(object, extent)| memory.note_written(object, extent));
+            if memory.written.is_empty() {
+                memory.written.clone_from(&other.written);
+            } else if memory.written != other.written {
+                other.written.iter().for_each(|&(it, extent)| memory.note_written(it, extent));
+            }
         }
         memory
     }
+}
+
+/// The cell that is to the pointer `to` what `cell` is to the pointer `from`.
+pub(super) fn transpose(cell: &Cell, from: Pointer, to: Pointer) -> Option<Cell> {
+    let hold = match cell.hold {
+        Hold::Group(group) if from.group == Some(group) => Hold::Group(to.group?),
+        Hold::Group(_) | Hold::Span(_) => return None,
+        hold => hold,
+    };
+    let offset = to.moved(Some(i64::from(cell.offset) - i64::from(from.offset?))).offset?;
+    Some(Cell { object: to.object, offset, hold, ..*cell })
 }
 
 /// The one value, or a pointer into the one object.

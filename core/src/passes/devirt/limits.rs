@@ -15,17 +15,26 @@ pub(super) const FIELDS: usize = 4;
 /// Aliases and constant expressions on the way to a global.
 pub(super) const CONSTANT_DEPTH: usize = 32;
 
+/// Uses that are looked at to show that a function's address goes nowhere.
+pub(super) const IDLE_USES: usize = 32;
+
 /// Bytes of a constant whose copy is followed.
 pub(super) const CONSTANT_COPY: u64 = 256;
 
 /// Calls within one another. The analysis recurses once for each.
 pub(super) const CALL_DEPTH: usize = 40;
 
+/// Unfinished runs of one function, before it is told only how its arguments alias.
+pub(super) const ACTIVE_RUNS: usize = 3;
+
 /// Guesses at what a recursive call does.
 pub(super) const GUESSES: usize = 4;
 
 /// How many times over one run may go through its function before the loops must have settled.
 pub(super) const SWEEPS: usize = 24;
+
+/// Rounds of the pass. Another follows only if one left a function with no unknown caller.
+pub(super) const ROUNDS: usize = 4;
 
 /// Steps that calls may be followed for with no thought of thrift. A small program needs no more.
 pub(super) const FREE_STEPS: usize = 1_000_000;

@@ -39,6 +39,10 @@ impl Cell {
         (self.object, self.offset, self.hold)
     }
 
+    pub(super) fn address(&self) -> Pointer {
+        Pointer { offset: Some(self.offset), ..Pointer::to(self.object) }
+    }
+
     fn extent(&self) -> Extent {
         Extent::of(Some(self.offset), Some(self.size.into()))
     }
@@ -352,7 +356,7 @@ impl Memory {
         let covered = |cell: &&Cell| cell.hold == Hold::Plain && extent.covers(cell.extent());
         let cells: Vec<Cell> = self.cells_of(from.object).iter().filter(covered).copied().collect();
         for cell in cells {
-            self.learn(Pointer { offset: Some(cell.offset), ..from }, cell.size, hold, cell.value);
+            self.learn(cell.address(), cell.size, hold, cell.value);
         }
     }
 

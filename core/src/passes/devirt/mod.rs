@@ -9,11 +9,13 @@
 mod body;
 mod boundary;
 mod call;
+mod callers;
 mod flow;
 mod join;
 mod limits;
 mod lower;
 mod memory;
+mod names;
 mod program;
 mod promises;
 mod report;
@@ -27,7 +29,8 @@ mod verdict;
 
 pub(super) use report::Report;
 
-use crate::ids::ModuleId;
+use crate::hash::Map;
+use crate::ids::{ModuleId, ValueId};
 use crate::invalid::Invalid;
 use crate::ir::Ir;
 use crate::kind::Kind;
@@ -38,23 +41,35 @@ use verdict::Verdict;
 pub(super) fn run(ir: &mut Ir) -> Result<Report, Invalid> {
     let mut report = Report::default();
     for module in ir.modules() {
-        for (call, target) in verdicts(ir, module) {
-            if let Ok(target) = target {
-                rewrite::make_direct(ir, call, target)?;
+        let mut outcomes = Map::default();
+        let mut functions: Vec<ValueId> = ir.globals(module, Kind::Function).collect();
+        for _ in 0..limits::ROUNDS {
+            let mut targets = Vec::new();
+            for (call, verdict) in verdicts(ir, module, &functions) {
+                if let Ok(target) = verdict {
+                    rewrite::make_direct(ir, call, target)?;
+                    targets.push(target);
+                }
+                outcomes.insert(call, verdict.map(drop));
             }
-            report.count(target.map(drop));
+            // With the last use of its address gone, a target's arguments are worth another look.
+            functions = callers::closed_from(ir, targets);
+            if !functions.iter().flat_map(|&it| ir.body(it)).any(|it| lower::is_indirect(ir, it)) {
+                break;
+            }
         }
+        outcomes.into_values().for_each(|outcome| report.count(outcome));
     }
     Ok(report)
 }
 
-fn verdicts(ir: &Ir, module: ModuleId) -> Vec<Verdict> {
+fn verdicts(ir: &Ir, module: ModuleId, functions: &[ValueId]) -> Vec<Verdict> {
     let Some(program) = Program::new(ir, module) else {
-        let calls = ir.globals(module, Kind::Function).flat_map(|function| ir.body(function));
+        let calls = functions.iter().flat_map(|&function| ir.body(function));
         let calls = calls.filter(|&instruction| lower::is_indirect(ir, instruction));
         return calls.map(|call| (call, Err(Reason::Skipped))).collect();
     };
-    let mut verdicts = verdict::decide(&program);
+    let mut verdicts = verdict::decide(&program, functions);
     for (call, verdict) in &mut verdicts {
         if let (Some(call), Ok(target)) = (ir.call_site(*call), *verdict)
             && !rewrite::is_allowed(&program, &call, target)

@@ -1,5 +1,6 @@
 //! What the linker and the rest of the program allow the analysis to believe of a module's globals.
 
+use super::callers::is_in_section;
 use super::limits;
 use super::scalar::{Class, Scalar};
 use super::value::{Object, Origin, Pointer, Value};
@@ -72,11 +73,6 @@ impl<'a> Program<'a> {
     /// Whether all that is done with a variable's address is to load from it.
     fn is_only_read(&self, variable: ValueId) -> bool {
         let ir = self.ir;
-        let shape = ir.shape(variable);
-        // What lies in a named section can be found without its name.
-        if !ir.string(ir.extras(&shape).section).is_empty() {
-            return false;
-        }
         let mut addresses = vec![variable];
         while let Some(address) = addresses.pop() {
             for Use { user, .. } in ir.uses(address) {
@@ -87,7 +83,8 @@ impl<'a> Program<'a> {
                 }
             }
         }
-        !shape.flags.contains(Flags::EXTERNALLY_INITIALIZED)
+        !ir.shape(variable).flags.contains(Flags::EXTERNALLY_INITIALIZED)
+            && !is_in_section(ir, variable)
     }
 
     /// Whether the module's body or initializer is, or means the same as, the one that will be used.

@@ -15,7 +15,7 @@ macro_rules! reasons {
 reasons! {
     Argument "the pointer comes from an argument that could be anything",
     Returned "the pointer comes from a call that does not show what it is",
-    Overwritten "the object may have been written by code that is not followed",
+    Overwritten "the object was built, or may have been changed, by code that is not followed",
     Variable "the pointer comes from a global variable",
     Table "the table is defined elsewhere, or may be replaced",
     Several "the target differs between paths or callers",

@@ -4,62 +4,14 @@
 use smallvec::SmallVec;
 
 use super::body::{Body, End, Operand, Slot};
-use super::join::{Meeting, State, join};
+use super::join::{State, join};
 use super::memory::Memory;
+use super::names::{AtBlock, Names, Place};
 use super::report::Reason;
 use super::scalar::Class;
 use super::solver::{Finding, Solver, Summary};
 use super::value::{Object, Origin, Pointer, Value};
 use super::{boundary, limits};
-use crate::hash::Map;
-
-/// What a name stands for, so that each pass through a loop gives it the same one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Place {
-    Slot(Slot),
-    /// What the callee of this call calls its n-th object, on return or on an exception.
-    FromCallee(Slot, usize, bool),
-    /// A choice among pointers at the head of this block. The block after the last is the exit.
-    Join(usize, Meeting),
-}
-
-/// The objects of a run.
-pub(super) struct Names {
-    indices: Map<Place, usize>,
-    /// For each object, why it is not known what it holds.
-    reasons: Vec<Reason>,
-}
-
-impl Names {
-    pub(super) fn get(
-        &mut self,
-        place: Place,
-        origin: Origin,
-        non_null: bool,
-        reason: Reason,
-    ) -> Object {
-        let index = *self.indices.entry(place).or_insert(self.reasons.len());
-        self.reasons.resize(self.reasons.len().max(index + 1), reason);
-        self.reasons[index] = reason;
-        Object::new(origin, index, non_null)
-    }
-
-    pub(super) fn symbol(&mut self, place: Place, reason: Reason) -> Object {
-        self.get(place, Origin::Symbol, false, reason)
-    }
-
-    /// Why a value, or what it points to, is not known.
-    pub(super) fn reason(&self, value: Value) -> Reason {
-        let Some(pointer) = value.pointer() else { return Reason::Computed };
-        match pointer.object.origin() {
-            Origin::Symbol => self.reasons[pointer.object.index()],
-            _ if pointer.offset.is_none() => Reason::Computed,
-            Origin::Constant => Reason::Table,
-            Origin::Variable | Origin::Foreign => Reason::Variable,
-            Origin::Stack | Origin::Heap => Reason::Overwritten,
-        }
-    }
-}
 
 pub(super) struct Run<'a, 'p> {
     pub(super) solver: &'a mut Solver<'p>,
@@ -88,11 +40,8 @@ impl<'a, 'p> Run<'a, 'p> {
         let mut run = Self {
             solver,
             body,
-            values: vec![Value::Unknown; body.slots as usize],
-            names: Names {
-                indices: Map::default(),
-                reasons: vec![Reason::Argument; inherited.len()],
-            },
+            values: vec![Value::Unknown; body.last_uses.len()],
+            names: Names::new(inherited.len()),
             findings: vec![Finding::default(); body.calls.len()],
             has_caller: entry.is_some(),
             edges: vec![None; body.edges.len()],
@@ -110,8 +59,16 @@ impl<'a, 'p> Run<'a, 'p> {
         for (slot, &(class, no_alias)) in (0..).zip(&self.body.parameters) {
             let value = match entry {
                 Some(state) => state.values[slot as usize],
-                None if no_alias && class == Class::Pointer => {
-                    self.allocate(slot, Origin::Heap, false, &mut memory)
+                None if class == Class::Pointer => {
+                    let origin = if no_alias { Origin::Heap } else { Origin::Symbol };
+                    let object = self
+                        .names
+                        .get(Place::Slot(slot), origin, false, Reason::Argument)
+                        .inherited();
+                    if no_alias {
+                        memory.private.insert(object);
+                    }
+                    Value::Pointer(Pointer::to(object))
                 }
                 None => Value::Unknown,
             };
@@ -150,8 +107,7 @@ impl<'a, 'p> Run<'a, 'p> {
 
     fn arrive(&mut self, index: usize) -> Option<Memory> {
         let block = &self.body.blocks[index];
-        let states = block.incoming.iter().filter_map(|&edge| self.edges[edge].as_ref());
-        let state = meet(&states.collect::<SmallVec<[_; 4]>>(), index, &mut self.names)?;
+        let state = self.meet(block.incoming.iter().copied(), index, block.earliest)?;
         for (&(slot, class), value) in block.phis.iter().zip(state.values) {
             self.define(slot, class, value, Reason::Several);
         }
@@ -220,16 +176,31 @@ impl<'a, 'p> Run<'a, 'p> {
         memory.discard(is_local);
         let state = State { values: Vec::new(), memory };
         self.unwound = Some(match &self.unwound {
-            Some(known) => join(&[known, &state], |_| None),
+            Some(known) => join(&[known, &state], None),
             None => state,
         });
     }
 
     fn returned(&mut self) -> Option<State> {
-        let exits =
-            self.body.edges.iter().zip(&self.edges).filter(|(edge, _)| edge.target.is_none());
-        let states: Vec<&State> = exits.filter_map(|(_, state)| state.as_ref()).collect();
-        meet(&states, self.body.blocks.len(), &mut self.names)
+        let (body, exit) = (self.body, self.body.blocks.len());
+        self.meet(
+            (0..body.edges.len()).filter(|&edge| body.edges[edge].target.is_none()),
+            exit,
+            exit,
+        )
+    }
+
+    /// Joins those of the edges that have been taken.
+    fn meet(
+        &mut self,
+        edges: impl Iterator<Item = usize>,
+        block: usize,
+        earliest: usize,
+    ) -> Option<State> {
+        let states: SmallVec<[_; 4]> = edges.filter_map(|edge| self.edges[edge].as_ref()).collect();
+        let (names, values, last_uses) = (&mut self.names, &self.values, &self.body.last_uses);
+        let mut naming = AtBlock { names, block, values, last_uses, earliest };
+        (!states.is_empty()).then(|| join(&states, Some(&mut naming)))
     }
 
     pub(super) fn get(&self, operand: Operand, memory: &Memory) -> Value {
@@ -269,9 +240,4 @@ impl<'a, 'p> Run<'a, 'p> {
 
 fn is_local(object: Object) -> bool {
     object.origin() == Origin::Stack
-}
-
-fn meet(states: &[&State], block: usize, names: &mut Names) -> Option<State> {
-    let name = |meeting| Some(names.symbol(Place::Join(block, meeting), Reason::Several));
-    (!states.is_empty()).then(|| join(states, name))
 }

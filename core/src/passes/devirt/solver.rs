@@ -131,7 +131,9 @@ impl<'a> Solver<'a> {
             let key = (function, state, bindings.objects());
             let run = match self.known.get(&key) {
                 Some(&run) => run,
-                None if active <= level + 1 && self.can_afford(function, level) => {
+                None if active < limits::ACTIVE_RUNS + level
+                    && self.can_afford(function, level) =>
+                {
                     self.functions[function].runs[level] += 1;
                     self.solve(Rc::new(key), &body)
                 }

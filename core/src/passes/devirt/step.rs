@@ -4,8 +4,9 @@ use super::body::{Operand, Slot, Step};
 use super::join::{State, join};
 use super::limits;
 use super::memory::{Extent, Hold, Memory};
+use super::names::{AtSelect, Place};
 use super::report::Reason;
-use super::run::{Place, Run};
+use super::run::Run;
 use super::scalar::{Class, Scalar};
 use super::value::{Origin, Pointer, Value, sign_extend, truncate};
 
@@ -101,10 +102,7 @@ impl Run<'_, '_> {
                 };
             }
             Step::Freeze { span, ends, from, size } => {
-                let span = self.names.symbol(Place::Slot(span), Reason::Computed);
-                if let Some(from) = self.get(from, memory).pointer() {
-                    memory.freeze(from, size, if ends { Hold::Span(span) } else { Hold::Forever });
-                }
+                self.freeze(span, ends, self.get(from, memory), size, memory);
             }
             Step::Thaw { span } => {
                 memory.thaw(self.names.symbol(Place::Slot(span), Reason::Computed))
@@ -139,8 +137,7 @@ impl Run<'_, '_> {
         }
         let [left, right] =
             choices.map(|choice| State { values: vec![choice], memory: memory.clone() });
-        let state =
-            join(&[&left, &right], |_| Some(self.names.symbol(Place::Slot(to), Reason::Several)));
+        let state = join(&[&left, &right], Some(&mut AtSelect(&mut self.names, to)));
         *memory = state.memory;
         state.values[0]
     }
@@ -177,6 +174,22 @@ impl Run<'_, '_> {
                 memory.learn(from, size, Hold::Group(group), value);
             }
         }
+    }
+
+    fn freeze(&mut self, span: Slot, ends: bool, from: Value, size: u64, memory: &mut Memory) {
+        let Some(from) = from.pointer() else { return };
+        // A vtable pointer that is not known yet gets a symbol, for a later `llvm.assume` to settle.
+        let word = self.solver.program.pointer_size();
+        if let Ok(word) = word.try_into()
+            && !memory.private.contains(from.object)
+            && memory.load(from, word, false).is_none()
+        {
+            let symbol =
+                self.names.symbol(Place::Frozen(span), self.names.reason(Value::Pointer(from)));
+            memory.learn(from, word, Hold::Plain, Value::Pointer(Pointer::to(symbol)));
+        }
+        let span = self.names.symbol(Place::Slot(span), Reason::Computed);
+        memory.freeze(from, size, if ends { Hold::Span(span) } else { Hold::Forever });
     }
 
     fn transfer(&mut self, to: Value, from: Value, size: Option<u64>, memory: &mut Memory) {

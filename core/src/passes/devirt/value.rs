@@ -71,7 +71,14 @@ impl Object {
     /// Whether two different objects, both in reach of unknown pointers, may be the same memory.
     pub(super) fn may_alias(self, other: Self) -> bool {
         let either = |origin| self.origin() == origin || other.origin() == origin;
-        either(Origin::Symbol) || (either(Origin::Foreign) && self.is_global() && other.is_global())
+        // What the caller passed cannot be something that was allocated afterwards.
+        let predates = |old: Self, new: Self| {
+            old.0 & Self::INHERITED != 0
+                && !new.is_known_to_caller()
+                && new.origin() != Origin::Symbol
+        };
+        (either(Origin::Symbol) && !predates(self, other) && !predates(other, self))
+            || (either(Origin::Foreign) && self.is_global() && other.is_global())
     }
 }
 

@@ -4,34 +4,25 @@
 //! address is taken. It is run once with nothing known. A *closed* one has only the runs that its
 //! callers start.
 
+use super::callers::all_callers;
 use super::lower::is_indirect;
 use super::program::Program;
 use super::report::Reason;
 use super::solver::{Solver, Visit};
 use crate::hash::{Map, Set};
 use crate::ids::ValueId;
-use crate::ir::Ir;
-use crate::kind::Kind;
 
 /// An indirect call, with the function that it always calls or the reason why there is none.
 pub(super) type Verdict = (ValueId, Result<ValueId, Reason>);
 
-fn is_closed(ir: &Ir, function: ValueId) -> bool {
-    let shape = ir.shape(function);
-    shape.binding.linkage.is_local() && ir.uses(function).all(|operand| ir.is_callee(operand))
-}
-
-/// The verdicts on a module's indirect calls, in order.
-pub(super) fn decide(program: &Program<'_>) -> Vec<Verdict> {
+/// The verdicts on the indirect calls of some functions, in order.
+pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdict> {
     let ir = program.ir;
-    let functions = program.globals.iter().take_while(|&&global| ir.kind(global) == Kind::Function);
     let (mut calls, mut holders, mut instructions) = (Vec::new(), Vec::new(), 0);
-    for (number, &function) in functions.enumerate() {
-        let before = calls.len();
-        calls.extend(
-            ir.body(function).inspect(|_| instructions += 1).filter(|&it| is_indirect(ir, it)),
-        );
-        holders.extend((calls.len() > before).then_some(number));
+    for &function in functions {
+        let (before, body) = (calls.len(), ir.body(function).inspect(|_| instructions += 1));
+        calls.extend(body.filter(|&instruction| is_indirect(ir, instruction)));
+        holders.extend(program.number(function).filter(|_| calls.len() > before));
     }
     let (open, closed) = relevant(program, holders);
 
@@ -83,9 +74,8 @@ fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<
         if !seen.insert(number) {
             continue;
         }
-        let callers =
-            ir.uses(function).map(|operand| program.number(ir.function_of(operand.user)?));
-        match is_closed(ir, function).then(|| callers.collect::<Option<Vec<_>>>()).flatten() {
+        let numbers = |callers: Vec<_>| callers.into_iter().map(|it| program.number(it)).collect();
+        match all_callers(ir, function).and_then::<Vec<_>, _>(numbers) {
             Some(callers) => {
                 closed.insert(number);
                 holders.extend(callers);

@@ -1,0 +1,71 @@
+//! Which functions have no callers but those that can be seen.
+
+use super::limits;
+use crate::hash::Set;
+use crate::ids::{Use, ValueId};
+use crate::ir::Ir;
+use crate::kind::Kind;
+use crate::schema::attribute::AttributeKind;
+
+/// The function around each call to this one. None if it is exported or its address is taken.
+pub(super) fn all_callers(ir: &Ir, function: ValueId) -> Option<Vec<ValueId>> {
+    ir.shape(function).binding.linkage.is_local().then_some(())?;
+    let uses = ir.uses(function).filter(|&operand| ir.is_callee(operand) || !is_idle(ir, operand));
+    uses.map(|operand| ir.function_of(operand.user).filter(|_| ir.is_callee(operand))).collect()
+}
+
+/// Whether a use of an address leads nowhere, as when all calls through a table have been made direct.
+fn is_idle(ir: &Ir, operand: Use) -> bool {
+    let mut waiting = vec![operand];
+    for _ in 0..limits::IDLE_USES {
+        let Some(operand) = waiting.pop() else { return true };
+        let Some(next) = receiver(ir, operand) else { return false };
+        waiting.extend(ir.uses(next).take(limits::IDLE_USES));
+    }
+    false
+}
+
+/// The value through whose uses alone an operand can be had again.
+fn receiver(ir: &Ir, Use { user, index }: Use) -> Option<ValueId> {
+    let is_local = |global| ir.shape(global).binding.linkage.is_local();
+    match ir.kind(user) {
+        Kind::Aggregate | Kind::Expression => Some(user),
+        Kind::Variable => (is_local(user) && !is_in_section(ir, user)).then_some(user),
+        _ => {
+            let call = ir.call_site(user).filter(|call| {
+                ir.kind(call.callee) == Kind::Function
+                    && is_local(call.callee)
+                    && ir.shape(call.callee).element == call.shape.element
+                    && !has_unseen_code(ir, call.callee)
+            })?;
+            ir.arguments(call.callee).nth(call.argument_at(index)? as usize)
+        }
+    }
+}
+
+/// What lies in a named section can be found without its name.
+pub(super) fn is_in_section(ir: &Ir, global: ValueId) -> bool {
+    !ir.string(ir.extras(&ir.shape(global)).section).is_empty()
+}
+
+/// Whether a function may do more than its instructions say, even with an argument that none uses.
+pub(super) fn has_unseen_code(ir: &Ir, function: ValueId) -> bool {
+    let attributes = ir.function_attributes(ir.shape(function).attributes);
+    ir.has_attribute(attributes, AttributeKind::Naked)
+        || ir.function_parts(function).prologue.is_some()
+}
+
+/// Those of `functions` whose callers can all be seen, with all such functions that they call.
+pub(super) fn closed_from(ir: &Ir, mut functions: Vec<ValueId>) -> Vec<ValueId> {
+    let (mut closed, mut seen) = (Vec::new(), Set::default());
+    while let Some(function) = functions.pop() {
+        if ir.kind(function) == Kind::Function
+            && seen.insert(function)
+            && all_callers(ir, function).is_some()
+        {
+            closed.push(function);
+            functions.extend(ir.body(function).filter_map(|instruction| ir.callee(instruction)));
+        }
+    }
+    closed
+}

@@ -1,0 +1,100 @@
+//! The names that a run gives to the objects that it meets.
+
+use super::body::Slot;
+use super::join::{Meeting, Naming};
+use super::report::Reason;
+use super::value::{Object, Origin, Value};
+use crate::hash::Map;
+
+/// What a name stands for, so that each pass through a loop gives it the same one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Slot(Slot),
+    /// What this `llvm.invariant.start` finds at its address.
+    Frozen(Slot),
+    /// What the callee of this call calls its n-th object, on return or on an exception.
+    FromCallee(Slot, usize, bool),
+    /// A choice among pointers at the head of this block. The block after the last is the exit.
+    Join(usize, Meeting),
+}
+
+/// The objects of a run.
+pub(super) struct Names {
+    indices: Map<Place, usize>,
+    /// For each object, why it is not known what it holds.
+    reasons: Vec<Reason>,
+}
+
+impl Names {
+    /// The first numbers go to the objects that the caller handed over.
+    pub(super) fn new(inherited: usize) -> Self {
+        Self { indices: Map::default(), reasons: vec![Reason::Argument; inherited] }
+    }
+
+    pub(super) fn get(
+        &mut self,
+        place: Place,
+        origin: Origin,
+        non_null: bool,
+        reason: Reason,
+    ) -> Object {
+        let index = *self.indices.entry(place).or_insert(self.reasons.len());
+        self.reasons.resize(self.reasons.len().max(index + 1), reason);
+        self.reasons[index] = reason;
+        Object::new(origin, index, non_null)
+    }
+
+    pub(super) fn symbol(&mut self, place: Place, reason: Reason) -> Object {
+        self.get(place, Origin::Symbol, false, reason)
+    }
+
+    /// Why a value, or what it points to, is not known.
+    pub(super) fn reason(&self, value: Value) -> Reason {
+        let Some(pointer) = value.pointer() else { return Reason::Computed };
+        match pointer.object.origin() {
+            Origin::Symbol => self.reasons[pointer.object.index()],
+            _ if pointer.offset.is_none() => Reason::Computed,
+            Origin::Constant => Reason::Table,
+            Origin::Variable | Origin::Foreign => Reason::Variable,
+            Origin::Heap if self.reasons[pointer.object.index()] == Reason::Argument => {
+                Reason::Argument
+            }
+            Origin::Stack | Origin::Heap => Reason::Overwritten,
+        }
+    }
+}
+
+/// Names what meets at the head of a block.
+pub(super) struct AtBlock<'a> {
+    pub(super) names: &'a mut Names,
+    pub(super) block: usize,
+    /// The run's values, and the last block that uses each.
+    pub(super) values: &'a [Value],
+    pub(super) last_uses: &'a [usize],
+    /// The first block that may still be reached.
+    pub(super) earliest: usize,
+}
+
+impl Naming for AtBlock<'_> {
+    fn name(&mut self, meeting: Meeting, origin: Origin) -> Object {
+        self.names.get(Place::Join(self.block, meeting), origin, false, Reason::Several)
+    }
+
+    fn is_spent(&self, object: Object) -> bool {
+        let mut slots = self.values.iter().zip(self.last_uses);
+        slots.all(|(value, &last_use)| last_use < self.earliest || value.object() != Some(object))
+    }
+}
+
+/// Names the result of a `select`.
+pub(super) struct AtSelect<'a>(pub(super) &'a mut Names, pub(super) Slot);
+
+impl Naming for AtSelect<'_> {
+    fn name(&mut self, _: Meeting, origin: Origin) -> Object {
+        self.0.get(Place::Slot(self.1), origin, false, Reason::Several)
+    }
+
+    fn is_spent(&self, _: Object) -> bool {
+        false
+    }
+}

@@ -1,0 +1,179 @@
+//! Which calls `devirt` makes direct, and which it keeps. `scripts/check-devirt` has LLVM verify the
+//! results of the same fixtures, and runs whole programs.
+
+use std::fmt::Write;
+
+use irweigh_core::layout::Packed;
+use irweigh_core::table::Dense;
+use irweigh_core::{Input, Ir, Kind, Pass, PassReport, ValueId, Variant};
+
+const PRELUDE: &str = include_str!("prelude.ll");
+const CALL: &str = "%table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs";
+
+fn read(modules: &[&str]) -> Box<Ir> {
+    let mut ir: Box<Ir> = Box::new(Ir::<Variant<Packed, Dense>>::default());
+    for module in modules {
+        let source = format!("{PRELUDE}{module}").into_bytes();
+        Input::from_bytes("test.ll", source).unwrap().read_into(&mut ir).unwrap();
+    }
+    ir
+}
+
+fn devirtualized(module: &str) -> (Box<Ir>, PassReport) {
+    let mut ir = read(&[module]);
+    let report = Pass::Devirt.run(&mut ir).unwrap();
+    (ir, report)
+}
+
+/// The name of each callee in a function; empty for an indirect call.
+fn callees(ir: &Ir, function: ValueId) -> Vec<&str> {
+    let callees = ir.body(function).filter_map(|id| ir.call_site(id)).map(|call| call.callee);
+    let name = |id| match ir.kind(id) {
+        Kind::Function => ir.name(id),
+        Kind::Alias | Kind::InlineAsm => b"other".as_slice(),
+        _ => b"",
+    };
+    callees.map(|id| str::from_utf8(name(id)).unwrap()).collect()
+}
+
+fn last_callee<'a>(ir: &'a Ir, name: &str) -> &'a str {
+    let function = ir.find_global(Default::default(), name.as_bytes()).unwrap();
+    callees(ir, function).last().unwrap()
+}
+
+/// Checks every function against its name. Where it is one of the prelude's, the target is `two`.
+fn assert_as_named(module: &str) {
+    let (ir, report) = devirtualized(module);
+    assert!(report.changes() > 0);
+    for function in ir.all_globals(Kind::Function) {
+        let (name, callees) = (str::from_utf8(ir.name(function)).unwrap(), callees(&ir, function));
+        if name.starts_with("direct_") {
+            assert!(!callees.contains(&"") && !callees.contains(&"four"), "{name}: {callees:?}");
+        } else if name.starts_with("keep_") {
+            assert!(callees.contains(&""), "{name}: {callees:?}");
+        }
+    }
+}
+
+#[test]
+fn a_vtable_pointer_is_followed_until_something_may_overwrite_it() {
+    assert_as_named(include_str!("memory.ll"));
+}
+
+#[test]
+fn a_call_is_believed_as_far_as_its_linkage_and_attributes_allow() {
+    assert_as_named(include_str!("calls.ll"));
+}
+
+#[test]
+fn a_promise_counts_only_where_it_holds() {
+    assert_as_named(include_str!("promises.ll"));
+}
+
+#[test]
+fn only_a_fixed_table_and_a_fitting_target_make_a_call_direct() {
+    assert_as_named(include_str!("tables.ll"));
+}
+
+#[test]
+fn the_loads_that_found_the_target_are_erased() {
+    let (ir, _) = devirtualized(&format!(
+        "define i32 @f(ptr %object) {{ store ptr @cats, ptr %object {CALL} }}"
+    ));
+    let function = ir.find_global(Default::default(), b"f").unwrap();
+    let kinds: Vec<_> = ir.body(function).map(|id| ir.kind(id)).collect();
+    assert_eq!(kinds, [Kind::Store, Kind::Call, Kind::Return]);
+    assert_eq!(last_callee(&ir, "f"), "four");
+}
+
+#[test]
+fn the_report_counts_the_reasons() {
+    let (_, report) = devirtualized(&format!(
+        "define i32 @a(ptr %object) {{ {CALL} }}
+         define i32 @b(ptr %object) {{ {CALL} }}
+         define i32 @c(ptr %object) {{ store ptr @cats, ptr %object {CALL} }}
+         define internal i32 @d(ptr %object) {{ {CALL} }}"
+    ));
+    let expected = "devirt: made 1 of 4 indirect calls direct
+  2 kept: the pointer comes from an argument that could be anything
+  1 kept: the call is never reached";
+    assert_eq!(report.to_string(), expected);
+}
+
+#[test]
+fn one_module_tells_nothing_of_another() {
+    let caller = format!(
+        "declare void @construct(ptr)
+         define i32 @f(ptr %object) {{ call void @construct(ptr %object) {CALL} }}"
+    );
+    let constructor =
+        "define void @construct(ptr %object) { store ptr @cats, ptr %object ret void }";
+    let both = caller.replace("declare void @construct(ptr)", constructor);
+    let mut ir = read(&[&caller, &both]);
+    assert_eq!(Pass::Devirt.run(&mut ir).unwrap().changes(), 1);
+    assert_eq!(last_callee(&ir, "f"), "");
+}
+
+#[test]
+fn an_exported_constructor_is_not_believed_under_semantic_interposition() {
+    let module = format!(
+        "define void @construct(ptr %object) {{ store ptr @birds, ptr %object ret void }}
+         define i32 @f(ptr %object) {{ call void @construct(ptr %object) {CALL} }}"
+    );
+    let flag = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"SemanticInterposition\", i32 1}";
+    assert_eq!(last_callee(&devirtualized(&module).0, "f"), "two");
+    assert_eq!(last_callee(&devirtualized(&format!("{module}\n{flag}")).0, "f"), "");
+}
+
+/// `depth` functions that each call the next `width` times; the last one overwrites the object.
+fn call_tree(depth: usize, width: usize) -> String {
+    let mut module = String::new();
+    for level in 0..depth {
+        writeln!(module, "define internal void @f{level}(ptr %object, i64 %path) {{").unwrap();
+        writeln!(module, "%shifted = mul i64 %path, {width}").unwrap();
+        for branch in 0..width {
+            let next = level + 1;
+            writeln!(module, "%path{branch} = add i64 %shifted, {branch}").unwrap();
+            writeln!(module, "call void @f{next}(ptr %object, i64 %path{branch})").unwrap();
+        }
+        module += "ret void }\n";
+    }
+    module
+        + &format!(
+            "define internal void @f{depth}(ptr %object, i64 %path) {{ store ptr @cats, ptr %object ret void }}
+             define i32 @top() {{
+               %object = alloca ptr
+               store ptr @birds, ptr %object
+               call void @f0(ptr %object, i64 0)
+               {CALL}
+             }}"
+        )
+}
+
+#[test]
+fn a_chain_of_calls_that_is_too_long_to_follow_is_left_alone() {
+    assert_eq!(last_callee(&devirtualized(&call_tree(10, 1)).0, "top"), "four");
+    assert_eq!(last_callee(&devirtualized(&call_tree(5000, 1)).0, "top"), "");
+}
+
+#[test]
+fn more_paths_through_calls_than_can_be_counted_are_followed_in_less_detail() {
+    assert_eq!(last_callee(&devirtualized(&call_tree(30, 4)).0, "top"), "four");
+}
+
+#[test]
+fn a_pointer_that_no_longer_fits_among_the_known_cells_is_not_forgotten() {
+    let mut module =
+        "define i32 @f() { %all = alloca [999 x ptr] %object = alloca ptr\n".to_owned();
+    module += "store ptr @birds, ptr %object\n";
+    for index in 0..999 {
+        let stored = if index == 900 { "%object" } else { "@two" };
+        writeln!(module, "%at{index} = getelementptr ptr, ptr %all, i64 {index}").unwrap();
+        writeln!(module, "store ptr {stored}, ptr %at{index}").unwrap();
+    }
+    write!(module, "%same = load ptr, ptr %at900 store ptr @cats, ptr %same {CALL} }}").unwrap();
+    assert_ne!(last_callee(&devirtualized(&module).0, "f"), "two");
+}

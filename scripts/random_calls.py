@@ -1,0 +1,173 @@
+"""Writes random C++ programs that build, link, alias, copy and retype objects, and call through them.
+
+Every pointer is valid at all times and every run ends, so what a program prints is defined.
+"""
+
+import random
+
+PRELUDE = """
+struct Object;
+struct Table { void (*method)(Object *); };
+struct Object { const Table *table; Object *next; long count; };
+extern "C" {
+void *malloc(unsigned long) noexcept __attribute__((malloc));
+void note(int) noexcept;
+bool toss() noexcept;
+void fail();
+void keep(Object *) noexcept;
+Object *kept() noexcept;
+void retype(Object *) noexcept;
+void retype_kept() noexcept;
+extern const Table foreign;
+}
+"""
+
+# What the pass does not see.
+RUNTIME = (
+    PRELUDE
+    + """
+#include <cstdio>
+void start(int);
+extern const int starts;
+static unsigned state, digest;
+static Object spare, *held;
+extern "C" {
+void note(int event) noexcept { digest = digest * 31 + event; }
+bool toss() noexcept { return (state = state * 1664525 + 1013904223) >> 31; }
+void fail() { if (toss()) throw 0; }
+void keep(Object *object) noexcept { held = object; }
+Object *kept() noexcept { return held; }
+void retype(Object *object) noexcept { object->table = &foreign; }
+void retype_kept() noexcept { retype(toss() ? held : held->next); }
+const Table foreign = {[](Object *) { note(9); }};
+}
+int main() {
+  for (int index = 0; index < starts; ++index) {
+    for (unsigned seed = 0; seed < 64; ++seed) {
+      state = seed * 2654435761u;
+      spare = {&foreign, &spare, 0};
+      held = &spare;
+      try { start(index); } catch (int) { note(8); }
+    }
+    std::printf("%d %u\\n", index, digest);
+  }
+}
+"""
+)
+
+CLASSES = """
+extern const Table tables[3];
+static void first(Object *) { note(1); }
+static void second(Object *object) { object->count++; note(2); }
+static void third(Object *object) { object->next->table = &tables[0]; note(3); }
+const Table tables[3] = {{first}, {second}, {third}};
+static Object *global;
+static int fuel;
+static Object *make(int kind) {
+  Object *object = (Object *)malloc(sizeof(Object));
+  *object = {&tables[kind], object, 0};
+  return object;
+}
+"""
+
+# A, B and C stand for pointers, V for a variable, K for a class and H for a helper.
+SIMPLE = {
+    "A->table->method(A);": 24,
+    "V = make(K);": 6,
+    "V = A;": 5,
+    "V = toss() ? make(1) : make(1);": 2,
+    "V = toss() ? A : B;": 2,
+    "V = A->count & 1 ? B : C;": 1,
+    "A->table = &tables[K];": 8,
+    "A->table = B->table;": 2,
+    "A->next = B;": 6,
+    "A->count = K;": 2,
+    "__builtin_memmove(A, B, sizeof(Object));": 2,
+    "__builtin_memmove(&A->next, &B->next, toss() ? 8 : 16);": 1,
+    "*(long *)&A->next = *(long *)&B->next;": 1,
+    "V = (Object *)((long)A ^ (fuel > 99));": 1,
+    "{ Object *two[] = {A, B}; V = two[toss()]; }": 1,
+    "{ Object *two[] = {A, B}; two[toss()] = C; V = two[0]; }": 1,
+    "{ Object **either = toss() ? &V : &V; *either = A; }": 1,
+    "{ Object *maybe = toss() ? A : nullptr; if (maybe) V = maybe; }": 1,
+    "{ Object *maybe = nullptr; if (toss()) maybe = make(K); if (maybe) V = maybe; }": 1,
+    "if (A->table == &tables[K]) B->table->method(B);": 1,
+    "global = A;": 1,
+    "V = global;": 1,
+    "keep(A);": 1,
+    "V = kept();": 1,
+    "retype(A);": 1,
+    "retype_kept();": 2,
+    "fail();": 2,
+    "if (toss()) return A;": 1,
+    "V = H(A, B, K);": 10,
+    "if (fuel-- > 0) V = H(A, B, depth);": 3,
+}
+NESTED = {
+    "if (toss()) { S }": 4,
+    "if (toss()) { S } else { S }": 4,
+    "if (A == B) { S } else { S }": 1,
+    "if (toss()) { a = make(1); S } else { a = make(1); S }": 2,
+    "if (depth == K) { S } else { S }": 2,
+    "if (A->count == K) { S } else { S }": 1,
+    "while (toss()) { S }": 3,
+    "for (int i = 0; i < 2; ++i) { S }": 2,
+    "try { S } catch (int) { S }": 2,
+}
+HELPERS = 3
+
+
+class Family:
+    """A few helpers and the function that starts them, with their own choice of statements."""
+
+    def __init__(self, index: int, chance: random.Random) -> None:
+        self.index, self.chance = index, chance
+        forms = SIMPLE | NESTED
+        self.forms = {form: weight for form, weight in forms.items() if chance.random() < weight / 5 + 0.2}
+        self.level = 0
+
+    def statements(self, count: int, nesting: int) -> str:
+        forms = [form for form in self.forms if nesting or form in SIMPLE]
+        chosen = self.chance.choices(forms, [self.forms[form] for form in forms], k=count)
+        return " ".join(self.fill(form, nesting) for form in chosen)
+
+    def fill(self, form: str, nesting: int) -> str:
+        choose = self.chance.choice
+        # Only a call that spends fuel may go back up.
+        callees = range(HELPERS if "fuel--" in form else self.level)
+        if "H(" in form and not callees:
+            return ""
+        pointers = {letter: choose("abc") + choose(["", "", "", "->next"]) for letter in "ABC"}
+        parts = {
+            "V": lambda: choose("abc"),
+            "K": lambda: choose("012"),
+            "H": lambda: f"helper{self.index}_{choose(callees)}",
+            "S": lambda: self.statements(self.chance.randint(1, 3), nesting - 1),
+        }
+        return "".join(parts[letter]() if letter in parts else pointers.get(letter, letter) for letter in form)
+
+    def text(self) -> str:
+        heads = [f"static Object *helper{self.index}_{at}(Object *a, Object *b, int depth)" for at in range(HELPERS)]
+        lines = [f"{head};" for head in heads]
+        for self.level, head in enumerate(heads):
+            body = self.statements(self.chance.randint(1, 4), 2)
+            lines.append(f"{head} {{ Object *c = a; {body} return {self.chance.choice('abc')}; }}")
+        self.level = HELPERS
+        lines.append(
+            f"Object *start{self.index}(int depth) {{ Object local = {{&tables[0], &local, 0}};"
+            f" Object *a = &local, *b = make(1), *c = make(0); global = make(0); fuel = 6;"
+            f" {self.statements(self.chance.randint(4, 12), 2)} return nullptr; }}"
+        )
+        return "\n".join(lines) + "\n"
+
+
+def program(seed: int, families: int) -> str:
+    chance = random.Random(seed)
+    starts = ", ".join(f"start{index}" for index in range(families))
+    return (
+        PRELUDE
+        + CLASSES
+        + "".join(Family(index, chance).text() for index in range(families))
+        + f"extern const int starts = {families};\n"
+        + f"void start(int index) {{ Object *(*const all[])(int) = {{{starts}}}; all[index](toss()); }}\n"
+    )
