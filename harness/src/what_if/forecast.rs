@@ -73,6 +73,9 @@ impl Forecast {
             tables.extend((self.rows.len() > 1 && top > 0).then(|| self.dearest_rows(top)));
         }
         tables.extend(self.wins(top));
+        if tables.is_empty() {
+            title += ": no win to list; price a change with --grow KIND=BYTES";
+        }
         let tables = tables.iter().map(|table| format!("{}\n", table.terminal(terminal)));
         format!("{}\n\n{}", escape::terminal(&title), tables.collect::<String>())
     }

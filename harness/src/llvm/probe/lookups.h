@@ -120,7 +120,9 @@ private:
 
   void addAggregate(Value *V) {
     if (auto *Aggregate = dyn_cast<ConstantAggregate>(V)) {
-      Table In = isa<ConstantStruct>(V) ? Table::Struct : isa<ConstantArray>(V) ? Table::Array : Table::Vector;
+      Table In = isa<ConstantStruct>(V)  ? Table::Struct
+                 : isa<ConstantArray>(V) ? Table::Array
+                                         : Table::Vector;
       addList(V, In, V->getType(), false, Constants, Aggregate->operand_values());
     }
   }
