@@ -11,9 +11,9 @@ const STRIDE: usize = 4 << 10;
 /// Entries are `bits` wide, and are read as a word with a shift and a mask, so the bytes end with
 /// room for a whole word.
 ///
-/// An entry that does not fit widens all to whole bytes, which happens at most four times and makes
-/// a write a plain store. Shrinking narrows them to the bits that the largest needs; they stay
-/// writable, through their word.
+/// During a load, an entry that does not fit widens all to whole bytes, which happens at most four
+/// times and makes a write a plain store. Shrinking narrows them to the bits that the largest needs.
+/// They stay writable, through their word, and from then on widen a bit at a time.
 #[derive(Default)]
 pub(super) struct Column {
     bytes: Vec<u8>,
@@ -21,6 +21,8 @@ pub(super) struct Column {
     mask: u32,
     /// Every bit that an entry has ever had.
     seen: u32,
+    /// Whether it has been shrunk. What follows then is edits, which add little, and not a load.
+    settled: bool,
 }
 
 impl Column {
@@ -64,14 +66,22 @@ impl Column {
     #[inline(never)]
     fn make_fit(&mut self, index: u32, entry: u32) {
         if entry > self.mask {
-            self.repack((entry.ilog2() + 1).next_multiple_of(8));
+            self.repack((entry.ilog2() + 1).next_multiple_of(if self.settled { 1 } else { 8 }));
         }
         let (at, len) = (self.position(index).0, self.bytes.len());
         if len < at + WORD {
-            make_room(&mut self.bytes, at + WORD - len);
+            self.make_room(at + WORD - len);
             self.bytes.resize((at + STRIDE).min(self.bytes.capacity()), 0);
         }
         self.set(index, entry);
+    }
+
+    fn make_room(&mut self, more: usize) {
+        if !self.settled {
+            make_room(&mut self.bytes, more);
+        } else if self.bytes.capacity() - self.bytes.len() < more {
+            self.bytes.reserve_exact(more.max(self.bytes.len() / 16));
+        }
     }
 
     /// Changes the width in place, a run of entries at a time: a run is whole bytes at any width,
@@ -84,7 +94,7 @@ impl Column {
         let room = runs * RUN / 8 * from.max(to) + SPAN;
         let more = room.saturating_sub(self.bytes.len());
         if to > from {
-            make_room(&mut self.bytes, more)
+            self.make_room(more)
         } else {
             self.bytes.reserve_exact(more)
         }
@@ -133,6 +143,7 @@ impl Column {
         }
         self.bytes.truncate(self.position(last).0 + WORD);
         self.bytes.shrink_to_fit();
+        self.settled = true;
     }
 
     /// Lists the block and counts all of it as spare; the caller takes off what other rows count.

@@ -1,0 +1,50 @@
+"""What the measuring scripts share: the command, its results, and Markdown tables."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+IRWEIGH = os.environ.get("IRWEIGH", str(Path(__file__).resolve().parents[2] / "target/release/irweigh"))
+
+Measurement = dict[str, Any]
+
+
+@dataclass
+class Module:
+    name: str
+    subjects: list[dict[str, Any]]
+
+    def named(self, origin: str) -> list[str]:
+        return [each["name"] for each in self.subjects if each["origin"]["kind"] == origin]
+
+    @property
+    def variants(self) -> list[str]:
+        return self.named("variant")
+
+    def of(self, subject: str, allocator: str = "system") -> Measurement:
+        measurements = next(each for each in self.subjects if each["name"] == subject)["measurements"]
+        return dict(next(each for each in measurements if each["allocator"] == allocator))
+
+    def timing(self, subject: str, workload: str) -> Measurement | None:
+        return next((each for each in self.of(subject)["timings"] if each["workload"] == workload), None)
+
+
+def load(file: str | Path) -> tuple[list[Module], list[Measurement]]:
+    """The modules and the sweep of a finished run."""
+    results = json.loads(Path(file).read_text())
+    if not results["finished"]:
+        raise SystemExit(f"{file} is from a run that did not finish: delete it and measure again")
+    modules = [Module(Path(each["name"]).stem, each["subjects"]) for each in results["modules"]]
+    return modules, results["sweep"]
+
+
+def millions(count: float) -> str:
+    return f"{count / 1e6:,.0f}" if count >= 1e8 else f"{count / 1e6:.3g}"
+
+
+def print_table(heading: list[str], rows: list[list[str]]) -> None:
+    for row in [heading, ["---"] + ["--:"] * (len(heading) - 1), *rows]:
+        print("| " + " | ".join(row) + " |")
+    print()
