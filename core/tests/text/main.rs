@@ -10,7 +10,7 @@ use std::path::Path;
 use irweigh_core::{Error, Input, Ir, Variant, layout::Packed, table::Dense};
 
 fn read(text: &str) -> Result<Box<Ir>, Error> {
-    let mut ir: Box<Ir> = Box::new(Ir::<Variant<Packed, Dense>>::default());
+    let mut ir: Box<Ir> = Box::<Ir<Variant<Packed, Dense>>>::default();
     Input::from_bytes("test.ll", text.into())?.read_into(&mut ir).map(|()| ir)
 }
 
