@@ -1,6 +1,6 @@
 ; Pairs that differ in one address computation. Each pair has a constant of its own, so that no two
 ; pairs are equal. `main` calls every function in the table and prints what it returns.
-target datalayout = "e-m:e-p1:32:32-p2:64:64:64:16-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target datalayout = "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 
 %Pair = type { i32, float }
 @bytes = global [64 x i8] zeroinitializer
@@ -71,32 +71,6 @@ define internal i64 @same_splat_b(ptr %p, i64 %i) unnamed_addr {
   %q = extractelement <2 x ptr> %qs, i32 1
   %a = ptrtoint ptr %q to i64
   %r = add i64 %a, 5000
-  ret i64 %r
-}
-
-define internal i64 @same_wrapped_a(ptr %p, i64 %i) unnamed_addr {
-  %q = getelementptr i8, ptr addrspace(2) null, i64 65540
-  %a = ptrtoint ptr addrspace(2) %q to i64
-  %r = add i64 %a, 6000
-  ret i64 %r
-}
-define internal i64 @same_wrapped_b(ptr %p, i64 %i) unnamed_addr {
-  %q = getelementptr i32, ptr addrspace(2) null, i64 1
-  %a = ptrtoint ptr addrspace(2) %q to i64
-  %r = add i64 %a, 6000
-  ret i64 %r
-}
-
-define internal i64 @same_pointer_width_a(ptr %p, i64 %i) unnamed_addr {
-  %q = getelementptr ptr addrspace(1), ptr addrspace(1) null, i64 %i
-  %a = ptrtoint ptr addrspace(1) %q to i64
-  %r = add i64 %a, 7000
-  ret i64 %r
-}
-define internal i64 @same_pointer_width_b(ptr %p, i64 %i) unnamed_addr {
-  %q = getelementptr float, ptr addrspace(1) null, i64 %i
-  %a = ptrtoint ptr addrspace(1) %q to i64
-  %r = add i64 %a, 7000
   ret i64 %r
 }
 
@@ -249,14 +223,12 @@ define internal i64 @differ_constant_b(ptr %p, i64 %i) unnamed_addr {
   ret i64 %r
 }
 
-@table = constant [36 x ptr] [
+@table = constant [32 x ptr] [
   ptr @same_stride_a, ptr @same_stride_b,
   ptr @same_byte_a, ptr @same_byte_b,
   ptr @same_field_a, ptr @same_field_b,
   ptr @same_negative_a, ptr @same_negative_b,
   ptr @same_splat_a, ptr @same_splat_b,
-  ptr @same_wrapped_a, ptr @same_wrapped_b,
-  ptr @same_pointer_width_a, ptr @same_pointer_width_b,
   ptr @same_constant_a, ptr @same_constant_b,
   ptr @same_flags_kept_a, ptr @same_flags_kept_b,
   ptr @same_flags_in_one_a, ptr @same_flags_in_one_b,
@@ -280,7 +252,7 @@ loop:
   %result = call i64 %function(ptr inttoptr (i64 64 to ptr), i64 3)
   call i32 (ptr, ...) @printf(ptr @line, i64 %result)
   %next = add i64 %at, 1
-  %more = icmp ult i64 %next, 36
+  %more = icmp ult i64 %next, 32
   br i1 %more, label %loop, label %done
 done:
   ret i32 0

@@ -118,6 +118,10 @@ fn offsets_follow_the_data_layout() {
     let (field, byte) = ("{ i8, i64 }, ptr %p, i64 0, i32 1", "i8, ptr %p, i64 4");
     assert!(are_one_address(r#"target datalayout = "e-i64:32""#, field, byte));
     assert!(!are_one_address(r#"target datalayout = "e-i64:64""#, field, byte));
+    let narrow = r#"target datalayout = "p:64:64:64:16-p1:32:32""#;
+    assert!(are_one_address(narrow, "i8, ptr %p, i64 65540", byte));
+    assert!(are_one_address(narrow, "ptr addrspace(1), ptr %p, i64 1", byte));
+    assert!(!are_one_address(narrow, "ptr, ptr %p, i64 1", byte));
 }
 
 #[test]
@@ -248,9 +252,9 @@ fn the_modules_of_one_context_are_merged_apart() {
 fn the_report_tells_the_share_of_the_offset_comparison_apart() {
     let (mut module, mut control) = (Module::read(ADDRESSES), Module::read(ADDRESSES));
     let report = Pass::MergeFunc.run_weighed(&mut module.0, Some(&mut control.0)).unwrap();
-    // Of the twelve equal pairs, one has the same types and indices.
-    assert_eq!(report.changes(), 12);
+    // Of the ten equal pairs, one has the same types and indices.
+    assert_eq!(report.changes(), 10);
     let text = report.to_string();
     let row = text.lines().find_map(|line| line.trim().strip_prefix("functions defined")).unwrap();
-    assert!(row.split_whitespace().eq(["37", "25", "12", "11"]), "{text}");
+    assert!(row.split_whitespace().eq(["33", "23", "10", "9"]), "{text}");
 }
