@@ -9,11 +9,12 @@ use crate::kind::{Fields, Kind, Words};
 use crate::value::{Opcode, Shape};
 
 /// Declares a struct that lists its own fields, so that the guard and the diagrams see a new one.
+/// It aligns to 4 bytes whatever is added, as the nodes around it do.
 macro_rules! described {
     ($(#[$doc:meta])* struct $name:ident { $($field:ident: $ty:ty,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        #[repr(C)]
+        #[repr(C, packed(4))]
         pub(in crate::layout) struct $name { $(pub(in crate::layout) $field: $ty,)* }
 
         impl $name {
