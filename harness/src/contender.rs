@@ -10,7 +10,7 @@ use irweigh_variants::{Variant, Workload};
 use crate::allocator::Allocator;
 use crate::source::Source;
 use crate::subject::Subject;
-use crate::weigh;
+use crate::{console, weigh};
 
 /// Which workloads can share a process and a load, the cheapest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,4 +121,11 @@ impl<'a> Contender<'a> {
             Ok(vec![source.path()])
         }
     }
+}
+
+/// Says that a file which is no LLVM module is left to the subjects that have formats of their own.
+pub(crate) fn note_outside_only(refusal: &anyhow::Error) {
+    let cause = refusal.to_string();
+    let cause = cause.lines().next().unwrap_or_default();
+    console::note(format!("only outside subjects weigh this file: {cause}"));
 }

@@ -113,10 +113,7 @@ fn weigh_all(plan: &Plan, modules: &[Named], sweep: u64, record: &mut Record) ->
         module::weigh(plan, named, &title, record)?;
         interrupt::check()?;
     }
-    if record.has_figures() {
-        sweep::run(plan, sweep, record)?;
-    }
-    Ok(())
+    sweep::run(plan, sweep, record)
 }
 
 fn default_module(plan: &Plan) -> Named {

@@ -7,7 +7,7 @@ use irweigh_subject::{Measurement, round_jemalloc};
 use super::Record;
 use super::plan::{Plan, Step, Task};
 use crate::allocator::predicted_bytes;
-use crate::contender::Contender;
+use crate::contender::{Contender, note_outside_only};
 use crate::source::{Named, Refused, Source};
 use crate::{console, interrupt, measure, weigh};
 
@@ -145,9 +145,7 @@ impl Weighing<'_> {
     fn report_refusal(&mut self) {
         let Some(refusal) = self.refusal.take() else { return };
         if self.module().subjects.iter().any(|subject| !subject.measurements.is_empty()) {
-            let cause = refusal.to_string();
-            let cause = cause.lines().next().unwrap_or_default();
-            console::note(format!("only outside subjects weigh this file: {cause}"));
+            note_outside_only(&refusal);
         } else {
             self.module().failure = Some(refusal.to_string());
             self.record.fail(&refusal);

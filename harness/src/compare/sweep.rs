@@ -1,9 +1,10 @@
-//! Lookup time against table size.
+//! Lookup time against table size, for the tables of the variants that were weighed.
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use super::{Plan, Record};
-use crate::contender::Contender;
 use crate::{console, interrupt, weigh};
 
 const FEWEST_ENTRIES: u64 = 1000;
@@ -12,12 +13,8 @@ pub(super) fn run(plan: &Plan, most_entries: u64, record: &mut Record) -> Result
     if plan.runs == 0 {
         return Ok(());
     }
-    let is_weighed = |table: &str| {
-        let uses = |contender: &Contender| matches!(contender, Contender::Variant(variant) if variant.table() == table);
-        plan.contenders.iter().any(uses)
-    };
-    let tables: Vec<_> =
-        irweigh_variants::tables().iter().copied().filter(|table| is_weighed(table)).collect();
+    let weighed = irweigh_variants::all().iter().filter(|v| record.has_figures_of(v.name()));
+    let tables: BTreeSet<_> = weighed.map(|variant| variant.table()).collect();
     let sizes = sizes(most_entries);
     let bar = console::progress("table sweep", sizes.len() * tables.len());
     for entries in sizes {

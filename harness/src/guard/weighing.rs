@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::baseline::Baseline;
 use super::config::Config;
 use crate::allocator::Allocator;
-use crate::contender::Contender;
+use crate::contender::{Contender, note_outside_only};
 use crate::source::{Named, Refused, Source};
 use crate::{console, interrupt};
 
@@ -45,22 +45,26 @@ impl Weighed {
         let bar = console::progress("guard", modules.len() * contenders.len());
         for named in &modules {
             let source = Source::named(named)?;
+            let mut refusal = None;
             for &contender in contenders {
                 bar.set_message(contender.name().to_owned());
-                let has_other_readers = contenders.iter().any(|other| !other.reads_llvm());
-                self.add_one(contender, &source, has_other_readers)?;
+                match self.add_one(contender, &source) {
+                    Err(error) if error.is::<Refused>() => refusal = Some(error),
+                    outcome => outcome?,
+                }
                 bar.inc(1);
+            }
+            match refusal {
+                Some(error) if contenders.iter().all(|c| c.reads_llvm()) => return Err(error),
+                // If the baseline has figures of a variant for it, they will be found missing.
+                Some(error) => note_outside_only(&error),
+                None => {}
             }
         }
         Ok(())
     }
 
-    fn add_one(
-        &mut self,
-        contender: Contender,
-        source: &Source,
-        has_other_readers: bool,
-    ) -> Result<()> {
+    fn add_one(&mut self, contender: Contender, source: &Source) -> Result<()> {
         let name = contender.name();
         match contender.count(source, Allocator::System) {
             Ok(measured) => {
@@ -71,9 +75,6 @@ impl Weighed {
                 }
                 guarded.add_module(source.name(), source.digest(), &measured);
             }
-            // The file may be in an outside subject's format. If the baseline has figures for
-            // it here, they will be found missing.
-            Err(error) if error.is::<Refused>() && has_other_readers => {}
             Err(error) if error.is::<Refused>() => return Err(error),
             Err(error) => {
                 interrupt::check()?;
