@@ -17,15 +17,16 @@ pub fn round_glibc(size: u64) -> u64 {
     }
 }
 
-/// The size class of `size` bytes in a 64-bit jemalloc with its default quantum of 16 bytes: 8,
-/// then multiples of 16 up to 128, then four classes to each doubling.
+/// The size class of `size` bytes in a 64-bit jemalloc 5.4 with its default quantum of 16 bytes: 8,
+/// then multiples of 16 up to 128, then four classes to each doubling up to 32 KiB, then pages.
 ///
 /// Builds of jemalloc differ, so a program that links one should ask its `nallocx`.
 pub fn round_jemalloc(size: u64) -> u64 {
     match size {
         0..=8 => 8,
         9..=128 => round_up(size, 16),
-        _ => round_up(size, 1 << ((size - 1).ilog2() - 2)),
+        129..=32768 => round_up(size, 1 << ((size - 1).ilog2() - 2)),
+        _ => round_up(size, 4096),
     }
 }
 
