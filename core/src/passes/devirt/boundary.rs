@@ -39,22 +39,17 @@ pub(super) fn enter(
     variables: &[Object],
     detail: Detail,
 ) -> (State, Bindings) {
-    let mut walk = Walk::new(memory, detail, None);
-    if detail != Detail::Aliasing {
-        walk.holders.extend_from_slice(variables);
-    }
-    let (state, renamed) = walk.run(arguments);
+    let variables = if detail == Detail::Aliasing { &[] } else { variables };
+    let (state, renamed) = Walk::new(memory, detail, None).run(arguments, variables);
     (state, Bindings(renamed))
 }
 
 /// What a caller may learn from the state in which its callee ends. `entry` is what it told it.
 pub(super) fn leave(mut end: State, entry: &[Object]) -> State {
-    let mut walk = Walk::new(&mut end.memory, Detail::Everything, Some(entry.len()));
-    walk.holders.extend_from_slice(entry);
-    let globals = walk.memory.cells.iter().map(|cell| cell.object).filter(|it| it.is_global());
-    walk.holders.extend(globals);
-    walk.holders.dedup();
-    let (mut state, _) = walk.run(&end.values);
+    let globals = end.memory.cells.iter().map(|cell| cell.object).filter(|it| it.is_global());
+    let known: Vec<Object> = entry.iter().copied().chain(globals).collect();
+    let walk = Walk::new(&mut end.memory, Detail::Everything, Some(entry.len()));
+    let (mut state, _) = walk.run(&end.values, &known);
     for &object in entry.iter().filter(|&&object| end.memory.private.contains(object)) {
         state.memory.private.insert(object);
     }
@@ -137,8 +132,9 @@ impl<'a> Walk<'a> {
         Self { memory, detail, known_to_caller, renamed: Vec::new(), holders, lost }
     }
 
-    fn run(mut self, values: &[Value]) -> (State, Vec<Renamed>) {
+    fn run(mut self, values: &[Value], roots: &[Object]) -> (State, Vec<Renamed>) {
         let values = values.iter().map(|&value| self.value(value)).collect();
+        roots.iter().for_each(|&root| self.reach(root));
         let mut copy = Memory::default();
         let mut next = 0;
         while let Some(&holder) = self.holders.get(next) {
@@ -158,6 +154,12 @@ impl<'a> Walk<'a> {
             copy.private.insert(renamed.new);
         }
         (State { values, memory: copy }, self.renamed)
+    }
+
+    fn reach(&mut self, object: Object) {
+        if object.origin() != Origin::Constant && !self.holders.contains(&object) {
+            self.holders.push(object);
+        }
     }
 
     fn is_dead(&self, object: Object) -> bool {
@@ -211,9 +213,7 @@ impl<'a> Walk<'a> {
             self.lose(value);
             return Value::Unknown;
         };
-        if old.origin() != Origin::Constant && !self.holders.contains(&old) {
-            self.holders.push(old);
-        }
+        self.reach(old);
         let group = pointer.group.and_then(|group| Some(self.rename(Pointer::to(group))?.new));
         Value::Pointer(Pointer { object: new, group, ..pointer }.moved(Some(-i64::from(base))))
     }

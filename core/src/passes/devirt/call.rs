@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::body::{Argument, Call};
 use super::join::{State, transpose};
 use super::memory::{Extent, Memory};
-use super::names::Place;
 use super::promises::{Promises, has_meaningful_bundle};
 use super::report::Reason;
 use super::run::Run;
@@ -49,48 +48,25 @@ impl Run<'_, '_> {
             .and_then(|it| self.solver.follow(it, &arguments, memory));
         if let Some((run, summary, bindings)) = followed {
             self.findings[index].visit = Some(Visit::Run(run));
-            if let Some(summary) = summary.filter(|summary| {
-                summary
-                    .returned
-                    .as_ref()
-                    .is_none_or(|end| !knows_better(call, promises, &arguments, end, memory))
-            }) {
-                let mut resume = |memory: &mut Memory, end: &State, unwinds| {
-                    bindings.resume(memory, end, |object| {
-                        let place = Place::FromCallee(call.slot, object.index(), unwinds);
-                        self.names.get(
-                            place,
-                            object.origin(),
-                            object.is_non_null(),
-                            Reason::Returned,
-                        )
-                    })
-                };
+            let is_outdone = |end| knows_better(call, promises, &arguments, end, memory);
+            if let Some(summary) =
+                summary.as_ref().filter(|it| !it.returned.as_ref().is_some_and(is_outdone))
+            {
                 let unwound = summary.unwound.as_ref().filter(|_| catches).map(|end| {
                     let mut memory = memory.clone();
-                    resume(&mut memory, end, true);
+                    bindings.resume(&mut memory, end, |it| self.names.adopt(call.slot, it, true));
                     memory
                 });
-                let results = summary.returned.as_ref().map(|end| resume(memory, end, false));
-                if let Some(results) = &results {
-                    self.set_results(call, promises, results, memory);
-                }
-                return (results.is_some(), unwound);
+                let Some(end) = &summary.returned else { return (false, unwound) };
+                let results =
+                    bindings.resume(memory, end, |it| self.names.adopt(call.slot, it, false));
+                self.set_results(call, promises, &results, memory);
+                return (true, unwound);
             }
         }
         act_unseen(call, promises, &arguments, memory);
         let unwound = catches.then(|| memory.clone());
-        let same = promises.returned.filter(|_| call.results.len() == 1).and_then(|position| {
-            call.arguments
-                .iter()
-                .zip(&arguments)
-                .find(|(it, _)| it.position == position && it.class == call.results[0].class)
-        });
-        // Unseen code may have laundered what it returns.
-        let same = same
-            .and_then(|(_, value)| value.pointer())
-            .map(|it| Value::Pointer(Pointer { group: None, ..it }));
-        self.set_results(call, promises, same.as_slice(), memory);
+        self.set_results(call, promises, returned(call, promises, &arguments).as_slice(), memory);
         (true, unwound)
     }
 
@@ -103,9 +79,12 @@ impl Run<'_, '_> {
     ) {
         for (index, (slot, scalar)) in (call.slot..).zip(&call.results).enumerate() {
             let mut value = results.get(index).copied().unwrap_or(Value::Unknown);
+            // An allocation that was seen to be made is better known than `noalias` can tell.
+            let is_seen = value == Value::Null
+                || value.object().is_some_and(|it| it.origin() == Origin::Heap);
             if promises.allocates
                 && scalar.class == Class::Pointer
-                && value != Value::Null
+                && !is_seen
                 && memory.private_target(value).is_none()
             {
                 let fresh = self.allocate(slot, Origin::Heap, promises.non_null, memory);
@@ -115,6 +94,15 @@ impl Run<'_, '_> {
             self.define(slot, scalar.class, value, Reason::Returned);
         }
     }
+}
+
+/// The pointer that a call promises to give back. It may have been laundered on the way.
+fn returned(call: &Call, promises: &Promises, arguments: &[Value]) -> Option<Value> {
+    let [result] = call.results[..] else { return None };
+    let is_returned =
+        |it: &Argument| Some(it.position) == promises.returned && it.class == result.class;
+    let pointer = arguments[call.arguments.iter().position(is_returned)?].pointer()?;
+    Some(Value::Pointer(Pointer { group: None, ..pointer }))
 }
 
 /// Gives a `noalias` result what its callee was seen to store in it.

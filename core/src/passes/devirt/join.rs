@@ -128,14 +128,14 @@ impl Join<'_, '_> {
 
     /// Whether a side's object can give up its name, so that the new object is as private as it was.
     fn may_absorb(&self, meeting: Meeting, (memory, Pointer { object, .. }): Side<'_>) -> bool {
-        let is_in_other_value = self.states.iter().any(|state| {
+        let has_it_elsewhere = |state: &&State| {
             let mut values = state.values.iter().enumerate();
             values.any(|(at, it)| it.object() == Some(object) && meeting != Meeting::Value(at))
-        });
+        };
         object.origin() == Origin::Heap
             && !object.is_known_to_caller()
             && memory.private.contains(object)
-            && !is_in_other_value
+            && !self.states.iter().any(has_it_elsewhere)
             && self.naming.as_ref().is_some_and(|naming| naming.is_spent(object))
     }
 

@@ -180,7 +180,7 @@ impl Lowering<'_> {
         };
         // An overloaded name goes on with its types, and other names may go on with words.
         let is_overloaded =
-            |stem: &str| is(stem) && matches!(name.get(stem.len() + 1), Some(b'p') | None);
+            |stem: &str| is(stem) && matches!(name[stem.len()..], [] | [_, b'p', b'0'..=b'9', ..]);
         let arguments: Vec<ValueId> = ir.call_arguments(call).collect();
         let (to, is_pointer) = (self.slot(call.id), call.shape.ty == TypeId::PTR);
         let is_plain = |volatile| ir.integer_value(volatile) == Some(0);

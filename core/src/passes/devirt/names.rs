@@ -48,6 +48,12 @@ impl Names {
         self.get(place, Origin::Symbol, false, reason)
     }
 
+    /// The name for an object that the callee of a call brought about.
+    pub(super) fn adopt(&mut self, call: Slot, object: Object, unwinds: bool) -> Object {
+        let place = Place::FromCallee(call, object.index(), unwinds);
+        self.get(place, object.origin(), object.is_non_null(), Reason::Returned)
+    }
+
     /// Why a value, or what it points to, is not known.
     pub(super) fn reason(&self, value: Value) -> Reason {
         let Some(pointer) = value.pointer() else { return Reason::Computed };

@@ -7,7 +7,7 @@ use super::value::{Object, Origin, Pointer, Value};
 use crate::data_layout::DataLayout;
 use crate::hash::Map;
 use crate::ids::{ModuleId, TypeId, Use, ValueId};
-use crate::ir::{CallSite, Ir, Type};
+use crate::ir::{CallSite, Data, Ir, Type};
 use crate::kind::Kind;
 use crate::schema::attribute::AttributeKind;
 use crate::value::{Flags, Linkage, Opcode};
@@ -160,14 +160,15 @@ impl<'a> Program<'a> {
                 (Kind::Aggregate, _) => {
                     let index = self.layout.element_at(ir, ty, offset)?;
                     offset -= self.layout.element(ir, ty, index)?.1;
-                    constant = ir.operands(constant).nth(index as usize)?;
+                    constant = ir.operand(constant, index.try_into().ok()?);
                 }
                 (Kind::Data, Class::Integer(_)) => {
                     let data = ir.data_of(constant)?;
                     let whole = ir.integer_bits(data.element).is_some()
                         && data.width as u64 == size
                         && offset.is_multiple_of(size);
-                    let number = data.numbers().nth((offset / size) as usize).filter(|_| whole)?;
+                    let rest = Data { bytes: &data.bytes[offset as usize..], ..data };
+                    let number = rest.numbers().next().filter(|_| whole)?;
                     return scalar.class.read(Value::Integer(number));
                 }
                 _ if size != available => return None,
