@@ -13,6 +13,7 @@ extern "C" {
 void *malloc(unsigned long) noexcept __attribute__((malloc));
 void note(int) noexcept;
 bool toss() noexcept;
+int pick() noexcept;
 void fail();
 void keep(Object *) noexcept;
 Object *kept() noexcept;
@@ -34,6 +35,7 @@ static Object spare, *held;
 extern "C" {
 void note(int event) noexcept { digest = digest * 31 + event; }
 bool toss() noexcept { return (state = state * 1664525 + 1013904223) >> 31; }
+int pick() noexcept { return toss(), state >> 29; }
 void fail() { if (toss()) throw 0; }
 void keep(Object *object) noexcept { held = object; }
 Object *kept() noexcept { return held; }
@@ -43,7 +45,7 @@ const Table foreign = {[](Object *) { note(9); }};
 }
 int main() {
   for (int index = 0; index < starts; ++index) {
-    for (unsigned seed = 0; seed < 64; ++seed) {
+    for (unsigned seed = 0; seed < 512; ++seed) {
       state = seed * 2654435761u;
       spare = {&foreign, &spare, 0};
       held = &spare;
@@ -61,26 +63,29 @@ static void first(Object *) { note(1); }
 static void second(Object *object) { object->count++; note(2); }
 static void third(Object *object) { object->next->table = &tables[0]; note(3); }
 const Table tables[3] = {{first}, {second}, {third}};
-static Object *global;
+static Object ground, *global;
 static int fuel;
 static Object *make(int kind) {
   Object *object = (Object *)malloc(sizeof(Object));
-  *object = {&tables[kind], object, 0};
+  *object = {&tables[kind], &ground, 0};
   return object;
 }
 """
 
 # A, B and C stand for pointers, V for a variable, K for a class and H for a helper.
 SIMPLE = {
-    "A->table->method(A);": 24,
+    "A->table->method(A);": 4,
     "V = make(K);": 6,
     "V = A;": 5,
     "V = toss() ? make(1) : make(1);": 2,
     "V = toss() ? A : B;": 2,
     "V = A->count & 1 ? B : C;": 1,
-    "A->table = &tables[K];": 8,
+    "A->table = &tables[K];": 14,
     "A->table = B->table;": 2,
-    "A->next = B;": 6,
+    "A->next = B;": 8,
+    "A->next->table = &tables[K];": 4,
+    "if (toss()) A->next = B;": 3,
+    "fail(); A->table = &tables[K]; fail();": 2,
     "A->count = K;": 2,
     "__builtin_memmove(A, B, sizeof(Object));": 2,
     "__builtin_memmove(&A->next, &B->next, toss() ? 8 : 16);": 1,
@@ -102,19 +107,24 @@ SIMPLE = {
     "if (toss()) return A;": 1,
     "V = H(A, B, K);": 10,
     "if (fuel-- > 0) V = H(A, B, depth);": 3,
+    "if (fuel-- > 0) { H(A, B, depth); C->table = &tables[K]; }": 3,
 }
 NESTED = {
     "if (toss()) { S }": 4,
     "if (toss()) { S } else { S }": 4,
     "if (A == B) { S } else { S }": 1,
     "if (toss()) { a = make(1); S } else { a = make(1); S }": 2,
+    "{ Object *const was = make(1); a = toss() ? was : make(1); S was->table = &tables[K]; }": 2,
+    "try { H(A, B, K); } catch (int) { C->table->method(C); }": 3,
     "if (depth == K) { S } else { S }": 2,
     "if (A->count == K) { S } else { S }": 1,
     "while (toss()) { S }": 3,
     "for (int i = 0; i < 2; ++i) { S }": 2,
     "try { S } catch (int) { S }": 2,
 }
-HELPERS = 3
+HELPERS = 2
+# Each run ends with one call, so that one which stays indirect hides nothing from the others.
+PROBES = ["a", "b", "c", "(&local)", "was_b", "was_c", "a->next", "local.next"]
 
 
 class Family:
@@ -123,7 +133,7 @@ class Family:
     def __init__(self, index: int, chance: random.Random) -> None:
         self.index, self.chance = index, chance
         forms = SIMPLE | NESTED
-        self.forms = {form: weight for form, weight in forms.items() if chance.random() < weight / 5 + 0.2}
+        self.forms = {form: weight for form, weight in forms.items() if chance.random() < weight / 8 + 0.2}
         self.level = 0
 
     def statements(self, count: int, nesting: int) -> str:
@@ -142,7 +152,7 @@ class Family:
             "V": lambda: choose("abc"),
             "K": lambda: choose("012"),
             "H": lambda: f"helper{self.index}_{choose(callees)}",
-            "S": lambda: self.statements(self.chance.randint(1, 3), nesting - 1),
+            "S": lambda: self.statements(self.chance.randint(1, 2), nesting - 1),
         }
         return "".join(parts[letter]() if letter in parts else pointers.get(letter, letter) for letter in form)
 
@@ -150,13 +160,15 @@ class Family:
         heads = [f"static Object *helper{self.index}_{at}(Object *a, Object *b, int depth)" for at in range(HELPERS)]
         lines = [f"{head};" for head in heads]
         for self.level, head in enumerate(heads):
-            body = self.statements(self.chance.randint(1, 4), 2)
+            body = self.statements(self.chance.randint(1, 3), 1)
             lines.append(f"{head} {{ Object *c = a; {body} return {self.chance.choice('abc')}; }}")
         self.level = HELPERS
+        probes = " ".join(f"case {at}: {it}->table->method({it}); break;" for at, it in enumerate(PROBES))
         lines.append(
-            f"Object *start{self.index}(int depth) {{ Object local = {{&tables[0], &local, 0}};"
-            f" Object *a = &local, *b = make(1), *c = make(0); global = make(0); fuel = 6;"
-            f" {self.statements(self.chance.randint(4, 12), 2)} return nullptr; }}"
+            f"Object *start{self.index}(int depth) {{ Object local = {{&tables[0], &ground, 0}};"
+            f" Object *a = &local, *b = make(1), *c = make(0), *was_b = b, *was_c = c;"
+            " ground = {&tables[0], &ground, 0}; global = &ground; fuel = 4;"
+            f" {self.statements(self.chance.randint(2, 6), 2)} switch (pick()) {{ {probes} }} return nullptr; }}"
         )
         return "\n".join(lines) + "\n"
 

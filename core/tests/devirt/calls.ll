@@ -389,3 +389,58 @@ define void @direct_through_tables() {
   call void @take(ptr @leaked_table)
   ret void
 }
+
+define internal void @change_between_calls(ptr %object) {
+  call void @unseen()
+  store ptr @cats, ptr %object
+  call void @unseen()
+  store ptr @birds, ptr %object
+  ret void
+}
+
+define i32 @keep_changed_before_second_exception() personality ptr @personality {
+  %object = alloca ptr
+  store ptr @birds, ptr %object
+  invoke void @change_between_calls(ptr %object) to label %use unwind label %pad
+pad:
+  %thrown = landingpad { ptr, i32 } cleanup
+  br label %use
+use:
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs
+}
+
+define internal void @call_unseen() {
+  call void @unseen()
+  ret void
+}
+
+define i32 @keep_changed_deeper_down(ptr %object) {
+  store ptr @birds, ptr %object
+  call void @call_unseen()
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs
+}
+
+define internal void @change_held(ptr %holder) {
+  %object = load ptr, ptr %holder
+  store ptr @cats, ptr %object
+  ret void
+}
+
+define i32 @keep_passed_at_unknown_index(i64 %index) {
+  %object = alloca ptr
+  store ptr @birds, ptr %object
+  %holder = alloca [2 x ptr]
+  %slot = getelementptr ptr, ptr %holder, i64 %index
+  store ptr %object, ptr %slot
+  call void @change_held(ptr %holder)
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs
+}

@@ -280,3 +280,40 @@ use:
   %legs = call i32 %method()
   ret i32 %legs
 }
+
+define i32 @keep_holder_escaped_on_other_path(i1 %choice) {
+  %object = alloca ptr
+  store ptr @birds, ptr %object
+  %holder = alloca ptr
+  br i1 %choice, label %hold, label %publish
+hold:
+  store ptr %object, ptr %holder
+  br label %use
+publish:
+  call void @take(ptr %holder)
+  br label %use
+use:
+  call void @take(ptr %holder)
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs
+}
+
+define i32 @keep_merged_but_still_named(i1 %choice) {
+entry:
+  %first = call ptr @malloc(i64 8)
+  store ptr @birds, ptr %first
+  br i1 %choice, label %another, label %use
+another:
+  %second = call ptr @malloc(i64 8)
+  store ptr @birds, ptr %second
+  br label %use
+use:
+  %object = phi ptr [ %first, %entry ], [ %second, %another ]
+  store ptr @cats, ptr %first
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs
+}
