@@ -14,7 +14,7 @@ const CALL: &str = "%table = load ptr, ptr %object
   ret i32 %legs";
 
 fn read(modules: &[&str]) -> Box<Ir> {
-    let mut ir: Box<Ir> = Box::new(Ir::<Variant<Packed, Dense>>::default());
+    let mut ir: Box<Ir> = Box::<Ir<Variant<Packed, Dense>>>::default();
     for module in modules {
         let source = format!("{PRELUDE}{module}").into_bytes();
         Input::from_bytes("test.ll", source).unwrap().read_into(&mut ir).unwrap();

@@ -37,10 +37,13 @@ pub(super) const SWEEPS: usize = 24;
 pub(super) const ROUNDS: usize = 4;
 
 /// Steps that calls may be followed for with no thought of thrift. A small program needs no more.
-pub(super) const FREE_STEPS: usize = 400_000;
+pub(super) const FREE_STEPS: usize = 1_000_000;
 
 /// After those, the runs that one function gets at each level of detail.
 pub(super) const RUNS: usize = 8;
+
+/// A short function, such as a constructor, gets more runs: as many as make up these steps.
+pub(super) const SHORT_RUNS_STEPS: usize = 2000;
 
 /// Steps for each instruction of the module, after which no new call is followed.
 pub(super) const STEPS_PER_INSTRUCTION: usize = 12;

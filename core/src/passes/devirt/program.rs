@@ -90,11 +90,12 @@ impl<'a> Program<'a> {
     /// Whether the module's body or initializer is, or means the same as, the one that will be used.
     pub(super) fn is_defined(&self, global: ValueId) -> bool {
         let shape = self.ir.shape(global);
-        !self.ir.is_declaration(global)
-            && !shape.is_interposable(self.semantic_interposition)
-            && shape.binding.linkage != Linkage::Appending
-            && !(shape.kind() == Kind::Variable
-                && shape.flags.contains(Flags::EXTERNALLY_INITIALIZED))
+        let is_filled_later = shape.binding.linkage == Linkage::Appending
+            || (shape.kind() == Kind::Variable
+                && shape.flags.contains(Flags::EXTERNALLY_INITIALIZED));
+        !(self.ir.is_declaration(global)
+            || shape.is_interposable(self.semantic_interposition)
+            || is_filled_later)
     }
 
     pub(super) fn pointer_size(&self) -> u32 {

@@ -132,7 +132,7 @@ impl<'a> Solver<'a> {
             let run = match self.known.get(&key) {
                 Some(&run) => run,
                 None if active < limits::ACTIVE_RUNS + level
-                    && self.can_afford(function, level) =>
+                    && self.can_afford(self.functions[function].runs[level], &body) =>
                 {
                     self.functions[function].runs[level] += 1;
                     self.solve(Rc::new(key), &body)
@@ -149,11 +149,11 @@ impl<'a> Solver<'a> {
         None
     }
 
-    fn can_afford(&self, function: usize, level: usize) -> bool {
+    fn can_afford(&self, runs: usize, body: &Body) -> bool {
+        let is_modest = runs < limits::RUNS.max(limits::SHORT_RUNS_STEPS / (body.steps.len() + 1));
         self.stack.len() < limits::CALL_DEPTH
             && self.steps < self.step_limit
-            && (self.steps < limits::FREE_STEPS
-                || self.functions[function].runs[level] < limits::RUNS)
+            && (self.steps < limits::FREE_STEPS || is_modest)
     }
 
     /// A recursive call is first guessed never to end. A guess is right once the run comes to it.
