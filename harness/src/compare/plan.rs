@@ -121,10 +121,13 @@ impl<'a> Plan<'a> {
             Format::Text => unpacked.bytes / TEXT_BYTES_PER_BITCODE_BYTE,
             _ => unpacked.bytes,
         });
-        let (most, left_out) = match bytes {
-            ..=MOST_BYTES_TO_EDIT => return Workload::ALL.to_vec(),
-            ..=MOST_BYTES_TO_REPLAY => (Sharing::Replay, "edits and passes"),
-            _ => (Sharing::Life, "edits, passes and lookups by class"),
+        if bytes <= MOST_BYTES_TO_EDIT {
+            return Workload::ALL.to_vec();
+        }
+        let (most, left_out) = if bytes <= MOST_BYTES_TO_REPLAY {
+            (Sharing::Replay, "edits and passes")
+        } else {
+            (Sharing::Life, "edits, passes and lookups by class")
         };
         let name = source.name();
         console::note(format!(
