@@ -21,7 +21,7 @@ pub(crate) struct Args {
     #[arg(long, required = true, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = passes())]
     passes: Vec<Pass>,
-    /// Let mergefunc compare addresses by their types and indices, as LLVM does, and not by offset
+    /// Let mergefunc compare addresses by their types and indices, and not by offset
     #[arg(long)]
     no_offsets: bool,
 }
