@@ -22,7 +22,7 @@ struct Module(Box<Ir>);
 
 impl Module {
     fn read(source: &str) -> Self {
-        let mut ir: Box<Ir> = Box::new(Ir::<Variant<Packed, Dense>>::default());
+        let mut ir: Box<Ir> = Box::<Ir<Variant<Packed, Dense>>>::default();
         Input::from_bytes("test.ll", source.into()).unwrap().read_into(&mut ir).unwrap();
         Self(ir)
     }
