@@ -2,6 +2,7 @@
 //! ill-typed reaches a layout. What needs the whole function, such as dominance, is not checked.
 
 mod casts;
+mod indexing;
 mod rules;
 
 use crate::ids::{StrId, TypeId, ValueId};

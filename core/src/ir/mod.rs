@@ -5,8 +5,10 @@ mod constants;
 mod globals;
 mod metadata;
 mod module;
+mod numbers;
 mod records;
 mod requests;
+mod sizing;
 mod types;
 mod values;
 pub(crate) mod views;
@@ -44,6 +46,8 @@ pub struct Ir<S: ?Sized = dyn Storage> {
     scopes: Vec<StrId>,
     /// A bit for each type that is known to have a size.
     pub(crate) sized_types: BitSet,
+    /// A bit for each type that another type holds.
+    member_types: BitSet,
     /// A bit for each value that metadata names, so that an edit of any other skips the lookup.
     pub(crate) named_by_metadata: BitSet,
     /// Whether any metadata has been merged into other metadata.
@@ -65,6 +69,7 @@ impl<L: Layout, T: Table> Default for Ir<Variant<L, T>> {
             modules: Vec::new(),
             scopes: Vec::new(),
             sized_types: BitSet::default(),
+            member_types: BitSet::default(),
             named_by_metadata: BitSet::default(),
             has_forwards: false,
             holders: None,
@@ -135,6 +140,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.modules.iter_mut().for_each(Module::shrink);
         self.modules.shrink_to_fit();
         self.sized_types.shrink();
+        self.member_types.shrink();
         self.named_by_metadata.shrink();
         self.scratch = Vec::new();
     }

@@ -2,7 +2,6 @@
 
 use super::Ir;
 use super::requests::KeyClass;
-use crate::hash::Set;
 use crate::ids::{ModuleId, StrId, TypeId, narrow};
 use crate::invalid::{Invalid, require};
 use crate::limits;
@@ -69,11 +68,6 @@ pub struct Signature<'a> {
     pub variadic: bool,
 }
 
-const FLOAT_FORMATS: [FloatFormat; 7] = {
-    use FloatFormat::*;
-    [Half, BFloat, Float, Double, X86Fp80, Fp128, PpcFp128]
-};
-
 macro_rules! fixed_types {
     ($($name:ident $number:literal $tag:ident [$($word:expr)?];)*) => {
         /// The types that every [`Ir`] begins with.
@@ -86,7 +80,7 @@ macro_rules! fixed_types {
         impl Ir {
             pub(super) fn intern_fixed_types(&mut self) {
                 $(assert_eq!(self.intern_type(tag::$tag, &[$($word)?]), TypeId::$name);)*
-                for format in 0..narrow(FLOAT_FORMATS.len()) {
+                for format in 0..narrow(FloatFormat::ALL.len()) {
                     assert_eq!(self.intern_type(tag::FLOAT, &[format]).0, FIRST_FLOAT + format);
                 }
             }
@@ -107,7 +101,7 @@ fixed_types! {
     I64 10 INTEGER [64];
 }
 const FIRST_FLOAT: u32 = 11;
-const FIXED_TYPES: u32 = FIRST_FLOAT + FLOAT_FORMATS.len() as u32;
+pub(super) const FIXED_TYPES: u32 = FIRST_FLOAT + FloatFormat::ALL.len() as u32;
 
 impl TypeId {
     /// The floating-point type of this format.
@@ -119,7 +113,7 @@ impl TypeId {
     /// The format, if it is a floating-point type.
     #[inline]
     pub fn float_format(self) -> Option<FloatFormat> {
-        FLOAT_FORMATS.get(self.0.wrapping_sub(FIRST_FLOAT) as usize).copied()
+        FloatFormat::ALL.get(self.0.wrapping_sub(FIRST_FLOAT) as usize).copied()
     }
 }
 
@@ -135,7 +129,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             tag::METADATA => Type::Metadata,
             tag::TOKEN => Type::Token,
             tag::X86_AMX => Type::X86Amx,
-            tag::FLOAT => Type::Float(FLOAT_FORMATS[words[0] as usize]),
+            tag::FLOAT => Type::Float(FloatFormat::ALL[words[0] as usize]),
             tag::INTEGER => Type::Integer(words[0]),
             tag::POINTER => Type::Pointer(words[0]),
             tag::VECTOR => {
@@ -228,6 +222,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             self.is_member(element) && element != TypeId::X86_AMX,
             "an array cannot hold this type",
         )?;
+        self.note_members(&[element]);
         Ok(self.intern_type(tag::ARRAY, &[element.0, len as u32, (len >> 32) as u32]))
     }
 
@@ -263,6 +258,7 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     /// `target("name", T..., N...)`
     pub fn target_type(&mut self, name: StrId, types: &[TypeId], integers: &[u32]) -> TypeId {
+        self.note_members(types);
         self.with_scratch(|ir, words| {
             words.extend([name.0, narrow(types.len())]);
             words.extend_from_slice(bytemuck::cast_slice(types));
@@ -290,8 +286,11 @@ impl<S: Storage + ?Sized> Ir<S> {
             return Err(Invalid::new("the type already has a body"));
         };
         self.check_fields(fields)?;
-        let sized = fields.iter().all(|&field| self.is_sized(field));
-        require(sized || !self.any_holds(fields, id), "a struct cannot hold itself")?;
+        // Only a struct that some type already holds can close a circle.
+        let held = self.member_types.contains(id.index());
+        let circular =
+            held && !fields.iter().all(|&field| self.is_sized(field)) && self.any_holds(fields, id);
+        require(!circular, "a struct cannot hold itself")?;
         self.with_scratch(|ir, words| {
             words.push(name.0);
             words.extend_from_slice(bytemuck::cast_slice(fields));
@@ -306,66 +305,14 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     #[inline]
-    fn check_fields(&self, fields: &[TypeId]) -> Result<(), Invalid> {
+    fn check_fields(&mut self, fields: &[TypeId]) -> Result<(), Invalid> {
+        self.note_members(fields);
         require(fields.iter().all(|&field| self.is_member(field)), "a struct cannot hold this type")
     }
 
-    /// The types that a type is directly made of.
-    pub(crate) fn parts(&self, id: TypeId) -> &[TypeId] {
-        let words = self.store.node(Pool::Types, id.0).1;
-        match self.ty(id) {
-            Type::Array { .. } | Type::Vector { .. } => bytemuck::cast_slice(&words[..1]),
-            Type::Struct(ty) => ty.fields,
-            Type::Target { types, .. } => types,
-            _ => &[],
-        }
-    }
-
-    /// Whether `opaque` is among these types or within one of them.
-    fn any_holds(&self, types: &[TypeId], opaque: TypeId) -> bool {
-        let worth_a_look = |ty: &TypeId| !self.parts(*ty).is_empty();
-        let (mut seen, mut stack) = (Set::default(), smallvec::SmallVec::<[TypeId; 16]>::new());
-        let mut parts = types;
-        loop {
-            if parts.contains(&opaque) {
-                return true;
-            }
-            stack.extend(parts.iter().copied().filter(worth_a_look));
-            let Some(next) = stack.pop() else { return false };
-            let flat = !self.parts(next).iter().any(worth_a_look);
-            parts = if flat || seen.insert(next) { self.parts(next) } else { &[] };
-        }
-    }
-
-    /// Whether values of the type take room in memory. It is not so for an opaque struct.
     #[inline]
-    pub fn is_sized(&mut self, id: TypeId) -> bool {
-        (TypeId::X86_AMX.0..FIXED_TYPES).contains(&id.0)
-            || self.sized_types.contains(id.index())
-            || self.find_size(id)
-    }
-
-    #[inline(never)]
-    fn find_size(&mut self, id: TypeId) -> bool {
-        // Each frame is a type and how many of its parts have been found sized.
-        let mut stack = smallvec::SmallVec::<[(TypeId, usize); 16]>::new();
-        stack.push((id, 0));
-        while let Some((ty, done)) = stack.pop() {
-            let part = match self.ty(ty) {
-                Type::Void | Type::Label | Type::Metadata | Type::Token | Type::Function(_) => {
-                    return false;
-                }
-                Type::Struct(Struct { opaque: true, .. }) => return false,
-                Type::Target { .. } => None,
-                _ => self.parts(ty).get(done).copied(),
-            };
-            match part {
-                None => self.sized_types.insert(ty.index()),
-                Some(part) if self.sized_types.contains(part.index()) => stack.push((ty, done + 1)),
-                Some(part) => stack.extend([(ty, done + 1), (part, 0)]),
-            }
-        }
-        true
+    fn note_members(&mut self, types: &[TypeId]) {
+        types.iter().for_each(|ty| self.member_types.insert(ty.index()));
     }
 
     #[inline]

@@ -36,7 +36,9 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.account(&mut ledger);
         self.modules.iter().for_each(|module| module.account(&mut ledger));
         ledger.row(Group::Other, "modules").add_vec(&self.modules);
-        self.sized_types.account(ledger.row(Group::Types, "sized-type marks"));
+        for marks in [&self.sized_types, &self.member_types] {
+            marks.account(ledger.row(Group::Types, "type marks"));
+        }
         self.named_by_metadata.account(ledger.row(Group::Values, "named-by-metadata marks"));
         if let Some(holders) = &self.holders {
             let row = ledger.row(Group::Metadata, "holders of values");

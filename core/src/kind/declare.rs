@@ -16,6 +16,9 @@ macro_rules! kinds {
         impl Kind {
             pub(crate) const ALL: &[Self] = &[$(Self::$kind),*];
 
+            /// For each kind, a bit for each field that it keeps.
+            const KEPT: [u16; Self::ALL.len()] = [$(0 $(| 1 << Optional::$field as u16)*),*];
+
             /// The name in ledgers and reports.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$kind => $name,)* }

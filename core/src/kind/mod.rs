@@ -12,6 +12,8 @@ mod place;
 pub(crate) use contract::{Behaviour, Fields, OperandChange, Successors, Words};
 pub(crate) use place::{Family, Link};
 
+use std::hint::select_unpredictable;
+
 use crate::ids::{AttributeListId, ListId, TypeId};
 use crate::value::{Access, Binding, Flags, Shape};
 
@@ -210,16 +212,25 @@ impl Kind {
     }
 }
 
-impl Shape {
-    /// The shape with the fields that its kind does not keep at their defaults.
-    #[inline]
-    pub(crate) fn trimmed(&self) -> Self {
-        let mut trimmed =
-            Self { opcode: self.opcode, code: self.code, ..Self::of(self.kind, self.ty) };
-        for_kind!(self.kind, K => K::from_shape(self).describe(&mut trimmed));
-        trimmed
-    }
+/// Declares `Shape::trimmed` over the fields that a kind may or may not keep.
+macro_rules! trim {
+    ($($field:ident)*) => {
+        #[allow(non_camel_case_types, reason = "named after the fields")]
+        enum Optional { $($field),* }
+
+        impl Shape {
+            /// The shape with the fields that its kind does not keep at their defaults. It goes by a
+            /// table, since a `match` on the kind would be mispredicted for most instructions.
+            #[inline]
+            pub(crate) fn trimmed(&self) -> Self {
+                let (kept, blank) = (Kind::KEPT[self.kind as usize], Self::of(self.kind, self.ty));
+                let keeps = |field: Optional| kept >> field as u16 & 1 == 1;
+                Self { $($field: select_unpredictable(keeps(Optional::$field), self.$field, blank.$field),)* ..*self }
+            }
+        }
+    };
 }
+trim!(flags access binding element attributes list count payload);
 
 #[cfg(test)]
 mod tests {

@@ -33,6 +33,21 @@ impl Key for NodeKey<'_> {
     }
 }
 
+/// Most keys are a few bytes, for which a call of `memcmp` costs more than the comparison.
+#[inline]
+fn equal(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..8 => ends::<4>(a, b),
+            8..=16 => ends::<8>(a, b),
+            17..=32 => ends::<16>(a, b),
+            _ => a == b,
+        }
+}
+
 /// The store as a table sees it.
 struct View<E, N>(N, PhantomData<E>);
 
@@ -46,7 +61,7 @@ impl<E: Element, N: NodeStore<E>> Nodes for View<E, N> {
     #[inline]
     fn matches(&self, id: u32, key: &NodeKey<'_>) -> bool {
         let (tag, body) = self.0.get(id);
-        tag == key.tag && bytemuck::cast_slice::<E, u8>(body) == key.bytes
+        tag == key.tag && equal(bytemuck::cast_slice(body), key.bytes)
     }
 
     #[inline]
@@ -95,7 +110,7 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
     }
 
     /// The id of the node with this content. A new one takes the id `reserved`, unless that is 0.
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern(&mut self, tag: u8, body: &[E], reserved: u32) -> u32 {
         match self.table.find(&NodeKey::new(tag, body), &self.nodes) {
             Ok(id) => id,

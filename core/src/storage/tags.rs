@@ -66,7 +66,18 @@ pub(crate) mod md {
     /// How many words a node has, if its tag tells.
     #[inline]
     pub(crate) fn fixed_words(tag: u8) -> Option<usize> {
-        kind(tag).map_or(Some(1), NodeKind::fixed_words)
+        const WORDS: [Option<u8>; DISTINCT as usize] = {
+            let (mut words, mut at) = ([Some(1); DISTINCT as usize], 0);
+            while at < NodeKind::ALL.len() {
+                words[FIRST_NODE as usize + at] = match NodeKind::ALL[at].fixed_words() {
+                    Some(count) => Some(count as u8),
+                    None => None,
+                };
+                at += 1;
+            }
+            words
+        };
+        WORDS[usize::from(tag & (DISTINCT - 1))].map(usize::from)
     }
 }
 

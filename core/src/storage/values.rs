@@ -66,7 +66,7 @@ pub trait ValueStore: Default {
     fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId>;
 
     /// Puts an operand at the head of its value's use list, so that all layouts have one order.
-    #[inline]
+    #[inline(always)]
     fn attach(&mut self, slot: Self::Slot, value: ValueId) {
         if self.kind(value).is_plain() {
             return;
@@ -100,7 +100,7 @@ pub trait ValueStore: Default {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
         for (&value, index) in operands.iter().zip(0..) {
             self.attach(self.slot(Use { user, index }), value);

@@ -50,7 +50,7 @@ impl<L: Layout, T: Table> Variant<L, T> {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode<'a>(tag: u8, words: &'a [u32], scratch: &'a mut Vec<u8>) -> (u8, &'a [u8]) {
         L::Metadata::encode(tag, words, md::fixed_words(tag).is_some(), scratch)
     }

@@ -40,7 +40,7 @@ const FIRST_ENTRIES: usize = 56;
 impl Uniquer for Dense {
     type Link = [u32; 0];
 
-    #[inline]
+    #[inline(always)]
     fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64> {
         let hash = key.hash();
         self.0.find(hash, |&id| nodes.matches(id, key)).copied().ok_or(hash)

@@ -56,7 +56,7 @@ impl Folding {
 impl Uniquer for Folding {
     type Link = [u32; 1];
 
-    #[inline]
+    #[inline(always)]
     fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64> {
         let hash = key.hash();
         let mut id = self.buckets.get(self.bucket(hash)).copied().unwrap_or(0);

@@ -12,6 +12,11 @@ struct Shape {
     count: u32,
 }
 
+#[allow(non_camel_case_types)]
+enum Optional {
+    count,
+}
+
 enum Family {
     Instruction,
 }

@@ -22,7 +22,7 @@ fn length(code: u8, wide: bool) -> usize {
 }
 
 /// Writes up to four words at `at`, and returns where they end. There must be room for 17 bytes.
-#[inline]
+#[inline(always)]
 fn write_group(words: &[u32], wide: bool, out: &mut [u8], at: usize) -> usize {
     let out: &mut [u8; 1 + GROUP * 4] = out[at..].first_chunk_mut().expect("room was made");
     let (mut codes, mut end) = (0, 1);
@@ -52,7 +52,7 @@ fn read_group(bytes: &[u8], wide: bool) -> ([u32; GROUP], &[u8]) {
 }
 
 impl Codec for NarrowWords {
-    #[inline]
+    #[inline(always)]
     fn encode<'a>(
         tag: u8,
         words: &'a [u32],

@@ -7,6 +7,9 @@ use super::make_room;
 const WORD: usize = size_of::<u64>();
 /// How far beyond a new entry the bytes are zeroed at once.
 const STRIDE: usize = 4 << 10;
+/// The entries that change their width together, and the most bytes that reading them touches.
+const RUN: usize = 64;
+const SPAN: usize = RUN * size_of::<u32>() + WORD;
 
 /// Entries are `bits` wide, and are read as a word with a shift and a mask, so the bytes end with
 /// room for a whole word.
@@ -87,10 +90,8 @@ impl Column {
     /// Changes the width in place, a run of entries at a time: a run is whole bytes at any width,
     /// and is read before it is written. Widening goes from the end, so that nothing unread is hit.
     fn repack(&mut self, bits: u32) {
-        const RUN: usize = 64;
-        const SPAN: usize = RUN * size_of::<u32>() + WORD;
         let (len, from, to) = (self.used() as usize, self.bits as usize, bits as usize);
-        let (runs, mask) = (len.div_ceil(RUN), u64::from(self.mask));
+        let runs = len.div_ceil(RUN);
         let room = runs * RUN / 8 * from.max(to) + SPAN;
         let more = room.saturating_sub(self.bytes.len());
         if to > from {
@@ -99,18 +100,14 @@ impl Column {
             self.bytes.reserve_exact(more)
         }
         self.bytes.resize(room, 0);
+        let mut target = [0; SPAN];
         for run in (0..runs).map(|run| if to > from { runs - 1 - run } else { run }) {
-            let (source, mut target) = (&self.bytes[run * RUN / 8 * from..][..SPAN], [0; SPAN]);
-            let (mut pending, mut end) = (0u64, 0);
-            for bit in (0..RUN).map(|entry| entry * from) {
-                // The masks only show the compiler that no index is out of bounds.
-                let word = u64::from_le_bytes(
-                    *source[(bit / 8) & 0xff..].first_chunk().expect("a span ends with a word"),
-                );
-                pending |= (word >> (bit % 8) & mask) << (end % 8);
-                target[(end / 8) & 0xff..][..WORD].copy_from_slice(&pending.to_le_bytes());
-                pending >>= (end % 8 + to) / 8 * 8;
-                end += to;
+            let source = self.bytes[run * RUN / 8 * from..].first_chunk().expect("room was made");
+            // A width that is known here makes every offset into the source a constant.
+            match from {
+                16 if to <= 28 => repack_run::<2>(source, 16, &mut target, to),
+                24 if to <= 28 => repack_run::<2>(source, 24, &mut target, to),
+                _ => repack_run::<1>(source, from, &mut target, to),
             }
             self.bytes[run * RUN / 8 * to..][..RUN / 8 * to]
                 .copy_from_slice(&target[..RUN / 8 * to]);
@@ -153,23 +150,46 @@ impl Column {
     }
 }
 
+/// Copies a run from one width to another, `N` entries at a time, which must fit in 56 bits.
+#[inline(always)]
+fn repack_run<const N: usize>(
+    source: &[u8; SPAN],
+    from: usize,
+    target: &mut [u8; SPAN],
+    to: usize,
+) {
+    let (mask, mut pending, mut end) = ((1 << from) - 1, 0u64, 0);
+    for bit in (0..RUN / N).map(|step| step * N * from) {
+        // The masks with 0xff only show the compiler that no index is out of bounds.
+        let word = source[(bit / 8) & 0xff..].first_chunk().expect("a span ends with a word");
+        let word = u64::from_le_bytes(*word) >> (bit % 8);
+        let entries = (0..N).fold(0, |all, at| all | (word >> (at * from) & mask) << (at * to));
+        pending |= entries << (end % 8);
+        target[(end / 8) & 0xff..][..WORD].copy_from_slice(&pending.to_le_bytes());
+        pending >>= (end % 8 + N * to) / 8 * 8;
+        end += N * to;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn entries_survive_every_widening_and_shrinking() {
-        let (mut column, mut model) = (Column::default(), vec![0; 9000]);
         let mut random = fastrand::Rng::with_seed(1);
-        for bits in [1, 7, 8, 9, 16, 17, 23, 24, 25, 31, 32] {
-            for _ in 0..2000 {
-                let at = random.usize(..bits * 250);
-                model[at] = if random.bool() { random.u32(..) >> (32 - bits) } else { 0 };
-                column.set(at as u32, model[at]);
+        for loaded in 1..=32 {
+            let (mut column, mut model) = (Column::default(), vec![0; 700]);
+            for bits in [loaded, (loaded + 1).min(32), (loaded + 9).min(32)] {
+                for _ in 0..500 {
+                    let at = random.usize(..model.len());
+                    model[at] = random.u32(..) >> random.usize(32 - bits..32);
+                    column.set(at as u32, model[at]);
+                }
+                column.shrink();
+                assert_eq!(column.bits(), bits);
+                assert!(model.iter().zip(0..).all(|(&entry, at)| column.get(at) == entry));
             }
-            column.shrink();
-            assert_eq!(column.bits(), bits);
-            assert!(model.iter().zip(0..).all(|(&entry, at)| column.get(at) == entry));
         }
     }
 

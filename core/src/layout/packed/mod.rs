@@ -6,7 +6,7 @@
 //! shape   | kind, opcode, type, flags, attributes, ..., number of operands |     interned, 40 bytes
 //! ```
 //!
-//! Each field is a [column](column) of 0 to 32 bits an entry, as wide as its largest entry needs.
+//! Each field but the shape is a [column](column) of 0 to 32 bits an entry, as wide as its largest entry needs.
 //! A module without names or debug info so pays nothing for those fields, and one with half a
 //! million values pays 19 bits an id. What many values have in common is one interned shape.
 //! Metadata is [bytes](codec) in an [arena](nodes), with no room for a field that is absent.
@@ -19,6 +19,7 @@ mod codec;
 mod column;
 mod nodes;
 mod records;
+mod shape_column;
 mod shapes;
 mod values;
 mod weigh;

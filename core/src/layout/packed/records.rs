@@ -3,7 +3,7 @@
 use irweigh_subject::{Group, KindLayout, Ledger};
 
 use super::column::Column;
-use super::weigh::row_layout;
+use super::weigh::{row_layout, width};
 use crate::ids::{RecordId, narrow};
 use crate::storage::{RECORD_FIELDS, RecordStore, RecordWords};
 
@@ -79,6 +79,10 @@ impl RecordStore for PackedRecords {
     }
 
     fn layout(&self) -> KindLayout {
-        row_layout("debug-record", RECORD_FIELDS.into_iter().zip(&self.columns), self.last == 0)
+        row_layout(
+            "debug-record",
+            RECORD_FIELDS.into_iter().zip(&self.columns).map(width),
+            self.last == 0,
+        )
     }
 }

@@ -7,6 +7,7 @@ use irweigh_subject::{KindLayout, Ledger};
 
 use super::column::Column;
 use super::make_room;
+use super::shape_column::ShapeColumn;
 use super::shapes::{Head, Shapes};
 use crate::hash::State;
 use crate::ids::{TypeId, Use, ValueId, narrow};
@@ -39,9 +40,8 @@ macro_rules! columns {
 }
 
 columns! {
-    /// A row for each value.
+    /// A row for each value, beside its shape.
     Rows {
-        shape,
         parent,
         previous,
         /// Also the table's link of a constant, and the chain of freed rows.
@@ -75,6 +75,7 @@ pub(super) struct GlobalLinks {
 
 #[derive(Default)]
 pub struct PackedValues {
+    pub(super) shape: ShapeColumn,
     pub(super) rows: Rows,
     pub(super) operands: Operands,
     pub(super) shapes: Shapes,
@@ -107,7 +108,7 @@ fn global_position(link: Link) -> usize {
 impl PackedValues {
     #[inline]
     fn head(&self, id: ValueId) -> &Head {
-        self.shapes.head(self.rows.shape.get(id.raw())).unwrap_or_else(|| stale(id))
+        self.shapes.head(self.shape.get(id.raw())).unwrap_or_else(|| stale(id))
     }
 
     /// Finds room for a value's operands and writes them.
@@ -225,7 +226,7 @@ impl ValueStore for PackedValues {
             }
         };
         let shared = self.shapes.intern(shape, narrow(operands.len()));
-        self.rows.shape.set(id.raw(), shared);
+        self.shape.set(id.raw(), shared);
         if !operands.is_empty() {
             self.place_operands(id, operands);
         } else if shape.kind.has_payload() {
@@ -246,6 +247,7 @@ impl ValueStore for PackedValues {
         {
             entry.remove();
         }
+        self.shape.set(id.raw(), 0);
         self.rows.clear(id.raw());
         self.rows.next.set(id.raw(), std::mem::replace(&mut self.free_row, id.raw()));
     }
@@ -253,7 +255,7 @@ impl ValueStore for PackedValues {
     fn reallocate(&mut self, id: ValueId, operands: &[ValueId]) {
         self.free_operands(id);
         let shared = self.shapes.intern(&self.shape(id), narrow(operands.len()));
-        self.rows.shape.set(id.raw(), shared);
+        self.shape.set(id.raw(), shared);
         if !operands.is_empty() {
             self.place_operands(id, operands);
         }
@@ -261,7 +263,7 @@ impl ValueStore for PackedValues {
 
     #[inline]
     fn contains(&self, id: ValueId) -> bool {
-        self.rows.shape.get(id.raw()) != 0
+        self.shape.get(id.raw()) != 0
     }
 
     fn bound(&self) -> usize {
@@ -290,7 +292,7 @@ impl ValueStore for PackedValues {
     #[inline]
     fn shape(&self, id: ValueId) -> Shape {
         let payload = if self.kind(id).has_payload() { self.payload(id) } else { 0 };
-        self.shapes.shape(self.rows.shape.get(id.raw()), payload)
+        self.shapes.shape(self.shape.get(id.raw()), payload)
     }
 
     #[inline]
@@ -300,12 +302,12 @@ impl ValueStore for PackedValues {
 
     fn set_shape(&mut self, id: ValueId, shape: &Shape) {
         let shared = self.shapes.intern(shape, self.head(id).operands);
-        self.rows.shape.set(id.raw(), shared);
+        self.shape.set(id.raw(), shared);
     }
 
     #[inline]
     fn successors(&self, id: ValueId) -> Successors {
-        let (head, shape) = (self.head(id), self.shapes.shape(self.rows.shape.get(id.raw()), 0));
+        let (head, shape) = (self.head(id), self.shapes.shape(self.shape.get(id.raw()), 0));
         for_kind!(head.kind, K => K::from_shape(&shape).successors(head.operands))
     }
 
@@ -393,6 +395,7 @@ impl ValueStore for PackedValues {
     }
 
     fn shrink(&mut self) {
+        self.shape.shrink();
         self.rows.shrink();
         self.operands.shrink();
         self.shapes.shrink();
