@@ -4,7 +4,7 @@ use irweigh_variants::{Workload, all, sweep, tables};
 
 use crate::{fixtures, input, invariants, print};
 
-/// Asks for one aggregate twice, and has a call to make direct and two functions to merge.
+/// Asks for one aggregate and one tuple twice, and has a call to make direct and two functions to merge.
 const TWINS: &str = "
     @a = internal constant [1 x ptr] [ptr @one]
     @b = internal constant [1 x ptr] [ptr @one]
@@ -15,7 +15,9 @@ const TWINS: &str = "
       %first = call i8 %method()
       %second = call i8 @other()
       ret i8 %second
-    }";
+    }
+    !twice = !{!0}
+    !0 = !{!{i8 1}, !{i8 1}}";
 
 #[test]
 fn each_workload_does_the_same_in_every_variant_and_on_every_run() {
