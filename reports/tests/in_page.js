@@ -1,4 +1,4 @@
-// Run inside a report by scripts/check-report. Each probe yields a sentence for each fault.
+// Run inside a report by scripts/check/report. Each probe yields a sentence for each fault.
 
 function* sorting() {
   const figures = (heading) =>

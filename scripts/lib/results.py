@@ -1,12 +1,11 @@
-"""What the measuring scripts share: the command, its results, and Markdown tables."""
+"""What the measuring scripts share: the command's results, and Markdown tables."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-IRWEIGH = os.environ.get("IRWEIGH", str(Path(__file__).resolve().parents[2] / "target/release/irweigh"))
+from lib.prelude import fail
 
 Measurement = dict[str, Any]
 
@@ -24,18 +23,20 @@ class Module:
         return self.named("variant")
 
     def of(self, subject: str, allocator: str = "system") -> Measurement:
-        measurements = next(each for each in self.subjects if each["name"] == subject)["measurements"]
+        found = next(each for each in self.subjects if each["name"] == subject)
+        measurements = found["measurements"]
         return dict(next(each for each in measurements if each["allocator"] == allocator))
 
     def timing(self, subject: str, workload: str) -> Measurement | None:
-        return next((each for each in self.of(subject)["timings"] if each["workload"] == workload), None)
+        timings = self.of(subject)["timings"]
+        return next((each for each in timings if each["workload"] == workload), None)
 
 
 def load(file: str | Path) -> tuple[list[Module], list[Measurement]]:
     """The modules and the sweep of a finished run."""
     results = json.loads(Path(file).read_text())
     if not results["finished"]:
-        raise SystemExit(f"{file} is from a run that did not finish: delete it and measure again")
+        fail(f"{file} is from a run that did not finish: delete it and measure again")
     modules = [Module(Path(each["name"]).stem, each["subjects"]) for each in results["modules"]]
     return modules, results["sweep"]
 

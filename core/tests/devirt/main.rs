@@ -1,5 +1,5 @@
-//! Which calls `devirt` makes direct, and which it keeps. `scripts/check-devirt` has LLVM verify the
-//! results of the same fixtures, and runs whole programs.
+//! Which calls `devirt` makes direct, and which it keeps. `scripts/check/devirt` has LLVM verify
+//! the results of the same fixtures, and runs whole programs.
 
 use std::fmt::Write;
 

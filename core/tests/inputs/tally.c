@@ -1,4 +1,4 @@
-/* The source of the files beside it; scripts/make-input-fixtures compiles them. */
+/* The source of the files beside it; scripts/make/input-fixtures compiles them. */
 struct tally {
     struct tally *next;
     long count;

@@ -1,4 +1,4 @@
-// Compiled afresh by scripts/check-llvm-fixtures, for several targets, so it includes no header.
+// Compiled afresh by scripts/check/llvm-fixtures, for several targets, so it includes no header.
 namespace tally {
 struct Counter {
     virtual ~Counter() {}

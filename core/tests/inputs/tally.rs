@@ -1,4 +1,4 @@
-//! Compiled afresh by scripts/check-llvm-fixtures.
+//! Compiled afresh by scripts/check/llvm-fixtures.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! What `mergefunc` merges, and what it leaves. `scripts/check-passes` has LLVM verify the results
+//! What `mergefunc` merges, and what it leaves. `scripts/check/passes` has LLVM verify the results
 //! of the same fixtures, and run those that have a `main`.
 
 use irweigh_core::layout::Packed;

@@ -1,4 +1,4 @@
-//! Files as people have them, good and bad. `scripts/make-input-fixtures` writes the fixtures.
+//! Files as people have them, good and bad. `scripts/make/input-fixtures` writes the fixtures.
 
 mod bitcode;
 mod containers;

@@ -1,4 +1,4 @@
-//! The text reader and the printer. `scripts/check-llvm-fixtures` asks LLVM about the same fixtures.
+//! The text reader and the printer. `scripts/check/llvm-fixtures` asks LLVM about the same fixtures.
 
 mod printing;
 mod refusals;

@@ -1,4 +1,4 @@
-"""Writes random C++ programs that build, link, alias, copy and retype objects, and call through them.
+"""Writes random C++ programs that build, link, alias, copy, retype and call through objects.
 
 Every pointer is valid at all times and every run ends, so what a program prints is defined.
 """
@@ -131,9 +131,12 @@ class Family:
     """A few helpers and the function that starts them, with their own choice of statements."""
 
     def __init__(self, index: int, chance: random.Random) -> None:
-        self.index, self.chance = index, chance
+        self.index = index
+        self.chance = chance
         forms = SIMPLE | NESTED
-        self.forms = {form: weight for form, weight in forms.items() if chance.random() < weight / 8 + 0.2}
+        self.forms = {
+            form: weight for form, weight in forms.items() if chance.random() < weight / 8 + 0.2
+        }
         self.level = 0
 
     def statements(self, count: int, nesting: int) -> str:
@@ -154,21 +157,29 @@ class Family:
             "H": lambda: f"helper{self.index}_{choose(callees)}",
             "S": lambda: self.statements(self.chance.randint(1, 2), nesting - 1),
         }
-        return "".join(parts[letter]() if letter in parts else pointers.get(letter, letter) for letter in form)
+        return "".join(
+            parts[letter]() if letter in parts else pointers.get(letter, letter) for letter in form
+        )
 
     def text(self) -> str:
-        heads = [f"static Object *helper{self.index}_{at}(Object *a, Object *b, int depth)" for at in range(HELPERS)]
+        heads = [
+            f"static Object *helper{self.index}_{at}(Object *a, Object *b, int depth)"
+            for at in range(HELPERS)
+        ]
         lines = [f"{head};" for head in heads]
         for self.level, head in enumerate(heads):
             body = self.statements(self.chance.randint(1, 3), 1)
             lines.append(f"{head} {{ Object *c = a; {body} return {self.chance.choice('abc')}; }}")
         self.level = HELPERS
-        probes = " ".join(f"case {at}: {it}->table->method({it}); break;" for at, it in enumerate(PROBES))
+        probes = " ".join(
+            f"case {at}: {it}->table->method({it}); break;" for at, it in enumerate(PROBES)
+        )
         lines.append(
             f"Object *start{self.index}(int depth) {{ Object local = {{&tables[0], &ground, 0}};"
             f" Object *a = &local, *b = make(1), *c = make(0), *was_b = b, *was_c = c;"
             " ground = {&tables[0], &ground, 0}; global = &ground; fuel = 4;"
-            f" {self.statements(self.chance.randint(2, 6), 2)} switch (pick()) {{ {probes} }} return nullptr; }}"
+            f" {self.statements(self.chance.randint(2, 6), 2)}"
+            f" switch (pick()) {{ {probes} }} return nullptr; }}"
         )
         return "\n".join(lines) + "\n"
 
@@ -181,5 +192,6 @@ def program(seed: int, families: int) -> str:
         + CLASSES
         + "".join(Family(index, chance).text() for index in range(families))
         + f"extern const int starts = {families};\n"
-        + f"void start(int index) {{ Object *(*const all[])(int) = {{{starts}}}; all[index](toss()); }}\n"
+        + f"void start(int index) {{ Object *(*const all[])(int) = {{{starts}}};"
+        + " all[index](toss()); }\n"
     )
