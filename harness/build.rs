@@ -1,6 +1,8 @@
 //! Records the compiler, target and profile, which every result names.
 
-use std::{env, path::PathBuf, process::Command};
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
 
 fn main() {
     let var = |name| env::var(name).unwrap_or_default();

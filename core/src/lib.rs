@@ -33,42 +33,35 @@
     allow(dead_code, unused_imports, unused_macros)
 )]
 
-mod bit_set;
-mod bitcode;
-mod build;
-mod data_layout;
-mod edit;
-mod error;
-mod hash;
-mod ids;
-mod input;
-mod invalid;
-mod ir;
-mod kind;
-pub mod layout;
-pub mod limits;
-mod passes;
-mod print;
+// The floors, from the ground up. Each imports only from those before it.
+mod support;
+
+mod vocabulary;
+
 mod storage;
-pub mod table;
-mod text;
-mod value;
 
-pub use error::Error;
-pub use input::{Buffer, Folder, Format, Input, rust_std_path};
+mod ir;
 
-mod schema;
+mod formats;
 
-pub use edit::Position;
-pub use ids::{AttributeListId, ListId, MetadataId, ModuleId, StrId, TypeId, Use, ValueId};
-pub use invalid::Invalid;
-pub use ir::{Attachment, CallSite, Counts, Data, Ir, KeyClass, Requests, Signature, Struct, Type};
-pub use kind::Kind;
+mod passes;
+
+pub use formats::{Buffer, Folder, Format, Input, rust_std_path};
+pub use ir::{Attachment, CallSite, Data, Ir, Position, Signature, Struct, Type, ValueCounts};
 pub use passes::{Pass, PassReport};
-pub use schema::float::FloatFormat;
-pub use storage::{Layout, Storage, Variant};
-pub use table::Table;
-pub use value::{
-    Access, Align, Binding, DllStorage, Flags, Linkage, Opcode, Ordering, Predicate, RmwOperation,
-    Shape, ThreadLocal, Visibility,
+pub use storage::table::Table;
+pub use storage::{Layout, Storage, Variant, layout, table};
+pub use support::{Error, Invalid, limits};
+pub use vocabulary::schema::float::FloatFormat;
+pub use vocabulary::{
+    Access, Align, AttributeListId, Binding, DllStorage, Flags, Kind, Linkage, ListId, MetadataId,
+    ModuleId, Opcode, Ordering, Predicate, RmwOperation, Shape, StrId, ThreadLocal, TypeId, Use,
+    ValueId, Visibility,
 };
+
+// For irweigh's own workloads.
+#[doc(hidden)]
+pub use ir::{KeyClass, Requests};
+
+/// Another name for [`ValueCounts`].
+pub use ir::ValueCounts as Counts;

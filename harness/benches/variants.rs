@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode};
 use irweigh_core::Input;
-use irweigh_variants::{Run, Variant, Workload};
+use irweigh_variants::{NamedVariant, Run, Workload};
 
 fn main() {
     let input = input();
@@ -58,12 +58,13 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, Wal
 fn bench(
     group: &mut BenchmarkGroup<WallTime>,
     workload: Workload,
-    variant: &Variant,
+    variant: &NamedVariant,
     input: &Input,
 ) {
     // Set up on the first call, so that nothing is loaded for a benchmark that is filtered out.
     let mut loaded = None;
-    let (mut place, mut run) = (Some(&mut loaded), None);
+    let mut place = Some(&mut loaded);
+    let mut run = None;
     group.bench_function(variant.name(), |bencher| {
         let run = run.get_or_insert_with(|| {
             let place = place.take().expect("this is the first call");

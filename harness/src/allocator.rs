@@ -6,7 +6,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::CStr;
 use std::process::Command;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use irweigh_subject::{Backend, Counting, Measurement};
 
@@ -64,7 +65,8 @@ impl Allocator {
                 let mut size = size_of_val(&version);
                 // SAFETY: `version` is read-only, and yields one pointer to a static C string.
                 let version = unsafe {
-                    let (out, none) = ((&raw mut version).cast(), std::ptr::null_mut());
+                    let out = (&raw mut version).cast();
+                    let none = std::ptr::null_mut();
                     tikv_jemalloc_sys::mallctl(c"version".as_ptr(), out, &mut size, none, 0);
                     CStr::from_ptr(version).to_string_lossy()
                 };

@@ -42,7 +42,8 @@ pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Ve
     interrupt::check()?;
     // Files, since pipes would need reader threads that run beside the timed process.
     let scratch = || tempfile::tempfile().context("cannot make a temporary file");
-    let (mut stdout, mut stderr) = (scratch()?, scratch()?);
+    let mut stdout = scratch()?;
+    let mut stderr = scratch()?;
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
@@ -69,7 +70,8 @@ fn wait(child: &mut Child, timeout: Option<Duration>, outputs: [&File; 2]) -> Re
             ensure!(start.elapsed() < timeout, "the process gave no result within {limit}");
         }
         for output in outputs {
-            let (written, limit) = (output.metadata()?.len(), OUTPUT_BYTES >> 20);
+            let written = output.metadata()?.len();
+            let limit = OUTPUT_BYTES >> 20;
             ensure!(written < OUTPUT_BYTES, "the process wrote more than {limit} MiB");
         }
     }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use irweigh_reports::Origin;
 use irweigh_subject::{Measurement, Timing};
-use irweigh_variants::{Variant, Workload};
+use irweigh_variants::{NamedVariant, Workload};
 
 use crate::allocator::Allocator;
 use crate::source::Source;
-use crate::subject::Subject;
+use crate::subject::SubjectCommand;
 use crate::{console, weigh};
 
 /// Which workloads can share a process and a load, the cheapest first.
@@ -35,13 +35,16 @@ impl Sharing {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Contender<'a> {
-    Variant(&'static Variant),
-    Subject(&'a Subject),
+    Variant(&'static NamedVariant),
+    Subject(&'a SubjectCommand),
 }
 
 impl<'a> Contender<'a> {
     /// The variants, then the subjects. Results tell them apart by name alone.
-    pub(crate) fn all(variants: &[&'static Variant], subjects: &'a [Subject]) -> Result<Vec<Self>> {
+    pub(crate) fn all(
+        variants: &[&'static NamedVariant],
+        subjects: &'a [SubjectCommand],
+    ) -> Result<Vec<Self>> {
         for subject in subjects {
             let name = subject.name();
             let taken = variants.iter().any(|variant| variant.name() == name);

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use irweigh_core::{Input, Pass, PassReport};
-use irweigh_variants::{Loaded, Variant};
+use irweigh_variants::{Loaded, NamedVariant};
 
 use crate::{console, print};
 
@@ -57,7 +57,7 @@ fn run_weighed(
     Ok(pass.run_weighed(loaded.ir_mut(), control.as_mut().map(Loaded::ir_mut))?)
 }
 
-fn after(variant: &Variant, input: &Input, passes: &[Pass]) -> Result<Loaded> {
+fn after(variant: &NamedVariant, input: &Input, passes: &[Pass]) -> Result<Loaded> {
     let mut loaded = variant.load(input)?;
     for pass in passes {
         pass.run(loaded.ir_mut())?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use irweigh_core::Input;
-use irweigh_variants::Variant;
+use irweigh_variants::NamedVariant;
 
 use crate::{console, source, variants};
 
@@ -28,7 +28,7 @@ pub(crate) struct Module {
 }
 
 impl Module {
-    pub(crate) fn open(&self) -> Result<(&'static Variant, Input)> {
+    pub(crate) fn open(&self) -> Result<(&'static NamedVariant, Input)> {
         let variant = variants::find_or_default(self.variant.as_deref())?;
         Ok((variant, source::read(&self.module)?))
     }

@@ -42,7 +42,8 @@ impl Named {
     /// Each file once, with folders replaced by the modules in them, and the folders that could
     /// not be listed. Files of one name are told apart by their paths.
     pub(crate) fn all(paths: &[PathBuf]) -> (Vec<Self>, Vec<anyhow::Error>) {
-        let (mut files, mut errors) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut errors = Vec::new();
         for path in paths {
             match path.is_dir().then(|| Folder::scan(path)) {
                 None => files.push(path.clone()),

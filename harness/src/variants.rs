@@ -2,19 +2,19 @@
 
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use irweigh_variants::{Variant, Workload};
+use irweigh_variants::{NamedVariant, Workload};
 
 use crate::console;
 
 /// The variant that holds a module when none is named and this build has it.
 const PREFERRED: &str = "packed-dense";
 
-pub(crate) fn find(name: &str) -> Result<&'static Variant> {
+pub(crate) fn find(name: &str) -> Result<&'static NamedVariant> {
     let all = irweigh_variants::all();
     if let Some(variant) = all.iter().find(|variant| variant.name() == name) {
         return Ok(variant);
     }
-    let names: Vec<_> = all.iter().map(Variant::name).collect();
+    let names: Vec<_> = all.iter().map(NamedVariant::name).collect();
     let has = format!("this build has: {}", names.join(", "));
     if irweigh_variants::FEATURES.contains(&name) {
         bail!("`{name}` needs a build with `--features {name}`; {has}");
@@ -30,7 +30,7 @@ pub(crate) fn find(name: &str) -> Result<&'static Variant> {
 }
 
 /// The named variants, each once, or all of them if none is named.
-pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Variant>> {
+pub(crate) fn select(names: &[String]) -> Result<Vec<&'static NamedVariant>> {
     if names.is_empty() {
         return Ok(irweigh_variants::all().iter().collect());
     }
@@ -38,7 +38,7 @@ pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Variant>> {
     names.iter().enumerate().filter(first).map(|(_, name)| find(name.trim())).collect()
 }
 
-pub(crate) fn find_or_default(name: Option<&str>) -> Result<&'static Variant> {
+pub(crate) fn find_or_default(name: Option<&str>) -> Result<&'static NamedVariant> {
     match name {
         Some(name) => find(name),
         None => find(PREFERRED).ok().or(irweigh_variants::all().first()).context(
@@ -87,7 +87,9 @@ pub(crate) fn select_workloads(names: &[String]) -> Vec<Workload> {
 pub(crate) fn list() -> Result<()> {
     console::write(|out| {
         irweigh_variants::all().iter().try_for_each(|variant| {
-            let (name, layout, table) = (variant.name(), variant.layout(), variant.table());
+            let name = variant.name();
+            let layout = variant.layout();
+            let table = variant.table();
             writeln!(out, "{name:<15} layout {layout:<7} table {table}")
         })
     })

@@ -6,7 +6,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use irweigh_reports::{Dhat, SweepPoint};
 use irweigh_subject::{Measurement, Timing};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::allocator::{self, Allocator};
 use crate::child::{self, Failed};

@@ -3,7 +3,8 @@
 
 use askama::Template;
 
-use crate::{Table, Terminal, chart::Chart, escape};
+use crate::chart::Chart;
+use crate::{Terminal, TextTable, escape};
 
 /// Prose is hard to read in lines longer than this.
 const WIDEST_PROSE: usize = 100;
@@ -18,7 +19,7 @@ pub(crate) enum Block {
     List(Vec<String>),
     /// What a reader must know before trusting the figures.
     Warnings(Vec<String>),
-    Table(Table),
+    Table(TextTable),
     /// Charts side by side. Only the page shows them.
     Charts(Vec<Chart>),
     /// Detail that is closed at first.

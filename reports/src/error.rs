@@ -1,6 +1,7 @@
 //! What can go wrong with result files and with requests for a report.
 
-use std::{io, path::PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use crate::escape;
 

@@ -20,7 +20,8 @@ pub fn markdown(text: &str) -> String {
     let text = terminal(text);
     let mut safe = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        let before = &text[..at];
+        let after = &text[at + c.len_utf8()..];
         let ends_list_number = matches!(c, '.' | ')')
             && after.starts_with(' ')
             && before.bytes().all(|byte| byte.is_ascii_digit());

@@ -1,15 +1,14 @@
 //! Result files on disk.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Results, error::Cause};
+use crate::error::Cause;
+use crate::{Error, Results};
 
 const FORMAT: &str = "irweigh-results";
 const VERSION: u64 = 1;

@@ -4,9 +4,11 @@ mod chart;
 mod diff;
 mod document;
 mod error;
+#[doc(hidden)]
 pub mod escape;
 mod figures;
 mod file;
+mod groups;
 mod merge;
 mod prose;
 mod report;
@@ -14,14 +16,24 @@ mod results;
 mod spreadsheet;
 mod table;
 mod terminal;
+#[doc(hidden)]
 pub mod units;
 
 pub use diff::{Diff, DiffOptions};
 pub use error::Error;
-pub use file::write_atomically;
 pub use report::{Report, ReportOptions};
 pub use results::{
-    Allocator, CallSite, Dhat, Method, Module, Origin, Results, Subject, SweepPoint,
+    AllocationSite, Allocator, Dhat, Method, Module, Origin, Results, SubjectResult, SweepPoint,
 };
-pub use table::{Cell, Table};
 pub use terminal::Terminal;
+
+/// Another name for [`AllocationSite`].
+pub use results::AllocationSite as CallSite;
+/// Another name for [`SubjectResult`].
+pub use results::SubjectResult as Subject;
+
+// For irweigh's own command, as are `escape` and `units`.
+#[doc(hidden)]
+pub use file::write_atomically;
+#[doc(hidden)]
+pub use table::{Cell, TextTable, TextTable as Table};

@@ -1,10 +1,7 @@
 //! Runs of one commit, merged into one set of figures.
 
-use crate::{
-    Method, Module, Origin, Results, Subject, SweepPoint,
-    figures::{SYSTEM, distinct},
-    prose,
-};
+use crate::figures::{SYSTEM, distinct};
+use crate::{Method, Module, Origin, Results, SubjectResult, SweepPoint, prose};
 
 /// What is known about one commit.
 #[derive(Debug)]
@@ -121,7 +118,8 @@ impl Entry<'_> {
     fn absorb(&mut self, new: Module, repeated: &mut Vec<String>) {
         let old = &mut self.module;
         if old.file_digest.is_empty() {
-            (old.file_digest, old.input_format) = (new.file_digest, new.input_format);
+            old.file_digest = new.file_digest;
+            old.input_format = new.input_format;
         }
         old.content_digest = old.content_digest.take().or(new.content_digest);
         old.failure = new.failure;
@@ -135,7 +133,7 @@ impl Entry<'_> {
 }
 
 /// Newer figures replace older ones, but a failure replaces none.
-fn absorb_subject(old: &mut Subject, new: Subject, repeated: &mut Vec<String>) {
+fn absorb_subject(old: &mut SubjectResult, new: SubjectResult, repeated: &mut Vec<String>) {
     for measurement in new.measurements {
         match old.measurements.iter_mut().find(|old| old.allocator == measurement.allocator) {
             Some(replaced) => {

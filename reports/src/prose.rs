@@ -29,7 +29,8 @@ pub(crate) fn listed_briefly<T: AsRef<str>>(items: &[T]) -> String {
 /// The least and the most of some figures: `5.1`, or `4.2 to 5.1`.
 pub(crate) fn range(figures: &[f64], show: fn(f64) -> String) -> String {
     let end = |pick| figures.iter().copied().reduce(pick).map(show).unwrap_or_default();
-    let (least, most) = (end(f64::min as fn(f64, f64) -> f64), end(f64::max));
+    let least = end(f64::min as fn(f64, f64) -> f64);
+    let most = end(f64::max);
     if least == most { least } else { format!("{least} to {most}") }
 }
 

@@ -76,13 +76,13 @@ pub struct Module {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
     /// Whatever held the module.
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<SubjectResult>,
 }
 
 /// One IR holding one module.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Subject {
+pub struct SubjectResult {
     /// Unique within a module, such as `tagged-folding` or `llvm-22`.
     pub name: String,
     /// What kind of IR this is.
@@ -139,14 +139,14 @@ pub struct Dhat {
     /// The most bytes live at any time.
     pub peak_bytes: u64,
     /// The places that allocated most often.
-    pub call_sites: Vec<CallSite>,
+    pub call_sites: Vec<AllocationSite>,
 }
 
 /// A place that allocates.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct CallSite {
+pub struct AllocationSite {
     /// The innermost function that is not the allocator's or the standard library's.
     pub function: String,
     /// Blocks allocated there.
@@ -196,12 +196,12 @@ impl Module {
     }
 
     /// The subject of this name.
-    pub fn subject(&self, name: &str) -> Option<&Subject> {
+    pub fn subject(&self, name: &str) -> Option<&SubjectResult> {
         self.subjects.iter().find(|subject| subject.name == name)
     }
 }
 
-impl Subject {
+impl SubjectResult {
     /// A subject with no figures yet.
     pub fn new(name: impl Into<String>, origin: Origin) -> Self {
         Self { name: name.into(), origin, ..Self::default() }
@@ -213,7 +213,7 @@ impl Subject {
     }
 }
 
-impl CallSite {
+impl AllocationSite {
     /// `function` allocated `blocks` blocks of `bytes` bytes in all.
     pub fn new(function: impl Into<String>, blocks: u64, bytes: u64) -> Self {
         Self { function: function.into(), blocks, bytes }

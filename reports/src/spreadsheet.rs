@@ -2,11 +2,9 @@
 
 use irweigh_subject::Measurement;
 
-use crate::{
-    Module, Results, Subject, escape,
-    figures::{Estimate, Metric},
-    report::group_name,
-};
+use crate::figures::{Estimate, Metric};
+use crate::groups::group_name;
+use crate::{Module, Results, SubjectResult, escape};
 
 const RUN: &str = "commit,date";
 const SUBJECT: &str = "module,subject,allocator";
@@ -59,7 +57,7 @@ pub(crate) fn files(runs: &[Results]) -> [(&'static str, String); 4] {
         .map(|(name, sheet)| (name, sheet.finish()))
 }
 
-fn measurements(run: &Results) -> impl Iterator<Item = (&Module, &Subject, &Measurement)> {
+fn measurements(run: &Results) -> impl Iterator<Item = (&Module, &SubjectResult, &Measurement)> {
     run.modules.iter().flat_map(|module| {
         module.subjects.iter().flat_map(move |subject| {
             subject.measurements.iter().map(move |measurement| (module, subject, measurement))
@@ -67,7 +65,7 @@ fn measurements(run: &Results) -> impl Iterator<Item = (&Module, &Subject, &Meas
     })
 }
 
-fn totals(subject: &Subject, m: &Measurement) -> Vec<String> {
+fn totals(subject: &SubjectResult, m: &Measurement) -> Vec<String> {
     let decimal = |metric: Metric, unit: f64| {
         optional(metric.of(m).map(|figure| format!("{:.3}", figure.median / unit)))
     };

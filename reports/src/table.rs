@@ -11,12 +11,12 @@ const NARROWEST_WORDS: usize = 18;
 
 /// Rows of text and figures. Text is escaped when it is written, so give it as it is.
 #[derive(Clone, Debug)]
-pub struct Table {
+pub struct TextTable {
     pub(crate) headings: Vec<String>,
     pub(crate) rows: Vec<Vec<Cell>>,
 }
 
-/// One cell of a [`Table`].
+/// One cell of a [`TextTable`].
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     pub(crate) text: String,
@@ -94,7 +94,7 @@ impl Cell {
     }
 }
 
-impl Table {
+impl TextTable {
     /// A table with no rows yet.
     pub fn new(headings: &[&str]) -> Self {
         let headings = headings.iter().map(|heading| escape::terminal(heading)).collect();

@@ -1,9 +1,7 @@
 //! What the terminal on standard output can show.
 
-use std::{
-    env,
-    io::{IsTerminal, stdout},
-};
+use std::env;
+use std::io::{IsTerminal, stdout};
 
 /// The width and colour that text for a terminal may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

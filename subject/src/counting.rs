@@ -1,50 +1,10 @@
 //! An allocator that counts what passes through it.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 
-/// An allocator that can say how much it really handed out.
-pub trait Backend: GlobalAlloc {
-    /// The allocator's name in results, such as `system` or `jemalloc`.
-    fn name(&self) -> &'static str;
-
-    /// The bytes that this block holds, after the allocator's rounding.
-    ///
-    /// # Safety
-    ///
-    /// `block` must be live, and must have come from this allocator with this layout.
-    unsafe fn usable_size(&self, block: *mut u8, layout: Layout) -> usize;
-
-    /// The bytes that a request of this size is expected to get.
-    fn round(&self, size: u64) -> u64;
-}
-
-/// Rounding is known for glibc. Other system allocators count requested bytes.
-impl Backend for System {
-    fn name(&self) -> &'static str {
-        "system"
-    }
-
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe fn usable_size(&self, block: *mut u8, _: Layout) -> usize {
-        unsafe extern "C" {
-            fn malloc_usable_size(block: *mut std::ffi::c_void) -> usize;
-        }
-        // SAFETY: `System` takes its blocks from `malloc`, and the caller promises a live one.
-        unsafe { malloc_usable_size(block.cast()) }
-    }
-
-    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-    unsafe fn usable_size(&self, _: *mut u8, layout: Layout) -> usize {
-        layout.size()
-    }
-
-    fn round(&self, size: u64) -> u64 {
-        let glibc = cfg!(all(target_os = "linux", target_env = "gnu"));
-        if glibc { crate::round_glibc(size) } else { size }
-    }
-}
+use crate::Backend;
 
 /// What happened to the heap since [`Counting::start`].
 ///
@@ -85,8 +45,10 @@ impl Gauge {
     }
 
     fn replace(&self, old: usize, new: usize) {
-        let change = new as i64 - old as i64;
-        self.peak.fetch_max(self.level.fetch_add(change, Relaxed) + change, Relaxed);
+        // The sizes may be a back end's, and an overflow must not panic within the allocator.
+        let change = (new as i64).wrapping_sub(old as i64);
+        let level = self.level.fetch_add(change, Relaxed).wrapping_add(change);
+        self.peak.fetch_max(level, Relaxed);
     }
 
     fn level(&self) -> u64 {
@@ -174,7 +136,31 @@ impl<B> Counting<B> {
     }
 }
 
+/// Aborts the program if it is dropped.
+struct AbortOnUnwind;
+
+impl Drop for AbortOnUnwind {
+    fn drop(&mut self) {
+        std::process::abort();
+    }
+}
+
 impl<B: Backend> Counting<B> {
+    /// Asks the back end. Unwinding out of an allocator is undefined behaviour, and anyone can
+    /// implement [`Backend`] without promising not to, so a panic ends here.
+    ///
+    /// # Safety
+    ///
+    /// `block` must be live with this layout.
+    #[inline]
+    unsafe fn usable_size(&self, block: *mut u8, layout: Layout) -> usize {
+        let guard = AbortOnUnwind;
+        // SAFETY: the caller's promise.
+        let size = unsafe { self.backend.usable_size(block, layout) };
+        std::mem::forget(guard);
+        size
+    }
+
     /// Counts a block that the back end just returned, and passes it on.
     ///
     /// # Safety
@@ -187,13 +173,14 @@ impl<B: Backend> Counting<B> {
             self.blocks.replace(0, 1);
             self.requested.replace(0, layout.size());
             // SAFETY: the caller's promise.
-            self.rounded.replace(0, unsafe { self.backend.usable_size(block, layout) });
+            self.rounded.replace(0, unsafe { self.usable_size(block, layout) });
         }
         block
     }
 }
 
-// SAFETY: each call goes to the back end unchanged, and counting neither allocates nor unwinds.
+// SAFETY: each call goes to the back end unchanged, whose own `GlobalAlloc` promises not to unwind.
+// Counting neither allocates nor unwinds.
 unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -213,7 +200,7 @@ unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
             self.blocks.replace(1, 0);
             self.requested.replace(layout.size(), 0);
             // SAFETY: the block is live until the call below.
-            self.rounded.replace(unsafe { self.backend.usable_size(block, layout) }, 0);
+            self.rounded.replace(unsafe { self.usable_size(block, layout) }, 0);
         }
         // SAFETY: the caller keeps `GlobalAlloc`'s contract.
         unsafe { self.backend.dealloc(block, layout) }
@@ -228,13 +215,13 @@ unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
             if !self.on.load(Relaxed) {
                 return self.backend.realloc(block, layout, new_size);
             }
-            let old_usable = self.backend.usable_size(block, layout);
+            let old_usable = self.usable_size(block, layout);
             let moved = self.backend.realloc(block, layout, new_size);
             if !moved.is_null() {
                 let new_layout = Layout::from_size_align_unchecked(new_size, layout.align());
                 self.calls.fetch_add(1, Relaxed);
                 self.requested.replace(layout.size(), new_size);
-                self.rounded.replace(old_usable, self.backend.usable_size(moved, new_layout));
+                self.rounded.replace(old_usable, self.usable_size(moved, new_layout));
             }
             moved
         }
@@ -243,6 +230,8 @@ unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
 
 #[cfg(test)]
 mod tests {
+    use std::alloc::System;
+
     use super::*;
 
     fn bytes(size: usize) -> Layout {

@@ -130,15 +130,18 @@ impl Row {
     /// Lists `count` heap blocks of `size` bytes with `uses` uses in each. Counts no bytes: the
     /// caller says in [`Row::split`] what they hold.
     pub fn add_blocks(&mut self, size: usize, count: usize, uses: usize) {
-        let (size, count, uses) = (size as u64, count as u64, uses as u64);
+        let size = size as u64;
+        let count = count as u64;
+        let uses = uses as u64;
         self.add_bar(Blocks { size, count, uses, nodes: None });
     }
 
     /// Counts a vector's elements as this row's nodes, and lists its block with the number of
     /// nodes that it has room for.
     pub fn add_nodes<T>(&mut self, nodes: &Vec<T>) {
-        let (len, capacity, each) =
-            (nodes.len() as u64, nodes.capacity() as u64, size_of::<T>() as u64);
+        let len = nodes.len() as u64;
+        let capacity = nodes.capacity() as u64;
+        let each = size_of::<T>() as u64;
         self.count += len;
         self.split.fields += len * each;
         self.split.spare += (capacity - len) * each;

@@ -4,6 +4,7 @@
 //! Implement `Subject`, call `run` from `main`, and pass the program to
 //! `irweigh compare --subject NAME=PROGRAM`. The crate declares no global allocator.
 
+mod backend;
 mod counting;
 mod kind_layout;
 mod ledger;
@@ -12,7 +13,8 @@ mod measurement;
 mod protocol;
 mod rounding;
 
-pub use counting::{Backend, Counting, Counts};
+pub use backend::Backend;
+pub use counting::{Counting, Counts};
 pub use kind_layout::{FieldLayout, KindLayout};
 pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, Split};
 pub use measurement::{Measurement, PROTOCOL_VERSION, Timing};

@@ -39,24 +39,6 @@ mod tests {
     use super::*;
 
     #[test]
-    #[cfg(all(target_os = "linux", target_env = "gnu", target_pointer_width = "64"))]
-    fn the_glibc_model_agrees_with_glibc() {
-        use crate::Backend;
-        use std::alloc::{Layout, System};
-
-        for size in (1..600).chain([4096, 70_000]) {
-            // A reused chunk may be larger than needed, so take the smallest of several.
-            let mut blocks: Vec<Vec<u8>> = (0..16).map(|_| Vec::with_capacity(size)).collect();
-            let layout = Layout::array::<u8>(size).unwrap();
-            // SAFETY: the test's global allocator is `System`, and the vectors are live.
-            let usable =
-                |block: &mut Vec<u8>| unsafe { System.usable_size(block.as_mut_ptr(), layout) };
-            let smallest = blocks.iter_mut().map(usable).min().unwrap();
-            assert_eq!(round_glibc(size as u64), smallest as u64, "{size} bytes");
-        }
-    }
-
-    #[test]
     fn jemalloc_has_four_classes_to_each_doubling() {
         let sizes = [1, 9, 17, 128, 129, 161, 256, 257, 4097];
         assert_eq!(sizes.map(round_jemalloc), [8, 16, 32, 128, 160, 192, 256, 320, 5120]);

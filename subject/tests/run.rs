@@ -55,7 +55,8 @@ fn answer(mode: &str) -> Measurement {
 
 fn counting_leaves_out_the_input_and_whatever_the_load_freed() {
     let source = include_str!("run.rs");
-    let (counted, held) = (answer("count"), 8 * source.lines().count() as u64);
+    let counted = answer("count");
+    let held = 8 * source.lines().count() as u64;
     assert_eq!((counted.requested_bytes, counted.ledger[0].requested_bytes), (held, held));
     assert_eq!(counted.peak_requested_bytes, Some(held + source.len() as u64));
     assert_eq!(counted.allocations, 2);

@@ -1,12 +1,14 @@
 //! The named variants of the IR, and the workloads that run on them.
 
-mod held;
+mod sweep;
 mod variant;
 mod workloads;
 
-pub use held::Loaded;
-pub use variant::Variant;
-pub use workloads::{Run, Workload, sweep, tables};
+pub use sweep::{sweep, tables};
+pub use variant::NamedVariant;
+/// Another name for [`NamedVariant`].
+pub use variant::NamedVariant as Variant;
+pub use workloads::{Loaded, Run, Workload};
 
 macro_rules! variants {
     ($($feature:literal $layout:ident $table:ident;)*) => {
@@ -14,10 +16,10 @@ macro_rules! variants {
         pub const FEATURES: &[&str] = &[$($feature),*];
 
         /// The variants in this build.
-        pub fn all() -> &'static [Variant] {
-            const ALL: &[Variant] = &[$(
+        pub fn all() -> &'static [NamedVariant] {
+            const ALL: &[NamedVariant] = &[$(
                 #[cfg(feature = $feature)]
-                Variant::new::<irweigh_core::layout::$layout, irweigh_core::table::$table>($feature),
+                NamedVariant::new::<irweigh_core::layout::$layout, irweigh_core::table::$table>($feature),
             )*];
             ALL
         }

@@ -3,21 +3,21 @@
 use irweigh_core::{Error, Input, Ir, Layout, Table};
 use irweigh_subject::KindLayout;
 
-use crate::held::{Held, Loaded};
+use crate::workloads::{AnyIr, Loaded};
 
 /// A layout and a table.
 #[derive(Debug)]
-pub struct Variant {
+pub struct NamedVariant {
     name: &'static str,
     layout: &'static str,
     table: &'static str,
-    create: fn() -> Box<dyn Held>,
+    create: fn() -> Box<dyn AnyIr>,
 }
 
-impl Variant {
+impl NamedVariant {
     #[allow(dead_code, reason = "a build may have no variant")]
     pub(crate) const fn new<L: Layout, T: Table>(name: &'static str) -> Self {
-        let create = || -> Box<dyn Held> { Box::<Ir<irweigh_core::Variant<L, T>>>::default() };
+        let create = || -> Box<dyn AnyIr> { Box::<Ir<irweigh_core::Variant<L, T>>>::default() };
         Self { name, layout: L::NAME, table: T::NAME, create }
     }
 

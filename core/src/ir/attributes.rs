@@ -3,18 +3,18 @@
 use smallvec::SmallVec;
 
 use super::Ir;
-use crate::ids::{AttributeListId, AttributeSetId, ListId, StrId, TypeId};
-use crate::schema::attribute::{AttributeKind, Payload};
-use crate::storage::{Pool, Storage};
+use crate::storage::{Pools, Storage};
+use crate::vocabulary::schema::attribute::{AttributeKind, Payload};
+use crate::vocabulary::{AttributeListId, AttributeSetId, ListId, StrId, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Attribute {
     Flag(AttributeKind),
     Integer(AttributeKind, u64),
     Type(AttributeKind, TypeId),
-    /// A range or a list of ranges. For a range the list is `[bits, lower..., upper...]`, each bound
-    /// as `bits.div_ceil(32)` words, the lowest first, with no bit set beyond `bits`. For a list of
-    /// ranges it is each 64-bit bound as its low and its high word.
+    /// A range or a list of ranges. For a range the list is `[bits, lower..., upper...]`, each
+    /// bound as `bits.div_ceil(32)` words, the lowest first, with no bit set beyond `bits`. For a
+    /// list of ranges it is each 64-bit bound as its low and its high word.
     Ranges(AttributeKind, ListId),
     String {
         key: StrId,
@@ -80,7 +80,7 @@ impl<S: Storage + ?Sized> Ir<S> {
                     _ => words.extend(new),
                 }
             }
-            AttributeSetId(ir.store.intern_node(Pool::AttributeSets, 0, words))
+            ir.store.intern(0, words)
         })
     }
 
@@ -89,13 +89,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         &self,
         set: AttributeSetId,
     ) -> impl ExactSizeIterator<Item = Attribute> + '_ {
-        self.store
-            .node(Pool::AttributeSets, set.0)
-            .1
-            .as_chunks()
-            .0
-            .iter()
-            .map(Attribute::from_words)
+        self.store.content(set).1.as_chunks().0.iter().map(Attribute::from_words)
     }
 
     pub(crate) fn find_attribute(
@@ -103,18 +97,14 @@ impl<S: Storage + ?Sized> Ir<S> {
         set: AttributeSetId,
         kind: AttributeKind,
     ) -> Option<Attribute> {
-        let entries = self.store.node(Pool::AttributeSets, set.0).1.as_chunks::<3>().0;
+        let entries = self.store.content(set).1.as_chunks::<3>().0;
         entries.iter().find(|words| words[0] == kind as u32).map(Attribute::from_words)
     }
 
     /// Interns a list from the function's set, the result's, and then each parameter's.
     pub(crate) fn attribute_list(&mut self, sets: &[AttributeSetId]) -> AttributeListId {
         match sets.iter().rposition(|&set| set != AttributeSetId::EMPTY) {
-            Some(last) => AttributeListId(self.store.intern_node(
-                Pool::AttributeLists,
-                0,
-                bytemuck::cast_slice(&sets[..=last]),
-            )),
+            Some(last) => self.store.intern(0, bytemuck::cast_slice(&sets[..=last])),
             None => AttributeListId::EMPTY,
         }
     }
@@ -138,7 +128,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// The sets as `attribute_list` took them, without the empty ones at the end.
     #[inline]
     pub(crate) fn attribute_sets(&self, list: AttributeListId) -> &[AttributeSetId] {
-        bytemuck::cast_slice(self.store.node(Pool::AttributeLists, list.0).1)
+        bytemuck::cast_slice(self.store.content(list).1)
     }
 
     pub(crate) fn function_attributes(&self, list: AttributeListId) -> AttributeSetId {

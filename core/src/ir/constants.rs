@@ -2,14 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::requests::KeyClass;
 use super::{Ir, Type};
-use crate::ids::{ListId, StrId, TypeId, ValueId};
-use crate::invalid::{Invalid, require};
-use crate::kind::Kind;
-use crate::limits;
 use crate::storage::Storage;
-use crate::value::{Flags, Opcode, Shape};
+use crate::support::{Invalid, limits, require};
+use crate::vocabulary::{Flags, Kind, ListId, Opcode, Shape, StrId, TypeId, ValueId};
 
 /// An array or a vector of plain numbers.
 #[derive(Clone, Copy, Debug)]
@@ -37,20 +33,6 @@ impl<S: Storage + ?Sized> Ir<S> {
     pub(crate) fn require_constant(&self, value: ValueId) -> Result<(), Invalid> {
         self.require_live(value)?;
         require(self.kind(value).is_constant(), "a constant is needed here")
-    }
-
-    #[inline]
-    pub(super) fn intern_scalar(&mut self, kind: Kind, ty: TypeId, payload: u64) -> ValueId {
-        let id = self.store.intern_scalar(kind, ty, payload);
-        if kind == Kind::Integer {
-            self.record(
-                KeyClass::Integers,
-                id.raw(),
-                &[ty.0, payload as u32, (payload >> 32) as u32],
-                &[],
-            );
-        }
-        id
     }
 
     fn marker(&mut self, kind: Kind, ty: TypeId) -> Result<ValueId, Invalid> {
@@ -92,7 +74,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    /// For an array or a fixed vector that is held as data: its element, that one's bytes, and its length.
+    /// For an array or a fixed vector that is held as data: its element, that one's bytes, and its
+    /// length.
     pub(crate) fn data_form(&self, ty: TypeId) -> Option<(TypeId, usize, u64)> {
         let (element, len) = match self.ty(ty) {
             Type::Array { element, len } => (element, len),
@@ -120,13 +103,15 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
         self.make_room(bytes.len())?;
         let bytes = self.intern(bytes);
-        Ok(self.intern_scalar(Kind::Data, ty, bytes.0.into()))
+        Ok(self.store.intern_scalar(Kind::Data, ty, bytes.0.into()))
     }
 
     /// The numbers of a constant of the kind [`Kind::Data`].
     pub fn data_of(&self, value: ValueId) -> Option<Data<'_>> {
-        let (element, width, _) =
-            (self.kind(value) == Kind::Data).then(|| self.data_form(self.type_of(value)))??;
+        if self.kind(value) != Kind::Data {
+            return None;
+        }
+        let (element, width, _) = self.data_form(self.type_of(value))?;
         Some(Data { element, width, bytes: self.string(StrId(self.store.payload(value) as u32)) })
     }
 
@@ -161,9 +146,7 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline]
     pub(super) fn intern_aggregate(&mut self, ty: TypeId, elements: &[ValueId]) -> ValueId {
-        let id = self.store.intern_value(&Shape::of(Kind::Aggregate, ty), elements);
-        self.record(KeyClass::Aggregates, id.raw(), &[ty.0], bytemuck::cast_slice(elements));
-        id
+        self.store.intern_value(&Shape::of(Kind::Aggregate, ty), elements)
     }
 
     /// The simpler form of an aggregate, if it has one.
@@ -228,7 +211,8 @@ impl<S: Storage + ?Sized> Ir<S> {
             _ if self.is_null(value) => self.null(ty),
             kind @ (Kind::Undef | Kind::Poison) => self.marker(kind, ty),
             _ if scalable => {
-                let (poison, first) = (self.poison(ty)?, self.integer(TypeId::I64, 0)?);
+                let poison = self.poison(ty)?;
+                let first = self.integer(TypeId::I64, 0)?;
                 let inserted =
                     self.expression(&Shape::new(Opcode::InsertElement), &[poison, value, first])?;
                 let mask = self.vector_type(TypeId::I32, len, true)?;
@@ -242,7 +226,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    /// A constant expression, checked and typed as the instruction of its opcode is. It is not folded.
+    /// A constant expression, checked and typed as the instruction of its opcode is. It is not
+    /// folded.
     pub fn expression(&mut self, shape: &Shape, operands: &[ValueId]) -> Result<ValueId, Invalid> {
         require(
             shape.opcode.makes_constants(),

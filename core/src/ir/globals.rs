@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::{ComdatId, Ir, Type};
-use crate::hash::hash_bytes;
-use crate::ids::{ListId, ModuleId, StrId, TypeId, ValueId};
-use crate::invalid::{Invalid, require};
-use crate::kind::{Kind, Link};
-use crate::schema::attribute::AttributeKind;
+use super::{Ir, Type};
 use crate::storage::Storage;
-use crate::value::{DllStorage, Flags, Linkage, Shape, Visibility};
+use crate::support::hash::hash_bytes;
+use crate::support::{Invalid, require};
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{
+    ComdatId, DllStorage, Flags, Kind, Link, Linkage, ListId, ModuleId, Shape, StrId, TypeId,
+    ValueId, Visibility,
+};
 
 /// What few globals have, held in `Shape::list`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,8 +54,8 @@ impl<S: Storage + ?Sized> Ir<S> {
             }
             _ => {}
         }
-        let (local, visible) =
-            (binding.linkage.is_local(), binding.visibility == Visibility::Default);
+        let local = binding.linkage.is_local();
+        let visible = binding.visibility == Visibility::Default;
         require(!local || visible, "a global with local linkage must have default visibility")?;
         require(
             !local || binding.dll_storage == DllStorage::None,
@@ -88,7 +89,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.make_room(1 + name.len() + parameters)?;
         let global = self.store.create(&shape, &[]);
         let name = self.intern(name);
-        self.store.set_link(global, Link::Name, name.0);
+        self.store.set_name(global, name);
         for at in 0..parameters {
             let ty = self
                 .signature(shape.element)
@@ -119,7 +120,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     ) {
         let head = &mut self.modules[module.0 as usize].heads[head_of(self.store.kind(global))];
         *head = Some(self.store.splice_in(*head, global, before));
-        self.store.set_link(global, Link::Parent, module.0 + 1);
+        self.store.set_module(global, module);
         self.enter_symbol(module, global);
     }
 
@@ -131,7 +132,7 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     pub(crate) fn enter_symbol(&mut self, module: ModuleId, global: ValueId) {
         let store = &self.store;
-        let name = |id: ValueId| store.string(StrId(store.link(id, Link::Name)));
+        let name = |id: ValueId| store.string(store.name(id));
         if !name(global).is_empty() {
             let hash = |id: &ValueId| hash_bytes(0, name(*id));
             self.modules[module.0 as usize].symbols.insert_unique(hash(&global), global, hash);
@@ -148,16 +149,16 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// The global of this name.
     #[inline]
     pub fn find_global(&self, module: ModuleId, name: &[u8]) -> Option<ValueId> {
-        let named = |&id: &ValueId| self.string(StrId(self.store.link(id, Link::Name))) == name;
+        let named = |&id: &ValueId| self.string(self.store.name(id)) == name;
         self.module(module).symbols.find(hash_bytes(0, name), named).copied()
     }
 
     /// The module that a global is in.
     pub fn module_of(&self, global: ValueId) -> Option<ModuleId> {
-        self.kind(global)
-            .is_global()
-            .then(|| self.store.link(global, Link::Parent).checked_sub(1))?
-            .map(ModuleId)
+        if !self.kind(global).is_global() {
+            return None;
+        }
+        self.store.module(global)
     }
 
     /// A module's globals of one kind, in order.
@@ -177,7 +178,10 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// A variable's initializer, an alias's aliasee or an indirect function's resolver.
     pub fn initializer(&self, global: ValueId) -> Option<ValueId> {
         let kind = self.kind(global);
-        (kind.is_global() && kind != Kind::Function).then(|| self.operands(global).next())?
+        if !kind.is_global() || kind == Kind::Function {
+            return None;
+        }
+        self.operands(global).next()
     }
 
     /// Sets what [`Self::initializer`] gives.
@@ -219,7 +223,8 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     pub(crate) fn function_parts(&self, function: ValueId) -> FunctionParts {
-        let (flags, mut operands) = (self.shape(function).flags, self.operands(function));
+        let flags = self.shape(function).flags;
+        let mut operands = self.operands(function);
         let [personality, prefix, prologue] =
             PART_FLAGS.map(|flag| flags.contains(flag).then(|| operands.next())?);
         FunctionParts { personality, prefix, prologue }
@@ -253,7 +258,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         global: ValueId,
         shape: &Shape,
     ) -> Result<(), Invalid> {
-        let (old, mut new) = (self.shape(global), self.checked_global_shape(shape)?);
+        let old = self.shape(global);
+        let mut new = self.checked_global_shape(shape)?;
         let same = (old.kind, old.ty, old.element) == (new.kind, new.ty, new.element);
         require(same, "a global's kind and types cannot change")?;
         let parts = Flags::from_iter(PART_FLAGS);
@@ -268,15 +274,15 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     pub(crate) fn comdat(&self, global: ValueId) -> Option<ComdatId> {
-        self.kind(global)
-            .is_global()
-            .then(|| self.store.link(global, Link::Comdat).checked_sub(1))?
-            .map(ComdatId)
+        if !self.kind(global).is_global() {
+            return None;
+        }
+        self.store.comdat(global)
     }
 
     /// The comdat must be one of the global's own module.
     pub(crate) fn set_comdat(&mut self, global: ValueId, comdat: Option<ComdatId>) {
-        self.store.set_link(global, Link::Comdat, comdat.map_or(0, |comdat| comdat.0 + 1));
+        self.store.set_comdat(global, comdat);
     }
 
     pub(crate) fn intern_extras(&mut self, extras: GlobalExtras) -> ListId {

@@ -5,13 +5,11 @@
 //! forwards, so no caller ever sees one.
 
 use super::Ir;
-use super::requests::KeyClass;
-use crate::ids::{ListId, MetadataId, StrId, TypeId, ValueId};
-use crate::invalid::{Invalid, require};
-use crate::kind::{Kind, Link};
-use crate::schema::metadata::NodeKind;
 use crate::storage::Storage;
 use crate::storage::tags::md;
+use crate::support::{Invalid, require};
+use crate::vocabulary::schema::metadata::NodeKind;
+use crate::vocabulary::{Kind, ListId, MetadataId, MetadataIndex, StrId, TypeId, ValueId};
 
 /// What a piece of metadata is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +50,7 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     /// More than the index of every node and value.
     pub(crate) fn metadata_bound(&self) -> usize {
-        self.store.metadata_bound() as usize
+        self.store.metadata_bound()
     }
 
     #[inline]
@@ -105,20 +103,22 @@ impl<S: Storage + ?Sized> Ir<S> {
         if !kind.is_plain() {
             self.named_by_metadata.insert(value.index());
         }
-        Ok(MetadataId::from_index(self.store.intern_metadata(md::VALUE, &[value.raw()], 0)))
+        Ok(MetadataId::from_index(self.store.intern_metadata(md::VALUE, &[value.raw()], None)))
     }
 
     /// Metadata as a value: the argument `metadata !7`.
     #[inline]
     pub fn metadata_value(&mut self, id: MetadataId) -> ValueId {
         let id = self.resolve(id.raw()).unwrap_or(id);
-        self.intern_scalar(Kind::MetadataValue, TypeId::METADATA, id.raw().into())
+        self.store.intern_scalar(Kind::MetadataValue, TypeId::METADATA, id.raw().into())
     }
 
     /// The metadata within a value of the kind [`Kind::MetadataValue`].
     pub fn metadata_of(&self, value: ValueId) -> Option<MetadataId> {
-        (self.kind(value) == Kind::MetadataValue)
-            .then(|| self.resolve(self.store.payload(value) as u32))?
+        if self.kind(value) != Kind::MetadataValue {
+            return None;
+        }
+        self.resolve(self.store.payload(value) as u32)
     }
 
     /// `!{...}`, uniqued.
@@ -139,7 +139,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         words: &[u32],
     ) -> Result<MetadataId, Invalid> {
         self.make_room(1 + words.len() * 4)?;
-        let reserved = if distinct { self.store.reserve_metadata() } else { 0 };
+        let reserved = distinct.then(|| self.store.reserve_metadata());
         Ok(self.store_node(reserved, kind, distinct, words))
     }
 
@@ -150,8 +150,9 @@ impl<S: Storage + ?Sized> Ir<S> {
         Ok(MetadataId::from_index(self.store.reserve_metadata()))
     }
 
-    /// Gives a reserved id its node, or a distinct node other words. If an equal uniqued node exists,
-    /// that one is returned, and the id means it from now on. A node that holds itself is distinct.
+    /// Gives a reserved id its node, or a distinct node other words. If an equal uniqued node
+    /// exists, that one is returned, and the id means it from now on. A node that holds itself is
+    /// distinct.
     pub(crate) fn define_node(
         &mut self,
         id: MetadataId,
@@ -160,7 +161,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         words: &[u32],
     ) -> Result<MetadataId, Invalid> {
         self.make_room(words.len() * 4)?;
-        let open = |&index: &u32| {
+        let open = |&index: &MetadataIndex| {
             let tag = self.store.metadata_tag(index);
             tag == md::PENDING || tag & md::DISTINCT != 0
         };
@@ -173,18 +174,18 @@ impl<S: Storage + ?Sized> Ir<S> {
                 .iter()
                 .enumerate()
                 .any(|(at, &word)| word == id.raw() && kind.is_reference(at));
-        let defined = self.store_node(index, kind, distinct, words);
+        let defined = self.store_node(Some(index), kind, distinct, words);
         if defined != id {
             self.forward(index, Some(defined));
         }
         Ok(defined)
     }
 
-    /// Stores a node under the id `reserved`; a uniqued one may have 0 for a new id.
+    /// Stores a node under a `reserved` index, which only a uniqued one may lack.
     #[inline]
     pub(crate) fn store_node(
         &mut self,
-        reserved: u32,
+        reserved: Option<MetadataIndex>,
         kind: NodeKind,
         distinct: bool,
         words: &[u32],
@@ -199,24 +200,23 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[inline]
     fn store_words(
         &mut self,
-        reserved: u32,
+        reserved: Option<MetadataIndex>,
         kind: NodeKind,
         distinct: bool,
         words: &[u32],
     ) -> MetadataId {
         if distinct {
+            let reserved = reserved.expect("a distinct node has an index");
             self.store.set_metadata(reserved, md::of(kind) | md::DISTINCT, words);
             return MetadataId::from_index(reserved);
         }
-        let index = self.store.intern_metadata(md::of(kind), words, reserved);
-        self.record(KeyClass::Metadata, index, &[md::of(kind).into()], words);
-        MetadataId::from_index(index)
+        MetadataId::from_index(self.store.intern_metadata(md::of(kind), words, reserved))
     }
 
     #[inline(never)]
     fn store_node_after_edits(
         &mut self,
-        reserved: u32,
+        reserved: Option<MetadataIndex>,
         kind: NodeKind,
         distinct: bool,
         words: &[u32],
@@ -231,7 +231,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// Makes an id that is in no table mean `target`.
-    pub(crate) fn forward(&mut self, index: u32, target: Option<MetadataId>) {
+    pub(crate) fn forward(&mut self, index: MetadataIndex, target: Option<MetadataId>) {
         self.store.set_metadata(index, md::FORWARD, &[MetadataId::raw_or_zero(target)]);
         self.has_forwards = true;
     }
@@ -239,9 +239,10 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// An instruction's `!dbg`.
     #[inline]
     pub fn location(&self, instruction: ValueId) -> Option<MetadataId> {
-        self.kind(instruction)
-            .is_instruction()
-            .then(|| self.resolve(self.store.link(instruction, Link::Location)))?
+        if !self.kind(instruction).is_instruction() {
+            return None;
+        }
+        self.resolve(self.store.location(instruction)?.raw())
     }
 
     /// Sets the `!dbg` of what must be an instruction.
@@ -250,16 +251,17 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.set_location(instruction, location);
     }
 
-    /// The attachments of an instruction, but for its `!dbg`, or all of a global's, as they were set.
+    /// The attachments of an instruction, but for its `!dbg`, or all of a global's, as they were
+    /// set.
     #[inline]
     pub fn attachments(&self, value: ValueId) -> impl Iterator<Item = Attachment> + '_ {
         let kind = self.kind(value);
         let list = if kind.is_instruction() || kind.is_global() {
-            self.store.link(value, Link::Attachments)
+            self.store.attachments(value)
         } else {
-            0
+            ListId::EMPTY
         };
-        let words = if list == 0 { &[] } else { self.list(ListId(list)) };
+        let words = if list == ListId::EMPTY { &[] } else { self.list(list) };
         let pairs = words.as_chunks().0.iter();
         pairs.filter_map(|&[kind, node]| {
             Some(Attachment { kind: StrId(kind), node: self.resolve(node)? })
@@ -283,6 +285,6 @@ impl<S: Storage + ?Sized> Ir<S> {
             );
             ir.intern_list(words)
         });
-        self.store.set_link(value, Link::Attachments, list.0);
+        self.store.set_attachments(value, list);
     }
 }

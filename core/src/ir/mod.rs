@@ -1,7 +1,10 @@
 //! The IR as its users see it: everything here is written once, above [`Storage`].
 
 mod attributes;
+mod build;
 mod constants;
+pub(crate) mod data_layout;
+mod edit;
 mod globals;
 mod metadata;
 mod module;
@@ -16,30 +19,34 @@ mod weigh;
 
 pub(crate) use attributes::Attribute;
 pub use constants::Data;
+pub use edit::Position;
 pub(crate) use globals::{FunctionParts, GlobalExtras};
 pub use metadata::Attachment;
 pub(crate) use metadata::Metadata;
-pub(crate) use module::{Comdat, ComdatId, Module, Selection};
+pub(crate) use module::{Comdat, Module, Selection};
 pub(crate) use records::{Assignment, DebugRecord, RecordKind};
 pub use requests::{KeyClass, Requests};
 pub use types::{Signature, Struct, Type};
 pub use values::CallSite;
-pub use weigh::Counts;
+pub use weigh::ValueCounts;
 
-use crate::bit_set::BitSet;
-use crate::hash::{Map, Set};
-use crate::ids::{ListId, MetadataId, StrId};
-use crate::invalid::{Invalid, require};
-use crate::limits;
-use crate::storage::{Layout, Pool, Storage, Variant};
-use crate::table::Table;
+use crate::storage::table::Table;
+use crate::storage::{Layout, Pools, Storage, Variant};
+use crate::support::hash::{Map, Set};
+use crate::support::{BitSet, Invalid, limits, require};
+use crate::vocabulary::{ListId, MetadataId, StrId};
+
+/// How many values, operands or words may be added between two looks at the range of the ids.
+const ITEMS_BETWEEN_CHECKS: usize = 1 << 12;
 
 /// A context with its modules: types, constants and metadata are uniqued across all of them.
 ///
 /// `Ir<Variant<L, T>>` is compiled for one layout and table. A reference or a box of one coerces to
 /// plain `Ir`, which works with any variant at the cost of a virtual call for each access.
 ///
-/// Methods that read panic if given an id that names nothing; methods that edit return an error.
+/// The id of an erased value is given to a later one. Until then, methods that edit return an error
+/// for it; [`contains`](Self::contains), [`is_used`](Self::is_used) and [`uses`](Self::uses) find
+/// nothing; and other methods that read panic.
 pub struct Ir<S: ?Sized = dyn Storage> {
     modules: Vec<Module>,
     /// The names of the synchronisation scopes after the system's own.
@@ -54,10 +61,9 @@ pub struct Ir<S: ?Sized = dyn Storage> {
     pub(crate) has_forwards: bool,
     /// For each value as metadata, the nodes that hold it. Built when an edit first needs it.
     pub(crate) holders: Option<Map<MetadataId, Set<MetadataId>>>,
-    recorder: Option<Box<requests::Recorder>>,
     /// Values and nodes that may be made before the next look at the range of the ids.
-    credit: u32,
-    id_limit: usize,
+    unchecked_room: u32,
+    pub(crate) id_limit: usize,
     /// Where keys are put together.
     scratch: Vec<u32>,
     pub(crate) store: S,
@@ -65,7 +71,16 @@ pub struct Ir<S: ?Sized = dyn Storage> {
 
 impl<L: Layout, T: Table> Default for Ir<Variant<L, T>> {
     fn default() -> Self {
-        let mut ir = Self {
+        let mut ir = Self::with_store(Variant::default());
+        let erased: &mut Ir = &mut ir;
+        erased.intern_fixed_types();
+        ir
+    }
+}
+
+impl<S> Ir<S> {
+    fn with_store(store: S) -> Self {
+        Self {
             modules: Vec::new(),
             scopes: Vec::new(),
             sized_types: BitSet::default(),
@@ -73,15 +88,25 @@ impl<L: Layout, T: Table> Default for Ir<Variant<L, T>> {
             named_by_metadata: BitSet::default(),
             has_forwards: false,
             holders: None,
-            recorder: None,
-            credit: 0,
+            unchecked_room: 0,
             id_limit: limits::IDS,
             scratch: Vec::new(),
-            store: Variant::default(),
-        };
-        let erased: &mut Ir = &mut ir;
-        erased.intern_fixed_types();
-        ir
+            store,
+        }
+    }
+}
+
+impl Ir {
+    fn swap_all_but_stores(&mut self, other: &mut Ir) {
+        // The pattern has no `..`, so a field that is missing here does not compile.
+        macro_rules! swap {
+            ($($field:ident)*) => {
+                let Self { $($field,)* store: _ } = self;
+                $(std::mem::swap($field, &mut other.$field);)*
+            };
+        }
+        swap!(modules scopes sized_types member_types named_by_metadata has_forwards holders
+            unchecked_room id_limit scratch);
     }
 }
 
@@ -101,17 +126,13 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// Interns a list of words, such as the indices of an `extractvalue`.
     #[inline]
     pub fn intern_list(&mut self, words: &[u32]) -> ListId {
-        if words.is_empty() {
-            ListId::EMPTY
-        } else {
-            ListId(self.store.intern_node(Pool::Lists, 0, words))
-        }
+        if words.is_empty() { ListId::EMPTY } else { self.store.intern(0, words) }
     }
 
     /// The words of an interned list.
     #[inline]
     pub fn list(&self, id: ListId) -> &[u32] {
-        self.store.node(Pool::Lists, id.0).1
+        self.store.content(id).1
     }
 
     /// The number of a synchronisation scope, for `Access::scope`. The empty name is the system's.
@@ -149,8 +170,8 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// operands or words the caller is about to add; the stores are looked at only now and then.
     #[inline]
     pub(crate) fn make_room(&mut self, items: usize) -> Result<(), Invalid> {
-        match u32::try_from(items).ok().and_then(|items| self.credit.checked_sub(items)) {
-            Some(credit) => self.credit = credit,
+        match u32::try_from(items).ok().and_then(|items| self.unchecked_room.checked_sub(items)) {
+            Some(unchecked_room) => self.unchecked_room = unchecked_room,
             None => self.check_room(items)?,
         }
         Ok(())
@@ -160,7 +181,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     fn check_room(&mut self, items: usize) -> Result<(), Invalid> {
         let room = self.id_limit.saturating_sub(self.store.extent());
         require(items < room, "the module is too large: it would outgrow the range of 32-bit ids")?;
-        self.credit = (room - items).min(1 << 12) as u32;
+        self.unchecked_room = (room - items).min(ITEMS_BETWEEN_CHECKS) as u32;
         Ok(())
     }
 
@@ -175,22 +196,5 @@ impl<S: Storage + ?Sized> Ir<S> {
         let result = work(self, &mut scratch);
         self.scratch = scratch;
         result
-    }
-}
-
-#[cfg(all(test, feature = "layout-packed", feature = "table-dense"))]
-mod tests {
-    use super::*;
-    use crate::{Input, layout::Packed, table::Dense};
-
-    #[test]
-    fn a_module_past_the_range_of_the_ids_is_refused_with_that_cause() {
-        let text = format!("define void @f() {{\n{}ret void\n}}", "fence seq_cst\n".repeat(9000));
-        let input = Input::from_bytes("large.ll", text.into()).unwrap();
-        let read = |id_limit| {
-            input.read_into(&mut Ir::<Variant<Packed, Dense>> { id_limit, ..Ir::default() })
-        };
-        assert!(read(10_000).is_ok());
-        assert!(read(8000).unwrap_err().to_string().contains("range of 32-bit ids"));
     }
 }

@@ -4,9 +4,10 @@ use hashbrown::HashTable;
 use irweigh_subject::{Group, Ledger};
 
 use super::Ir;
-use crate::ids::{ListId, MetadataId, ModuleId, StrId, TypeId, ValueId, narrow};
 use crate::storage::{Storage, account_table};
-use crate::value::keywords;
+use crate::vocabulary::{
+    ComdatId, ListId, MetadataId, ModuleId, StrId, TypeId, ValueId, keywords, narrow,
+};
 
 keywords! {
     /// How the linker chooses among comdats of one name.
@@ -24,10 +25,6 @@ pub(crate) struct Comdat {
     pub(crate) name: StrId,
     pub(crate) selection: Selection,
 }
-
-/// An index into `Module::comdats`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ComdatId(pub(crate) u32);
 
 #[derive(Default)]
 pub(crate) struct Module {

@@ -1,10 +1,9 @@
 //! Integer and floating-point constants of any width.
 
 use super::Ir;
-use crate::ids::{ListId, TypeId, ValueId};
-use crate::invalid::Invalid;
-use crate::kind::Kind;
 use crate::storage::Storage;
+use crate::support::Invalid;
+use crate::vocabulary::{Kind, ListId, TypeId, ValueId};
 
 #[inline]
 fn low_bits(value: u64, bits: u32) -> u64 {
@@ -16,7 +15,9 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[inline]
     pub fn integer(&mut self, ty: TypeId, value: u64) -> Result<ValueId, Invalid> {
         match self.integer_bits(ty) {
-            Some(bits @ ..=64) => Ok(self.intern_scalar(Kind::Integer, ty, low_bits(value, bits))),
+            Some(bits @ ..=64) => {
+                Ok(self.store.intern_scalar(Kind::Integer, ty, low_bits(value, bits)))
+            }
             _ => self.wide_integer(ty, &[value], false),
         }
     }
@@ -41,14 +42,17 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.wide_number(Kind::WideInteger, ty, bits, limb)
     }
 
-    /// A floating-point number by its bits. Those of `ppc_fp128` have the larger double in the low half.
+    /// A floating-point number by its bits. Those of `ppc_fp128` have the larger double in the low
+    /// half.
     pub fn float(&mut self, ty: TypeId, value: u128) -> Result<ValueId, Invalid> {
         let format = ty.float_format();
         match format
             .ok_or_else(|| Invalid::new("a floating-point constant needs a floating-point type"))?
             .bits()
         {
-            bits @ ..=64 => Ok(self.intern_scalar(Kind::Float, ty, low_bits(value as u64, bits))),
+            bits @ ..=64 => {
+                Ok(self.store.intern_scalar(Kind::Float, ty, low_bits(value as u64, bits)))
+            }
             bits => self.wide_number(Kind::WideFloat, ty, bits, |at| (value >> (64 * at)) as u64),
         }
     }
@@ -68,7 +72,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
             ir.intern_list(words)
         });
-        Ok(self.intern_scalar(kind, ty, list.0.into()))
+        Ok(self.store.intern_scalar(kind, ty, list.0.into()))
     }
 
     /// The zero-extended value of an integer constant of at most 64 bits.
@@ -80,8 +84,8 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// The sign-extended value of an integer constant of at most 64 bits.
     #[inline]
     pub fn signed_value(&self, value: ValueId) -> Option<i64> {
-        let (number, spare) =
-            (self.integer_value(value)?, 64 - self.integer_bits(self.type_of(value))?);
+        let number = self.integer_value(value)?;
+        let spare = 64 - self.integer_bits(self.type_of(value))?;
         Some((number << spare) as i64 >> spare)
     }
 

@@ -4,11 +4,9 @@
 //! that two rings join in constant time when an instruction between them is removed.
 
 use super::Ir;
-use crate::ids::{ListId, MetadataId, RecordId, ValueId};
-use crate::invalid::Invalid;
-use crate::kind::Link;
 use crate::storage::Storage;
-use crate::value::keywords;
+use crate::support::Invalid;
+use crate::vocabulary::{Link, ListId, MetadataId, RecordId, ValueId, keywords};
 
 keywords! {
     /// What a record says, written after `#`.
@@ -99,29 +97,34 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline]
     fn last_record(&self, (owner, link): Hook) -> Option<RecordId> {
-        RecordId::from_raw(self.store.link(owner, link))
+        self.store.last_record(owner, link)
+    }
+
+    #[inline]
+    fn set_last_record(&mut self, (owner, link): Hook, last: Option<RecordId>) {
+        self.store.set_last_record(owner, link, last);
     }
 
     /// Moves all records from one hook to before those of another.
     #[inline]
     pub(crate) fn move_records(&mut self, from: Hook, to: Hook) {
         let Some(moved) = self.last_record(from) else { return };
-        self.store.set_link(from.0, from.1, 0);
+        self.set_last_record(from, None);
         match self.last_record(to) {
             Some(last) => {
-                let (first_moved, first) =
-                    (self.store.next_record(moved), self.store.next_record(last));
+                let first_moved = self.store.next_record(moved);
+                let first = self.store.next_record(last);
                 self.store.set_next_record(moved, first);
                 self.store.set_next_record(last, first_moved);
             }
-            None => self.store.set_link(to.0, to.1, moved.raw()),
+            None => self.set_last_record(to, Some(moved)),
         }
     }
 
     #[inline]
     pub(crate) fn drop_records(&mut self, hook: Hook) {
         let Some(last) = self.last_record(hook) else { return };
-        self.store.set_link(hook.0, hook.1, 0);
+        self.set_last_record(hook, None);
         let mut id = self.store.next_record(last);
         while id != last {
             let next = self.store.next_record(id);

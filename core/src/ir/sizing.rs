@@ -1,16 +1,15 @@
 //! Which types have a size, and which structs would hold themselves. Neither search recurses.
 
-use super::Ir;
 use super::types::FIXED_TYPES;
-use super::{Struct, Type};
-use crate::hash::Set;
-use crate::ids::TypeId;
-use crate::storage::{Pool, Storage};
+use super::{Ir, Struct, Type};
+use crate::storage::{Pools, Storage};
+use crate::support::hash::Set;
+use crate::vocabulary::TypeId;
 
 impl<S: Storage + ?Sized> Ir<S> {
     /// The types that a type is directly made of.
     pub(crate) fn parts(&self, id: TypeId) -> &[TypeId] {
-        let words = self.store.node(Pool::Types, id.0).1;
+        let words = self.store.content(id).1;
         match self.ty(id) {
             Type::Array { .. } | Type::Vector { .. } => bytemuck::cast_slice(&words[..1]),
             Type::Struct(ty) => ty.fields,
@@ -22,7 +21,8 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// Whether `opaque` is among these types or within one of them.
     pub(super) fn any_holds(&self, types: &[TypeId], opaque: TypeId) -> bool {
         let worth_a_look = |ty: &TypeId| !self.parts(*ty).is_empty();
-        let (mut seen, mut stack) = (Set::default(), smallvec::SmallVec::<[TypeId; 16]>::new());
+        let mut seen = Set::default();
+        let mut stack = smallvec::SmallVec::<[TypeId; 16]>::new();
         let mut parts = types;
         loop {
             if parts.contains(&opaque) {

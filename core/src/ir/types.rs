@@ -1,13 +1,11 @@
 //! Types.
 
 use super::Ir;
-use super::requests::KeyClass;
-use crate::ids::{ModuleId, StrId, TypeId, narrow};
-use crate::invalid::{Invalid, require};
-use crate::limits;
-use crate::schema::float::FloatFormat;
 use crate::storage::tags::ty as tag;
-use crate::storage::{Pool, Storage};
+use crate::storage::{Pool, Pools, Storage};
+use crate::support::{Invalid, limits, require};
+use crate::vocabulary::schema::float::FloatFormat;
+use crate::vocabulary::{ModuleId, StrId, TypeId, narrow};
 
 /// A type, with its parts borrowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,7 +119,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// What a type is made of.
     #[inline]
     pub fn ty(&self, id: TypeId) -> Type<'_> {
-        let (tag, words) = self.store.node(Pool::Types, id.0);
+        let (tag, words) = self.store.content(id);
         let types = |from: usize| bytemuck::cast_slice(&words[from..]);
         match tag {
             tag::VOID => Type::Void,
@@ -159,14 +157,12 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     /// More than every type's index.
     pub fn type_bound(&self) -> usize {
-        self.store.node_bound(Pool::Types) as usize
+        self.store.node_bound(Pool::Types)
     }
 
     #[inline]
     pub(super) fn intern_type(&mut self, tag: u8, words: &[u32]) -> TypeId {
-        let id = self.store.intern_node(Pool::Types, tag, words);
-        self.record(KeyClass::Types, id, &[tag.into()], words);
-        TypeId(id)
+        self.store.intern(tag, words)
     }
 
     /// `iN`
@@ -270,7 +266,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// A new identified struct of this module, opaque until it gets a body. The caller keeps the
     /// names within a module apart.
     pub(crate) fn create_struct(&mut self, module: ModuleId, name: StrId) -> TypeId {
-        let id = TypeId(self.store.set_node(Pool::Types, 0, tag::OPAQUE, &[name.0]));
+        let id = self.store.create_distinct(tag::OPAQUE, &[name.0]);
         self.module_mut(module).structs.push(id);
         id
     }
@@ -294,12 +290,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.with_scratch(|ir, words| {
             words.push(name.0);
             words.extend_from_slice(bytemuck::cast_slice(fields));
-            ir.store.set_node(
-                Pool::Types,
-                id.0,
-                if packed { tag::PACKED_NAMED } else { tag::NAMED },
-                words,
-            );
+            ir.store.set_content(id, if packed { tag::PACKED_NAMED } else { tag::NAMED }, words);
         });
         Ok(())
     }
@@ -317,7 +308,7 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline]
     fn is_function(&self, id: TypeId) -> bool {
-        id.0 >= FIXED_TYPES && self.store.node(Pool::Types, id.0).0 == tag::FUNCTION
+        id.0 >= FIXED_TYPES && self.store.content(id).0 == tag::FUNCTION
     }
 
     /// Whether a value can have the type: any but `void` and a function type.

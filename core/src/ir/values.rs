@@ -3,11 +3,9 @@
 use std::iter::successors;
 
 use super::Ir;
-use crate::ids::{StrId, TypeId, Use, ValueId};
-use crate::invalid::{Invalid, require};
-use crate::kind::{Kind, Link};
 use crate::storage::Storage;
-use crate::value::{Opcode, Shape};
+use crate::support::{Invalid, require};
+use crate::vocabulary::{Kind, Link, Opcode, Shape, StrId, TypeId, Use, ValueId};
 
 /// A `call`, an `invoke` or a `callbr`.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +112,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         successors(self.store.first_use(value), |&at| self.store.next_use(at))
     }
 
-    /// Whether any value has it as an operand. Metadata does not count, nor a use of a plain constant.
+    /// Whether any value has it as an operand. Metadata does not count, nor a use of a plain
+    /// constant.
     #[inline]
     pub fn is_used(&self, value: ValueId) -> bool {
         self.store.first_use(value).is_some()
@@ -128,18 +127,17 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline]
     pub(crate) fn name_id(&self, value: ValueId) -> StrId {
-        if self.kind(value).is_placed() {
-            StrId(self.store.link(value, Link::Name))
-        } else {
-            StrId::EMPTY
-        }
+        if self.kind(value).is_placed() { self.store.name(value) } else { StrId::EMPTY }
     }
 
     /// The block of an instruction, or the function of a block or an argument.
     #[inline]
     pub fn parent(&self, value: ValueId) -> Option<ValueId> {
         let kind = self.kind(value);
-        (kind.is_placed() && !kind.is_global()).then(|| self.store.linked(value, Link::Parent))?
+        if !kind.is_placed() || kind.is_global() {
+            return None;
+        }
+        self.store.linked(value, Link::Parent)
     }
 
     /// The function around an instruction, a block or an argument.
@@ -151,15 +149,21 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// The one after it in its list.
     #[inline]
     pub fn next(&self, value: ValueId) -> Option<ValueId> {
-        self.kind(value).is_placed().then(|| self.store.next(value))?
+        if !self.kind(value).is_placed() {
+            return None;
+        }
+        self.store.next(value)
     }
 
     /// The one before it in its list.
     #[inline]
     pub fn previous(&self, value: ValueId) -> Option<ValueId> {
-        let previous =
-            self.kind(value).is_placed().then(|| self.store.linked(value, Link::Previous))??;
-        self.store.next(previous).map(|_| previous)
+        if !self.kind(value).is_placed() {
+            return None;
+        }
+        // The first of a list links back to the last, which alone has no next.
+        let previous = self.store.linked(value, Link::Previous)?;
+        self.store.next(previous).is_some().then_some(previous)
     }
 
     #[inline]
@@ -172,7 +176,10 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline]
     fn first(&self, parent: ValueId, kind: Kind, head: Link) -> Option<ValueId> {
-        (self.kind(parent) == kind).then(|| self.store.linked(parent, head))?
+        if self.kind(parent) != kind {
+            return None;
+        }
+        self.store.linked(parent, head)
     }
 
     /// A function's arguments.

@@ -1,11 +1,12 @@
 //! Typed views of instructions and globals, so that a pass names an operand by its role.
 
 use super::{Ir, Metadata};
-use crate::ids::{AttributeSetId, MetadataId, ModuleId, TypeId, Use, ValueId};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::schema::metadata::NodeKind;
-use crate::value::{Flags, Linkage, Opcode, Predicate, Shape};
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::schema::metadata::NodeKind;
+use crate::vocabulary::{
+    AttributeSetId, Flags, Kind, Linkage, MetadataId, ModuleId, Opcode, Predicate, Shape, TypeId,
+    Use, ValueId,
+};
 
 /// A `getelementptr`: an instruction or a constant expression.
 #[derive(Clone, Copy, Debug)]
@@ -104,7 +105,10 @@ impl Ir {
     /// The name of the intrinsic that an instruction calls, after `llvm.`.
     pub(crate) fn called_intrinsic(&self, instruction: ValueId) -> Option<&[u8]> {
         let callee = self.callee(instruction)?;
-        (self.kind(callee) == Kind::Function).then(|| self.name(callee).strip_prefix(b"llvm."))?
+        if self.kind(callee) != Kind::Function {
+            return None;
+        }
+        self.name(callee).strip_prefix(b"llvm.")
     }
 
     pub(crate) fn has_attribute(&self, set: AttributeSetId, kind: AttributeKind) -> bool {

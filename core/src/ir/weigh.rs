@@ -8,7 +8,7 @@ use crate::storage::Storage;
 /// How much an IR holds. It is the same in every variant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Counts {
+pub struct ValueCounts {
     /// Instructions.
     pub instructions: u64,
     /// Globals, arguments, blocks, instructions, distinct constants, inline assembly, and metadata
@@ -20,9 +20,11 @@ pub struct Counts {
 
 impl<S: Storage + ?Sized> Ir<S> {
     /// Counts what it holds, by going through every value.
-    pub fn counts(&self) -> Counts {
-        let mut counts =
-            Counts { debug_records: self.store.record_count() as u64, ..Counts::default() };
+    pub fn counts(&self) -> ValueCounts {
+        let mut counts = ValueCounts {
+            debug_records: self.store.record_count() as u64,
+            ..ValueCounts::default()
+        };
         for value in self.values() {
             counts.values += 1;
             counts.instructions += u64::from(self.kind(value).is_instruction());
@@ -61,7 +63,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         ledger
     }
 
-    /// The layout of each kind. In `packed` it depends on the module; an empty `Ir` gives the widest.
+    /// The layout of each kind. In `packed` it depends on the module; an empty `Ir` gives the
+    /// widest.
     pub fn kinds(&self) -> Vec<KindLayout> {
         self.store.kinds()
     }

@@ -1,9 +1,9 @@
 //! The debug location that a new direct call needs.
 
-use crate::ids::{MetadataId, ValueId};
-use crate::invalid::Invalid;
 use crate::ir::{Ir, Metadata};
-use crate::schema::metadata::{NodeKind, field};
+use crate::support::Invalid;
+use crate::vocabulary::schema::metadata::{NodeKind, field};
+use crate::vocabulary::{MetadataId, ValueId};
 
 impl Ir {
     /// Gives a call that has no location one at line 0, if both its function and its callee have

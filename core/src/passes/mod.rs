@@ -1,6 +1,7 @@
 //! The passes. Each is written once, on the editing interface, and takes each module by itself.
 //!
-//! Ids differ between layouts, so no pass lets their order, or that of a hash table, decide anything.
+//! Ids differ between layouts, so no pass lets their order, or that of a hash table, decide
+//! anything.
 
 mod debug_location;
 mod devirt;
@@ -10,8 +11,8 @@ mod report;
 pub use report::PassReport;
 use report::{Outcome, Weighing, Weight};
 
-use crate::invalid::Invalid;
 use crate::ir::Ir;
+use crate::support::Invalid;
 use mergefunc::Addresses;
 
 /// A transformation that keeps what a program does.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::devirt;
 use super::mergefunc::Merges;
 use crate::ir::Ir;
-use crate::kind::Kind;
+use crate::vocabulary::Kind;
 
 /// What a pass did. It displays as a few lines, with no newline after the last.
 #[derive(Clone, Debug)]
@@ -71,8 +71,9 @@ impl PassReport {
             write!(out, " {:>11}", "by offsets")?;
         }
         for (row, name) in Weight::NAMES.into_iter().enumerate() {
-            let (before, after, saved) =
-                (weighing.before.0[row], weighing.after.0[row], weighing.saved(row));
+            let before = weighing.before.0[row];
+            let after = weighing.after.0[row];
+            let saved = weighing.saved(row);
             write!(out, "\n  {name:17} {before:11} {after:11} {saved:10}")?;
             if let Some((_, control)) = control {
                 write!(out, " {:11}", saved - control.saved(row))?;

@@ -49,7 +49,8 @@ fn assert_as_named(module: &str) {
     let (ir, report) = devirtualized(module);
     assert!(report.changes() > 0);
     for function in ir.all_globals(Kind::Function) {
-        let (name, callees) = (str::from_utf8(ir.name(function)).unwrap(), callees(&ir, function));
+        let name = str::from_utf8(ir.name(function)).unwrap();
+        let callees = callees(&ir, function);
         if name.starts_with("direct_") {
             assert!(!callees.contains(&"") && !callees.contains(&"four"), "{name}: {callees:?}");
         } else if name.starts_with("keep_") {

@@ -1,9 +1,10 @@
-//! Two kinds, declared with the IR's own macro and traits. `--cfg` takes a method or all of them away.
+//! Two kinds, declared with the IR's own macro and traits. `--cfg` takes a method or all of them
+//! away.
 
 #[macro_use]
-#[path = "../../src/kind/declare.rs"]
+#[path = "../../src/vocabulary/kind/declare.rs"]
 mod declare;
-#[path = "../../src/kind/contract.rs"]
+#[path = "../../src/vocabulary/kind/contract.rs"]
 mod contract;
 
 use contract::{Behaviour, Fields, OperandChange, Successors, Words};

@@ -54,7 +54,8 @@ impl Module {
     }
 
     fn definition(&self, name: &str) -> String {
-        let (text, name) = (self.text(), format!("@{name}("));
+        let text = self.text();
+        let name = format!("@{name}(");
         let lines =
             text.lines().skip_while(|line| !(line.starts_with("define") && line.contains(&name)));
         let lines: Vec<_> = lines.take_while(|&line| line != "}").collect();
@@ -115,7 +116,8 @@ fn constants_name_the_function_that_stays() {
 
 #[test]
 fn offsets_follow_the_data_layout() {
-    let (field, byte) = ("{ i8, i64 }, ptr %p, i64 0, i32 1", "i8, ptr %p, i64 4");
+    let field = "{ i8, i64 }, ptr %p, i64 0, i32 1";
+    let byte = "i8, ptr %p, i64 4";
     assert!(are_one_address(r#"target datalayout = "e-i64:32""#, field, byte));
     assert!(!are_one_address(r#"target datalayout = "e-i64:64""#, field, byte));
     let narrow = r#"target datalayout = "p:64:64:64:16-p1:32:32""#;
@@ -126,11 +128,13 @@ fn offsets_follow_the_data_layout() {
 
 #[test]
 fn an_offset_that_the_module_leaves_open_equals_no_other() {
-    let (wide, wider) = ("{ i8, i64 }, ptr %p, i64 0, i32 1", "{ i8, i128 }, ptr %p, i64 0, i32 1");
+    let wide = "{ i8, i64 }, ptr %p, i64 0, i32 1";
+    let wider = "{ i8, i128 }, ptr %p, i64 0, i32 1";
     assert!(!are_one_address("", wide, "i8, ptr %p, i64 4"));
     assert!(!are_one_address("", wide, "i8, ptr %p, i64 8"));
     assert!(!are_one_address(r#"target datalayout = "e-i64:64""#, wider, "i8, ptr %p, i64 8"));
-    let (pointers, numbers) = ("ptr, ptr %p, i64 %i", "i64, ptr %p, i64 %i");
+    let pointers = "ptr, ptr %p, i64 %i";
+    let numbers = "i64, ptr %p, i64 %i";
     assert!(are_one_address("", pointers, numbers));
     assert!(!are_one_address(r#"target triple = "i686-unknown-linux-gnu""#, pointers, numbers));
     assert!(!are_one_address("", "<vscale x 4 x i8>, ptr %p, i64 %i", "i32, ptr %p, i64 %i"));
@@ -250,7 +254,8 @@ fn the_modules_of_one_context_are_merged_apart() {
 
 #[test]
 fn the_report_tells_the_share_of_the_offset_comparison_apart() {
-    let (mut module, mut control) = (Module::read(ADDRESSES), Module::read(ADDRESSES));
+    let mut module = Module::read(ADDRESSES);
+    let mut control = Module::read(ADDRESSES);
     let report = Pass::MergeFunc.run_weighed(&mut module.0, Some(&mut control.0)).unwrap();
     // Of the ten equal pairs, one has the same types and indices.
     assert_eq!(report.changes(), 10);

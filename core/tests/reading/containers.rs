@@ -1,6 +1,7 @@
 use std::io::Write;
 
-use flate2::{Compression, write::GzEncoder};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use irweigh_core::{Folder, Format, Input, rust_std_path};
 
 use crate::{assert_refused, bytes, load, path, printed, read};

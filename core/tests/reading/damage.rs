@@ -23,7 +23,8 @@ fn truncated_bitcode_is_called_so() {
 fn a_flipped_bit_is_refused_or_read_and_never_a_panic() {
     let mut random = fastrand::Rng::with_seed(3);
     for fixture in ["rare-records.bc", "retired.bc", "mixed.a", "clang-22.bc.zst"] {
-        let (whole, mut refused) = (bytes(fixture), 0);
+        let whole = bytes(fixture);
+        let mut refused = 0;
         for _ in 0..200 {
             let mut damaged = whole.clone();
             damaged[random.usize(..whole.len())] ^= 1 << random.u8(..8);
@@ -50,7 +51,8 @@ fn a_count_never_sizes_an_allocation() {
 
 #[test]
 fn nothing_dangling_or_ill_typed_is_kept() {
-    let (one_block, ret) = (|| Record(1, vec![1]), || Record(10, vec![]));
+    let one_block = || Record(1, vec![1]);
+    let ret = || Record(10, vec![]);
     assert!(read(with_body(vec![one_block(), ret()])).is_ok());
     let freeze_next = Record(58, vec![u32::MAX.into(), 2]);
     assert_refused(with_body(vec![one_block(), freeze_next, ret()]), "never defines", "damaged");

@@ -8,7 +8,9 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
-use irweigh_core::{Error, Input, Ir, Variant, layout::Packed, table::Dense};
+use irweigh_core::layout::Packed;
+use irweigh_core::table::Dense;
+use irweigh_core::{Error, Input, Ir, Variant};
 
 fn path(fixture: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs").join(fixture)

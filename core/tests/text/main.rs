@@ -1,4 +1,5 @@
-//! The text reader and the printer. `scripts/check/llvm-fixtures` asks LLVM about the same fixtures.
+//! The text reader and the printer. `scripts/check/llvm-fixtures` asks LLVM about the same
+//! fixtures.
 
 mod printing;
 mod refusals;
@@ -7,7 +8,9 @@ mod spellings;
 
 use std::path::Path;
 
-use irweigh_core::{Error, Input, Ir, Variant, layout::Packed, table::Dense};
+use irweigh_core::layout::Packed;
+use irweigh_core::table::Dense;
+use irweigh_core::{Error, Input, Ir, Variant};
 
 fn read(text: &str) -> Result<Box<Ir>, Error> {
     let mut ir: Box<Ir> = Box::<Ir<Variant<Packed, Dense>>>::default();

@@ -8,7 +8,8 @@ fn assert_reads_as(written: &str, usual: &str) {
     assert!(printed.contains(usual), "`{written}` gave\n{printed}");
 }
 
-/// No shortcut of the reader matches once every space is a comment, so this also holds the two paths together.
+/// No shortcut of the reader matches once every space is a comment, so this also holds the two
+/// paths together.
 #[test]
 fn spacing_and_comments_change_nothing() {
     for fixture in fixtures() {

@@ -92,7 +92,8 @@ impl Subject for Spirv {
 
     fn workload(&self, name: &str) -> Option<u64> {
         (name == "walk").then(|| {
-            let (mut checksum, mut instructions) = (0, 0);
+            let mut checksum = 0;
+            let mut instructions = 0;
             for instruction in self.0.all_inst_iter() {
                 let ids = instruction.operands.iter().filter_map(Operand::id_ref_any);
                 checksum += instruction.class.opcode as usize + ids.count();

@@ -1,7 +1,7 @@
 //! Weighing one module: the plan's steps, one at a time, and the checks on what they find.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use irweigh_reports::{Dhat, Module, Subject, write_atomically};
+use irweigh_reports::{Dhat, Module, SubjectResult, write_atomically};
 use irweigh_subject::{Measurement, round_jemalloc};
 
 use super::Record;
@@ -65,11 +65,11 @@ impl Weighing<'_> {
         self.record.results.modules.last_mut().expect("the module was added first")
     }
 
-    fn subject(&mut self, contender: Contender) -> &mut Subject {
+    fn subject(&mut self, contender: Contender) -> &mut SubjectResult {
         let subjects = &mut self.module().subjects;
         let at = subjects.iter().position(|subject| subject.name == contender.name());
         let at = at.unwrap_or_else(|| {
-            subjects.push(Subject::new(contender.name(), contender.origin()));
+            subjects.push(SubjectResult::new(contender.name(), contender.origin()));
             subjects.len() - 1
         });
         &mut subjects[at]
@@ -81,7 +81,8 @@ impl Weighing<'_> {
     }
 
     fn take(&mut self, contender: Contender, task: &Task) -> Result<()> {
-        let (source, timed_under) = (&self.source, self.plan.allocators[0]);
+        let source = &self.source;
+        let timed_under = self.plan.allocators[0];
         match task {
             Task::Count(allocator) => {
                 let measurement = contender.count(source, *allocator)?;
@@ -122,7 +123,8 @@ impl Weighing<'_> {
     /// Records a failure, and drops the steps that it dooms.
     fn give_up(&mut self, step: Step, error: anyhow::Error) {
         let contenders = &self.plan.contenders;
-        let (contender, task) = (contenders[step.0], &step.1);
+        let contender = contenders[step.0];
+        let task = &step.1;
         // All variants share their readers, so what the first refuses is no module to any.
         if error.is::<Refused>() && self.module().content_digest.is_none() {
             self.steps.retain(|&(at, _)| !contenders[at].reads_llvm());
@@ -167,7 +169,7 @@ impl Weighing<'_> {
     }
 }
 
-fn agreed_digest<'a>(variants: impl Iterator<Item = &'a Subject>) -> Result<Option<String>> {
+fn agreed_digest<'a>(variants: impl Iterator<Item = &'a SubjectResult>) -> Result<Option<String>> {
     let mut measurements = variants.flat_map(|variant| &variant.measurements);
     let Some(first) = measurements.next() else { return Ok(None) };
     if let Some(other) = measurements.find(|other| other.digest != first.digest) {
@@ -202,10 +204,10 @@ fn check_agreement(dhat: &Dhat, counted: &Measurement) -> Result<()> {
 mod tests {
     use super::*;
 
-    fn holding(name: &str, digest: &str) -> Subject {
+    fn holding(name: &str, digest: &str) -> SubjectResult {
         let mut measurement = Measurement::new(name, "system");
         measurement.digest = Some(digest.to_owned());
-        let mut subject = Subject::default();
+        let mut subject = SubjectResult::default();
         subject.measurements.push(measurement);
         subject
     }
@@ -221,7 +223,8 @@ mod tests {
     #[test]
     fn one_allocation_between_dhat_and_the_counter_is_a_failure() {
         let (mut dhat, mut counted) = (Dhat::default(), Measurement::default());
-        (dhat.total_blocks, counted.allocations) = (5, 5);
+        dhat.total_blocks = 5;
+        counted.allocations = 5;
         assert!(check_agreement(&dhat, &counted).is_ok());
         counted.allocations = 6;
         assert!(check_agreement(&dhat, &counted).is_err());

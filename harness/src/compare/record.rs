@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use irweigh_reports::{Method, Results, Subject};
+use irweigh_reports::{Method, Results, SubjectResult};
 
 use crate::{console, render};
 
@@ -42,7 +42,7 @@ impl Record {
         }
     }
 
-    fn measured(&self) -> impl Iterator<Item = &Subject> {
+    fn measured(&self) -> impl Iterator<Item = &SubjectResult> {
         let subjects = self.results.modules.iter().flat_map(|module| &module.subjects);
         subjects.filter(|subject| !subject.measurements.is_empty())
     }

@@ -103,7 +103,9 @@ impl Guarded {
                 offset: field.offset,
                 size: field.size,
             });
-            let (size, align, fields) = (kind.size, kind.align, fields.collect());
+            let size = kind.size;
+            let align = kind.align;
+            let fields = fields.collect();
             self.kinds.insert(kind.name.clone(), Kind { size, align, fields });
         }
     }
@@ -138,7 +140,8 @@ impl TryFrom<String> for Field {
         let parse = || {
             let (name, range) = text.rsplit_once(' ')?;
             let (start, end) = range.split_once("..")?;
-            let (offset, end) = (start.parse().ok()?, end.parse::<u64>().ok()?);
+            let offset = start.parse().ok()?;
+            let end = end.parse::<u64>().ok()?;
             Some(Self { name: name.to_owned(), offset, size: end.checked_sub(offset)? })
         };
         parse().ok_or_else(|| format!("expected a field such as \"name 8..16\", not {text:?}"))

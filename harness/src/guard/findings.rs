@@ -147,7 +147,9 @@ impl Gate {
             ..0.0 => Verdict::Better,
             _ => Verdict::Worse,
         };
-        let (old, new, percent) = (number(old), number(new), percent_change(fraction));
+        let old = number(old);
+        let new = number(new);
+        let percent = percent_change(fraction);
         Some((verdict, format!("{} {old} → {new} ({percent})", self.name)))
     }
 }

@@ -156,7 +156,9 @@ fn scope(now: &Baseline, config: &Config) -> String {
     let guarded = || now.subjects.values();
     let kinds: usize = guarded().map(|guarded| guarded.kinds.len()).sum();
     let modules: std::collections::BTreeSet<_> = guarded().flat_map(|g| g.modules.keys()).collect();
-    let (subjects, modules, file) = (now.subjects.len(), modules.len(), config.baseline.display());
+    let subjects = now.subjects.len();
+    let modules = modules.len();
+    let file = config.baseline.display();
     format!(
         "Baseline: {file}. Variants and subjects: {subjects}. Kinds: {kinds}. Modules: {modules}."
     )

@@ -56,7 +56,8 @@ fn a_grown_heap_names_its_rows_and_its_cost_after_rounding() {
 #[test]
 fn whatever_is_on_one_side_only_fails_in_both_directions() {
     let without_kind = edited(&[("Add = { size", "# Add = { size")]);
-    let (mut without_module, mut without_subject) = (edited(&[]), edited(&[]));
+    let mut without_module = edited(&[]);
+    let mut without_subject = edited(&[]);
     without_module.subjects.values_mut().for_each(|guarded| guarded.modules.clear());
     without_subject.subjects.clear();
     let other_file = edited(&[("file_digest = \"", "file_digest = \"f")]);

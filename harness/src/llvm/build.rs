@@ -31,7 +31,8 @@ impl Build {
         build.version = build.ask(&["--version"])?;
         let major = build.version.split_once('.').and_then(|(major, _)| major.parse().ok());
         build.major = major.context("it does not answer `--version` as llvm-config does")?;
-        let (version, oldest) = (&build.version, KNOWN.start());
+        let version = &build.version;
+        let oldest = KNOWN.start();
         ensure!(
             build.major >= *oldest,
             "this is LLVM {version}, and the probe needs {oldest} or newer"

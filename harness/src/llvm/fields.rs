@@ -166,7 +166,8 @@ impl<'data> Unit<'_, 'data> {
 
     fn children(&self, parent: &Entry<'data>) -> Result<Vec<Entry<'data>>> {
         let mut tree = self.0.entries_tree(Some(parent.offset()))?;
-        let (mut nodes, mut children) = (tree.root()?.children(), Vec::new());
+        let mut nodes = tree.root()?.children();
+        let mut children = Vec::new();
         while let Some(node) = nodes.next()? {
             children.push(node.entry().clone());
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use irweigh_reports::Origin;
 
-use super::Subject;
+use super::SubjectCommand;
 use crate::llvm::{Build, Fields, Probe};
 use crate::{console, interrupt};
 
@@ -46,7 +46,7 @@ impl Default for SubjectArgs {
 impl SubjectArgs {
     /// The builds of LLVM, with their probes compiled, and then the other subjects. An LLVM that
     /// was asked for must work; one that was only found may be left out, with a note.
-    pub(crate) fn resolve(&self) -> Result<Vec<Subject>> {
+    pub(crate) fn resolve(&self) -> Result<Vec<SubjectCommand>> {
         let outside = self.subject.iter().map(|option| self.outside(option));
         let outside: Vec<_> = outside.collect::<Result<_>>()?;
         let mut subjects = Vec::new();
@@ -60,7 +60,7 @@ impl SubjectArgs {
         }
         subjects.extend(outside);
 
-        for (at, Subject { name, .. }) in subjects.iter().enumerate() {
+        for (at, SubjectCommand { name, .. }) in subjects.iter().enumerate() {
             ensure!(
                 !is_taken(name, &subjects[..at]),
                 "the name `{name}` is taken: give the subject another"
@@ -69,7 +69,7 @@ impl SubjectArgs {
         Ok(subjects)
     }
 
-    fn llvm_on_path(&self, others: &[Subject]) -> Result<Option<Subject>> {
+    fn llvm_on_path(&self, others: &[SubjectCommand]) -> Result<Option<SubjectCommand>> {
         let subject = Build::on_path().map(|llvm| self.llvm(&llvm, None, others)).transpose();
         interrupt::check()?;
         match &subject {
@@ -86,7 +86,12 @@ impl SubjectArgs {
         Ok(subject.unwrap_or_default())
     }
 
-    fn llvm(&self, llvm: &Build, name: Option<&str>, others: &[Subject]) -> Result<Subject> {
+    fn llvm(
+        &self,
+        llvm: &Build,
+        name: Option<&str>,
+        others: &[SubjectCommand],
+    ) -> Result<SubjectCommand> {
         let name =
             name.map_or_else(|| free_name(&format!("llvm-{}", llvm.major), others), String::from);
         if !llvm.is_known() {
@@ -98,7 +103,7 @@ impl SubjectArgs {
             ));
         }
         let Probe { count, time, fields } = Probe::get(llvm)?;
-        Ok(Subject {
+        Ok(SubjectCommand {
             name,
             origin: Origin::Llvm { version: llvm.version.clone() },
             counter: vec![count.into()],
@@ -108,7 +113,7 @@ impl SubjectArgs {
         })
     }
 
-    fn outside(&self, option: &str) -> Result<Subject> {
+    fn outside(&self, option: &str) -> Result<SubjectCommand> {
         let fault = |cause| format!("--subject `{option}`: {cause}");
         let (name, command) =
             option.split_once('=').with_context(|| fault("expected NAME=COMMAND"))?;
@@ -116,7 +121,7 @@ impl SubjectArgs {
         let words = shlex::split(command).with_context(|| fault("a quote is left open"))?;
         ensure!(!words.is_empty(), fault("the command is empty"));
         let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
-        Ok(Subject {
+        Ok(SubjectCommand {
             name: name.trim().to_owned(),
             origin: Origin::Outside,
             counter: words.clone(),
@@ -141,12 +146,12 @@ fn split_name(option: &Path) -> (Option<&str>, &Path) {
     }
 }
 
-fn is_taken(name: &str, others: &[Subject]) -> bool {
+fn is_taken(name: &str, others: &[SubjectCommand]) -> bool {
     others.iter().any(|other| other.name == name)
 }
 
 /// `llvm-22`, or else `llvm-22-2`, and so on.
-fn free_name(base: &str, others: &[Subject]) -> String {
+fn free_name(base: &str, others: &[SubjectCommand]) -> String {
     let numbered = (2..).map(|number| format!("{base}-{number}"));
     let mut names = [base.to_owned()].into_iter().chain(numbered);
     names.find(|name| !is_taken(name, others)).expect("the names never end")
@@ -156,7 +161,7 @@ fn free_name(base: &str, others: &[Subject]) -> String {
 mod tests {
     use super::*;
 
-    fn resolve(options: &[&str]) -> Result<Vec<Subject>> {
+    fn resolve(options: &[&str]) -> Result<Vec<SubjectCommand>> {
         let subject = options.iter().map(|&option| option.to_owned()).collect();
         SubjectArgs { no_llvm: true, subject, ..Default::default() }.resolve()
     }

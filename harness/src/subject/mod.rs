@@ -19,7 +19,7 @@ use crate::llvm::Fields;
 
 /// A command that takes modules and prints a measurement.
 #[derive(Debug)]
-pub(crate) struct Subject {
+pub(crate) struct SubjectCommand {
     name: String,
     origin: Origin,
     /// The program and its first arguments, for counting and for timing.
@@ -30,7 +30,7 @@ pub(crate) struct Subject {
     fields: Fields,
 }
 
-impl Subject {
+impl SubjectCommand {
     pub(crate) fn name(&self) -> &str {
         &self.name
     }
@@ -87,7 +87,7 @@ impl Subject {
 mod tests {
     use super::*;
 
-    fn script(text: &str) -> Subject {
+    fn script(text: &str) -> SubjectCommand {
         let command = shlex::try_join(["sh", "-c", text, "sh"]).unwrap();
         let subject = vec![format!("mine={command}")];
         let args = SubjectArgs { no_llvm: true, subject, subject_timeout: 1, ..Default::default() };

@@ -1,7 +1,7 @@
 //! Everything that `what-if` says about one subject and one module.
 
 use anyhow::{Context, Result, ensure};
-use irweigh_reports::{Cell, Table, Terminal, escape, units};
+use irweigh_reports::{Cell, Terminal, TextTable, escape, units};
 use irweigh_subject::{Measurement, round_glibc, round_jemalloc};
 use serde::Serialize;
 
@@ -80,15 +80,16 @@ impl Forecast {
         format!("{}\n\n{}", escape::terminal(&title), tables.collect::<String>())
     }
 
-    fn totals(&self) -> Table {
-        let mut table = Table::new(&["Heap", "Now", "Then", "Change", "Share"]);
+    fn totals(&self) -> TextTable {
+        let mut table = TextTable::new(&["Heap", "Now", "Then", "Change", "Share"]);
         let requested = Heap { bytes: self.requested_bytes, measured: true };
         for (name, heap, change) in [
             ("requested", &requested, self.change.requested_bytes),
             ("glibc", &self.glibc, self.change.glibc_bytes),
             ("jemalloc", &self.jemalloc, self.change.jemalloc_bytes),
         ] {
-            let (now, share) = (heap.bytes as f64, change as f64 / heap.bytes.max(1) as f64);
+            let now = heap.bytes as f64;
+            let share = change as f64 / heap.bytes.max(1) as f64;
             table.push(vec![
                 Cell::text(if heap.measured {
                     name.into()
@@ -104,8 +105,8 @@ impl Forecast {
         table
     }
 
-    fn dearest_rows(&self, top: usize) -> Table {
-        let mut table = Table::new(&["Row", "Count", "Requested", "glibc", "jemalloc"]);
+    fn dearest_rows(&self, top: usize) -> TextTable {
+        let mut table = TextTable::new(&["Row", "Count", "Requested", "glibc", "jemalloc"]);
         let mut push = |name: &str, nodes, cost: Cost| {
             let changes =
                 [cost.requested_bytes, cost.glibc_bytes, cost.jemalloc_bytes].map(size_change);
@@ -120,8 +121,8 @@ impl Forecast {
         table
     }
 
-    fn wins(&self, top: usize) -> Option<Table> {
-        let mut table = Table::new(&["Cheapest wins", "Count", "Under", "Saves", "Requested"]);
+    fn wins(&self, top: usize) -> Option<TextTable> {
+        let mut table = TextTable::new(&["Cheapest wins", "Count", "Under", "Saves", "Requested"]);
         let glibc =
             self.glibc_wins.iter().take(top).map(|win| (win, "glibc", win.cost.glibc_bytes));
         let jemalloc = self

@@ -71,7 +71,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let is_stored = args.subjects.subject.is_empty() && is_results(&args.module);
     let all = if is_stored { stored(&args)? } else { measured(&args)? };
 
-    let (mut forecasts, mut faults) = (Vec::new(), Vec::new());
+    let mut forecasts = Vec::new();
+    let mut faults = Vec::new();
     for Weighed { module, subject, measurements } in all {
         match measurements.and_then(|found| Forecast::new(&module, &subject, &found, &changes)) {
             Ok(forecast) => forecasts.push(forecast),

@@ -60,7 +60,8 @@ pub(super) struct RowCost {
 pub(super) fn predict(subject: &Measurement, growth: &Growth) -> Result<Vec<RowCost>> {
     let gain = |name: &str| growth.get(name).copied().unwrap_or(0);
     for kind in &subject.kinds {
-        let (name, size) = (&kind.name, content(kind));
+        let name = &kind.name;
+        let size = content(kind);
         ensure!(
             size + gain(name) >= 0,
             "`{name}` cannot lose {} bytes: it has {size}",
@@ -109,7 +110,8 @@ pub(super) fn predict(subject: &Measurement, growth: &Growth) -> Result<Vec<RowC
 
 /// Where a block is just uses and then a node, the padding between the two changes with the uses.
 fn growth_of_uses(bar: &Blocks, node: Option<&KindLayout>, use_size: u64, per_use: i64) -> i64 {
-    let (old, growth) = (bar.uses.saturating_mul(use_size), bar.uses as i64 * per_use);
+    let old = bar.uses.saturating_mul(use_size);
+    let growth = bar.uses as i64 * per_use;
     let padded = node.and_then(|node| {
         let block = |uses: u64| uses.checked_next_multiple_of(node.align)?.checked_add(node.size);
         let new = block(old.checked_add_signed(growth)?)?;

@@ -12,14 +12,18 @@ fn boxed() -> Measurement {
         let row = ledger.row(Group::Values, name);
         row.set_families(&["value", "instruction"]);
         row.add_blocks(size + 32 * uses, count, uses);
-        (row.count, row.split.fields) = (count as u64, (size * count) as u64);
+        row.count = count as u64;
+        row.split.fields = (size * count) as u64;
     }
     let uses = ledger.row(Group::Uses, "uses");
     uses.set_families(&["use"]);
     uses.add_blocks(96, 10, 3);
-    (uses.count, uses.split.fields) = (120, 130 * 32);
+    uses.count = 120;
+    uses.split.fields = 130 * 32;
     let types = ledger.row(Group::Types, "Integer");
-    (types.count, types.split.fields, types.in_arena) = (5, 5 * 24, true);
+    types.count = 5;
+    types.split.fields = 5 * 24;
+    types.in_arena = true;
 
     let mut subject = Measurement::new("boxed", "system");
     subject.ledger = ledger.finish(round_glibc);
@@ -34,7 +38,9 @@ fn enum_arena() -> Measurement {
     ledger.row(Group::Values, "arena").add_blocks(32 * 16, 1, 0);
     let small = ledger.row(Group::Values, "Small");
     small.set_families(&["value"]);
-    (small.count, small.split.fields, small.in_arena) = (10, 320, true);
+    small.count = 10;
+    small.split.fields = 320;
+    small.in_arena = true;
 
     let mut subject = Measurement::new("enum", "system");
     subject.ledger = ledger.finish(round_glibc);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use irweigh_reports::CallSite;
+use irweigh_reports::AllocationSite;
 use serde::Deserialize;
 
 const SHOWN: usize = 12;
@@ -28,7 +28,7 @@ struct Stack {
     frames: Vec<usize>,
 }
 
-pub(super) fn busiest(profile: &[u8]) -> serde_json::Result<Vec<CallSite>> {
+pub(super) fn busiest(profile: &[u8]) -> serde_json::Result<Vec<AllocationSite>> {
     let Profile { stacks, frames } = serde_json::from_slice(profile)?;
     let mut totals = BTreeMap::<&str, (u64, u64)>::new();
     for stack in stacks {
@@ -39,8 +39,10 @@ pub(super) fn busiest(profile: &[u8]) -> serde_json::Result<Vec<CallSite>> {
         let total = total.or_default();
         *total = (total.0 + stack.blocks, total.1 + stack.bytes);
     }
-    let mut sites: Vec<_> =
-        totals.iter().map(|(&name, &(blocks, bytes))| CallSite::new(name, blocks, bytes)).collect();
+    let mut sites: Vec<_> = totals
+        .iter()
+        .map(|(&name, &(blocks, bytes))| AllocationSite::new(name, blocks, bytes))
+        .collect();
     sites.sort_by_key(|site| Reverse(site.blocks));
     sites.truncate(SHOWN);
     Ok(sites)
@@ -70,8 +72,8 @@ mod tests {
                      "0x2: <irweigh_core::Pool as Store>::push (src/pool.rs:3:9)",
                      "0x3: irweigh_core::read (???:0:0)", "0x4: ??? (???:0:0)"]}"#;
         let expected = [
-            CallSite::new("<irweigh_core::Pool as Store>::push", 3, 40),
-            CallSite::new("alloc::raw_vec::grow<irweigh_core::Use>", 2, 99),
+            AllocationSite::new("<irweigh_core::Pool as Store>::push", 3, 40),
+            AllocationSite::new("alloc::raw_vec::grow<irweigh_core::Use>", 2, 99),
         ];
         assert_eq!(busiest(profile).unwrap(), expected);
     }

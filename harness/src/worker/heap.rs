@@ -10,7 +10,7 @@ use anyhow::Result;
 use irweigh_core::Input;
 use irweigh_reports::Dhat;
 use irweigh_subject::{Backend, Measurement};
-use irweigh_variants::Variant;
+use irweigh_variants::NamedVariant;
 
 use super::call_sites;
 use crate::allocator::HEAP;
@@ -19,7 +19,7 @@ use crate::allocator::HEAP;
 const SHALLOW_FRAMES: usize = 8;
 const DEEP_FRAMES: usize = 20;
 
-pub(super) fn count(variant: &Variant, input: &Input) -> Result<Measurement> {
+pub(super) fn count(variant: &NamedVariant, input: &Input) -> Result<Measurement> {
     HEAP.start();
     let loaded = variant.load(input);
     let counts = HEAP.stop();
@@ -31,7 +31,8 @@ pub(super) fn count(variant: &Variant, input: &Input) -> Result<Measurement> {
     measurement.set_heap(counts, ir.ledger().finish(|size| HEAP.backend().round(size)));
     measurement.input_format = input.format().name().to_owned();
     let held = ir.counts();
-    (measurement.instructions, measurement.values) = (held.instructions, held.values);
+    measurement.instructions = held.instructions;
+    measurement.values = held.values;
     measurement.kinds = ir.kinds();
     measurement.digest = Some(ir.digest());
     // The process is about to end, which frees a large module much sooner.
@@ -39,7 +40,12 @@ pub(super) fn count(variant: &Variant, input: &Input) -> Result<Measurement> {
     Ok(measurement)
 }
 
-pub(super) fn profile(variant: &Variant, input: &Input, deep: bool, file: &Path) -> Result<Dhat> {
+pub(super) fn profile(
+    variant: &NamedVariant,
+    input: &Input,
+    deep: bool,
+    file: &Path,
+) -> Result<Dhat> {
     let frames = if deep { DEEP_FRAMES } else { SHALLOW_FRAMES };
     let profiler = dhat::Profiler::builder().file_name(file).trim_backtraces(Some(frames)).build();
     let loaded = variant.load(input);
@@ -48,8 +54,10 @@ pub(super) fn profile(variant: &Variant, input: &Input, deep: bool, file: &Path)
     mem::forget(loaded?);
 
     let mut counts = Dhat::default();
-    (counts.total_blocks, counts.total_bytes) = (stats.total_blocks, stats.total_bytes);
-    (counts.live_blocks, counts.live_bytes) = (stats.curr_blocks as u64, stats.curr_bytes as u64);
+    counts.total_blocks = stats.total_blocks;
+    counts.total_bytes = stats.total_bytes;
+    counts.live_blocks = stats.curr_blocks as u64;
+    counts.live_bytes = stats.curr_bytes as u64;
     counts.peak_bytes = stats.max_bytes as u64;
     counts.call_sites = call_sites::busiest(&fs::read(file)?)?;
     Ok(counts)

@@ -34,7 +34,8 @@ fn work(Args { job, module }: Args) -> Result<()> {
             answer(heap::profile(variants::find(&variant)?, &module.read()?, deep, &file)?)
         }
         Job::Work { variant, workloads, counting } => {
-            let (variant, input) = (variants::find(&variant)?, module.read()?);
+            let variant = variants::find(&variant)?;
+            let input = module.read()?;
             answer(workloads::run(variant, &input, &workloads, counting)?)
         }
         Job::Sweep { table, entries, runs } => answer(workloads::sweep(&table, entries, runs)?),

@@ -7,13 +7,13 @@ use anyhow::{Context, Result};
 use irweigh_core::Input;
 use irweigh_reports::SweepPoint;
 use irweigh_subject::Timing;
-use irweigh_variants::Variant;
+use irweigh_variants::NamedVariant;
 
 use crate::allocator::HEAP;
 use crate::variants;
 
 pub(super) fn run(
-    variant: &Variant,
+    variant: &NamedVariant,
     input: &Input,
     names: &[String],
     counting: bool,

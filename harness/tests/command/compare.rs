@@ -37,7 +37,8 @@ fn dhat_agrees_with_the_counting_allocator_and_writes_its_profile_on_request() {
     let folder = Folder::new();
     folder.run(&quick("shapes.ll").replace("--no-dhat", "--dhat-profiles"), 0);
     let subject = &folder.results().modules[0].subjects[0];
-    let (dhat, counted) = (subject.dhat.as_ref().unwrap(), &subject.measurements[0]);
+    let dhat = subject.dhat.as_ref().unwrap();
+    let counted = &subject.measurements[0];
     assert_eq!(
         (dhat.live_bytes, dhat.total_blocks),
         (counted.requested_bytes, counted.allocations)

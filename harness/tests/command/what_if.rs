@@ -30,7 +30,8 @@ fn dyn_without_its_vtable_pointer_is_predicted_to_weigh_what_tagged_does() {
 
 #[test]
 fn stored_results_give_the_same_forecast_as_the_module() {
-    let (folder, variant) = (Folder::new(), variants()[0]);
+    let folder = Folder::new();
+    let variant = variants()[0];
     folder.run(&format!("compare shapes.ll --variants {variant} --runs 0 --no-dhat --no-llvm"), 0);
     let [fresh, stored] = ["shapes.ll", "irweigh-report/results.json"].map(|input| {
         let line = format!("what-if {input} --variant {variant} --grow instruction=64 --json");

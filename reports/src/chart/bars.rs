@@ -2,10 +2,8 @@
 
 use plotters::style::text_anchor::HPos;
 
-use super::{
-    Chart, Colour,
-    canvas::{Canvas, WIDTH, label, text_width},
-};
+use super::canvas::{Canvas, WIDTH, label, text_width};
+use super::{Chart, Colour};
 
 const ROW: i32 = 20;
 const HALF_BAR: i32 = 6;

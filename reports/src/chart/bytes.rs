@@ -3,10 +3,8 @@
 use irweigh_subject::KindLayout;
 use plotters::style::text_anchor::HPos;
 
-use super::{
-    Chart, Colour,
-    canvas::{Canvas, WIDTH, text_width},
-};
+use super::canvas::{Canvas, WIDTH, text_width};
+use super::{Chart, Colour};
 use crate::{escape, prose};
 
 const WORD: u64 = 8;
@@ -38,7 +36,8 @@ pub(crate) fn byte_diagram(title: &str, kind: &KindLayout, blocks: &[(&str, u64)
     for (row, word) in owners.chunks(WORD as usize).enumerate() {
         let mut left = LEFT;
         for run in word.chunk_by(|a, b| a == b) {
-            let (owner, width) = (&run[0], BYTE * run.len() as i32);
+            let owner = &run[0];
+            let width = BYTE * run.len() as i32;
             let text = match owner.name.as_str() {
                 name if text_width(name) <= width - 2 => name.to_owned(),
                 "padding" if owner.colour == PADDING => "pad".to_owned(),

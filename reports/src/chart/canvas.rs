@@ -1,10 +1,8 @@
 //! The few shapes that charts are made of, drawn with plotters.
 
-use plotters::{
-    coord::Shift,
-    prelude::*,
-    style::text_anchor::{HPos, Pos, VPos},
-};
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Colour;
 use crate::escape;
@@ -75,7 +73,8 @@ pub(super) fn text_width(text: &str) -> i32 {
     text.chars().map(|c| if narrow(c) { CHARACTER } else { 2 * CHARACTER }).sum()
 }
 
-/// A name as a label of at most `room` pixels. The middle goes first, as names differ at their ends.
+/// A name as a label of at most `room` pixels. The middle goes first, as names differ at their
+/// ends.
 pub(super) fn label(name: &str, room: i32) -> String {
     let name = escape::terminal(name);
     if text_width(&name) <= room {
@@ -84,7 +83,8 @@ pub(super) fn label(name: &str, room: i32) -> String {
     let letters: Vec<char> = name.chars().collect();
     let most = letters.len().min((room / CHARACTER).max(0) as usize);
     let shortened = |kept: usize| -> String {
-        let (start, end) = (&letters[..kept.div_ceil(2)], &letters[letters.len() - kept / 2..]);
+        let start = &letters[..kept.div_ceil(2)];
+        let end = &letters[letters.len() - kept / 2..];
         start.iter().chain(&['…']).chain(end).collect()
     };
     (0..most).rev().map(shortened).find(|text| text_width(text) <= room).unwrap_or_default()

@@ -3,15 +3,12 @@
 
 use std::convert::identity;
 
-use plotters::{
-    coord::{ranged1d::Ranged, types::RangedCoordf64},
-    style::text_anchor::HPos,
-};
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
+use plotters::style::text_anchor::HPos;
 
-use super::{
-    Chart, Colour,
-    canvas::{Canvas, LINE, Point, WIDTH, label, text_width},
-};
+use super::canvas::{Canvas, LINE, Point, WIDTH, label, text_width};
+use super::{Chart, Colour};
 
 const TOP: i32 = 28;
 const LEAST_HEIGHT: i32 = 190;
@@ -85,7 +82,8 @@ impl Axis {
     }
 
     fn place(&self, value: f64, pixels: (i32, i32)) -> i32 {
-        let (value, range) = ((self.position)(value), self.scale.range());
+        let value = (self.position)(value);
+        let range = self.scale.range();
         self.scale.map(&value.max(range.start).min(range.end), pixels)
     }
 }
@@ -139,7 +137,8 @@ fn draw_axes(canvas: &Canvas, x: &Axis, y: &Axis, (left, right): (i32, i32), bot
     // From the right, so that the newest commit of a history is always named.
     let mut free_until = WIDTH;
     for (value, text) in x.ticks.iter().rev() {
-        let (across, text) = (x.place(*value, (left, right)), label(text, WIDEST_TICK));
+        let across = x.place(*value, (left, right));
+        let text = label(text, WIDEST_TICK);
         let half = text_width(&text) / 2 + GAP / 2;
         canvas.line(&[(across, TOP), (across, bottom + 3)], Colour::GRID, 1);
         if across + half <= free_until && across >= half {

@@ -6,12 +6,9 @@ mod warnings;
 
 use pairs::Pair;
 
-use crate::{
-    Cell, Error, Results, Table, Terminal,
-    document::{self, Block, Panel},
-    figures::{MIN_RUNS, Metric, Verdict, allocator_phrase, distinct, times},
-    prose, units,
-};
+use crate::document::{self, Block, Panel};
+use crate::figures::{MIN_RUNS, Metric, Verdict, allocator_phrase, distinct, times};
+use crate::{Cell, Error, Results, Terminal, TextTable, prose, units};
 
 /// How many pairs are explained row by row, unless all are asked for.
 const EXPLAINED: usize = 4;
@@ -107,8 +104,8 @@ fn headline(pairs: &[Pair], changed: &[&Pair]) -> String {
 }
 
 /// A table with a row for each of these pairs, named by what tells them apart.
-fn named_rows(pairs: &[Pair], rows: &[&Pair]) -> Table {
-    let mut table = Table { headings: Vec::new(), rows: vec![Vec::new(); rows.len()] };
+fn named_rows(pairs: &[Pair], rows: &[&Pair]) -> TextTable {
+    let mut table = TextTable { headings: Vec::new(), rows: vec![Vec::new(); rows.len()] };
     let mut column = |heading, name: &dyn Fn(&Pair) -> String| {
         if pairs.iter().any(|pair| name(pair) != name(&pairs[0])) {
             table.push_column(heading, rows.iter().map(|pair| Cell::text(name(pair))).collect());
@@ -119,7 +116,7 @@ fn named_rows(pairs: &[Pair], rows: &[&Pair]) -> Table {
     table
 }
 
-fn summary(pairs: &[Pair], changed: &[&Pair]) -> Table {
+fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
     let mut table = named_rows(pairs, changed);
     let mut column = |heading, cell: &dyn Fn(&Pair) -> Option<Cell>| {
         table.push_column(

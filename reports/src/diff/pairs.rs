@@ -3,17 +3,14 @@
 use irweigh_subject::Measurement;
 
 use super::DiffOptions;
-use crate::{
-    Module, Origin, Results, Subject,
-    error::Cause,
-    figures::{SYSTEM, distinct},
-    prose,
-};
+use crate::error::Cause;
+use crate::figures::{SYSTEM, distinct};
+use crate::{Module, Origin, Results, SubjectResult, prose};
 
 /// An old and a new measurement under one allocator.
 pub(super) struct Pair<'a> {
     pub(super) modules: [&'a Module; 2],
-    pub(super) subjects: [&'a Subject; 2],
+    pub(super) subjects: [&'a SubjectResult; 2],
     pub(super) old: &'a Measurement,
     pub(super) new: &'a Measurement,
 }
@@ -103,7 +100,7 @@ fn pair_subjects<'a>(
     modules: [&'a Module; 2],
     options: &DiffOptions,
     alone: &mut [Vec<String>; 2],
-) -> Vec<[&'a Subject; 2]> {
+) -> Vec<[&'a SubjectResult; 2]> {
     if let Some((old, new)) = &options.subjects {
         let found = [modules[0].subject(old), modules[1].subject(new)];
         if let [Some(old), Some(new)] = found {
@@ -115,7 +112,7 @@ fn pair_subjects<'a>(
         return Vec::new();
     }
     // Two runs with one LLVM each are a before and an after, whatever the builds are called.
-    let is_llvm = |subject: &Subject| matches!(subject.origin, Origin::Llvm { .. });
+    let is_llvm = |subject: &SubjectResult| matches!(subject.origin, Origin::Llvm { .. });
     let one_each = modules.iter().all(|m| m.subjects.iter().filter(|s| is_llvm(s)).count() == 1);
     pair_up(
         modules.map(|module| &module.subjects[..]),
@@ -124,7 +121,11 @@ fn pair_subjects<'a>(
     )
 }
 
-fn note_unmeasured(subjects: [&Subject; 2], options: &DiffOptions, alone: &mut [Vec<String>; 2]) {
+fn note_unmeasured(
+    subjects: [&SubjectResult; 2],
+    options: &DiffOptions,
+    alone: &mut [Vec<String>; 2],
+) {
     for (subject, alone) in subjects.into_iter().zip(alone) {
         let asked =
             |m: &&Measurement| options.allocator.as_ref().is_none_or(|name| *name == m.allocator);
@@ -134,7 +135,7 @@ fn note_unmeasured(subjects: [&Subject; 2], options: &DiffOptions, alone: &mut [
 }
 
 fn measurements<'a>(
-    [old, new]: [&'a Subject; 2],
+    [old, new]: [&'a SubjectResult; 2],
     asked: Option<&str>,
 ) -> Option<[&'a Measurement; 2]> {
     let under = |allocator: &str| Some([old.under(allocator)?, new.under(allocator)?]);

@@ -3,12 +3,9 @@
 use irweigh_subject::{KindLayout, Measurement, Row, round_jemalloc};
 
 use super::pairs::{Pair, arrow};
-use crate::{
-    Cell, Table,
-    document::Block,
-    figures::{JEMALLOC, distinct},
-    prose, units,
-};
+use crate::document::Block;
+use crate::figures::{JEMALLOC, distinct};
+use crate::{Cell, TextTable, prose, units};
 
 /// Rows shown for their cost, unless all are asked for. A kind that changed size is always shown,
 /// since rounding can hide it today and not tomorrow.
@@ -170,8 +167,9 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     let changes = changes(pair, &costs);
     let headings = costs.iter().map(|cost| cost.heading.as_str());
     let mut table =
-        Table::new(&["row", "size", "count"].into_iter().chain(headings).collect::<Vec<_>>());
-    let (mut rest, mut unused) = (Vec::new(), Vec::new());
+        TextTable::new(&["row", "size", "count"].into_iter().chain(headings).collect::<Vec<_>>());
+    let mut rest = Vec::new();
+    let mut unused = Vec::new();
     for (rank, change) in changes.iter().enumerate() {
         match change.kinds {
             [Some(old), Some(new)] if change.rows == [None, None] && change.resized() => {

@@ -1,7 +1,9 @@
 //! Why two results may differ for reasons other than the code.
 
 use super::pairs::Pair;
-use crate::{Method, Results, figures::distinct, report::failures, units};
+use crate::figures::distinct;
+use crate::report::failures;
+use crate::{Method, Results, units};
 
 pub(super) fn times_compare(old: &Method, new: &Method) -> bool {
     (&old.machine, &old.target, &old.profile) == (&new.machine, &new.target, &new.profile)
@@ -45,7 +47,8 @@ fn methods(old: &Method, new: &Method) -> Vec<String> {
 
 /// The most serious way in which the two sides did not weigh the same thing.
 fn inputs(pair: &Pair) -> Option<String> {
-    let ([old, new], module) = (pair.modules, pair.module());
+    let [old, new] = pair.modules;
+    let module = pair.module();
     let contents = old.content_digest.as_ref().zip(new.content_digest.as_ref());
     let same_content = contents.is_some_and(|(old, new)| old == new);
     if old.file_digest != new.file_digest && !same_content {

@@ -3,7 +3,8 @@
 use irweigh_subject::{Group, Measurement, Timing};
 
 use super::{Estimate, Verdict};
-use crate::{Cell, Subject, table::Mark, units};
+use crate::table::Mark;
+use crate::{Cell, SubjectResult, units};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Metric<'a> {
@@ -91,7 +92,7 @@ impl<'a> Metric<'a> {
         }
     }
 
-    pub(crate) fn under(self, subject: &Subject, allocator: &str) -> Option<Estimate> {
+    pub(crate) fn under(self, subject: &SubjectResult, allocator: &str) -> Option<Estimate> {
         self.of(subject.under(allocator)?)
     }
 

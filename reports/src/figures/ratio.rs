@@ -1,7 +1,8 @@
 //! One subject relative to another, over one module or many.
 
 use super::{Metric, Verdict};
-use crate::{Cell, Module, table::Mark, units};
+use crate::table::Mark;
+use crate::{Cell, Module, units};
 
 /// A subject's figure divided by a baseline's, on the modules that both held.
 #[derive(Clone, Debug)]

@@ -3,12 +3,9 @@
 use irweigh_subject::Measurement;
 
 use super::Report;
-use crate::{
-    Cell, Dhat, Module, Subject, Table,
-    chart::{self, Bar, Chart},
-    document::{Block, Panel},
-    units,
-};
+use crate::chart::{self, Bar, Chart};
+use crate::document::{Block, Panel};
+use crate::{Cell, Dhat, Module, SubjectResult, TextTable, units};
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let modules = report.for_each_module(&|module| {
@@ -18,7 +15,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             }),
             counts(report, module, "Blocks live after the load", |m| m.live_blocks),
         ];
-        let sites = |subject: &Subject| {
+        let sites = |subject: &SubjectResult| {
             Some(Panel::new(&subject.name, vec![Block::Table(call_sites(subject.dhat.as_ref()?))]))
         };
         let sites = Block::choice("Subject", module.subjects.iter().filter_map(sites).collect());
@@ -37,7 +34,7 @@ fn counts(
     title: &str,
     count: fn(&Measurement) -> Option<u64>,
 ) -> Option<Chart> {
-    let bar = |(subject, measurement): (&Subject, &Measurement)| {
+    let bar = |(subject, measurement): (&SubjectResult, &Measurement)| {
         let count = count(measurement)?;
         Some(Bar::new(
             &subject.name,
@@ -53,8 +50,8 @@ fn counts(
     )
 }
 
-fn call_sites(dhat: &Dhat) -> Table {
-    let mut table = Table::new(&["top call sites, by dhat", "blocks", "share", "bytes"]);
+fn call_sites(dhat: &Dhat) -> TextTable {
+    let mut table = TextTable::new(&["top call sites, by dhat", "blocks", "share", "bytes"]);
     for site in &dhat.call_sites {
         table.push(vec![
             Cell::text(without_modules(&site.function)),
@@ -66,8 +63,8 @@ fn call_sites(dhat: &Dhat) -> Table {
     table
 }
 
-/// `<a::b::List as a::Store>::set` reads better as `<List as Store>::set`. A free function keeps its
-/// path, since nothing else says where it is.
+/// `<a::b::List as a::Store>::set` reads better as `<List as Store>::set`. A free function keeps
+/// its path, since nothing else says where it is.
 fn without_modules(function: &str) -> String {
     let paths = function.split_inclusive(['<', '>', ' ', ',', '&']);
     let from_type = |path: &str| {
@@ -77,8 +74,8 @@ fn without_modules(function: &str) -> String {
     paths.map(|path| &path[from_type(path)..]).collect()
 }
 
-fn dhat(module: &Module) -> Table {
-    let mut table = Table::new(&[
+fn dhat(module: &Module) -> TextTable {
+    let mut table = TextTable::new(&[
         "subject",
         "allocations, dhat",
         "counted",

@@ -2,22 +2,17 @@
 
 use std::cmp::Reverse;
 
-use super::{
-    Report,
-    shares::{ratio_bar, ratio_key},
-    vtable,
-};
-use crate::{
-    Table,
-    chart::{self, Bar},
-    document::{Block, Panel},
-    figures::{Metric, distinct},
-};
+use super::shares::{ratio_bar, ratio_key};
+use super::{Report, vtable};
+use crate::TextTable;
+use crate::chart::{self, Bar};
+use crate::document::{Block, Panel};
+use crate::figures::{Metric, distinct};
 
 #[derive(Clone, Copy)]
 pub(super) enum Varied {
     Layout,
-    Table,
+    TextTable,
 }
 
 /// Two or more variants that differ in one thing.
@@ -34,7 +29,7 @@ pub(super) fn families(report: &Report, varied: Varied) -> Vec<Family<'_>> {
     let members = || {
         report.variants().map(move |(name, layout, table)| match varied {
             Varied::Layout => (table, (name, layout)),
-            Varied::Table => (layout, (name, table)),
+            Varied::TextTable => (layout, (name, table)),
         })
     };
     let family = |fixed| {
@@ -51,7 +46,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = vtable::blocks(report);
     for (varied, heading, label, telling) in [
         (Varied::Layout, "The layout, with the table held fixed", "Table", "walk"),
-        (Varied::Table, "The table, with the layout held fixed", "Layout", "lookup"),
+        (Varied::TextTable, "The table, with the layout held fixed", "Layout", "lookup"),
     ] {
         let panel = |family: &Family| panel(report, family, telling);
         let choice = Block::choice(label, families(report, varied).iter().map(panel).collect());
@@ -78,7 +73,7 @@ fn panel(report: &Report, family: &Family, telling: &str) -> Panel {
     let metrics: Vec<Metric> =
         sizes.into_iter().chain(report.workloads().into_iter().map(Metric::Time)).collect();
     let names: Vec<&str> = metrics.iter().map(|metric| metric.name()).collect();
-    let mut table = Table::of_names(&format!("relative to {first}"), &names);
+    let mut table = TextTable::of_names(&format!("relative to {first}"), &names);
     for variant in &family.variants[1..] {
         let cells = metrics.iter().map(|&metric| report.ratio_cell(metric, variant, first));
         table.push_column(variant, cells.collect());

@@ -1,14 +1,10 @@
 //! The findings in plain sentences. Each is computed, and left out when its data are missing.
 
-use super::{
-    Report,
-    effects::{self, Varied},
-    history, ledger, lookups, vtable, warnings, workloads,
-};
-use crate::{
-    figures::{Metric, Ratio, Verdict, times},
-    prose, units,
-};
+use super::effects::{self, Varied};
+use super::{Report, history, ledger, lookups, vtable, warnings, workloads};
+use crate::figures::{Metric, Ratio, Verdict, times};
+use crate::groups::GROUPS;
+use crate::{prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
     // From a run or two, "no clear difference" would be a finding about the runs.
@@ -63,7 +59,8 @@ fn smallest(report: &Report) -> Option<String> {
 }
 
 fn fastest_load(report: &Report) -> Option<String> {
-    let (metric, baseline) = (Metric::Time("load"), report.baseline.as_str());
+    let metric = Metric::Time("load");
+    let baseline = report.baseline.as_str();
     let (rival, ratio) = best_of(report, &report.names(), metric, baseline)?;
     let fastest = if ratio.mean < 1.0 { rival } else { baseline };
     let close = |&name: &&str| {
@@ -116,7 +113,7 @@ fn dispatch(report: &Report) -> Option<String> {
 }
 
 fn smallest_table(report: &Report) -> Option<String> {
-    let family = effects::families(report, Varied::Table).into_iter().next()?;
+    let family = effects::families(report, Varied::TextTable).into_iter().next()?;
     let first = family.variants[0];
     let entries = family.variants.iter().zip(&family.choices);
     let mut heaps: Vec<(f64, &str)> = entries
@@ -140,7 +137,7 @@ fn largest_part(report: &Report) -> Option<String> {
         Some((module, module.subject(&report.baseline)?.under(report.allocator())?))
     });
     let (module, measurement) = held.max_by_key(|(_, measurement)| measurement.live_bytes)?;
-    let parts = ledger::GROUPS.map(|(_, name)| (name, ledger::group_bytes(measurement, name)));
+    let parts = GROUPS.map(|(_, name)| (name, ledger::group_bytes(measurement, name)));
     let (part, bytes) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let row = measurement.ledger.iter().max_by_key(|row| row.bytes)?;
     let share = |bytes: f64| units::percent(bytes / measurement.live_bytes.max(1) as f64);

@@ -1,14 +1,11 @@
 //! How the figures moved from commit to commit.
 
 use super::Report;
-use crate::{
-    Cell, Module, Table,
-    chart::{self, Axis, Chart, Colour, Series},
-    document::Block,
-    figures::{Metric, allocator_phrase},
-    merge::Snapshot,
-    prose, units,
-};
+use crate::chart::{self, Axis, Chart, Colour, Series};
+use crate::document::Block;
+use crate::figures::{Metric, allocator_phrase};
+use crate::merge::Snapshot;
+use crate::{Cell, Module, TextTable, prose, units};
 
 /// One module at one commit.
 struct Step<'a> {
@@ -73,10 +70,10 @@ fn key(report: &Report) -> String {
     )
 }
 
-fn table(report: &Report, steps: &[Step]) -> Table {
+fn table(report: &Report, steps: &[Step]) -> TextTable {
     let commits: Vec<String> = steps.iter().map(Step::commit).collect();
     let mut table =
-        Table::of_names("commit", &commits.iter().map(String::as_str).collect::<Vec<_>>());
+        TextTable::of_names("commit", &commits.iter().map(String::as_str).collect::<Vec<_>>());
     let day =
         |step: &Step| Cell::text(step.snapshot.newest().date.split('T').next().unwrap_or_default());
     table.push_column("date", steps.iter().map(day).collect());

@@ -3,13 +3,10 @@
 use irweigh_subject::KindLayout;
 
 use super::{Report, vtable};
-use crate::{
-    Cell, Table,
-    chart::{self, Chart},
-    document::Block,
-    figures::{distinct, total},
-    prose,
-};
+use crate::chart::{self, Chart};
+use crate::document::Block;
+use crate::figures::{distinct, total};
+use crate::{Cell, TextTable, prose};
 
 /// How many kinds are drawn before the fold.
 const SHOWN: usize = 2;
@@ -117,9 +114,9 @@ fn diagrams(report: &Report, holders: &[Holder], layouts: &[Option<KindLayout>])
     distinct(layouts.iter().flatten()).into_iter().map(diagram).collect()
 }
 
-fn sizes(report: &Report, holders: &[Holder]) -> Table {
+fn sizes(report: &Report, holders: &[Holder]) -> TextTable {
     let names = by_number(report, holders);
-    let mut table = Table::of_names("kind", &names);
+    let mut table = TextTable::of_names("kind", &names);
     for holder in holders {
         let size =
             |name: &&str| holder.kind(name).map(|kind| Cell::count(kind.size)).unwrap_or_default();

@@ -1,37 +1,19 @@
 //! Where each subject's bytes are.
 
-use irweigh_subject::{Group, Measurement, Row, Split};
+use irweigh_subject::{Measurement, Row, Split};
 
 use super::Report;
-use crate::{
-    Cell, Module, Subject, Table,
-    chart::{self, Bar, Chart, Colour},
-    document::{Block, Panel},
-    figures::{allocator_phrase, total},
-    units,
-};
-
-pub(super) const GROUPS: [(Group, &str); 9] = [
-    (Group::Values, "values"),
-    (Group::Uses, "operands and uses"),
-    (Group::Types, "types"),
-    (Group::Attributes, "attributes"),
-    (Group::Metadata, "metadata"),
-    (Group::DebugRecords, "debug records"),
-    (Group::Names, "names"),
-    (Group::Tables, "uniquing tables"),
-    (Group::Other, "other"),
-];
+use crate::chart::{self, Bar, Chart, Colour};
+use crate::document::{Block, Panel};
+use crate::figures::{allocator_phrase, total};
+use crate::groups::{GROUPS, group_name};
+use crate::{Cell, Module, SubjectResult, TextTable, units};
 
 const PURPOSES: [&str; 6] =
     ["fields", "padding", "vtable pointers", "duplicated keys", "spare capacity", "rounding"];
 
 fn purposes(split: &Split) -> [u64; 6] {
     [split.fields, split.padding, split.vtable, split.duplicated_keys, split.spare, split.rounding]
-}
-
-pub(crate) fn group_name(group: Group) -> &'static str {
-    GROUPS.iter().find(|known| known.0 == group).map_or("other", |known| known.1)
 }
 
 pub(super) fn group_bytes(measurement: &Measurement, name: &str) -> f64 {
@@ -48,7 +30,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         let by_purpose = stacked(report, module, "By what the bytes hold", &PURPOSES, &|m, at| {
             total(m.ledger.iter().map(|row| purposes(&row.split)[at]))
         });
-        let panel = |(subject, measurement): (&Subject, &Measurement)| {
+        let panel = |(subject, measurement): (&SubjectResult, &Measurement)| {
             Panel::new(&subject.name, vec![Block::Table(table(subject, measurement))])
         };
         vec![
@@ -75,7 +57,7 @@ fn stacked(
 ) -> Option<Chart> {
     let mut holders = report.holders(module);
     holders.retain(|(_, measurement)| !measurement.ledger.is_empty());
-    let bar = |&(subject, measurement): &(&Subject, &Measurement)| {
+    let bar = |&(subject, measurement): &(&SubjectResult, &Measurement)| {
         let heap = measurement.live_bytes as f64;
         let mut parts: Vec<_> =
             (0..parts.len()).map(|at| (bytes(measurement, at), Colour::nth(at))).collect();
@@ -91,7 +73,7 @@ fn stacked(
     Some(Chart { legend: legend.collect(), ..chart::bars(title, &bars, None)? })
 }
 
-fn table(subject: &Subject, measurement: &Measurement) -> Table {
+fn table(subject: &SubjectResult, measurement: &Measurement) -> TextTable {
     let others = subject.measurements.iter().filter(|m| m.allocator != measurement.allocator);
     let mut rows: Vec<&Row> = measurement.ledger.iter().collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
@@ -100,7 +82,7 @@ fn table(subject: &Subject, measurement: &Measurement) -> Table {
         |bytes: u64| if bytes == 0 { Cell::default() } else { Cell::bytes(bytes as f64) };
 
     let headings = ["row", "bytes", "share", "part", "count", "each"];
-    let mut table = Table::new(&[&headings[..], &PURPOSES, &["full"]].concat());
+    let mut table = TextTable::new(&[&headings[..], &PURPOSES, &["full"]].concat());
     for row in &rows {
         let bytes = row.bytes as f64;
         let each = (row.count > 0).then(|| bytes / row.count as f64);

@@ -1,17 +1,11 @@
 //! Which table wins for each class of key, and where each table leaves the cache.
 
-use super::{
-    CONTEST_KEY, Report, contest,
-    effects::{self, Family, Varied},
-    subject_table,
-};
-use crate::{
-    Cell, Module, SweepPoint, Table,
-    chart::{self, Axis, Chart, Colour, Series},
-    document::Block,
-    figures::{Estimate, Metric, Verdict, distinct},
-    prose, units,
-};
+use super::effects::{self, Family, Varied};
+use super::{CONTEST_KEY, Report, contest, subject_table};
+use crate::chart::{self, Axis, Chart, Colour, Series};
+use crate::document::Block;
+use crate::figures::{Estimate, Metric, Verdict, distinct};
+use crate::{Cell, Module, SweepPoint, TextTable, prose, units};
 
 /// The outcome for one class of key, among tables in one layout.
 struct Race<'a> {
@@ -50,7 +44,7 @@ fn races<'a>(report: &'a Report, family: &Family<'a>) -> Vec<Race<'a>> {
 }
 
 pub(super) fn finding(report: &Report) -> Option<String> {
-    let family = effects::families(report, Varied::Table).into_iter().next()?;
+    let family = effects::families(report, Varied::TextTable).into_iter().next()?;
     let races = races(report, &family);
     let leaders = |race: &Race| -> Vec<&str> {
         family.choices.iter().copied().filter(|table| race.leaders.contains(table)).collect()
@@ -85,7 +79,7 @@ fn briefly(classes: &[&str]) -> Vec<String> {
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = Vec::new();
-    if let Some(family) = effects::families(report, Varied::Table).first() {
+    if let Some(family) = effects::families(report, Varied::TextTable).first() {
         let mean =
             if report.modules().len() > 1 { ", as a geometric mean over the modules" } else { "" };
         let text = format!(
@@ -114,8 +108,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     blocks
 }
 
-fn winners(report: &Report, family: &Family) -> Table {
-    let mut table = Table::new(&[&["key", "winner"], &family.choices[..]].concat());
+fn winners(report: &Report, family: &Family) -> TextTable {
+    let mut table = TextTable::new(&[&["key", "winner"], &family.choices[..]].concat());
     for race in races(report, family) {
         let winner = match race.leaders[..] {
             [only] => only.to_owned(),
@@ -134,7 +128,8 @@ fn winners(report: &Report, family: &Family) -> Table {
 }
 
 fn by_class(report: &Report, module: &Module) -> Vec<Block> {
-    let (mut times, mut allocations) = (subject_table(module), subject_table(module));
+    let mut times = subject_table(module);
+    let mut allocations = subject_table(module);
     for (workload, class) in classes(report) {
         times.push_column(&class, contest(module, Metric::Time(workload), report.allocator()));
         allocations.push_column(
@@ -142,7 +137,7 @@ fn by_class(report: &Report, module: &Module) -> Vec<Block> {
             contest(module, Metric::AllocationsIn(workload), report.allocator()),
         );
     }
-    let titled = |title, table: Table| {
+    let titled = |title, table: TextTable| {
         Block::explained(vec![Block::text(title)], Block::Table(table.pruned()), "")
     };
     titled("Time", times).into_iter().chain(titled("Allocations", allocations)).collect()
@@ -184,9 +179,9 @@ fn sweep_chart(sweep: &[SweepPoint]) -> Option<Chart> {
     ))
 }
 
-fn sweep_table(sweep: &[SweepPoint]) -> Table {
+fn sweep_table(sweep: &[SweepPoint]) -> TextTable {
     let (tables, sizes) = swept(sweep);
-    let mut table = Table::of_names("table", &tables);
+    let mut table = TextTable::of_names("table", &tables);
     for entries in sizes {
         let times: Vec<_> = tables.iter().map(|table| time_at(sweep, table, entries)).collect();
         table.push_column(&units::count(entries), Metric::Time("lookup").contest(&times));

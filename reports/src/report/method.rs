@@ -1,12 +1,9 @@
 //! Where and how the figures were taken.
 
 use super::Report;
-use crate::{
-    Allocator, Cell, Method, Origin, Table,
-    document::Block,
-    figures::{MIN_RUNS, distinct},
-    prose,
-};
+use crate::document::Block;
+use crate::figures::{MIN_RUNS, distinct};
+use crate::{Allocator, Cell, Method, Origin, TextTable, prose};
 
 type Fact = fn(&Method) -> String;
 
@@ -44,7 +41,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     ]
 }
 
-fn setup(report: &Report) -> Table {
+fn setup(report: &Report) -> TextTable {
     let allocators = |method: &Method| {
         let name = |one: &Allocator| match one.version.as_str() {
             "" => one.name.clone(),
@@ -63,7 +60,7 @@ fn setup(report: &Report) -> Table {
         ("date", |method| method.date.clone()),
         ("irweigh", |method| method.irweigh.clone()),
     ];
-    let mut table = Table::new(&["setting", "value"]);
+    let mut table = TextTable::new(&["setting", "value"]);
     for (name, fact) in facts {
         let values = distinct(report.latest.methods.iter().map(fact));
         table.push(vec![Cell::text(name), Cell::text(values.join("; "))]);
@@ -76,8 +73,8 @@ fn setup(report: &Report) -> Table {
     table.pruned()
 }
 
-fn inputs(report: &Report) -> Table {
-    let mut table = Table::new(&["module", "format", "file digest", "content digest"]);
+fn inputs(report: &Report) -> TextTable {
+    let mut table = TextTable::new(&["module", "format", "file digest", "content digest"]);
     for module in report.modules() {
         let content = module.content_digest.as_deref().unwrap_or_default();
         let facts = [&module.name, &module.input_format, &module.file_digest, content];

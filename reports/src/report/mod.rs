@@ -14,20 +14,20 @@ mod vtable;
 mod warnings;
 mod workloads;
 
-use std::{cmp::Reverse, path::Path};
+use std::cmp::Reverse;
+use std::path::Path;
 
 use irweigh_subject::Measurement;
-pub(crate) use ledger::group_name;
 pub(crate) use warnings::failures;
 
+use crate::chart::Colour;
+use crate::document::{self, Block, Page, Panel};
+use crate::error::Cause;
+use crate::figures::{Metric, Ratio, SYSTEM, distinct};
+use crate::merge::{self, Snapshot};
 use crate::{
-    Cell, Error, Module, Origin, Results, Subject, Table, Terminal,
-    chart::Colour,
-    document::{self, Block, Page, Panel},
-    error::Cause,
-    figures::{Metric, Ratio, SYSTEM, distinct},
-    merge::{self, Snapshot},
-    prose, spreadsheet, write_atomically,
+    Cell, Error, Module, Origin, Results, SubjectResult, Terminal, TextTable, prose, spreadsheet,
+    write_atomically,
 };
 
 /// Choices for a [`Report`].
@@ -164,7 +164,7 @@ impl Report {
         &self.latest.modules
     }
 
-    fn all_subjects(&self) -> impl Iterator<Item = &Subject> {
+    fn all_subjects(&self) -> impl Iterator<Item = &SubjectResult> {
         self.modules().iter().flat_map(|module| &module.subjects)
     }
 
@@ -210,8 +210,8 @@ impl Report {
     }
 
     /// The subjects that held a module under the main allocator.
-    fn holders<'a>(&self, module: &'a Module) -> Vec<(&'a Subject, &'a Measurement)> {
-        let held = |subject: &'a Subject| Some((subject, subject.under(self.allocator())?));
+    fn holders<'a>(&self, module: &'a Module) -> Vec<(&'a SubjectResult, &'a Measurement)> {
+        let held = |subject: &'a SubjectResult| Some((subject, subject.under(self.allocator())?));
         module.subjects.iter().filter_map(held).collect()
     }
 
@@ -238,9 +238,9 @@ impl Report {
 }
 
 /// A table with a row for each subject of a module.
-fn subject_table(module: &Module) -> Table {
+fn subject_table(module: &Module) -> TextTable {
     let names: Vec<&str> = module.subjects.iter().map(|subject| subject.name.as_str()).collect();
-    Table::of_names("subject", &names)
+    TextTable::of_names("subject", &names)
 }
 
 /// A column of a [`subject_table`], with its winner marked.

@@ -1,13 +1,10 @@
 //! The main figures of each module, and memory against time.
 
 use super::{CONTEST_KEY, Report, contest, subject_table};
-use crate::{
-    Cell, Module, Origin, Table,
-    chart::{self, Axis, Chart, Series},
-    document::Block,
-    figures::{JEMALLOC, Metric, allocator_phrase},
-    units,
-};
+use crate::chart::{self, Axis, Chart, Series};
+use crate::document::Block;
+use crate::figures::{JEMALLOC, Metric, allocator_phrase};
+use crate::{Cell, Module, Origin, TextTable, units};
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let key = key(report);
@@ -57,7 +54,7 @@ fn figures(report: &Report, module: &Module) -> Vec<Block> {
     vec![Block::Note(about), Block::Table(table(report, module))]
 }
 
-fn table(report: &Report, module: &Module) -> Table {
+fn table(report: &Report, module: &Module) -> TextTable {
     let mut table = subject_table(module);
     let column = |metric| contest(module, metric, report.allocator());
     for metric in [Metric::BytesPerValue, Metric::HeapPerInstruction, Metric::Requested] {
@@ -76,8 +73,8 @@ fn table(report: &Report, module: &Module) -> Table {
     table.pruned()
 }
 
-fn memory(module: &Module) -> Table {
-    let mut table = Table::new(&[
+fn memory(module: &Module) -> TextTable {
+    let mut table = TextTable::new(&[
         "subject",
         "allocator",
         "live, requested",

@@ -3,12 +3,10 @@
 use std::slice;
 
 use super::Report;
-use crate::{
-    Cell, Module, Table,
-    chart::{self, Bar, Chart},
-    document::{Block, Panel},
-    figures::{Metric, Ratio, Verdict, allocator_phrase, times},
-};
+use crate::chart::{self, Bar, Chart};
+use crate::document::{Block, Panel};
+use crate::figures::{Metric, Ratio, Verdict, allocator_phrase, times};
+use crate::{Cell, Module, TextTable};
 
 pub(super) fn ratio_key(report: &Report) -> String {
     let (mean, disagree) = match report.modules() {
@@ -56,7 +54,7 @@ pub(super) fn at_a_glance(report: &Report) -> Vec<Block> {
 
 pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
     let others = others(report, baseline);
-    let mut table = Table::of_names("subject", &others);
+    let mut table = TextTable::of_names("subject", &others);
     for metric in Metric::SHARED {
         let cells = others.iter().map(|name| report.ratio_cell(metric, name, baseline));
         table.push_column(metric.name(), cells.collect());
@@ -74,7 +72,7 @@ fn others<'a>(report: &'a Report, baseline: &str) -> Vec<&'a str> {
 fn by_module(report: &Report, baseline: &str) -> Block {
     let names: Vec<&str> = report.modules().iter().map(|module| module.name.as_str()).collect();
     let panel = |&subject: &&str| {
-        let mut table = Table::of_names("module", &names);
+        let mut table = TextTable::of_names("module", &names);
         for metric in Metric::SHARED {
             let cell = |module| -> Cell {
                 let modules = slice::from_ref(module);

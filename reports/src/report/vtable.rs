@@ -1,7 +1,9 @@
 //! What the vtable pointer costs, asked for and after each allocator's rounding.
 
 use super::Report;
-use crate::{Cell, Module, Table, document::Block, figures::allocator_phrase, prose, units};
+use crate::document::Block;
+use crate::figures::allocator_phrase;
+use crate::{Cell, Module, TextTable, prose, units};
 
 /// What dropping the vtable saves on one module under one allocator, in bytes.
 struct Saving {
@@ -66,7 +68,7 @@ pub(super) fn finding(report: &Report) -> Option<String> {
 pub(super) fn blocks(report: &Report) -> Vec<Block> {
     let Some((with, without)) = pair(report) else { return Vec::new() };
     let names: Vec<&str> = report.modules().iter().map(|module| module.name.as_str()).collect();
-    let mut table = Table::of_names("module", &names);
+    let mut table = TextTable::of_names("module", &names);
     let mut column = |heading: &str, allocator: &str, cell: fn(Saving) -> Cell| {
         let cell = |module| Saving::of(report, module, allocator).map(cell).unwrap_or_default();
         table.push_column(heading, report.modules().iter().map(cell).collect());

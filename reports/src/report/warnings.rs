@@ -1,11 +1,8 @@
 //! What is missing from the figures, and what could make them mislead.
 
 use super::Report;
-use crate::{
-    Module, Origin,
-    figures::{Estimate, MIN_RUNS, Metric, SYSTEM, distinct},
-    prose, units,
-};
+use crate::figures::{Estimate, MIN_RUNS, Metric, SYSTEM, distinct};
+use crate::{Module, Origin, prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
     let methods = &report.latest.methods;

@@ -1,13 +1,10 @@
 //! Every workload's time with its interval, and the heap after edits.
 
 use super::Report;
-use crate::{
-    Cell, Module, Subject, Table,
-    chart::{self, Bar, Chart},
-    document::Block,
-    figures::{Estimate, Metric, Verdict, distinct},
-    units,
-};
+use crate::chart::{self, Bar, Chart};
+use crate::document::Block;
+use crate::figures::{Estimate, Metric, Verdict, distinct};
+use crate::{Cell, Module, SubjectResult, TextTable, units};
 
 /// Charts beyond these are folded away.
 const SHOWN: usize = 6;
@@ -36,10 +33,10 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 
 fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> Option<Chart> {
     let metric = Metric::Time(workload);
-    let timed: Vec<(&Subject, Estimate)> =
+    let timed: Vec<(&SubjectResult, Estimate)> =
         module.subjects.iter().filter_map(|s| Some((s, metric.under(s, allocator)?))).collect();
     let fastest = timed.iter().map(|entry| entry.1).min_by(|a, b| a.median.total_cmp(&b.median))?;
-    let bar = |&(subject, time): &(&Subject, Estimate)| {
+    let bar = |&(subject, time): &(&SubjectResult, Estimate)| {
         let mark = match time.against(fastest) {
             _ if timed.len() == 1 => "",
             _ if time == fastest => "*",
@@ -60,13 +57,15 @@ fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> O
     )
 }
 
-fn heap_after(module: &Module) -> Table {
-    let mut table = Table::new(&["subject", "workload", "allocator", "loaded", "after", "change"]);
+fn heap_after(module: &Module) -> TextTable {
+    let mut table =
+        TextTable::new(&["subject", "workload", "allocator", "loaded", "after", "change"]);
     for subject in &module.subjects {
         for measurement in &subject.measurements {
             for timing in &measurement.timings {
                 let Some(after) = timing.live_bytes_after else { continue };
-                let (before, after) = (measurement.live_bytes as f64, after as f64);
+                let before = measurement.live_bytes as f64;
+                let after = after as f64;
                 let change = after / before.max(1.0) - 1.0;
                 table.push(vec![
                     Cell::text(&subject.name),

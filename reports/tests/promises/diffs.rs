@@ -38,7 +38,8 @@ fn one_file_on_both_sides_has_its_failures_told_once() {
 
 #[test]
 fn runs_with_one_llvm_each_are_paired_without_being_asked() {
-    let (old, new) = (run("aaaa", 1, vec![llvm(19, 16)]), run("aaaa", 2, vec![llvm(22, 24)]));
+    let old = run("aaaa", 1, vec![llvm(19, 16)]);
+    let new = run("aaaa", 2, vec![llvm(22, 24)]);
     assert_has(&diff(&old, &new, &DiffOptions::default()), "llvm-19 → llvm-22 on demo");
 }
 

@@ -1,4 +1,5 @@
-use std::{fs, path::Path};
+use std::fs;
+use std::path::Path;
 
 use irweigh_reports::{Diff, DiffOptions, Results, Terminal, write_atomically};
 use serde_json::{Value, json};
@@ -115,8 +116,8 @@ fn a_file_is_replaced_whole_through_its_link_and_nothing_is_left_behind() {
     let (file, link) = (folder.path().join("file"), folder.path().join("link"));
     fs::write(&file, "old").unwrap();
     std::os::unix::fs::symlink(&file, &link).unwrap();
-    let (reader, permissions) =
-        (fs::File::open(&file).unwrap(), file.metadata().unwrap().permissions());
+    let reader = fs::File::open(&file).unwrap();
+    let permissions = file.metadata().unwrap().permissions();
 
     write_atomically(&link, "new").unwrap();
     assert_eq!(std::io::read_to_string(reader).unwrap(), "old");

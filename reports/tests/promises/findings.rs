@@ -113,7 +113,8 @@ fn whatever_could_mislead_is_warned_of() {
 fn an_outside_subject_with_its_own_allocator_joins_the_tables_with_a_warning() {
     let mut results = typical();
     let outside = &mut results.modules[0].subjects[2];
-    (outside.name, outside.origin) = ("mine".into(), Origin::Outside);
+    outside.name = "mine".into();
+    outside.origin = Origin::Outside;
     outside.measurements[0].allocator = "mimalloc".into();
     let text = text(&[results]);
     assert_has(&text, "mine 88.0 96.0 288 kB 288 kB");

@@ -42,7 +42,9 @@ fn markup_stays_text_in_html_and_svg() {
 #[test]
 fn control_characters_reach_no_output() {
     let runs = named("a\x1b[2J\x07\r\u{9b}\u{202e}b");
-    let (report, diff, plain) = (report(&runs), diff_of(&runs), Terminal::default());
+    let report = report(&runs);
+    let diff = diff_of(&runs);
+    let plain = Terminal::default();
     for output in [
         report.html(),
         report.markdown(),

@@ -43,7 +43,8 @@ fn measurement(allocator: &str, call: usize, location: usize) -> Measurement {
     counts.live_blocks = (CALLS + LOCATIONS) as u64;
     counts.allocations = counts.live_blocks;
     measurement.set_heap(counts, rows);
-    (measurement.instructions, measurement.values) = (CALLS as u64, CALLS as u64);
+    measurement.instructions = CALLS as u64;
+    measurement.values = CALLS as u64;
     measurement
 }
 
@@ -73,20 +74,25 @@ pub(crate) fn llvm(major: u32, location: usize) -> Subject {
 /// A finished run of one module, on a day of January.
 pub(crate) fn run(commit: &str, day: u32, subjects: Vec<Subject>) -> Results {
     let mut method = Method::default();
-    (method.commit, method.date) = (commit.into(), format!("2026-01-{day:02}T00:00:00Z"));
-    (method.machine, method.profile) = ("a machine".into(), "release".into());
-    (method.compiler, method.target) = ("rustc 1".into(), "x86_64".into());
+    method.commit = commit.into();
+    method.date = format!("2026-01-{day:02}T00:00:00Z");
+    method.machine = "a machine".into();
+    method.profile = "release".into();
+    method.compiler = "rustc 1".into();
+    method.target = "x86_64".into();
     method.allocators.push(Allocator::new("system", "glibc", &round_glibc));
     method.allocators.push(Allocator::new("jemalloc", "5", &round_jemalloc));
     let mut module = Module::new("demo");
-    (module.input_format, module.file_digest) = ("bitcode".into(), "f00d".into());
+    module.input_format = "bitcode".into();
+    module.file_digest = "f00d".into();
     module.subjects = subjects;
     let mut results = Results::new(method);
     results.modules.push(module);
     results.finished = true;
     for entries in [1000, 1_000_000] {
         let mut point = SweepPoint::new("folding", entries);
-        (point.operations, point.samples_ns) = (10, vec![100.0, 120.0]);
+        point.operations = 10;
+        point.samples_ns = vec![100.0, 120.0];
         results.sweep.push(point);
     }
     results

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use irweigh_core::{Invalid, Ir, Kind, Opcode, Position, Shape, Storage, TypeId, Use, ValueId};
 
-use super::Run;
-use crate::held::Held;
+use super::{AnyIr, Run};
 
 /// Clones every instruction and erases the clone: two dispatches, an allocation and a free. An
 /// operation is an instruction.
 pub(crate) fn clone_instructions<S: Storage>(ir: &mut Ir<S>) -> Result<u64, Invalid> {
-    let (mut count, mut body) = (0, Vec::new());
+    let mut count = 0;
+    let mut body = Vec::new();
     for function in ir.all_globals(Kind::Function).collect::<Vec<_>>() {
         body.clear();
         body.extend(ir.body(function));
@@ -37,7 +37,7 @@ pub(crate) fn replace_uses<S: Storage>(
 /// Moves the uses of every variable, function and instruction to a stand-in and back. Constants
 /// that hold a global are uniqued again each way. An operation is a use that moves.
 pub(super) struct ReplaceUses<'a> {
-    held: &'a mut dyn Held,
+    any_ir: &'a mut dyn AnyIr,
     pairs: Vec<(ValueId, ValueId)>,
     /// One for each type and kind, in no block and no module.
     stand_ins: BTreeMap<(TypeId, Option<Kind>), ValueId>,
@@ -45,8 +45,8 @@ pub(super) struct ReplaceUses<'a> {
 }
 
 impl<'a> ReplaceUses<'a> {
-    pub(super) fn new(held: &'a mut dyn Held) -> Self {
-        let ir = held.ir();
+    pub(super) fn new(any_ir: &'a mut dyn AnyIr) -> Self {
+        let ir = any_ir.ir();
         let mut values: Vec<_> = ir.all_globals(Kind::Variable).collect();
         for function in ir.all_globals(Kind::Function) {
             values.push(function);
@@ -54,7 +54,7 @@ impl<'a> ReplaceUses<'a> {
         }
         values.retain(|&value| ir.is_used(value));
         let moves = 2 * values.iter().map(|&value| ir.uses(value).count() as u64).sum::<u64>();
-        let mut run = Self { held, pairs: Vec::new(), stand_ins: BTreeMap::new(), moves };
+        let mut run = Self { any_ir, pairs: Vec::new(), stand_ins: BTreeMap::new(), moves };
         run.pairs = values
             .into_iter()
             .map(|value| (value, run.stand_in(value).expect("its type is a value's")))
@@ -63,7 +63,7 @@ impl<'a> ReplaceUses<'a> {
     }
 
     fn stand_in(&mut self, value: ValueId) -> Result<ValueId, Invalid> {
-        let ir = self.held.ir_mut();
+        let ir = self.any_ir.ir_mut();
         let (shape, module) = (ir.shape(value), ir.module_of(value));
         let key = (shape.ty, module.map(|_| shape.kind()));
         if let Some(&known) = self.stand_ins.get(&key) {
@@ -84,14 +84,14 @@ impl<'a> ReplaceUses<'a> {
 
 impl Run for ReplaceUses<'_> {
     fn run(&mut self) -> u64 {
-        self.held.replace_uses(&self.pairs).expect("a stand-in has its value's type and kind");
+        self.any_ir.replace_uses(&self.pairs).expect("a stand-in has its value's type and kind");
         self.moves
     }
 }
 
 impl Drop for ReplaceUses<'_> {
     fn drop(&mut self) {
-        let ir = self.held.ir_mut();
+        let ir = self.any_ir.ir_mut();
         for (&(_, global), &stand_in) in &self.stand_ins {
             // Only a run that panicked can have left a use behind.
             let _ = if global.is_some() { ir.erase_global(stand_in) } else { ir.erase(stand_in) };
@@ -103,7 +103,7 @@ impl Drop for ReplaceUses<'_> {
 /// operands, and moves blocks; and replaces one function in 32 by its clone. The module ends with
 /// as many instructions as it had, so any growth of the heap is space that was not used again. An
 /// operation is an instruction that is replaced.
-pub(super) fn churn(held: &mut dyn Held) -> Result<u64, Invalid> {
+pub(super) fn churn(any_ir: &mut dyn AnyIr) -> Result<u64, Invalid> {
     let mut churn = Churn {
         random: fastrand::Rng::with_seed(1),
         pairs: Vec::new(),
@@ -111,10 +111,10 @@ pub(super) fn churn(held: &mut dyn Held) -> Result<u64, Invalid> {
         replaced: 0,
     };
     for _ in 0..2 {
-        for function in held.ir().all_globals(Kind::Function).collect::<Vec<_>>() {
-            held.churn(function, &mut churn)?;
+        for function in any_ir.ir().all_globals(Kind::Function).collect::<Vec<_>>() {
+            any_ir.churn(function, &mut churn)?;
             if churn.random.u32(..32) == 0 {
-                churn.function(held.ir_mut(), function)?;
+                churn.function(any_ir.ir_mut(), function)?;
             }
         }
     }
@@ -147,7 +147,7 @@ impl Churn {
             let block = ir.parent(old).expect("it came from a block");
             // Behind the old one, whose debug records then pass to it.
             ir.insert(new, ir.next(old).map_or(Position::End(block), Position::Before))?;
-            self.succeed(ir, old, new)?;
+            self.take_over(ir, old, new)?;
             ir.erase(old)?;
             if matches!(
                 ir.opcode(new),
@@ -165,7 +165,7 @@ impl Churn {
     }
 
     /// Gives `new` the uses and the name of `old`.
-    fn succeed<S: Storage + ?Sized>(
+    fn take_over<S: Storage + ?Sized>(
         &mut self,
         ir: &mut Ir<S>,
         old: ValueId,
@@ -184,7 +184,7 @@ impl Churn {
             return Ok(());
         }
         let new = ir.clone_function(old, b"")?;
-        self.succeed(ir, old, new)?;
+        self.take_over(ir, old, new)?;
         self.replaced += ir.body(new).count() as u64;
         ir.erase_global(old)
     }

@@ -1,15 +1,14 @@
 //! The workloads that `compare` and `cargo bench` share.
 
-pub(crate) mod edits;
+mod any_ir;
+mod edits;
 mod lookups;
-pub(crate) mod walks;
+mod walks;
 
 use irweigh_core::{Error, Input, Invalid, KeyClass, Pass};
 
-use crate::held::{Held, Loaded};
-
-pub(crate) use lookups::Recording;
-pub use lookups::{sweep, tables};
+pub(crate) use any_ir::AnyIr;
+pub use any_ir::Loaded;
 
 /// A workload that is ready to be timed.
 pub trait Run {
@@ -26,7 +25,7 @@ pub struct Workload {
     job: Job,
 }
 
-type Edit = fn(&mut dyn Held) -> Result<u64, Invalid>;
+type Edit = fn(&mut dyn AnyIr) -> Result<u64, Invalid>;
 
 #[derive(Clone, Copy, Debug)]
 enum Job {
@@ -34,7 +33,7 @@ enum Job {
     Drop,
     Lookup,
     Requests(KeyClass, bool),
-    Read(fn(&dyn Held) -> u64),
+    Read(fn(&dyn AnyIr) -> u64),
     ReplaceUses,
     Edit(Edit),
     Pass(Pass),
@@ -43,7 +42,8 @@ enum Job {
 macro_rules! workloads {
     ($($name:literal $job:expr;)*) => {
         impl Workload {
-            /// Every workload. Those that leave the module as it was come before those that edit it.
+            /// Every workload. Those that leave the module as it was come before those that edit
+            /// it.
             pub const ALL: &[Self] = &[$(Self { name: $name, job: $job }),*];
         }
     };
@@ -52,9 +52,9 @@ macro_rules! workloads {
 workloads! {
     "load" Job::Load;
     "lookup" Job::Lookup;
-    "walk" Job::Read(|held| held.walk());
-    "walk-uses" Job::Read(|held| held.walk_uses());
-    "successors" Job::Read(|held| held.successors());
+    "walk" Job::Read(|any_ir| any_ir.walk());
+    "walk-uses" Job::Read(|any_ir| any_ir.walk_uses());
+    "successors" Job::Read(|any_ir| any_ir.successors());
     "lookup-types-hits" Job::Requests(KeyClass::Types, true);
     "lookup-types-misses" Job::Requests(KeyClass::Types, false);
     "lookup-integers-hits" Job::Requests(KeyClass::Integers, true);
@@ -63,7 +63,7 @@ workloads! {
     "lookup-aggregates-misses" Job::Requests(KeyClass::Aggregates, false);
     "lookup-metadata-hits" Job::Requests(KeyClass::Metadata, true);
     "lookup-metadata-misses" Job::Requests(KeyClass::Metadata, false);
-    "clone" Job::Edit(|held| held.clone_instructions());
+    "clone" Job::Edit(|any_ir| any_ir.clone_instructions());
     "replace-uses" Job::ReplaceUses;
     "churn" Job::Edit(edits::churn);
     "mergefunc" Job::Pass(Pass::MergeFunc);
@@ -87,45 +87,46 @@ impl Workload {
         matches!(self.job, Job::Edit(_) | Job::Pass(_) | Job::ReplaceUses)
     }
 
-    /// Makes the workload ready to run on `loaded`, which must hold `input` and not have been edited.
-    /// One that edits loads the input again before each further run.
+    /// Makes the workload ready to run on `loaded`, which must hold `input` and not have been
+    /// edited. One that edits loads the input again before each further run.
     pub fn prepare<'a>(
         self,
         loaded: &'a mut Loaded,
         input: &'a Input,
     ) -> Result<Box<dyn Run + 'a>, Error> {
-        let held = &mut loaded.held;
+        let any_ir = &mut loaded.any_ir;
         Ok(match self.job {
-            Job::Load => Box::new(Life {
-                like: &**held,
+            Job::Load => Box::new(LoadOrDrop {
+                like: &**any_ir,
                 input,
                 copy: None,
                 loads: true,
-                instructions: count(&**held),
+                instructions: count(&**any_ir),
             }),
-            Job::Drop => Box::new(Life {
-                like: &**held,
+            Job::Drop => Box::new(LoadOrDrop {
+                like: &**any_ir,
                 input,
                 copy: None,
                 loads: false,
-                instructions: count(&**held),
+                instructions: count(&**any_ir),
             }),
-            Job::Lookup => lookups::hits(held.ir().requests_in_module_order(), &mut **held),
+            Job::Lookup => lookups::hits(any_ir.ir().requests_in_module_order(), &mut **any_ir),
             Job::Requests(class, hits) => {
-                let requests = loaded.recording.take(class, hits, &**held, input)?;
+                let requests = loaded.recording.take(class, hits, &**any_ir, input)?;
                 if hits {
-                    lookups::hits(requests, &mut **held)
+                    lookups::hits(requests, &mut **any_ir)
                 } else {
-                    lookups::misses(requests, &**held)
+                    lookups::misses(requests, &**any_ir)
                 }
             }
-            Job::Read(read) => Box::new(move || read(&**held)),
-            Job::ReplaceUses => Box::new(edits::ReplaceUses::new(&mut **held)),
-            Job::Edit(edit) => Box::new(Editing { held, input, edit, fresh: true }),
+            Job::Read(read) => Box::new(move || read(&**any_ir)),
+            Job::ReplaceUses => Box::new(edits::ReplaceUses::new(&mut **any_ir)),
+            Job::Edit(edit) => Box::new(Editing { any_ir, input, edit, fresh: true }),
             Job::Pass(pass) => {
-                let instructions = count(&**held);
-                let edit = move |held: &mut dyn Held| pass.run(held.ir_mut()).map(|_| instructions);
-                Box::new(Editing { held, input, edit, fresh: true })
+                let instructions = count(&**any_ir);
+                let edit =
+                    move |any_ir: &mut dyn AnyIr| pass.run(any_ir.ir_mut()).map(|_| instructions);
+                Box::new(Editing { any_ir, input, edit, fresh: true })
             }
         })
     }
@@ -137,26 +138,26 @@ impl<F: FnMut() -> u64> Run for F {
     }
 }
 
-fn count(held: &dyn Held) -> u64 {
-    held.ir().counts().instructions
+fn count(any_ir: &dyn AnyIr) -> u64 {
+    any_ir.ir().counts().instructions
 }
 
-fn load_again(like: &dyn Held, input: &Input) -> Box<dyn Held> {
-    let mut held = like.empty();
-    input.read_into(held.ir_mut()).expect("the input has been read before");
-    held
+fn load_again(like: &dyn AnyIr, input: &Input) -> Box<dyn AnyIr> {
+    let mut any_ir = like.empty();
+    input.read_into(any_ir.ir_mut()).expect("the input has been read before");
+    any_ir
 }
 
 /// Loads or drops a second copy of the module; the other half is the set-up.
-struct Life<'a> {
-    like: &'a dyn Held,
+struct LoadOrDrop<'a> {
+    like: &'a dyn AnyIr,
     input: &'a Input,
-    copy: Option<Box<dyn Held>>,
+    copy: Option<Box<dyn AnyIr>>,
     loads: bool,
     instructions: u64,
 }
 
-impl Run for Life<'_> {
+impl Run for LoadOrDrop<'_> {
     fn reset(&mut self) {
         self.copy = (!self.loads).then(|| load_again(self.like, self.input));
     }
@@ -168,23 +169,23 @@ impl Run for Life<'_> {
 }
 
 struct Editing<'a, E> {
-    held: &'a mut Box<dyn Held>,
+    any_ir: &'a mut Box<dyn AnyIr>,
     input: &'a Input,
     edit: E,
     fresh: bool,
 }
 
-impl<E: Fn(&mut dyn Held) -> Result<u64, Invalid>> Run for Editing<'_, E> {
+impl<E: Fn(&mut dyn AnyIr) -> Result<u64, Invalid>> Run for Editing<'_, E> {
     fn reset(&mut self) {
         if !self.fresh {
-            *self.held = self.held.empty();
-            *self.held = load_again(&**self.held, self.input);
+            *self.any_ir = self.any_ir.empty();
+            *self.any_ir = load_again(&**self.any_ir, self.input);
             self.fresh = true;
         }
     }
 
     fn run(&mut self) -> u64 {
         self.fresh = false;
-        (self.edit)(&mut **self.held).expect("a workload makes only valid edits")
+        (self.edit)(&mut **self.any_ir).expect("a workload makes only valid edits")
     }
 }

@@ -7,7 +7,8 @@ use irweigh_core::{Ir, Kind, Storage, ValueId};
 /// Adds up what `visit` gives for each instruction. Returns the sum and the number of instructions.
 #[inline]
 fn sum<S: Storage>(ir: &Ir<S>, mut visit: impl FnMut(ValueId) -> u64) -> (u64, u64) {
-    let (mut sum, mut count) = (0, 0);
+    let mut sum = 0;
+    let mut count = 0;
     for function in ir.all_globals(Kind::Function) {
         for block in ir.blocks(function) {
             for instruction in ir.instructions(block) {
@@ -28,7 +29,8 @@ pub(crate) fn instructions<S: Storage>(ir: &Ir<S>) -> u64 {
 
 /// The kind of each user of each global, argument, block and instruction. An operation is a use.
 pub(crate) fn uses<S: Storage>(ir: &Ir<S>) -> u64 {
-    let (mut kinds, mut count) = (0, 0);
+    let mut kinds = 0;
+    let mut count = 0;
     let mut visit = |value| {
         for at in ir.uses(value) {
             kinds += ir.kind(at.user) as u64;

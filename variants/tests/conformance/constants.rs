@@ -13,7 +13,8 @@ const NESTED: &str = "
 #[test]
 fn equal_types_and_constants_are_one() {
     on_each("@a = global i8 0", |ir| {
-        let (a, pair) = (global(ir, "a"), ir.array_type(TypeId::PTR, 2).unwrap());
+        let a = global(ir, "a");
+        let pair = ir.array_type(TypeId::PTR, 2).unwrap();
         assert_eq!(ir.array_type(TypeId::PTR, 2), Ok(pair));
         assert_ne!(ir.array_type(TypeId::PTR, 2 + (1 << 32)), Ok(pair));
         assert_eq!(ir.integer(TypeId::I8, 0x101), ir.integer(TypeId::I8, 1));
@@ -22,8 +23,8 @@ fn equal_types_and_constants_are_one() {
         assert_eq!(ir.aggregate(pair, &[a, null]), ir.aggregate(pair, &[a, null]));
         assert_ne!(ir.aggregate(pair, &[a, null]), ir.aggregate(pair, &[null, a]));
         assert_eq!(ir.aggregate(pair, &[null, null]), ir.null(pair));
-        let (shorts, one) =
-            (ir.array_type(TypeId::I16, 2).unwrap(), ir.integer(TypeId::I16, 1).unwrap());
+        let shorts = ir.array_type(TypeId::I16, 2).unwrap();
+        let one = ir.integer(TypeId::I16, 1).unwrap();
         assert_eq!(ir.aggregate(shorts, &[one, one]), ir.data(shorts, &[1, 0, 1, 0]));
     });
 }
@@ -50,8 +51,9 @@ fn a_table_finds_every_entry_after_growing_many_times() {
 #[test]
 fn a_constant_whose_global_is_replaced_keeps_its_identity() {
     on_each(NESTED, |ir| {
-        let (a, second, before) =
-            (global(ir, "a"), global(ir, "second"), ir.initializer(global(ir, "first")));
+        let a = global(ir, "a");
+        let second = global(ir, "second");
+        let before = ir.initializer(global(ir, "first"));
         let values = ir.counts().values;
         ir.replace_all_uses_with(a, second).unwrap();
         assert_eq!((ir.initializer(global(ir, "first")), ir.counts().values), (before, values));
@@ -85,7 +87,8 @@ fn destroying_a_constant_destroys_its_users_and_frees_its_key() {
         let inner = ir.operand(ir.initializer(first).unwrap(), 0);
         assert_refused(ir, "still in use", |ir| ir.destroy_constant(inner));
         ir.set_initializer(first, None).unwrap();
-        let (values, ty) = (ir.counts().values, ir.type_of(inner));
+        let values = ir.counts().values;
+        let ty = ir.type_of(inner);
         ir.destroy_constant(inner).unwrap();
         assert_eq!((ir.counts().values, ir.is_used(a)), (values - 2, false));
         let again = ir.aggregate(ty, &[a]).unwrap();
@@ -98,7 +101,9 @@ fn destroying_a_constant_destroys_its_users_and_frees_its_key() {
 #[test]
 fn deeply_nested_constants_merge_and_die_without_recursion() {
     on_each("@a = global i8 0\n@b = global i8 0", |ir| {
-        let (a, b, values) = (global(ir, "a"), global(ir, "b"), ir.counts().values);
+        let a = global(ir, "a");
+        let b = global(ir, "b");
+        let values = ir.counts().values;
         let nest = |ir: &mut irweigh_core::Ir, mut value| {
             for _ in 0..3000 {
                 let ty = ir.array_type(ir.type_of(value), 1).unwrap();

@@ -50,7 +50,8 @@ fn misuse_is_an_error_that_changes_nothing() {
         let [x, p, sum, field, first, third] =
             ["x", "p", "sum", "field", "first", "third"].map(|name| local(ir, name));
         let [f, g, slot] = ["f", "g", "slot"].map(|name| global(ir, name));
-        let (switch, one) = (ir.terminator(first).unwrap(), ir.integer(TypeId::I32, 1).unwrap());
+        let switch = ir.terminator(first).unwrap();
+        let one = ir.integer(TypeId::I32, 1).unwrap();
         let address = ir.initializer(slot).unwrap();
         assert_refused(ir, "still in use", |ir| ir.erase(sum));
         assert_refused(ir, "still in use", |ir| ir.erase(third));
@@ -97,7 +98,9 @@ fn a_phi_can_gain_and_lose_entries() {
 #[test]
 fn a_removed_global_frees_its_name_and_can_come_back() {
     on_each("@a = global i8 1\n@b = global i8 2\n@c = global i8 3", |ir| {
-        let (module, a, c) = (ModuleId::default(), global(ir, "a"), global(ir, "c"));
+        let module = ModuleId::default();
+        let a = global(ir, "a");
+        let c = global(ir, "c");
         ir.remove_global(c).unwrap();
         assert_eq!((ir.find_global(module, b"c"), ir.module_of(c)), (None, None));
         ir.set_name(a, b"c").unwrap();
@@ -192,7 +195,8 @@ fn metadata_used_as_a_value_merges_when_its_values_do() {
 #[test]
 fn debug_records_wait_at_the_end_of_a_block_for_its_next_terminator() {
     on_each(DEBUG, |ir| {
-        let (entry, before) = (local(ir, "entry"), print(ir));
+        let entry = local(ir, "entry");
+        let before = print(ir);
         let old = ir.terminator(entry).unwrap();
         let new = ir.clone_instruction(old).unwrap();
         ir.erase(old).unwrap();

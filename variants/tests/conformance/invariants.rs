@@ -45,7 +45,8 @@ fn lists_are_linked_both_ways(ir: &Ir, values: &[ValueId]) {
 fn no_two_constants_are_equal(ir: &mut Ir, values: &[ValueId]) {
     let mut seen = BTreeSet::new();
     for &value in values {
-        let (shape, operands) = (ir.shape(value), ir.operands(value).collect::<Vec<_>>());
+        let shape = ir.shape(value);
+        let operands = ir.operands(value).collect::<Vec<_>>();
         if shape.kind().is_uniqued() {
             assert!(
                 seen.insert(format!("{shape:?} {operands:?}")),

@@ -7,17 +7,18 @@ mod heap;
 mod invariants;
 mod model;
 mod random_edits;
+mod stale_ids;
 mod weighing;
 mod workloads;
 
 use irweigh_core::{Input, Ir, Kind, ModuleId, ValueId};
-use irweigh_variants::{Loaded, Variant};
+use irweigh_variants::{Loaded, NamedVariant};
 
 fn input(text: &str) -> Input {
     Input::from_bytes("test.ll", text.into()).unwrap()
 }
 
-fn load(variant: &Variant, text: &str) -> Loaded {
+fn load(variant: &NamedVariant, text: &str) -> Loaded {
     variant.load(&input(text)).unwrap_or_else(|error| panic!("{error}"))
 }
 
@@ -41,7 +42,8 @@ fn on_each(text: &str, test: impl Fn(&mut Ir)) {
 /// Asserts that the IR prints as `expected` does once that is read.
 #[track_caller]
 fn assert_is(ir: &Ir, expected: &str) {
-    let (actual, expected) = (print(ir), print(load(&irweigh_variants::all()[0], expected).ir()));
+    let actual = print(ir);
+    let expected = print(load(&irweigh_variants::all()[0], expected).ir());
     assert!(actual == expected, "expected:\n{expected}\nfound:\n{actual}");
 }
 

@@ -169,7 +169,8 @@ impl Model {
             }
         }
         // A note that comes to equal another stays itself, as a distinct node. Only notes with one
-        // tag can meet, and their targets differ in their depth or their base, so order is no matter.
+        // tag can meet, and their targets differ in their depth or their base, so order is no
+        // matter.
         let before = self.notes.clone();
         for note in self
             .notes
@@ -189,7 +190,8 @@ impl Model {
             .iter_mut()
             .filter(|note| note.target.as_ref().is_some_and(|target| target.holds(name)))
         {
-            (note.distinct, note.target) = (true, None);
+            note.distinct = true;
+            note.target = None;
         }
     }
 

@@ -61,8 +61,10 @@ fn build(ir: &mut Ir, function: ValueId, instruction: &Instruction) -> ValueId {
             ir.create_instruction(&Shape::new(Opcode::Add), &operands)
         }
         Operation::Load(pointer) => {
-            let (mut shape, pointer) = (Shape::new(Opcode::Load), pointer_value(ir, pointer));
-            (shape.ty, shape.access.align) = (TypeId::I32, Align::from_bytes(4));
+            let mut shape = Shape::new(Opcode::Load);
+            let pointer = pointer_value(ir, pointer);
+            shape.ty = TypeId::I32;
+            shape.access.align = Align::from_bytes(4);
             ir.create_instruction(&shape, &[pointer])
         }
         Operation::Branch(blocks) => {
@@ -100,8 +102,8 @@ impl Editor {
             this.model.functions.push(Function { name, blocks: Vec::new() });
             (0..3).for_each(|_| this.add_block(function));
             for _ in 0..12 {
-                let ((block, at), mut instruction) =
-                    (this.place(function), this.instruction(function));
+                let (block, at) = this.place(function);
+                let mut instruction = this.instruction(function);
                 let record =
                     |_| (0..this.random.usize(1..3)).map(|_| this.number(function)).collect();
                 instruction.records = (0..2).map(record).collect();
@@ -179,10 +181,11 @@ impl Editor {
     }
 
     fn edit_instructions(&mut self, ir: &mut Ir, index: usize, function: ValueId) {
-        let ((block, at), fresh, number) =
-            (self.place(index), self.instruction(index), self.number(index));
-        let (subject, value) =
-            (find(ir, function, (block, at)), number_value(ir, function, &number));
+        let (block, at) = self.place(index);
+        let fresh = self.instruction(index);
+        let number = self.number(index);
+        let subject = find(ir, function, (block, at));
+        let value = number_value(ir, function, &number);
         let model = &mut self.model.functions[index];
         let old = model.blocks[block].instructions[at].clone();
         match (self.random.u8(..7), &old.operation) {
@@ -238,23 +241,23 @@ impl Editor {
     }
 
     fn edit_blocks(&mut self, ir: &mut Ir, index: usize, function: ValueId) {
-        let (at, other_at) = (self.place(index).0, self.place(index).0);
+        let at = self.place(index).0;
+        let other_at = self.place(index).0;
         let [block, other] = [at, other_at].map(|at| ir.blocks(function).nth(at).unwrap());
         let model = &mut self.model.functions[index];
         match self.random.u8(..5) {
             0 => {
                 self.add_block(index);
-                let (new, model) = (
-                    ir.create_block().unwrap(),
-                    self.model.functions[index].blocks.last().unwrap(),
-                );
+                let new = ir.create_block().unwrap();
+                let model = self.model.functions[index].blocks.last().unwrap();
                 ir.set_name(new, model.name.as_bytes()).unwrap();
                 ir.insert(new, Position::End(function)).unwrap();
                 let branch = build(ir, function, &model.instructions[0]);
                 ir.insert(branch, Position::End(new)).unwrap();
             }
             1 => {
-                let (successor, name) = (self.random.u32(..2), model.blocks[other_at].name.clone());
+                let successor = self.random.u32(..2);
+                let name = model.blocks[other_at].name.clone();
                 ir.set_successor(ir.terminator(block).unwrap(), successor, other).unwrap();
                 if let Operation::Branch(blocks) =
                     &mut model.blocks[at].instructions.last_mut().unwrap().operation
@@ -293,7 +296,9 @@ impl Editor {
     }
 
     fn edit_globals(&mut self, ir: &mut Ir, index: usize, function: ValueId) {
-        let (name, fresh, pointer) = (self.global(), self.name(), self.pointer());
+        let name = self.global();
+        let fresh = self.name();
+        let pointer = self.pointer();
         let subject = global(ir, &name);
         match self.random.u8(..7) {
             0 | 1 => {
@@ -301,12 +306,10 @@ impl Editor {
                 let [first, second, third] =
                     content.each_ref().map(|pointer| pointer_value(ir, pointer));
                 let pair = ir.array_type(TypeId::PTR, 2).unwrap();
-                let (ty, pair) = (
-                    ir.struct_type(&[TypeId::PTR, pair], false).unwrap(),
-                    ir.aggregate(pair, &[second, third]).unwrap(),
-                );
-                let (variable, whole) =
-                    (Shape::global(Kind::Variable, ty), ir.aggregate(ty, &[first, pair]).unwrap());
+                let ty = ir.struct_type(&[TypeId::PTR, pair], false).unwrap();
+                let pair = ir.aggregate(pair, &[second, third]).unwrap();
+                let variable = Shape::global(Kind::Variable, ty);
+                let whole = ir.aggregate(ty, &[first, pair]).unwrap();
                 let variable =
                     ir.add_global(ModuleId::default(), &variable, fresh.as_bytes()).unwrap();
                 ir.set_initializer(variable, Some(whole)).unwrap();

@@ -98,10 +98,8 @@ fn freed_space_is_used_again() {
         let ir = loaded.ir_mut();
         let function = ir.all_globals(Kind::Function).next().unwrap();
         let mut cycle = || {
-            let (copy, ty) = (
-                ir.clone_function(function, b"copy").unwrap(),
-                ir.array_type(TypeId::PTR, 1).unwrap(),
-            );
+            let copy = ir.clone_function(function, b"copy").unwrap();
+            let ty = ir.array_type(TypeId::PTR, 1).unwrap();
             ir.aggregate(ty, &[copy]).unwrap();
             ir.erase_global(copy).unwrap();
         };

@@ -4,7 +4,8 @@ use irweigh_variants::{Workload, all, sweep, tables};
 
 use crate::{fixtures, input, invariants, print};
 
-/// Asks for one aggregate and one tuple twice, and has a call to make direct and two functions to merge.
+/// Asks for one aggregate and one tuple twice, and has a call to make direct and two functions to
+/// merge.
 const TWINS: &str = "
     @a = internal constant [1 x ptr] [ptr @one]
     @b = internal constant [1 x ptr] [ptr @one]

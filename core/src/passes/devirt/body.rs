@@ -8,8 +8,7 @@ use super::promises::Promises;
 use super::report::Reason;
 use super::scalar::{Class, Scalar, Scalars};
 use super::value::{Object, Value};
-use crate::ids::ValueId;
-use crate::value::{Opcode, Predicate};
+use crate::vocabulary::{Opcode, Predicate, ValueId};
 
 /// Where a run keeps one scalar of an argument or an instruction. It starts out unknown.
 pub(super) type Slot = u32;

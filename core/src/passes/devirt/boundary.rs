@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::join::State;
 use super::limits;
-use super::memory::{Cell, Hold, Memory};
+use super::memory::{Cell, Memory, Validity};
 use super::value::{Object, Origin, Pointer, Value, near};
 
 /// How much a callee is told. Less detail fits more calls.
@@ -103,12 +103,12 @@ impl Bindings {
         for cell in &end.memory.cells {
             let value = cell.value.pointer().map_or(cell.value, |it| Value::Pointer(translate(it)));
             let at = translate(cell.address());
-            let hold = match cell.hold {
-                Hold::Group(group) => Hold::Group(translate(Pointer::to(group)).object),
-                Hold::Span(span) => Hold::Span(translate(Pointer::to(span)).object),
-                hold => hold,
+            let validity = match cell.validity {
+                Validity::Group(group) => Validity::Group(translate(Pointer::to(group)).object),
+                Validity::Span(span) => Validity::Span(translate(Pointer::to(span)).object),
+                validity => validity,
             };
-            memory.learn(at, cell.size, hold, value);
+            memory.learn(at, cell.size, validity, value);
         }
         results
     }
@@ -230,12 +230,12 @@ impl<'a> Walk<'a> {
         }
         let holder = self.find(cell.object)?;
         let offset = near(i64::from(cell.offset) - i64::from(holder.base))?;
-        let hold = match cell.hold {
-            Hold::Group(group) => Hold::Group(self.find(group)?.new),
-            Hold::Span(span) => Hold::Span(self.rename(Pointer::to(span))?.new),
-            hold => hold,
+        let validity = match cell.validity {
+            Validity::Group(group) => Validity::Group(self.find(group)?.new),
+            Validity::Span(span) => Validity::Span(self.rename(Pointer::to(span))?.new),
+            validity => validity,
         };
         let value = Some(self.value(cell.value)).filter(|&value| value != Value::Unknown)?;
-        Some(Cell { object: holder.new, offset, hold, value, ..cell })
+        Some(Cell { object: holder.new, offset, validity, value, ..cell })
     }
 }

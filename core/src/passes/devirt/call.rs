@@ -1,4 +1,5 @@
-//! A call within a run: followed into its callee if that can be done, else judged by its attributes.
+//! A call within a run: followed into its callee if that can be done, else judged by its
+//! attributes.
 
 use smallvec::SmallVec;
 
@@ -20,7 +21,8 @@ impl Run<'_, '_> {
         memory: &mut Memory,
         catches: bool,
     ) -> (bool, Option<Memory>) {
-        let (call, program) = (&self.body.calls[index], self.solver.program);
+        let call = &self.body.calls[index];
+        let program = self.solver.program;
         let arguments: SmallVec<[Value; 6]> =
             call.arguments.iter().map(|argument| self.get(argument.operand, memory)).collect();
         let callee = self.get(call.callee, memory);
@@ -31,7 +33,8 @@ impl Run<'_, '_> {
             visit: function.map(Visit::Anyhow),
         };
 
-        let (mut is_followed, mut sharper) = (call.is_followed, None);
+        let mut is_followed = call.is_followed;
+        let mut sharper = None;
         if call.is_indirect
             && let Some((function, site)) =
                 function.map(|it| program.globals[it]).zip(program.ir.call_site(call.id))
@@ -110,7 +113,7 @@ fn inherit_contents(fresh: Value, seen: Value, memory: &mut Memory) {
     let Some((fresh, seen)) = fresh.pointer().zip(seen.pointer()) else { return };
     let cells = memory.cells_of(seen.object).iter().filter_map(|cell| transpose(cell, seen, fresh));
     for cell in cells.collect::<Vec<_>>() {
-        memory.learn(cell.address(), cell.size, cell.hold, cell.value);
+        memory.learn(cell.address(), cell.size, cell.validity, cell.value);
     }
 }
 

@@ -1,11 +1,10 @@
 //! Which functions have no callers but those that can be seen.
 
 use super::limits;
-use crate::hash::Set;
-use crate::ids::{Use, ValueId};
 use crate::ir::Ir;
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
+use crate::support::hash::Set;
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{Kind, Use, ValueId};
 
 /// The function around each call to this one. None if it is exported or its address is taken.
 pub(super) fn all_callers(ir: &Ir, function: ValueId) -> Option<Vec<ValueId>> {
@@ -14,7 +13,8 @@ pub(super) fn all_callers(ir: &Ir, function: ValueId) -> Option<Vec<ValueId>> {
     uses.map(|operand| ir.function_of(operand.user).filter(|_| ir.is_callee(operand))).collect()
 }
 
-/// Whether a use of an address leads nowhere, as when all calls through a table have been made direct.
+/// Whether a use of an address leads nowhere, as when all calls through a table have been made
+/// direct.
 fn is_idle(ir: &Ir, operand: Use) -> bool {
     let mut waiting = vec![operand];
     for _ in 0..limits::IDLE_USES {
@@ -57,7 +57,8 @@ pub(super) fn has_unseen_code(ir: &Ir, function: ValueId) -> bool {
 
 /// Those of `functions` whose callers can all be seen, with all such functions that they call.
 pub(super) fn closed_from(ir: &Ir, mut functions: Vec<ValueId>) -> Vec<ValueId> {
-    let (mut closed, mut seen) = (Vec::new(), Set::default());
+    let mut closed = Vec::new();
+    let mut seen = Set::default();
     while let Some(function) = functions.pop() {
         if ir.kind(function) == Kind::Function
             && seen.insert(function)

@@ -7,12 +7,10 @@ use super::callers::has_unseen_code;
 use super::program::Program;
 use super::scalar::{Class, Scalar, Scalars};
 use super::value::Value;
-use crate::hash::{Map, Set};
-use crate::ids::{TypeId, ValueId};
 use crate::ir::{Attribute, Ir};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::value::{Flags, Predicate};
+use crate::support::hash::{Map, Set};
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{Flags, Kind, Predicate, TypeId, ValueId};
 
 pub(super) struct Lowering<'a> {
     pub(super) program: &'a Program<'a>,
@@ -51,11 +49,13 @@ impl Body {
 }
 
 fn reverse_postorder(ir: &Ir, entry: ValueId) -> Option<Vec<ValueId>> {
-    let (mut order, mut seen) = (Vec::new(), Set::from_iter([entry]));
+    let mut order = Vec::new();
+    let mut seen = Set::from_iter([entry]);
     let frame = |block| ir.terminator(block).map(|end| (block, end, ir.successor_count(end)));
     let mut stack = vec![frame(entry)?];
     while let Some((block, terminator, left)) = stack.last_mut() {
-        // The last successor first, which tends to put a loop's body ahead of what follows the loop.
+        // The last successor first, which tends to put a loop's body ahead of what follows the
+        // loop.
         let Some(index) = left.checked_sub(1) else {
             order.push(*block);
             stack.pop();
@@ -81,7 +81,8 @@ impl Lowering<'_> {
         if let Some(&slot) = self.slots.get(&value) {
             return slot;
         }
-        let (slot, count) = (self.body.last_uses.len(), self.scalars(self.ir.type_of(value)).len());
+        let slot = self.body.last_uses.len();
+        let count = self.scalars(self.ir.type_of(value)).len();
         self.body.last_uses.resize(slot + count.max(1), 0);
         self.slots.insert(value, slot as Slot);
         slot as Slot
@@ -95,7 +96,8 @@ impl Lowering<'_> {
 
     /// The scalars of a value.
     pub(super) fn operands(&mut self, value: ValueId) -> SmallVec<[(Operand, Scalar); 2]> {
-        let (kind, scalars) = (self.ir.kind(value), self.scalars(self.ir.type_of(value)));
+        let kind = self.ir.kind(value);
+        let scalars = self.scalars(self.ir.type_of(value));
         if kind.is_instruction() || kind == Kind::Argument {
             return (self.slot(value)..)
                 .zip(scalars)
@@ -125,7 +127,8 @@ impl Lowering<'_> {
     }
 
     fn parameters(&mut self, function: ValueId) {
-        let (ir, attributes) = (self.ir, self.ir.shape(function).attributes);
+        let ir = self.ir;
+        let attributes = self.ir.shape(function).attributes;
         for (index, argument) in ir.arguments(function).enumerate() {
             let set = ir.parameter_attributes(attributes, index);
             let no_alias = ir.has_attribute(set, AttributeKind::NoAlias);
@@ -152,7 +155,8 @@ impl Lowering<'_> {
     }
 
     fn block(&mut self, block: ValueId) -> Option<()> {
-        let (ir, terminator) = (self.ir, self.ir.terminator(block)?);
+        let ir = self.ir;
+        let terminator = self.ir.terminator(block)?;
         let start = self.body.blocks.last().map_or(0, |previous| previous.steps.end);
         self.position = self.body.blocks.len();
         let mut phis = SmallVec::new();
@@ -237,7 +241,8 @@ impl Lowering<'_> {
                 self.body.edges.push(Edge { target: None, values });
             }
             for successor in ir.successors(terminator) {
-                let (target, body) = (positions[&successor], &mut self.body);
+                let target = positions[&successor];
+                let body = &mut self.body;
                 let edge = *edges.entry((block, successor)).or_insert_with(|| {
                     body.blocks[target].incoming.push(body.edges.len());
                     body.edges.push(Edge { target: Some(target), values: Vec::new() });
@@ -253,7 +258,8 @@ impl Lowering<'_> {
             let mut filled = 0;
             for phi in ir.instructions(block).take_while(|&it| ir.kind(it) == Kind::Phi) {
                 for (value, from) in ir.phi_entries(phi) {
-                    // A block that is listed twice has one edge, and one that is unreachable has none.
+                    // A block that is listed twice has one edge, and one that is unreachable has
+                    // none.
                     let edge = edges.get(&(from, block));
                     if let Some(&edge) =
                         edge.filter(|&&it| self.body.edges[it].values.len() == filled)
@@ -266,12 +272,14 @@ impl Lowering<'_> {
                 filled += self.scalars(ir.type_of(phi)).len();
             }
         }
-        let (mut earliest, mut loops_until) = (0, 0);
+        let mut earliest = 0;
+        let mut loops_until = 0;
         for (position, block) in self.body.blocks.iter_mut().enumerate() {
             if position > loops_until {
                 earliest = position;
             }
-            (block.earliest, loops_until) = (earliest, block.last_latch.max(loops_until));
+            block.earliest = earliest;
+            loops_until = block.last_latch.max(loops_until);
         }
         // The readers do not ask that every `phi` has an entry for each predecessor.
         let body = &self.body;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::memory::{Cell, Hold, Memory};
+use super::memory::{Cell, Memory, Validity};
 use super::value::{Object, Origin, Pointer, Value};
 
 /// Memory and some values: what an edge brings to a block's `phi`s, a call to a function's
@@ -33,7 +33,8 @@ pub(super) trait Naming {
 
 /// Joins one or more states.
 pub(super) fn join(states: &[&State], naming: Option<&mut dyn Naming>) -> State {
-    let (first, others) = (states[0], &states[1..]);
+    let first = states[0];
+    let others = &states[1..];
     if others.iter().all(|&other| other == first) {
         return first.clone();
     }
@@ -74,8 +75,10 @@ impl Join<'_, '_> {
         let values = self.states.iter().map(|state| state.memory.cell(cell.key(), cell.size));
         let Some(values) = values.collect::<Option<Values>>() else { return };
         let value = agreed(&values).or_else(|| {
-            let meeting = Meeting::Cell(cell.object, cell.offset);
-            (cell.hold == Hold::Plain).then(|| self.merge(meeting, &values))?
+            if cell.validity != Validity::Plain {
+                return None;
+            }
+            self.merge(Meeting::Cell(cell.object, cell.offset), &values)
         });
         self.memory.cells.extend(value.map(|value| Cell { value, ..*cell }));
     }
@@ -126,7 +129,8 @@ impl Join<'_, '_> {
         Some(Value::Pointer(Pointer::to(object)))
     }
 
-    /// Whether a side's object can give up its name, so that the new object is as private as it was.
+    /// Whether a side's object can give up its name, so that the new object is as private as it
+    /// was.
     fn may_absorb(&self, meeting: Meeting, (memory, Pointer { object, .. }): Side<'_>) -> bool {
         let has_it_elsewhere = |state: &&State| {
             let mut values = state.values.iter().enumerate();
@@ -175,7 +179,7 @@ impl Join<'_, '_> {
         let dropped = links.iter().filter(|((_, it), kept)| !kept && memory.private.contains(*it));
         memory.hidden = dropped.map(|link| link.0).collect();
         for cell in self.merged {
-            memory.learn(cell.address(), cell.size, cell.hold, cell.value);
+            memory.learn(cell.address(), cell.size, cell.validity, cell.value);
         }
         memory.equal.clone_from(&self.states[0].memory.equal);
         for State { memory: other, .. } in self.states {
@@ -193,13 +197,13 @@ impl Join<'_, '_> {
 
 /// The cell that is to the pointer `to` what `cell` is to the pointer `from`.
 pub(super) fn transpose(cell: &Cell, from: Pointer, to: Pointer) -> Option<Cell> {
-    let hold = match cell.hold {
-        Hold::Group(group) if from.group == Some(group) => Hold::Group(to.group?),
-        Hold::Group(_) | Hold::Span(_) => return None,
-        hold => hold,
+    let validity = match cell.validity {
+        Validity::Group(group) if from.group == Some(group) => Validity::Group(to.group?),
+        Validity::Group(_) | Validity::Span(_) => return None,
+        validity => validity,
     };
     let offset = to.moved(Some(i64::from(cell.offset) - i64::from(from.offset?))).offset?;
-    Some(Cell { object: to.object, offset, hold, ..*cell })
+    Some(Cell { object: to.object, offset, validity, ..*cell })
 }
 
 /// The one value, or a pointer into the one object.

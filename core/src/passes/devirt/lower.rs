@@ -7,11 +7,9 @@ use super::promises::{Promises, has_meaningful_bundle};
 use super::report::Reason;
 use super::scalar::{Class, Scalar};
 use super::value::{Origin, Value};
-use crate::ids::{TypeId, Use, ValueId};
 use crate::ir::{CallSite, Ir};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::value::{Flags, Opcode, Ordering};
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{Flags, Kind, Opcode, Ordering, TypeId, Use, ValueId};
 
 /// Whether an instruction is a call through a pointer that is computed when the program runs.
 pub(super) fn is_indirect(ir: &Ir, instruction: ValueId) -> bool {
@@ -51,7 +49,8 @@ impl Lowering<'_> {
 
     /// None, with no step added, if the instruction is not followed.
     fn followed(&mut self, id: ValueId) -> Option<()> {
-        let (ir, to) = (self.ir, self.slot(id));
+        let ir = self.ir;
+        let to = self.slot(id);
         let is_pointer = ir.type_of(id) == TypeId::PTR;
         let step = match ir.kind(id) {
             Kind::Alloca if is_pointer => Step::Allocate { to },
@@ -78,7 +77,8 @@ impl Lowering<'_> {
                 Step::Copy { to, from: self.operand(ir.subject(id)) }
             }
             Kind::Cast | Kind::Binary if ir.opcode(id) != Opcode::BitCast => {
-                let (left, right) = (ir.subject(id), ir.operands(id).next_back()?);
+                let left = ir.subject(id);
+                let right = ir.operands(id).next_back()?;
                 let (bits, result_bits) = (self.narrow_bits(left)?, self.narrow_bits(id)?);
                 let (left, right) = (self.operand(left), self.operand(right));
                 Step::Compute { to, opcode: ir.opcode(id), bits, result_bits, left, right }
@@ -108,7 +108,8 @@ impl Lowering<'_> {
     }
 
     fn field(&mut self, id: ValueId) -> Option<()> {
-        let (ir, aggregate) = (self.ir, self.ir.subject(id));
+        let ir = self.ir;
+        let aggregate = self.ir.subject(id);
         Scalar::fields(ir, &self.program.layout, ir.type_of(aggregate))?;
         let &[index] = ir.list(ir.shape(id).list) else { return None };
         let mut fields: Vec<Operand> = self.operands(aggregate).iter().map(|it| it.0).collect();
@@ -123,9 +124,12 @@ impl Lowering<'_> {
     }
 
     fn access(&mut self, id: ValueId) -> Option<()> {
-        let (ir, access) = (self.ir, self.ir.memory_access(id)?);
-        let (shape, address) = (ir.shape(id), self.operand(access.address));
-        let (kind, ordering) = (shape.kind(), shape.access.ordering.max(shape.access.failure));
+        let ir = self.ir;
+        let access = self.ir.memory_access(id)?;
+        let shape = ir.shape(id);
+        let address = self.operand(access.address);
+        let kind = shape.kind();
+        let ordering = shape.access.ordering.max(shape.access.failure);
         if shape.flags.contains(Flags::VOLATILE) || ordering != Ordering::NotAtomic {
             let size = self.program.layout.store_size(ir, access.ty);
             if kind != Kind::Store {
@@ -174,7 +178,8 @@ impl Lowering<'_> {
 
     /// None, with no step added, for anything but an intrinsic whose meaning is known.
     fn intrinsic(&mut self, call: &CallSite) -> Option<()> {
-        let (ir, name) = (self.ir, self.ir.called_intrinsic(call.id)?);
+        let ir = self.ir;
+        let name = self.ir.called_intrinsic(call.id)?;
         let is = |stem: &str| {
             name.strip_prefix(stem.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
         };
@@ -182,7 +187,8 @@ impl Lowering<'_> {
         let is_overloaded =
             |stem: &str| is(stem) && matches!(name[stem.len()..], [] | [_, b'p', b'0'..=b'9', ..]);
         let arguments: Vec<ValueId> = ir.call_arguments(call).collect();
-        let (to, is_pointer) = (self.slot(call.id), call.shape.ty == TypeId::PTR);
+        let to = self.slot(call.id);
+        let is_pointer = call.shape.ty == TypeId::PTR;
         let is_plain = |volatile| ir.integer_value(volatile) == Some(0);
         let step = match arguments[..] {
             _ if is("dbg") || is("experimental.noalias.scope.decl") => return Some(()),
@@ -217,7 +223,8 @@ impl Lowering<'_> {
                 else {
                     return Some(());
                 };
-                // The size of a variable-sized object is -1. Such a one has room for a vtable pointer.
+                // The size of a variable-sized object is -1. Such a one has room for a vtable
+                // pointer.
                 let size = if size == u64::MAX { self.program.pointer_size().into() } else { size };
                 Step::Freeze {
                     span: to,

@@ -1,8 +1,8 @@
 //! What is known of memory at one point of a function, on every path that leads there.
 //!
 //! An allocation starts out *private*: every pointer to it is one that the analysis follows, so no
-//! unknown pointer and no unseen code can reach it. Whatever loses track of such a pointer must make
-//! the object *escape*, and with it all that it points to. Soundness rests on this rule.
+//! unknown pointer and no unseen code can reach it. Whatever loses track of such a pointer must
+//! make the object *escape*, and with it all that it points to. Soundness rests on this rule.
 
 use std::ops::Range;
 
@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 use super::limits;
 use super::value::{Object, Origin, Pointer, Value};
 
-/// Why a cell is known.
+/// Why a cell is known, and so for how long.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Hold {
+pub(super) enum Validity {
     /// Nothing can have overwritten it.
     Plain,
     /// An `llvm.invariant.start` that is never ended covers it.
@@ -29,14 +29,14 @@ pub(super) enum Hold {
 pub(super) struct Cell {
     pub(super) object: Object,
     pub(super) offset: i32,
-    pub(super) hold: Hold,
+    pub(super) validity: Validity,
     pub(super) size: u8,
     pub(super) value: Value,
 }
 
 impl Cell {
-    pub(super) fn key(&self) -> (Object, i32, Hold) {
-        (self.object, self.offset, self.hold)
+    pub(super) fn key(&self) -> (Object, i32, Validity) {
+        (self.object, self.offset, self.validity)
     }
 
     pub(super) fn address(&self) -> Pointer {
@@ -156,7 +156,7 @@ impl Memory {
         &self.cells[self.range_of(object)]
     }
 
-    pub(super) fn cell(&self, key: (Object, i32, Hold), size: u8) -> Option<Value> {
+    pub(super) fn cell(&self, key: (Object, i32, Validity), size: u8) -> Option<Value> {
         let cell = &self.cells[self.cells.binary_search_by_key(&key, Cell::key).ok()?];
         (cell.size == size).then_some(cell.value)
     }
@@ -222,7 +222,7 @@ impl Memory {
     pub(super) fn load(&self, from: Pointer, size: u8, grouped: bool) -> Option<Value> {
         let applies = |cell: &&Cell| {
             (Some(cell.offset), cell.size) == (from.offset, size)
-                && !matches!(cell.hold, Hold::Group(group) if !grouped || from.group != Some(group))
+                && !matches!(cell.validity, Validity::Group(group) if !grouped || from.group != Some(group))
         };
         // All of them are true, but a symbol says the least.
         let values = self.cells_of(from.object).iter().filter(applies).map(|cell| cell.value);
@@ -230,21 +230,21 @@ impl Memory {
     }
 
     /// Records what a place holds, without writing to it.
-    pub(super) fn learn(&mut self, at: Pointer, size: u8, hold: Hold, value: Value) {
+    pub(super) fn learn(&mut self, at: Pointer, size: u8, validity: Validity, value: Value) {
         if !self.private.contains(at.object) {
             self.escape(value);
         }
         let target = self.private_target(value);
         if value == Value::Unknown
             || at.object.origin() == Origin::Constant
-            || (hold != Hold::Plain && target.is_some())
+            || (validity != Validity::Plain && target.is_some())
         {
             return;
         }
         let Some(offset) = at.offset.filter(|_| self.make_room()) else {
             return target.into_iter().for_each(|target| self.hide(at.object, target));
         };
-        let cell = Cell { object: at.object, offset, hold, size, value };
+        let cell = Cell { object: at.object, offset, validity, size, value };
         match self.cells.binary_search_by_key(&cell.key(), Cell::key) {
             Err(index) => self.cells.insert(index, cell),
             Ok(index) => {
@@ -284,7 +284,8 @@ impl Memory {
         }
         // A write that is seen to hit a promised cell is believed over the promise.
         let hit = |cell: &Cell| {
-            extent.overlaps(cell.extent()) && (cell.hold == Hold::Plain || extent.is_exact())
+            extent.overlaps(cell.extent())
+                && (cell.validity == Validity::Plain || extent.is_exact())
         };
         if self.private.contains(object) {
             let range = self.range_of(object);
@@ -332,14 +333,14 @@ impl Memory {
             return self.clobber();
         };
         let (whole, partial): (Vec<Cell>, Vec<Cell>) = (self.cells_of(from.object).iter())
-            .filter(|cell| cell.hold == Hold::Plain && extent.overlaps(cell.extent()))
+            .filter(|cell| cell.validity == Validity::Plain && extent.overlaps(cell.extent()))
             .partition(|cell| extent.covers(cell.extent()));
         let partial = partial.iter().filter_map(|cell| cell.value.object());
         let unplaced: Vec<Object> = partial.chain(self.hidden_in(from.object)).collect();
         self.overwrite(to, size);
         for cell in whole {
             let at = destination.moved(Some(i64::from(cell.offset) - extent.start));
-            self.learn(at, cell.size, Hold::Plain, cell.value);
+            self.learn(at, cell.size, Validity::Plain, cell.value);
         }
         unplaced.into_iter().for_each(|target| self.hide(destination.object, target));
     }
@@ -351,18 +352,19 @@ impl Memory {
     }
 
     /// `llvm.invariant.start`.
-    pub(super) fn freeze(&mut self, from: Pointer, size: u64, hold: Hold) {
+    pub(super) fn freeze(&mut self, from: Pointer, size: u64, validity: Validity) {
         let extent = Extent::of(from.offset, Some(size));
-        let covered = |cell: &&Cell| cell.hold == Hold::Plain && extent.covers(cell.extent());
+        let covered =
+            |cell: &&Cell| cell.validity == Validity::Plain && extent.covers(cell.extent());
         let cells: Vec<Cell> = self.cells_of(from.object).iter().filter(covered).copied().collect();
         for cell in cells {
-            self.learn(cell.address(), cell.size, hold, cell.value);
+            self.learn(cell.address(), cell.size, validity, cell.value);
         }
     }
 
     /// `llvm.invariant.end`.
     pub(super) fn thaw(&mut self, span: Object) {
-        self.cells.retain(|cell| cell.hold != Hold::Span(span));
+        self.cells.retain(|cell| cell.validity != Validity::Span(span));
     }
 
     /// Learns that two pointers are equal, which helps if one is the address of a constant.
@@ -393,5 +395,5 @@ impl Memory {
 }
 
 fn is_exposed(cell: &Cell, private: &ObjectSet) -> bool {
-    cell.hold == Hold::Plain && !private.contains(cell.object)
+    cell.validity == Validity::Plain && !private.contains(cell.object)
 }

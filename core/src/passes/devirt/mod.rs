@@ -1,10 +1,11 @@
 //! Makes indirect calls direct, by propagating constants through memory and across functions.
 //!
 //! `flow` and `lower` reduce a function to a `body` of steps. A `run` goes through a body from one
-//! entry state, knowing a `value` for each scalar and some of `memory`. At a `call`, `boundary` cuts
-//! out what the callee can reach, and the `solver` finds or makes the callee's run. An indirect call
-//! whose target is known is followed like any other, so the call graph sharpens on the way. Only when
-//! all runs are done does `verdict` combine them, and `rewrite` change the module.
+//! entry state, knowing a `value` for each scalar and some of `memory`. At a `call`, `boundary`
+//! cuts out what the callee can reach, and the `solver` finds or makes the callee's run. An
+//! indirect call whose target is known is followed like any other, so the call graph sharpens on
+//! the way. Only when all runs are done does `verdict` combine them, and `rewrite` change the
+//! module.
 
 mod body;
 mod boundary;
@@ -29,11 +30,10 @@ mod verdict;
 
 pub(super) use report::Report;
 
-use crate::hash::Map;
-use crate::ids::{ModuleId, ValueId};
-use crate::invalid::Invalid;
 use crate::ir::Ir;
-use crate::kind::Kind;
+use crate::support::Invalid;
+use crate::support::hash::Map;
+use crate::vocabulary::{Kind, ModuleId, ValueId};
 use program::Program;
 use report::Reason;
 use verdict::Verdict;

@@ -4,7 +4,7 @@ use super::body::Slot;
 use super::join::{Meeting, Naming};
 use super::report::Reason;
 use super::value::{Object, Origin, Value};
-use crate::hash::Map;
+use crate::support::hash::Map;
 
 /// What a name stands for, so that each pass through a loop gives it the same one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,13 +4,11 @@ use super::callers::is_in_section;
 use super::limits;
 use super::scalar::{Class, Scalar};
 use super::value::{Object, Origin, Pointer, Value};
-use crate::data_layout::DataLayout;
-use crate::hash::Map;
-use crate::ids::{ModuleId, TypeId, Use, ValueId};
+use crate::ir::data_layout::DataLayout;
 use crate::ir::{CallSite, Data, Ir, Type};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::value::{Flags, Linkage, Opcode};
+use crate::support::hash::Map;
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{Flags, Kind, Linkage, ModuleId, Opcode, TypeId, Use, ValueId};
 
 /// One module, with its variables and functions numbered in order.
 pub(super) struct Program<'a> {
@@ -47,7 +45,8 @@ impl<'a> Program<'a> {
 
     /// None for a global that is not worth following, such as a string.
     fn classify(&self, global: ValueId, index: usize) -> Option<Object> {
-        let (ir, shape) = (self.ir, self.ir.shape(global));
+        let ir = self.ir;
+        let shape = self.ir.shape(global);
         let is_constant = shape.flags.contains(Flags::CONSTANT);
         let origin = if shape.kind() == Kind::Function {
             return Some(Object::new(
@@ -87,7 +86,8 @@ impl<'a> Program<'a> {
             && !is_in_section(ir, variable)
     }
 
-    /// Whether the module's body or initializer is, or means the same as, the one that will be used.
+    /// Whether the module's body or initializer is, or means the same as, the one that will be
+    /// used.
     pub(super) fn is_defined(&self, global: ValueId) -> bool {
         let shape = self.ir.shape(global);
         let is_filled_later = shape.binding.linkage == Linkage::Appending
@@ -117,7 +117,8 @@ impl<'a> Program<'a> {
 
     /// Whether a call passes its arguments in the way that the function takes them.
     pub(super) fn fits(&self, call: &CallSite, function: ValueId) -> bool {
-        let (ir, shape) = (self.ir, self.ir.shape(function));
+        let ir = self.ir;
+        let shape = self.ir.shape(function);
         let copied = |list, index| {
             ir.find_attribute(ir.parameter_attributes(list, index), AttributeKind::ByVal)
         };
@@ -143,7 +144,8 @@ impl<'a> Program<'a> {
         mut offset: u64,
         scalar: Scalar,
     ) -> Option<Value> {
-        let (ir, size) = (self.ir, u64::from(scalar.size?));
+        let ir = self.ir;
+        let size = u64::from(scalar.size?);
         loop {
             let ty = ir.type_of(constant);
             let available = self.layout.store_size(ir, ty)?;
@@ -189,7 +191,10 @@ impl<'a> Program<'a> {
     }
 
     fn address(&self, mut constant: ValueId) -> Option<Pointer> {
-        let (ir, mut offset, mut through_alias, mut exact) = (self.ir, 0i64, false, true);
+        let ir = self.ir;
+        let mut offset = 0i64;
+        let mut through_alias = false;
+        let mut exact = true;
         for _ in 0..limits::CONSTANT_DEPTH {
             if ir.type_of(constant) != TypeId::PTR {
                 return None;

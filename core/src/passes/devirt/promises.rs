@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::ids::{AttributeListId, AttributeSetId, ValueId};
 use crate::ir::{Attribute, CallSite, Ir};
-use crate::schema::attribute::{
+use crate::vocabulary::schema::attribute::{
     AttributeKind, CAPTURE_COMPONENTS, MEMORY_ACCESSES, MEMORY_LOCATIONS,
 };
+use crate::vocabulary::{AttributeListId, AttributeSetId, ValueId};
 
 /// What a call may do with one argument.
 #[derive(Clone, Copy, Debug)]

@@ -3,16 +3,15 @@
 use super::lower::returns_twice;
 use super::program::Program;
 use super::promises::has_meaningful_bundle;
-use crate::ids::ValueId;
-use crate::invalid::Invalid;
 use crate::ir::{CallSite, Ir};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::value::{Flags, Ordering};
+use crate::support::Invalid;
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{Flags, Kind, Ordering, ValueId};
 
 /// Whether the direct call would be as valid as the indirect one, to the verifier and the linker.
 pub(super) fn is_allowed(program: &Program<'_>, call: &CallSite, target: ValueId) -> bool {
-    let (ir, shape) = (program.ir, program.ir.shape(target));
+    let ir = program.ir;
+    let shape = program.ir.shape(target);
     let Some(caller) = ir.function_of(call.id) else { return false };
     let is_convergent =
         |list| ir.has_attribute(ir.function_attributes(list), AttributeKind::Convergent);

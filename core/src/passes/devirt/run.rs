@@ -82,7 +82,8 @@ impl<'a, 'p> Run<'a, 'p> {
         let body = self.body;
         let mut allowance = limits::SWEEPS * (body.steps.len() + body.blocks.len());
         let mut unsettled = SmallVec::<[usize; 4]>::new();
-        let (mut index, mut entry) = (0, Some(entry));
+        let mut index = 0;
+        let mut entry = Some(entry);
         while let Some(block) = body.blocks.get(index) {
             allowance = allowance.checked_sub(1 + block.steps.len())?;
             if let Some(mut memory) = entry.take().or_else(|| self.arrive(index)) {
@@ -182,7 +183,8 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     fn returned(&mut self) -> Option<State> {
-        let (body, exit) = (self.body, self.body.blocks.len());
+        let body = self.body;
+        let exit = self.body.blocks.len();
         self.meet(
             (0..body.edges.len()).filter(|&edge| body.edges[edge].target.is_none()),
             exit,
@@ -198,7 +200,9 @@ impl<'a, 'p> Run<'a, 'p> {
         earliest: usize,
     ) -> Option<State> {
         let states: SmallVec<[_; 4]> = edges.filter_map(|edge| self.edges[edge].as_ref()).collect();
-        let (names, values, last_uses) = (&mut self.names, &self.values, &self.body.last_uses);
+        let names = &mut self.names;
+        let values = &self.values;
+        let last_uses = &self.body.last_uses;
         let mut naming = AtBlock { names, block, values, last_uses, earliest };
         (!states.is_empty()).then(|| join(&states, Some(&mut naming)))
     }
@@ -210,7 +214,8 @@ impl<'a, 'p> Run<'a, 'p> {
         }
     }
 
-    /// Sets a slot. An unknown pointer gets a symbol, so that what is stored through it is followed.
+    /// Sets a slot. An unknown pointer gets a symbol, so that what is stored through it is
+    /// followed.
     pub(super) fn define(
         &mut self,
         slot: Slot,

@@ -4,9 +4,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::limits;
 use super::value::{Value, truncate};
-use crate::data_layout::DataLayout;
-use crate::ids::TypeId;
+use crate::ir::data_layout::DataLayout;
 use crate::ir::{Ir, Type};
+use crate::vocabulary::TypeId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -89,6 +89,9 @@ impl Scalar {
             Some(Self::new(ir, layout, field, offset.try_into().ok()?))
                 .filter(|scalar| scalar.class != Class::Other)
         };
-        (1..=limits::FIELDS as u64).contains(&count).then(|| (0..count).map(field).collect())?
+        if !(1..=limits::FIELDS as u64).contains(&count) {
+            return None;
+        }
+        (0..count).map(field).collect()
     }
 }

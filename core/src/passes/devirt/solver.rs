@@ -1,4 +1,5 @@
-//! The runs of all functions: each is made once, remembered, and shared by the calls that look alike.
+//! The runs of all functions: each is made once, remembered, and shared by the calls that look
+//! alike.
 
 use std::rc::Rc;
 
@@ -11,7 +12,7 @@ use super::program::Program;
 use super::report::Reason;
 use super::run::Run;
 use super::value::{Object, Value};
-use crate::hash::Map;
+use crate::support::hash::Map;
 
 /// How a run ends. None is a way in which it cannot.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -45,7 +46,8 @@ impl Default for Finding {
     }
 }
 
-/// A run's function, and its findings in the order of [`Body::calls`], unless it had to be given up.
+/// A run's function, and its findings in the order of [`Body::calls`], unless it had to be given
+/// up.
 pub(super) type Findings = (usize, Option<Rc<[Finding]>>);
 
 /// A function and its state on entry. The objects tell whether any was left without a mention.
@@ -158,8 +160,11 @@ impl<'a> Solver<'a> {
 
     /// A recursive call is first guessed never to end. A guess is right once the run comes to it.
     fn solve(&mut self, key: Key, body: &Body) -> RunId {
-        let (function, run, depth) = (key.0, RunId(self.records.len()), self.stack.len());
-        let (findings, summary) = ((function, None), Some(Rc::default()));
+        let function = key.0;
+        let run = RunId(self.records.len());
+        let depth = self.stack.len();
+        let findings = (function, None);
+        let summary = Some(Rc::default());
         self.records.push(Record { findings, summary, rests_on: Some(depth), is_used: false });
         self.known.insert(key.clone(), run);
         self.functions[function].active += 1;

@@ -3,7 +3,7 @@
 use super::body::{Operand, Slot, Step};
 use super::join::{State, join};
 use super::limits;
-use super::memory::{Extent, Hold, Memory};
+use super::memory::{Extent, Memory, Validity};
 use super::names::{AtSelect, Place};
 use super::report::Reason;
 use super::run::Run;
@@ -150,7 +150,8 @@ impl Run<'_, '_> {
         grouped: bool,
         memory: &mut Memory,
     ) {
-        let (from, size) = (address.pointer(), scalar.cell_size());
+        let from = address.pointer();
+        let size = scalar.cell_size();
         let known = from.zip(size).and_then(|(from, size)| match from.object.origin() {
             Origin::Constant => Some(self.solver.program.load(from, scalar)),
             _ => scalar.class.read(memory.load(from, size, grouped)?),
@@ -168,17 +169,18 @@ impl Run<'_, '_> {
         if let Some(size) = size {
             // The next load then gives the same symbol, which an `llvm.assume` may have settled.
             if known.is_none() {
-                memory.learn(from, size, Hold::Plain, value);
+                memory.learn(from, size, Validity::Plain, value);
             }
             if let Some(group) = from.group.filter(|_| grouped) {
-                memory.learn(from, size, Hold::Group(group), value);
+                memory.learn(from, size, Validity::Group(group), value);
             }
         }
     }
 
     fn freeze(&mut self, span: Slot, ends: bool, from: Value, size: u64, memory: &mut Memory) {
         let Some(from) = from.pointer() else { return };
-        // A vtable pointer that is not known yet gets a symbol, for a later `llvm.assume` to settle.
+        // A vtable pointer that is not known yet gets a symbol, for a later `llvm.assume` to
+        // settle.
         let word = self.solver.program.pointer_size();
         if let Ok(word) = word.try_into()
             && !memory.private.contains(from.object)
@@ -186,10 +188,10 @@ impl Run<'_, '_> {
         {
             let symbol =
                 self.names.symbol(Place::Frozen(span), self.names.reason(Value::Pointer(from)));
-            memory.learn(from, word, Hold::Plain, Value::Pointer(Pointer::to(symbol)));
+            memory.learn(from, word, Validity::Plain, Value::Pointer(Pointer::to(symbol)));
         }
         let span = self.names.symbol(Place::Slot(span), Reason::Computed);
-        memory.freeze(from, size, if ends { Hold::Span(span) } else { Hold::Forever });
+        memory.freeze(from, size, if ends { Validity::Span(span) } else { Validity::Forever });
     }
 
     fn transfer(&mut self, to: Value, from: Value, size: Option<u64>, memory: &mut Memory) {
@@ -198,12 +200,13 @@ impl Run<'_, '_> {
             return memory.copy(to, from, size);
         }
         memory.overwrite(to, size);
-        let (program, word) = (self.solver.program, self.solver.program.pointer_size());
+        let program = self.solver.program;
+        let word = self.solver.program.pointer_size();
         let words = size.unwrap_or(0).min(limits::CONSTANT_COPY) as u32 / word;
         for offset in (0..words).map(|index| Some(i64::from(index * word))) {
             let scalar = Scalar { class: Class::Pointer, offset: 0, size: Some(word) };
             if let Some((at, size)) = to.moved(offset).pointer().zip(scalar.cell_size()) {
-                memory.learn(at, size, Hold::Plain, program.load(from.moved(offset), scalar));
+                memory.learn(at, size, Validity::Plain, program.load(from.moved(offset), scalar));
             }
         }
     }
@@ -214,8 +217,8 @@ fn store(value: Value, address: Value, scalar: Scalar, grouped: bool, memory: &m
     let Some((at, size)) = address.pointer().zip(scalar.cell_size()) else {
         return memory.escape(value);
     };
-    memory.learn(at, size, Hold::Plain, value);
+    memory.learn(at, size, Validity::Plain, value);
     if let Some(group) = at.group.filter(|_| grouped) {
-        memory.learn(at, size, Hold::Group(group), value);
+        memory.learn(at, size, Validity::Group(group), value);
     }
 }

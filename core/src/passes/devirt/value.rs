@@ -1,6 +1,6 @@
 //! What the analysis knows of one scalar.
 
-use crate::value::{Opcode, Predicate};
+use crate::vocabulary::{Opcode, Predicate};
 
 /// Where an [`Object`] comes from, which decides what it may alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +21,8 @@ pub(super) enum Origin {
 
 /// A name for a piece of memory: a global, or what an instruction gave when it last ran.
 ///
-/// A loop cannot confuse two runs of one instruction. Facts hold on all paths, and the first path to
-/// reach the instruction knows nothing of its name, so no fact about an earlier run gets there.
+/// A loop cannot confuse two runs of one instruction. Facts hold on all paths, and the first path
+/// to reach the instruction knows nothing of its name, so no fact about an earlier run gets there.
 ///
 /// Globals are numbered in module order and the others as they are met, so the order of objects is
 /// the same in every layout.
@@ -152,7 +152,8 @@ impl Value {
         }
     }
 
-    /// Folds a binary operation or a cast of integers of `bits` bits. The caller truncates the result.
+    /// Folds a binary operation or a cast of integers of `bits` bits. The caller truncates the
+    /// result.
     pub(super) fn compute(opcode: Opcode, bits: u32, left: Self, right: Self) -> Option<u64> {
         let (left, right) = (left.integer()?, right.integer()?);
         let shift = (right < bits.into()).then_some(right);

@@ -9,8 +9,8 @@ use super::lower::is_indirect;
 use super::program::Program;
 use super::report::Reason;
 use super::solver::{Solver, Visit};
-use crate::hash::{Map, Set};
-use crate::ids::ValueId;
+use crate::support::hash::{Map, Set};
+use crate::vocabulary::ValueId;
 
 /// An indirect call, with the function that it always calls or the reason why there is none.
 pub(super) type Verdict = (ValueId, Result<ValueId, Reason>);
@@ -18,9 +18,12 @@ pub(super) type Verdict = (ValueId, Result<ValueId, Reason>);
 /// The verdicts on the indirect calls of some functions, in order.
 pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdict> {
     let ir = program.ir;
-    let (mut calls, mut holders, mut instructions) = (Vec::new(), Vec::new(), 0);
+    let mut calls = Vec::new();
+    let mut holders = Vec::new();
+    let mut instructions = 0;
     for &function in functions {
-        let (before, body) = (calls.len(), ir.body(function).inspect(|_| instructions += 1));
+        let before = calls.len();
+        let body = ir.body(function).inspect(|_| instructions += 1);
         calls.extend(body.filter(|&instruction| is_indirect(ir, instruction)));
         holders.extend(program.number(function).filter(|_| calls.len() > before));
     }
@@ -68,7 +71,9 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
 /// The functions whose runs bear on the indirect calls in `holders`: the open and the closed ones.
 fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<usize>) {
     let ir = program.ir;
-    let (mut open, mut closed, mut seen) = (Vec::new(), Set::default(), Set::default());
+    let mut open = Vec::new();
+    let mut closed = Set::default();
+    let mut seen = Set::default();
     while let Some(number) = holders.pop() {
         let function = program.globals[number];
         if !seen.insert(number) {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::key::Keys;
-use crate::hash::Map;
-use crate::ids::ValueId;
 use crate::ir::Ir;
+use crate::support::hash::Map;
+use crate::vocabulary::ValueId;
 
 /// A function that may yet be merged. Candidates are numbered in the module's order.
 struct Candidate {
@@ -39,10 +39,11 @@ impl Classes {
         self.queue.insert((self.candidates[number].size, number));
     }
 
-    /// Moves all queued candidates of the smallest size into their classes. Returns the first member
-    /// of each class that one of them joined, in order; or None if the queue is empty.
+    /// Moves all queued candidates of the smallest size into their classes. Returns the first
+    /// member of each class that one of them joined, in order; or None if the queue is empty.
     pub(super) fn sort_smallest(&mut self, ir: &Ir, keys: &mut Keys) -> Option<BTreeSet<usize>> {
-        let (smallest, mut grown) = (self.queue.first()?.0, BTreeSet::new());
+        let smallest = self.queue.first()?.0;
+        let mut grown = BTreeSet::new();
         while let Some(&(_, number)) = self.queue.first().filter(|entry| entry.0 == smallest) {
             self.queue.pop_first();
             let Some(key) = keys.key(ir, self.candidates[number].function) else { continue };

@@ -1,5 +1,6 @@
 //! A function as a row of words. Two functions with equal keys do the same, once `reconcile` has
-//! weakened the promises that the key leaves out; the order of keys is the total order of functions.
+//! weakened the promises that the key leaves out; the order of keys is the total order of
+//! functions.
 //!
 //! Keys hold ids, so their order differs between layouts. Only their equality decides anything.
 
@@ -10,14 +11,12 @@ use smallvec::SmallVec;
 use super::attachments::{Role, SCOPE_DECLARATION};
 use super::likeness::Likeness;
 use super::walk::Walk;
-use crate::data_layout::DataLayout;
-use crate::ids::{MetadataId, ValueId, narrow};
+use crate::ir::data_layout::DataLayout;
 use crate::ir::views::Gep;
 use crate::ir::{Ir, Metadata};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::schema::metadata::NodeKind;
-use crate::value::{Flags, Shape};
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::schema::metadata::NodeKind;
+use crate::vocabulary::{Flags, Kind, MetadataId, Shape, ValueId, narrow};
 
 /// Intrinsics whose result or effect depends on which function, or which frame, they are in.
 const BOUND_TO_THE_FRAME: [&[u8]; 6] = [
@@ -60,7 +59,8 @@ impl Keys {
         offsets: Option<DataLayout>,
         semantic_interposition: bool,
     ) {
-        (self.offsets, self.semantic_interposition) = (offsets, semantic_interposition);
+        self.offsets = offsets;
+        self.semantic_interposition = semantic_interposition;
     }
 
     /// None if the body holds something that forbids a merge.
@@ -114,7 +114,8 @@ impl Keys {
         Some(())
     }
 
-    /// Only as a callee is a function's own name like another's own name: addresses may be compared.
+    /// Only as a callee is a function's own name like another's own name: addresses may be
+    /// compared.
     fn callee(
         &mut self,
         ir: &Ir,
@@ -162,7 +163,8 @@ impl Keys {
         }
         match ir.kind(value) {
             Kind::Expression if self.constant_address(ir, value).is_some() => {}
-            // The value's id may be given out again when what it names is replaced; the node's is not.
+            // The value's id may be given out again when what it names is replaced; the node's is
+            // not.
             Kind::MetadataValue => {
                 self.tagged(Tag::Metadata, MetadataId::raw_or_zero(ir.metadata_of(value)))
             }
@@ -178,7 +180,8 @@ impl Keys {
     fn constant_address(&mut self, ir: &Ir, constant: ValueId) -> Option<()> {
         let gep = ir.gep(constant)?;
         let address = self.offsets.as_ref()?.address(ir, &gep)?;
-        let (offset, flags) = (address.constant()?, gep.shape.flags);
+        let offset = address.constant()?;
+        let flags = gep.shape.flags;
         let unsigned_trouble = offset < 0 && flags.contains(Flags::NO_UNSIGNED_WRAP);
         (flags.is_empty() || (address.steady && !unsigned_trouble)).then(|| {
             self.tagged(Tag::ConstantAddress, gep.base.raw());

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::hash::Map;
-use crate::ids::{AttributeListId, TypeId, narrow};
 use crate::ir::{Attribute, Ir, Type};
-use crate::schema::attribute::AttributeKind;
+use crate::support::hash::Map;
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{AttributeListId, TypeId, narrow};
 
 #[derive(Default)]
 pub(super) struct Likeness {
@@ -53,7 +53,8 @@ impl Likeness {
         self.types[ty.index()]
     }
 
-    /// A function's `norecurse` is left out: it says nothing of the body, and `reconcile` sees to it.
+    /// A function's `norecurse` is left out: it says nothing of the body, and `reconcile` sees to
+    /// it.
     pub(super) fn of_attributes(&mut self, ir: &Ir, list: AttributeListId) -> u32 {
         if let Some(&number) = self.attribute_lists.get(&list) {
             return number;

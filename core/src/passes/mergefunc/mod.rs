@@ -2,34 +2,33 @@
 //!
 //! A cheap hash of each body's opcodes sets aside the functions that are like no other. Each of the
 //! rest gets a key (`key.rs`) that spells out all that it does, and a tree ordered by the keys
-//! gathers the classes of equal functions. In a class, one body stays and `fate.rs` says what
+//! gathers the classes of equal functions. In a class, one body stays and `plan.rs` says what
 //! becomes of the others. A merge changes its callers' keys, so they are queued again; the smallest
 //! go first, so that a large caller waits until the small functions below it have settled.
 
 mod attachments;
 mod classes;
-mod fate;
-mod heirs;
 mod key;
 mod likeness;
+mod plan;
 mod reconcile;
+mod replacements;
 mod rewrite;
 mod walk;
 
 use std::fmt;
 
 use classes::Classes;
-use fate::{Fate, Plan, Rules};
-use heirs::Heirs;
 use key::Keys;
+use plan::{Action, Plan, Rules};
+use replacements::Replacements;
 use rewrite::Rewriter;
 
-use crate::data_layout::DataLayout;
-use crate::hash::Map;
-use crate::ids::{ModuleId, ValueId};
-use crate::invalid::Invalid;
 use crate::ir::Ir;
-use crate::kind::Kind;
+use crate::ir::data_layout::DataLayout;
+use crate::support::Invalid;
+use crate::support::hash::Map;
+use crate::vocabulary::{Kind, ModuleId, ValueId};
 
 /// When two `getelementptr`s on equal bases are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +37,7 @@ pub(super) enum Addresses {
     ByType,
 }
 
-/// How many functions met each fate.
+/// How many functions each action was taken for.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Merges {
     erased: u64,
@@ -58,12 +57,12 @@ impl Merges {
 
     fn count(&mut self, plan: &Plan) {
         self.moved += u64::from(plan.moves_body.is_some());
-        for fate in plan.others.iter().map(|&(_, fate)| fate).chain(plan.moves_body) {
-            *match fate {
-                Fate::Erase => &mut self.erased,
-                Fate::Alias => &mut self.aliases,
-                Fate::Thunk => &mut self.thunks,
-                Fate::Keep => &mut self.kept,
+        for action in plan.others.iter().map(|&(_, action)| action).chain(plan.moves_body) {
+            *match action {
+                Action::Erase => &mut self.erased,
+                Action::Alias => &mut self.aliases,
+                Action::Thunk => &mut self.thunks,
+                Action::Keep => &mut self.kept,
             } += 1;
         }
     }
@@ -94,7 +93,9 @@ fn merge_module(
     keys: &mut Keys,
     merges: &mut Merges,
 ) -> Result<(), Invalid> {
-    let (mut classes, mut heirs, mut changed) = (Classes::default(), Heirs::default(), Vec::new());
+    let mut classes = Classes::default();
+    let mut replacements = Replacements::default();
+    let mut changed = Vec::new();
     let defined = ir.globals(rules.module, Kind::Function).filter(|&id| !ir.is_declaration(id));
     // Most large functions are told apart by their first block, and are never walked.
     let alike = look_alikes(defined, |function| (walk::glance(ir, function), function));
@@ -114,17 +115,18 @@ fn merge_module(
                 for &(other, _) in &plan.others {
                     reconcile::weaken_to_fit(ir, keys, plan.donor, other)?;
                 }
-                let survivor = Rewriter { ir, rules, heirs: &mut heirs, changed: &mut changed }
-                    .carry_out(&plan)?;
+                let survivor =
+                    Rewriter { ir, rules, replacements: &mut replacements, changed: &mut changed }
+                        .carry_out(&plan)?;
                 classes.retire_class(candidate);
                 classes.revive(candidate, survivor);
                 changed.drain(..).for_each(|function| classes.look_again(function));
             }
         }
-        if heirs.is_empty() {
+        if replacements.is_empty() {
             return Ok(());
         }
-        heirs.inherit(ir)?.into_iter().for_each(|function| classes.look_again(function));
+        replacements.apply(ir)?.into_iter().for_each(|function| classes.look_again(function));
     }
 }
 

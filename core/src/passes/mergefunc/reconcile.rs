@@ -2,13 +2,12 @@
 
 use super::attachments::{Role, SCOPE_DECLARATION};
 use super::key::Keys;
-use crate::data_layout::Address;
-use crate::ids::ValueId;
-use crate::invalid::Invalid;
+use crate::ir::data_layout::Address;
 use crate::ir::views::Gep;
 use crate::ir::{Attachment, Attribute, Ir};
-use crate::schema::attribute::AttributeKind;
-use crate::value::{Flags, Shape};
+use crate::support::Invalid;
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{Flags, Shape, ValueId};
 
 /// The two functions have equal keys, and `survivor` keeps its key.
 pub(super) fn weaken_to_fit(
@@ -19,7 +18,8 @@ pub(super) fn weaken_to_fit(
 ) -> Result<(), Invalid> {
     let ours = keys.walk.through(ir, survivor).to_vec();
     let theirs = keys.walk.through(ir, other).to_vec();
-    let (mut same_scopes, mut calls) = (true, false);
+    let mut same_scopes = true;
+    let mut calls = false;
     for (our, their) in ours.into_iter().zip(theirs) {
         if let (Some(our_gep), Some(their_gep)) = (ir.gep(our), ir.gep(their)) {
             let flags = shared_flags(ir, keys, &our_gep, &their_gep);

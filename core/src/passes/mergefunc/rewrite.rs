@@ -1,19 +1,16 @@
 //! Carries out the plan for one class.
 
-use super::fate::{Fate, Plan, Rules};
-use super::heirs::Heirs;
-use crate::edit::Position;
-use crate::ids::{AttributeSetId, TypeId, ValueId};
-use crate::invalid::Invalid;
-use crate::ir::{Attachment, Ir};
-use crate::kind::Kind;
-use crate::schema::attribute::AttributeKind;
-use crate::value::{Flags, Linkage, Opcode, Shape};
+use super::plan::{Action, Plan, Rules};
+use super::replacements::Replacements;
+use crate::ir::{Attachment, Ir, Position};
+use crate::support::Invalid;
+use crate::vocabulary::schema::attribute::AttributeKind;
+use crate::vocabulary::{AttributeSetId, Flags, Kind, Linkage, Opcode, Shape, TypeId, ValueId};
 
 pub(super) struct Rewriter<'a> {
     pub(super) ir: &'a mut Ir,
     pub(super) rules: &'a Rules,
-    pub(super) heirs: &'a mut Heirs,
+    pub(super) replacements: &'a mut Replacements,
     /// Gathers the functions in which a call was redirected.
     pub(super) changed: &'a mut Vec<ValueId>,
 }
@@ -24,11 +21,13 @@ impl Rewriter<'_> {
         let mut survivor = plan.donor;
         if plan.internalises {
             self.internalise(survivor)?;
-        } else if let Some(fate) = plan.moves_body {
+        } else if let Some(action) = plan.moves_body {
             survivor = self.move_body(plan.donor)?;
-            self.give_way(plan.donor, fate, survivor)?;
+            self.give_way(plan.donor, action, survivor)?;
         }
-        plan.others.iter().try_for_each(|&(other, fate)| self.give_way(other, fate, survivor))?;
+        plan.others
+            .iter()
+            .try_for_each(|&(other, action)| self.give_way(other, action, survivor))?;
         Ok(survivor)
     }
 
@@ -43,7 +42,8 @@ impl Rewriter<'_> {
 
     /// Moves a body, with its debug info, into a new internal function just before its old one.
     fn move_body(&mut self, from: ValueId) -> Result<ValueId, Invalid> {
-        let (ir, module) = (&mut *self.ir, self.rules.module);
+        let ir = &mut *self.ir;
+        let module = self.rules.module;
         let mut name = ir.name(from).to_vec();
         while ir.find_global(module, &name).is_some() {
             name.extend_from_slice(b".merged");
@@ -70,7 +70,7 @@ impl Rewriter<'_> {
     fn give_way(
         &mut self,
         function: ValueId,
-        fate: Fate,
+        action: Action,
         survivor: ValueId,
     ) -> Result<(), Invalid> {
         let interposable =
@@ -78,14 +78,14 @@ impl Rewriter<'_> {
         if !interposable {
             self.redirect_calls(function, survivor)?;
         }
-        match fate {
-            Fate::Keep => Ok(()),
-            Fate::Thunk => self.make_thunk(function, survivor),
-            Fate::Alias => {
+        match action {
+            Action::Keep => Ok(()),
+            Action::Thunk => self.make_thunk(function, survivor),
+            Action::Alias => {
                 let alias = self.make_alias(function, survivor)?;
-                self.bequeath(function, if interposable { alias } else { survivor })
+                self.retire(function, if interposable { alias } else { survivor })
             }
-            Fate::Erase => self.bequeath(function, survivor),
+            Action::Erase => self.retire(function, survivor),
         }
     }
 
@@ -99,8 +99,8 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    fn bequeath(&mut self, function: ValueId, heir: ValueId) -> Result<(), Invalid> {
-        self.heirs.push(function, heir);
+    fn retire(&mut self, function: ValueId, replacement: ValueId) -> Result<(), Invalid> {
+        self.replacements.push(function, replacement);
         self.ir.delete_body(function)
     }
 

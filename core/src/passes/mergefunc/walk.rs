@@ -2,10 +2,9 @@
 
 use std::hash::Hasher;
 
-use crate::hash::hasher;
-use crate::ids::{ValueId, narrow};
 use crate::ir::Ir;
-use crate::kind::Kind;
+use crate::support::hash::hasher;
+use crate::vocabulary::{Kind, ValueId, narrow};
 
 /// A body, breadth first along its branches. So neither the order in which its blocks are written,
 /// nor blocks that cannot be reached, nor debug intrinsics tell two bodies apart.

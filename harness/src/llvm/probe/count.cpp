@@ -23,19 +23,19 @@ int main(int Argc, char **Argv) {
   std::vector<Input> Inputs = prepare(Argc, Argv);
 
   TheHeap.Recording = true;
-  Loaded Held(Inputs);
+  Loaded Program(Inputs);
   TheHeap.Recording = false;
 
   Ledger Book(TheHeap);
-  if (!Book.claim(Held.Context.pImpl, Book.row("other", "LLVMContextImpl")))
+  if (!Book.claim(Program.Context.pImpl, Book.row("other", "LLVMContextImpl")))
     fail("this LLVM does not allocate through malloc: was it built with a sanitizer or its own allocator?");
   Census Walk(Book);
-  for (const auto &M : Held.Modules)
+  for (const auto &M : Program.Modules)
     Walk.visit(*M);
-  Inference(Book).run(Held.Context);
+  Inference(Book).run(Program.Context);
 
   finish(json::Object{{"input_format", Inputs.front().isBitcode() ? "bitcode" : "text"},
-                      {"instructions", Held.instructions()},
+                      {"instructions", Program.instructions()},
                       {"values", Walk.Values},
                       {"requested_bytes", TheHeap.Requested.Level},
                       {"live_bytes", TheHeap.Rounded.Level},

@@ -41,7 +41,7 @@ private:
 
   Ledger &Book;
   DenseMap<uint64_t, Block *> Unclaimed;
-  DenseMap<const Row *, Row *> HeldBy;
+  DenseMap<const Row *, Row *> OwnedBy;
 
   // The unclaimed block that starts where `Word` points. LLVM keeps flags in the low bits.
   Block *unclaimedAt(const void *Word) {
@@ -106,10 +106,10 @@ private:
   Row &rowOfOwned(const Row &Owner) {
     if (Owner.Owned)
       return *Owner.Owned;
-    Row *&Held = HeldBy[&Owner];
-    if (!Held)
-      Held = &Book.inferredRow(Owner.Group, "held by " + Owner.Name);
-    return *Held;
+    Row *&Owned = OwnedBy[&Owner];
+    if (!Owned)
+      Owned = &Book.inferredRow(Owner.Group, "held by " + Owner.Name);
+    return *Owned;
   }
 
   void claimOwned(const Block &From) {

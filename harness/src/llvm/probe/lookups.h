@@ -12,9 +12,9 @@ namespace probe {
 
 class Lookups {
 public:
-  explicit Lookups(Loaded &Held) : Context(Held.Context) {
-    Held.forEachInstruction([&](Instruction &I) { collect(I); });
-    for (const auto &M : Held.Modules)
+  explicit Lookups(Loaded &Program) : Context(Program.Context) {
+    Program.forEachInstruction([&](Instruction &I) { collect(I); });
+    for (const auto &M : Program.Modules)
       for (GlobalVariable &Global : M->globals())
         if (Global.hasInitializer())
           addAggregate(Global.getInitializer());

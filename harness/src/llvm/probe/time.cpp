@@ -24,9 +24,9 @@ template <class Work> double nanoseconds(Work Run) {
 // Keeps the compiler from dropping a walk whose result is not needed.
 volatile uint64_t Checksum;
 
-void walk(const Loaded &Held) {
+void walk(const Loaded &Program) {
   uint64_t Sum = 0;
-  Held.forEachInstruction([&](const Instruction &I) {
+  Program.forEachInstruction([&](const Instruction &I) {
     Sum += I.getOpcode();
     for (const Value *Operand : I.operand_values())
       Sum += Operand->getValueID();
@@ -52,12 +52,12 @@ int main(int Argc, char **Argv) {
   Timing Load{"load"}, Lookup{"lookup"}, Walk{"walk"}, Drop{"drop"};
   auto IsWanted = [&](const Timing &Each) { return is_contained(Wanted, Each.Workload); };
   // Each run is one life of the module, as in a variant's timing process.
-  std::optional<Loaded> Held;
+  std::optional<Loaded> Program;
   for (unsigned Run = 0; Run < Runs; ++Run) {
-    Load.Samples.push_back(nanoseconds([&] { Held.emplace(Inputs); }));
-    Load.Operations = Walk.Operations = Drop.Operations = Held->instructions();
+    Load.Samples.push_back(nanoseconds([&] { Program.emplace(Inputs); }));
+    Load.Operations = Walk.Operations = Drop.Operations = Program->instructions();
     if (IsWanted(Lookup)) {
-      Lookups Requests(*Held);
+      Lookups Requests(*Program);
       bool AllHit = false;
       Lookup.Operations = Requests.size();
       Lookup.Samples.push_back(nanoseconds([&] { AllHit = Requests.run(); }));
@@ -65,9 +65,9 @@ int main(int Argc, char **Argv) {
         fail("a lookup did not find the node that the module holds");
     }
     if (IsWanted(Walk))
-      Walk.Samples.push_back(nanoseconds([&] { walk(*Held); }));
+      Walk.Samples.push_back(nanoseconds([&] { walk(*Program); }));
     if (IsWanted(Drop) || Run + 1 < Runs)
-      Drop.Samples.push_back(nanoseconds([&] { Held.reset(); }));
+      Drop.Samples.push_back(nanoseconds([&] { Program.reset(); }));
   }
 
   json::Array Timings;

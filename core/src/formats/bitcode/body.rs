@@ -1,0 +1,204 @@
+//! A function's block: its basic blocks and instructions, and then their names and attachments.
+
+use super::calls::Bundles;
+use super::codes::block;
+use super::expansion::Expansions;
+use super::fields::{Fields, Record, pick, unknown};
+use super::stream::{Block, Entry};
+use super::{Reader, debug};
+use crate::support::Error;
+use crate::support::hash::Map;
+use crate::vocabulary::{Kind, MetadataId, TypeId, ValueId};
+
+const BLOCK_COUNT: u64 = 1;
+const OPERAND_BUNDLE: u64 = 55;
+const BLOCK_ADDRESS_USERS: u64 = 60;
+
+const VALUE_NAME: u64 = 1;
+const BLOCK_NAME: u64 = 2;
+
+#[derive(Default)]
+pub(super) struct Body {
+    blocks: Vec<ValueId>,
+    /// The index of the block that is being filled.
+    current: usize,
+    /// Attachments name instructions by their index here.
+    pub(super) instructions: Vec<ValueId>,
+    /// The numbers of the function's own constants, which cannot have names.
+    constants: std::ops::Range<usize>,
+    pub(super) last_location: Option<MetadataId>,
+    pub(super) bundles: Bundles,
+    pub(super) expansions: Expansions,
+    /// Blocks that were made for a block address before their function's body was read.
+    pub(super) awaited_blocks: Map<(ValueId, u32), ValueId>,
+    /// The blocks of the finished functions that block addresses have named.
+    addressed: Map<ValueId, Vec<ValueId>>,
+}
+
+impl Reader<'_> {
+    pub(super) fn function_block(
+        &mut self,
+        block: Block,
+        buffer: &mut Record,
+    ) -> Result<(), Error> {
+        self.initialize_globals()?;
+        let function = self.globals.bodies.pop_front();
+        let function = function.ok_or_else(|| Error::new("a body belongs to no function"))?;
+        self.values.enter_function();
+        for argument in self.ir.arguments(function) {
+            self.values.push(Some(argument), self.ir.type_of(argument));
+        }
+        let module_metadata = self.metadata.len();
+
+        self.stream.enter(block);
+        loop {
+            match self.stream.next(buffer)? {
+                Entry::Record(code) => self.body_record(function, code, Fields(buffer))?,
+                Entry::Block(inner) => self.body_part(function, inner, buffer)?,
+                Entry::End => break,
+            }
+        }
+
+        if self.body.blocks.is_empty() || self.body.current < self.body.blocks.len() {
+            return Err(Error::new("the function ends before its last block does"));
+        }
+        self.body.bundles.require_none()?;
+        self.finish_expansions()?;
+        self.values.leave_function()?;
+        self.constants.leave_function(self.values.len());
+        self.metadata.leave_function(module_metadata);
+        let body = &mut self.body;
+        body.blocks.clear();
+        body.instructions.clear();
+        body.current = 0;
+        body.constants = 0..0;
+        body.last_location = None;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn body_record(
+        &mut self,
+        function: ValueId,
+        code: u64,
+        mut fields: Fields,
+    ) -> Result<(), Error> {
+        self.operands.clear();
+        match code {
+            debug::LOCATION | debug::SAME_LOCATION => self.location(code, fields),
+            debug::FIRST_RECORD..=debug::LAST_RECORD => self.debug_record(code, fields),
+            BLOCK_COUNT => self.make_blocks(function, fields.next()?),
+            OPERAND_BUNDLE => self.bundle(fields),
+            // Helps LLVM to read bodies lazily.
+            BLOCK_ADDRESS_USERS => Ok(()),
+            _ => {
+                let block = self.current_block()?;
+                let shape = self.instruction(code, &mut fields)?;
+                fields.finish()?;
+                let (id, ty) = self.ir.append_instruction(block, &shape, &self.operands)?;
+                self.body.instructions.push(id);
+                self.body.current += usize::from(shape.kind.is_terminator());
+                if ty == TypeId::VOID { Ok(()) } else { self.define(id, ty) }
+            }
+        }
+    }
+
+    fn body_part(
+        &mut self,
+        function: ValueId,
+        block: Block,
+        buffer: &mut Record,
+    ) -> Result<(), Error> {
+        match block.id {
+            block::CONSTANTS
+                if self.body.instructions.is_empty() && self.body.constants.is_empty() =>
+            {
+                let first = self.values.len();
+                self.constant_block(block, buffer)?;
+                self.body.constants = first..self.values.len();
+                Ok(())
+            }
+            block::METADATA => self.metadata_block(block, buffer),
+            block::VALUE_NAMES => self.records(block, buffer, Self::local_name),
+            block::ATTACHMENTS => self.records(block, buffer, |reader, _, mut fields| {
+                // Pairs of a kind and a node, after the instruction if they are not the function's.
+                let owner = match fields.len() % 2 {
+                    0 => function,
+                    _ => pick(&reader.body.instructions, fields.next()?, "instruction")?,
+                };
+                reader.attach(owner, fields)
+            }),
+            block::USE_LIST_ORDER => Ok(()),
+            id => Err(Error::new(format!("block {id} is out of place"))),
+        }
+    }
+
+    fn make_blocks(&mut self, function: ValueId, count: u64) -> Result<(), Error> {
+        // Each block has a terminator, which takes at least three bits.
+        if !self.body.blocks.is_empty() || count > self.stream.bits_left() / 3 {
+            return Err(Error::new("the function cannot hold as many blocks as it declares"));
+        }
+        for index in 0..count {
+            let awaited = &mut self.body.awaited_blocks;
+            let made =
+                if awaited.is_empty() { None } else { awaited.remove(&(function, index as u32)) };
+            let block = made.map_or_else(|| self.ir.create_block(), Ok)?;
+            self.ir.append_block(function, block);
+            self.body.blocks.push(block);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn current_block(&self) -> Result<ValueId, Error> {
+        let block = self.body.blocks.get(self.body.current).copied();
+        block.ok_or_else(|| Error::new("an instruction stands outside any block"))
+    }
+
+    #[inline]
+    pub(super) fn block(&self, number: u64) -> Result<ValueId, Error> {
+        pick(&self.body.blocks, number, "basic block")
+    }
+
+    /// Takes blocks as the next operands.
+    #[inline]
+    pub(super) fn block_operands(&mut self, numbers: &[u64]) -> Result<(), Error> {
+        for &number in numbers {
+            self.operands.push(self.block(number)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn addressed_block(
+        &mut self,
+        function: ValueId,
+        index: u32,
+    ) -> Result<ValueId, Error> {
+        if self.ir.kind(function) == Kind::Function && !self.ir.is_declaration(function) {
+            let blocks = self.body.addressed.entry(function);
+            let blocks = blocks.or_insert_with(|| self.ir.blocks(function).collect());
+            return pick(blocks, index.into(), "basic block");
+        }
+        if let Some(&block) = self.body.awaited_blocks.get(&(function, index)) {
+            return Ok(block);
+        }
+        let block = self.ir.create_block()?;
+        self.body.awaited_blocks.insert((function, index), block);
+        Ok(block)
+    }
+
+    fn local_name(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {
+        let number: usize = fields.narrow()?;
+        let local = number >= self.values.first_local() && !self.body.constants.contains(&number);
+        let value = match code {
+            VALUE_NAME if local => self.constant(number as u64)?,
+            VALUE_NAME => return Err(Error::new("a local name is given to a constant")),
+            BLOCK_NAME => self.block(number as u64)?,
+            _ => return Err(unknown("name record", code)),
+        };
+        self.ir.make_room(fields.len())?;
+        let name = self.string(fields.0);
+        self.ir.set_local_name(value, name);
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! Constant expressions that LLVM has retired since version 15, such as `icmp` and `zext`.
+//!
+//! Text can no longer spell them. Like LLVM, the reader turns each use into instructions, and gives
+//! those the names that LLVM does, so that both hold the same module.
+
+use super::Reader;
+use super::fields::unknown;
+use crate::ir::Position;
+use crate::support::Error;
+use crate::support::hash::Map;
+use crate::vocabulary::{Kind, ListId, Opcode, Shape, TypeId, ValueId};
+
+/// What the current function has had expanded.
+#[derive(Default)]
+pub(super) struct Expansions {
+    /// The predecessor for which an operand of a `phi` is being read.
+    pub(super) incoming: Option<ValueId>,
+    /// A `phi` cannot have instructions before it, so they go into a new block on the edge.
+    edges: Vec<Edge>,
+    edge_blocks: Map<(ValueId, ValueId), ValueId>,
+    /// A `phi` that names one predecessor twice must have the same value for both.
+    phi_operands: Map<(usize, ValueId), ValueId>,
+    names_taken: Vec<&'static str>,
+    last_suffix: u32,
+}
+
+struct Edge {
+    from: ValueId,
+    to: ValueId,
+    block: ValueId,
+}
+
+impl Reader<'_> {
+    /// Computes a constant in instructions, just before the instruction that is being read.
+    #[cold]
+    pub(super) fn expand(&mut self, number: u32) -> Result<ValueId, Error> {
+        let to = self.current_block()?;
+        let Some(from) = self.body.expansions.incoming else {
+            return self.expand_into(to, number, &mut Map::default());
+        };
+        let use_site = (self.body.instructions.len(), from);
+        if let Some(&value) = self.body.expansions.phi_operands.get(&use_site) {
+            return Ok(value);
+        }
+        let block = match self.body.expansions.edge_blocks.get(&(from, to)) {
+            Some(&block) => block,
+            None => {
+                let block = self.ir.create_block()?;
+                self.name_expansion(block, "phi.constexpr");
+                self.body.expansions.edge_blocks.insert((from, to), block);
+                self.body.expansions.edges.push(Edge { from, to, block });
+                block
+            }
+        };
+        let value = self.expand_into(block, number, &mut Map::default())?;
+        self.body.expansions.phi_operands.insert(use_site, value);
+        Ok(value)
+    }
+
+    /// Recurses no deeper than constants may nest.
+    fn expand_into(
+        &mut self,
+        block: ValueId,
+        number: u32,
+        made: &mut Map<u32, ValueId>,
+    ) -> Result<ValueId, Error> {
+        if let Some(id) = self.values.get(number.into())?.0.or(made.get(&number).copied()) {
+            return Ok(id);
+        }
+        let (shape, numbers) =
+            self.constants.get(number).ok_or_else(|| unknown("value", number.into()))?;
+        let numbers = numbers.to_vec();
+        let operands = numbers.into_iter().map(|number| self.expand_into(block, number, made));
+        let operands = operands.collect::<Result<Vec<_>, _>>()?;
+        let id = if shape.kind == Kind::Aggregate {
+            self.expand_aggregate(block, shape.ty, &operands)?
+        } else {
+            let shape = Shape { list: ListId::EMPTY, ..shape };
+            let (id, _) = self.ir.append_instruction(block, &shape, &operands)?;
+            self.name_expansion(id, "constexpr");
+            id
+        };
+        made.insert(number, id);
+        Ok(id)
+    }
+
+    fn expand_aggregate(
+        &mut self,
+        block: ValueId,
+        ty: TypeId,
+        elements: &[ValueId],
+    ) -> Result<ValueId, Error> {
+        let mut whole = self.ir.poison(ty)?;
+        for (&element, index) in elements.iter().zip(0..) {
+            (whole, _) = if self.ir.lanes(ty).1.is_some() {
+                let operands = [whole, element, self.ir.integer(TypeId::I32, index.into())?];
+                self.ir.append_instruction(block, &Shape::new(Opcode::InsertElement), &operands)?
+            } else {
+                let shape = Shape {
+                    list: self.ir.intern_list(&[index]),
+                    ..Shape::new(Opcode::InsertValue)
+                };
+                self.ir.append_instruction(block, &shape, &[whole, element])?
+            };
+            self.name_expansion(whole, "constexpr.ins");
+        }
+        Ok(whole)
+    }
+
+    fn name_expansion(&mut self, value: ValueId, stem: &'static str) {
+        let expansions = &mut self.body.expansions;
+        let name = if expansions.names_taken.contains(&stem) {
+            expansions.last_suffix += 1;
+            format!("{stem}{}", expansions.last_suffix)
+        } else {
+            expansions.names_taken.push(stem);
+            stem.to_owned()
+        };
+        let name = self.ir.intern(name.as_bytes());
+        self.ir.set_local_name(value, name);
+    }
+
+    /// Leads each edge through its new block, now that the function's terminators are all there.
+    #[inline]
+    pub(super) fn finish_expansions(&mut self) -> Result<(), Error> {
+        if self.body.expansions.names_taken.is_empty() {
+            return Ok(());
+        }
+        let ir = &mut *self.ir;
+        for Edge { from, to, block } in std::mem::take(&mut self.body.expansions).edges {
+            ir.append_instruction(block, &Shape::new(Opcode::Br), &[to])?;
+            ir.insert(block, Position::Before(to))?;
+            if let Some(branch) = ir.last_instruction(from) {
+                let redirect = |operand| if operand == to { block } else { operand };
+                ir.set_operands(branch, &Vec::from_iter(ir.operands(branch).map(redirect)))?;
+            }
+            let phis = ir.instructions(to).take_while(|&id| ir.kind(id) == Kind::Phi);
+            for phi in Vec::from_iter(phis) {
+                // However many edges there were, there is now one.
+                let mut entries = Vec::from_iter(ir.operands(phi)).as_chunks::<2>().0.to_vec();
+                if let Some(first) = entries.iter_mut().find(|entry| entry[1] == from) {
+                    first[1] = block;
+                }
+                entries.retain(|entry| entry[1] != from);
+                ir.set_operands(phi, entries.as_flattened())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,304 @@
+//! The record of each instruction, turned into a shape and operands in the builder's order.
+
+use super::Reader;
+use super::fields::{Fields, narrow, signed, unknown};
+use super::flags::{self, alignment};
+use crate::support::Error;
+use crate::vocabulary::{Flags, Opcode, Ordering, Shape, TypeId};
+
+const BINARY: u64 = 2;
+const CAST: u64 = 3;
+const EXTRACT_ELEMENT: u64 = 6;
+const INSERT_ELEMENT: u64 = 7;
+const SHUFFLE: u64 = 8;
+const RETURN: u64 = 10;
+const BRANCH: u64 = 11;
+const SWITCH: u64 = 12;
+const INVOKE: u64 = 13;
+const UNREACHABLE: u64 = 15;
+const PHI: u64 = 16;
+const ALLOCA: u64 = 19;
+const LOAD: u64 = 20;
+const VA_ARG: u64 = 23;
+const EXTRACT_VALUE: u64 = 26;
+const INSERT_VALUE: u64 = 27;
+const COMPARE: u64 = 28;
+const SELECT: u64 = 29;
+const INDIRECT_BRANCH: u64 = 31;
+const CALL: u64 = 34;
+const FENCE: u64 = 36;
+const RESUME: u64 = 39;
+const ATOMIC_LOAD: u64 = 41;
+const ADDRESS: u64 = 43;
+const STORE: u64 = 44;
+const ATOMIC_STORE: u64 = 45;
+const CMPXCHG: u64 = 46;
+const LANDING_PAD: u64 = 47;
+const CLEANUP_RETURN: u64 = 48;
+const CATCH_RETURN: u64 = 49;
+const CATCH_PAD: u64 = 50;
+const CLEANUP_PAD: u64 = 51;
+const CATCH_SWITCH: u64 = 52;
+const UNARY: u64 = 56;
+const CALL_BRANCH: u64 = 57;
+const FREEZE: u64 = 58;
+const ATOMIC_RMW: u64 = 59;
+
+/// An operation whose record may end with its flags.
+#[inline(always)]
+fn flagged(opcode: Opcode, fields: &mut Fields) -> Result<Shape, Error> {
+    Ok(Shape { flags: flags::of_operation(opcode, fields.or_zero())?, ..Shape::new(opcode) })
+}
+
+impl Reader<'_> {
+    /// Leaves the operands in `self.operands`.
+    #[inline(always)]
+    pub(super) fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
+        Ok(match code {
+            LOAD | ATOMIC_LOAD => {
+                self.typed_operand(fields)?;
+                let shape = Shape { ty: self.ty(fields)?, ..Shape::new(Opcode::Load) };
+                self.access(shape, code == ATOMIC_LOAD, fields)?
+            }
+            STORE | ATOMIC_STORE => {
+                self.typed_operand(fields)?;
+                self.typed_operand(fields)?;
+                self.operands.swap(0, 1);
+                self.access(Shape::new(Opcode::Store), code == ATOMIC_STORE, fields)?
+            }
+            ADDRESS => {
+                let flags = flags::decode(fields.next()?, flags::ADDRESS)?;
+                let element = self.ty(fields)?;
+                self.remaining_operands(fields)?;
+                Shape { flags, element, ..Shape::new(Opcode::GetElementPtr) }
+            }
+            CALL => self.call(fields)?,
+            BRANCH => {
+                let blocks = fields.take(fields.len().min(2) as u64)?;
+                if blocks.len() == 2 {
+                    self.operand(fields, TypeId::I1)?;
+                }
+                self.block_operands(blocks)?;
+                Shape::new(Opcode::Br)
+            }
+            BINARY => {
+                let ty = self.operand_pair(fields)?;
+                let floating = self.ir.lanes(ty).0.float_format().is_some();
+                flagged(flags::binary_opcode(fields.next()?, floating)?, fields)?
+            }
+            COMPARE => {
+                self.operand_pair(fields)?;
+                let code = fields.narrow()?;
+                Shape { code, ..flagged(flags::compare_opcode(code), fields)? }
+            }
+            CAST => {
+                self.typed_operand(fields)?;
+                let ty = self.ty(fields)?;
+                Shape { ty, ..flagged(flags::cast_opcode(fields.next()?)?, fields)? }
+            }
+            PHI => self.phi(fields)?,
+            _ => self.rarer_instruction(code, fields)?,
+        })
+    }
+
+    #[inline(never)]
+    fn rarer_instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
+        Ok(match code {
+            RETURN => self.plain(Opcode::Ret, fields)?,
+            UNREACHABLE => self.plain(Opcode::Unreachable, fields)?,
+            RESUME => self.plain(Opcode::Resume, fields)?,
+            FREEZE => self.plain(Opcode::Freeze, fields)?,
+            EXTRACT_ELEMENT => self.plain(Opcode::ExtractElement, fields)?,
+            INSERT_ELEMENT => {
+                let vector = self.typed_operand(fields)?;
+                self.operand(fields, self.ir.lanes(vector).0)?;
+                self.plain(Opcode::InsertElement, fields)?
+            }
+            SHUFFLE => {
+                self.operand_pair(fields)?;
+                self.plain(Opcode::ShuffleVector, fields)?
+            }
+            SELECT => {
+                self.operand_pair(fields)?;
+                self.typed_operand(fields)?;
+                self.operands.rotate_right(1);
+                flagged(Opcode::Select, fields)?
+            }
+            UNARY => {
+                self.typed_operand(fields)?;
+                let negation = |code| (code == 0).then_some(Opcode::FNeg);
+                flagged(fields.choice(negation, "operation")?, fields)?
+            }
+            EXTRACT_VALUE | INSERT_VALUE => {
+                let mut opcode = Opcode::ExtractValue;
+                self.typed_operand(fields)?;
+                if code == INSERT_VALUE {
+                    opcode = Opcode::InsertValue;
+                    self.typed_operand(fields)?;
+                }
+                Shape {
+                    list: self.ir.intern_list(fields.words(&mut self.words)?),
+                    ..Shape::new(opcode)
+                }
+            }
+            SWITCH => {
+                self.operand_after_type(fields)?;
+                self.block_operands(fields.take(1)?)?;
+                while let Some(case) = fields.optional() {
+                    self.operands.extend([self.constant(case)?, self.block(fields.next()?)?]);
+                }
+                Shape::new(Opcode::Switch)
+            }
+            INDIRECT_BRANCH => {
+                self.operand_after_type(fields)?;
+                self.block_operands(fields.rest())?;
+                Shape::new(Opcode::IndirectBr)
+            }
+            VA_ARG => {
+                self.operand_after_type(fields)?;
+                Shape { ty: self.ty(fields)?, ..Shape::new(Opcode::VaArg) }
+            }
+            ALLOCA => self.alloca(fields)?,
+            INVOKE => self.invoke(fields)?,
+            CALL_BRANCH => self.call_branch(fields)?,
+            FENCE | CMPXCHG | ATOMIC_RMW => self.atomic(code, fields)?,
+            LANDING_PAD..=CATCH_SWITCH => self.exception_handling(code, fields)?,
+            _ => return Err(unknown("instruction record", code)),
+        })
+    }
+
+    /// An instruction whose record has nothing but operands left.
+    fn plain(&mut self, opcode: Opcode, fields: &mut Fields) -> Result<Shape, Error> {
+        self.remaining_operands(fields).map(|()| Shape::new(opcode))
+    }
+
+    #[inline(always)]
+    pub(super) fn remaining_operands(&mut self, fields: &mut Fields) -> Result<(), Error> {
+        while !fields.is_empty() {
+            self.typed_operand(fields)?;
+        }
+        Ok(())
+    }
+
+    /// Two operands of one type.
+    #[inline(always)]
+    fn operand_pair(&mut self, fields: &mut Fields) -> Result<TypeId, Error> {
+        let ty = self.typed_operand(fields)?;
+        self.operand(fields, ty).map(|()| ty)
+    }
+
+    fn operand_after_type(&mut self, fields: &mut Fields) -> Result<(), Error> {
+        let ty = self.ty(fields)?;
+        self.operand(fields, ty)
+    }
+
+    fn phi(&mut self, fields: &mut Fields) -> Result<Shape, Error> {
+        let ty = self.ty(fields)?;
+        while fields.len() >= 2 {
+            let number = self.values.back(signed(fields.next()?) as u64);
+            let block = self.block(fields.next()?)?;
+            self.body.expansions.incoming = Some(block);
+            let value = self.value(number, ty)?;
+            self.operands.extend([value, block]);
+        }
+        self.body.expansions.incoming = None;
+        Ok(Shape { ty, ..flagged(Opcode::Phi, fields)? })
+    }
+
+    fn alloca(&mut self, fields: &mut Fields) -> Result<Shape, Error> {
+        let mut shape = Shape { element: self.ty(fields)?, ..Shape::new(Opcode::Alloca) };
+        let count_type = self.ty(fields)?;
+        let count = self.value(fields.narrow()?, count_type)?;
+        self.operands.push(count);
+        // The alignment's low five bits, three flags, and its high bits.
+        let packed = fields.next()?;
+        shape.access.align = alignment(packed & 31 | packed >> 8 << 5)?;
+        shape.flags.set(Flags::IN_ALLOCA, packed & 1 << 5 != 0);
+        shape.flags.set(Flags::SWIFT_ERROR, packed & 1 << 7 != 0);
+        shape.ty = match fields.optional() {
+            Some(space) => self.ir.pointer_type(narrow(space)?)?,
+            None => self.stack_pointer,
+        };
+        Ok(shape)
+    }
+
+    /// How a load and a store end.
+    #[inline(always)]
+    fn access(
+        &mut self,
+        mut shape: Shape,
+        atomic: bool,
+        fields: &mut Fields,
+    ) -> Result<Shape, Error> {
+        shape.access.align = alignment(fields.next()?)?;
+        shape.flags.set(Flags::VOLATILE, fields.flag()?);
+        if atomic {
+            self.ordering(&mut shape, fields)?;
+        }
+        Ok(shape)
+    }
+
+    fn ordering(&mut self, shape: &mut Shape, fields: &mut Fields) -> Result<(), Error> {
+        shape.access.ordering = fields.choice(Ordering::from_number, "ordering")?;
+        shape.access.scope = self.sync_scope(fields.next()?)?;
+        Ok(())
+    }
+
+    fn atomic(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
+        if code == FENCE {
+            let mut shape = Shape::new(Opcode::Fence);
+            return self.ordering(&mut shape, fields).map(|()| shape);
+        }
+        self.typed_operand(fields)?;
+        let ty = self.typed_operand(fields)?;
+        let mut shape = if code == CMPXCHG {
+            self.operand(fields, ty)?;
+            Shape::new(Opcode::CmpXchg)
+        } else {
+            Shape { code: fields.narrow()?, ..Shape::new(Opcode::AtomicRmw) }
+        };
+        shape.flags.set(Flags::VOLATILE, fields.flag()?);
+        self.ordering(&mut shape, fields)?;
+        if code == CMPXCHG {
+            shape.access.failure = fields.choice(Ordering::from_number, "ordering")?;
+            shape.flags.set(Flags::WEAK, fields.flag()?);
+        }
+        shape.access.align = alignment(fields.next()?)?;
+        Ok(shape)
+    }
+
+    fn exception_handling(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
+        if code == LANDING_PAD {
+            let mut shape = Shape { ty: self.ty(fields)?, ..Shape::new(Opcode::LandingPad) };
+            shape.flags.set(Flags::CLEANUP, fields.flag()?);
+            for _ in 0..fields.next()? {
+                // Catch or filter, which the clause's type says too.
+                fields.next()?;
+                self.typed_operand(fields)?;
+            }
+            return Ok(shape);
+        }
+        self.operand(fields, TypeId::TOKEN)?;
+        Ok(match code {
+            CATCH_PAD | CLEANUP_PAD => {
+                for _ in 0..fields.next()? {
+                    self.typed_operand(fields)?;
+                }
+                Shape::new(if code == CATCH_PAD { Opcode::CatchPad } else { Opcode::CleanupPad })
+            }
+            CLEANUP_RETURN | CATCH_RETURN => {
+                self.block_operands(fields.rest())?;
+                Shape::new(if code == CATCH_RETURN { Opcode::CatchRet } else { Opcode::CleanupRet })
+            }
+            _ => {
+                let handlers = fields.counted()?;
+                let unwind = fields.optional();
+                self.block_operands(unwind.as_slice())?;
+                self.block_operands(handlers)?;
+                let mut shape = Shape::new(Opcode::CatchSwitch);
+                shape.flags.set(Flags::UNWINDS_TO_BLOCK, unwind.is_some());
+                shape
+            }
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The bitcode reader, for LLVM 15 to 22 with opaque pointers.
+//!
+//! It makes one pass over a module and builds the IR as it goes, through the checked builder.
+//! Bitcode names everything by number, so the reader's own state is a few flat tables from numbers
+//! to ids. Those and its buffers are reused, so it allocates only when one must grow.
+
+mod abbreviation;
+mod attributes;
+mod bits;
+mod body;
+mod calls;
+mod codes;
+mod constants;
+mod debug;
+mod expansion;
+mod fields;
+mod file;
+mod flags;
+mod globals;
+mod instructions;
+mod literals;
+mod metadata;
+mod module;
+mod names;
+mod node_records;
+mod nodes;
+mod stream;
+mod types;
+mod values;
+
+use crate::ir::Ir;
+use crate::support::Error;
+use crate::vocabulary::{AttributeListId, ModuleId, TypeId, ValueId};
+use fields::Record;
+use stream::Stream;
+
+/// Adds the modules of one bitcode stream to `ir`.
+pub(crate) fn read(bytes: &[u8], ir: &mut Ir) -> Result<(), Error> {
+    for module in file::modules(&mut Stream::new(bytes))? {
+        let mut reader = Reader::new(bytes, &module, ir);
+        reader.module_block(module.block).map_err(|error| {
+            error.or_at(reader.stream.offset()).with_help(module.producer.help())
+        })?;
+    }
+    Ok(())
+}
+
+/// Refuses a stream that is cut short or from an LLVM out of range, without reading its modules.
+pub(crate) fn check_outline(bytes: &[u8]) -> Result<(), Error> {
+    file::modules(&mut Stream::new(bytes)).map(drop)
+}
+
+/// The state of reading one module.
+struct Reader<'a> {
+    ir: &'a mut Ir,
+    stream: Stream<'a>,
+    module: ModuleId,
+    /// The producer's major version, if it is LLVM's own.
+    version: Option<u32>,
+    symbols: &'a [u8],
+    /// Where an `alloca` lives unless it says otherwise.
+    stack_pointer: TypeId,
+
+    types: Vec<TypeId>,
+    attribute_groups: attributes::Groups,
+    attribute_lists: Vec<AttributeListId>,
+    names: names::Tables,
+    globals: globals::Globals,
+    values: values::Values,
+    constants: constants::Composites,
+    metadata: metadata::MetadataList,
+    body: body::Body,
+
+    operands: Vec<ValueId>,
+    words: Vec<u32>,
+    text: Vec<u8>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(bytes: &'a [u8], module: &file::Module<'a>, ir: &'a mut Ir) -> Self {
+        Self {
+            module: ir.add_module(),
+            ir,
+            stream: Stream::new(bytes),
+            version: module.producer.major_version(),
+            symbols: module.symbols,
+            stack_pointer: TypeId::PTR,
+            types: Vec::new(),
+            attribute_groups: Default::default(),
+            attribute_lists: vec![AttributeListId::EMPTY],
+            names: Default::default(),
+            globals: Default::default(),
+            values: Default::default(),
+            constants: Default::default(),
+            metadata: Default::default(),
+            body: Default::default(),
+            operands: Vec::new(),
+            words: Vec::new(),
+            text: Vec::new(),
+        }
+    }
+
+    /// Reads a block that holds nothing but records.
+    fn records(
+        &mut self,
+        block: stream::Block,
+        buffer: &mut Record,
+        mut each: impl FnMut(&mut Self, u64, fields::Fields) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.stream.enter(block);
+        while let Some(code) = self.stream.next_record(buffer)? {
+            each(self, code, fields::Fields(buffer))?;
+        }
+        Ok(())
+    }
+}

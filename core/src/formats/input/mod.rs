@@ -1,0 +1,192 @@
+//! Files as people have them, recognised by content and unpacked to plain text or bitcode.
+//!
+//! All unpacking happens when an [`Input`] is made, so none of it counts towards a measured load.
+
+mod compression;
+mod file_type;
+mod folder;
+mod object_file;
+mod plain_text;
+mod streams;
+mod toolchain;
+mod unpack;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+pub use folder::Folder;
+pub use toolchain::rust_std_path;
+
+use crate::formats::bitcode;
+use crate::ir::Ir;
+use crate::support::{DAMAGED, Error, limits};
+use unpack::Unpacker;
+
+/// How a module is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// LLVM assembly, as in a `.ll` file.
+    Text,
+    /// LLVM bitcode, as in a `.bc` file.
+    Bitcode,
+}
+
+impl Format {
+    /// `text` or `bitcode`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Bitcode => "bitcode",
+        }
+    }
+}
+
+/// What a plain `.ll` or `.bc` file would hold.
+#[derive(Clone)]
+pub struct Buffer {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl Buffer {
+    /// The input's name, or `archive(member)`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text or bitcode, free of any container.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// One file's content, ready to be read any number of times.
+#[derive(Clone)]
+pub struct Input {
+    name: String,
+    format: Format,
+    buffers: Vec<Buffer>,
+    passed_over: Vec<String>,
+}
+
+impl Input {
+    /// Reads and unpacks a file. The path `-` stands for standard input.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if path == Path::new("-") {
+            let name = "<stdin>";
+            let bytes = read_all(io::stdin().lock(), 0).map_err(|error| error.in_file(name))?;
+            return Self::from_bytes(name, bytes);
+        }
+        let name = path.display().to_string();
+        let bytes = read_file(path).map_err(|error| error.in_file(&name))?;
+        Unpacker::new(path.parent()).finish(name, bytes)
+    }
+
+    /// Unpacks a file's content. Messages call it `name`.
+    pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self, Error> {
+        Unpacker::new(None).finish(name.into(), bytes)
+    }
+
+    /// Adds the input's modules to `ir`. After an error, `ir` is only fit to be dropped.
+    pub fn read_into(&self, ir: &mut Ir) -> Result<(), Error> {
+        for Buffer { name, bytes } in &self.buffers {
+            match self.format {
+                Format::Bitcode => bitcode::read(bytes, ir).map_err(|error| error.in_file(name)),
+                Format::Text => crate::formats::text::read(bytes, ir)
+                    .map_err(|error| plain_text::explain(error, name, bytes)),
+            }?;
+        }
+        ir.shrink_to_fit();
+        Ok(())
+    }
+
+    /// The path as it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The format of every buffer.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The modules: one, or more for an archive or a linked program.
+    pub fn buffers(&self) -> &[Buffer] {
+        &self.buffers
+    }
+
+    /// The size of all buffers together.
+    pub fn size(&self) -> u64 {
+        self.buffers.iter().map(|buffer| buffer.bytes.len() as u64).sum()
+    }
+
+    /// The members of an archive that hold no bitcode, and so are not weighed.
+    pub fn passed_over(&self) -> &[String] {
+        &self.passed_over
+    }
+}
+
+impl std::fmt::Debug for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({} bytes of {})", self.name, self.size(), self.format.name())
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    if path.is_dir() {
+        return Err(Error::new("this is a folder").with_help("name one of the files in it"));
+    }
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    check_size(size)?;
+    read_all(file, size as usize)
+}
+
+fn read_all(source: impl Read, expected: usize) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::with_capacity(expected);
+    source.take(limits::INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot be read: {error}"))
+}
+
+fn check_size(bytes: u64) -> Result<(), Error> {
+    if bytes <= limits::INPUT_BYTES {
+        return Ok(());
+    }
+    let limit = limits::INPUT_BYTES.div_ceil(1 << 30);
+    Err(Error::new(format!("the input is larger than the limit of {limit} GiB"))
+        .with_help("use bitcode, which is a fifth the size of text, or split it with llvm-split"))
+}
+
+/// A file that ends early or contradicts itself.
+fn damaged(cause: impl Into<String>) -> Error {
+    Error::new(cause).with_help(DAMAGED)
+}
+
+#[cfg(all(test, feature = "layout-packed", feature = "table-dense"))]
+mod tests {
+    use super::*;
+    use crate::storage::Variant;
+    use crate::storage::layout::Packed;
+    use crate::storage::table::Dense;
+
+    #[test]
+    fn a_module_past_the_range_of_the_ids_is_refused_with_that_cause() {
+        let text = format!("define void @f() {{\n{}ret void\n}}", "fence seq_cst\n".repeat(9000));
+        let input = Input::from_bytes("large.ll", text.into()).unwrap();
+        let read = |id_limit| {
+            let mut ir = Ir::<Variant<Packed, Dense>>::default();
+            ir.id_limit = id_limit;
+            input.read_into(&mut ir)
+        };
+        assert!(read(10_000).is_ok());
+        assert!(read(8000).unwrap_err().to_string().contains("range of 32-bit ids"));
+    }
+}

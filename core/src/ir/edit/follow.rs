@@ -1,0 +1,138 @@
+//! How metadata follows a value that is replaced or erased.
+//!
+//! Metadata names a value through one uniqued cell. Mostly the cell just takes the new value, and
+//! everything that holds it follows for free. Only when the new value has a cell already must the
+//! two become one: the old cell forwards to the other, and the nodes that hold it are uniqued
+//! again. LLVM keeps a use map on every cell for this. Here the holders are found by one pass over
+//! the metadata, the first time that they are needed, and kept up to date from then on.
+
+use crate::ir::Ir;
+use crate::storage::Storage;
+use crate::storage::tags::md;
+use crate::support::hash::Map;
+use crate::vocabulary::schema::metadata::NodeKind;
+use crate::vocabulary::{Kind, MetadataId, MetadataIndex, Shape, TypeId, ValueId, narrow};
+
+impl<S: Storage + ?Sized> Ir<S> {
+    #[inline]
+    pub(super) fn follow_replacement(&mut self, old: ValueId, new: ValueId) {
+        if self.named_by_metadata.contains(old.index()) {
+            self.move_cell(old, new, false);
+        }
+    }
+
+    /// As in LLVM, a debug record then names `poison`, and a node has `null` in the value's place.
+    #[inline]
+    pub(super) fn follow_erasure(&mut self, value: ValueId) {
+        if self.named_by_metadata.contains(value.index()) {
+            let poison = self.poison(self.type_of(value)).or_else(|_| self.poison(TypeId::PTR));
+            self.move_cell(value, poison.expect("a pointer can be poison"), true);
+        }
+    }
+
+    #[inline(never)]
+    fn move_cell(&mut self, old: ValueId, new: ValueId, erased: bool) {
+        self.named_by_metadata.remove(old.index());
+        let Some(index) = self.store.find_metadata(md::VALUE, &[old.raw()]) else { return };
+        let cell = MetadataId::from_index(index);
+        let plain = self.kind(new).is_plain();
+        if !plain {
+            self.named_by_metadata.insert(new.index());
+        }
+        let other = self.store.find_metadata(md::VALUE, &[new.raw()]);
+        if other.is_none() && !erased {
+            self.store.withdraw_metadata(index);
+            self.store.intern_metadata(md::VALUE, &[new.raw()], Some(index));
+            return;
+        }
+        let mut holders: Vec<MetadataId> =
+            self.holders().remove(&cell).into_iter().flatten().collect();
+        // Of two holders that become equal the later one yields, in every layout alike.
+        holders.sort_unstable();
+        let target = MetadataId::from_index(
+            other.unwrap_or_else(|| self.store.intern_metadata(md::VALUE, &[new.raw()], None)),
+        );
+        self.store.withdraw_metadata(index);
+        self.merge(cell, target);
+        for holder in holders {
+            self.update_holder(holder, cell, target, erased);
+        }
+    }
+
+    /// Makes metadata that is in no table mean `target`, also where it is used as a value.
+    fn merge(&mut self, id: MetadataId, target: MetadataId) {
+        self.forward(id.index().expect("a string is never merged"), Some(target));
+        let shape =
+            Shape { payload: id.raw().into(), ..Shape::of(Kind::MetadataValue, TypeId::METADATA) };
+        if let Some(old) = self.store.find_value(&shape, &[]) {
+            let new = self.metadata_value(target);
+            self.replace(old, new);
+            self.destroy_with_users(old);
+        }
+    }
+
+    fn update_holder(
+        &mut self,
+        holder: MetadataId,
+        cell: MetadataId,
+        target: MetadataId,
+        erased: bool,
+    ) {
+        let index = holder.index().expect("a holder is a node");
+        let mut words = Vec::new();
+        let tag = self.store.metadata_words(index, &mut words);
+        let Some(kind) = md::kind(tag) else { return };
+        let new = if erased && kind != NodeKind::DIArgList { 0 } else { target.raw() };
+        for (at, word) in words.iter_mut().enumerate() {
+            if *word == cell.raw() && kind.is_reference(at) {
+                *word = new;
+            }
+        }
+        let was_distinct = tag & md::DISTINCT != 0;
+        if !was_distinct {
+            self.store.withdraw_metadata(index);
+        }
+        // LLVM's rules: a node that loses a value or meets its equal becomes distinct, so that the
+        // change spreads no further. A list of arguments cannot be distinct, and merges.
+        let list = kind == NodeKind::DIArgList;
+        let stored = self.store_node(Some(index), kind, was_distinct || (erased && !list), &words);
+        if stored != holder && list {
+            self.merge(holder, stored);
+        } else if stored != holder {
+            self.store_node(Some(index), kind, true, &words);
+        }
+    }
+
+    fn holders(&mut self) -> &mut Map<MetadataId, crate::support::hash::Set<MetadataId>> {
+        if self.holders.is_none() {
+            self.holders = Some(Map::default());
+            let mut words = Vec::new();
+            for index in (1..narrow(self.metadata_bound())).filter_map(MetadataIndex::from_raw) {
+                // There are as many locations as instructions, and none holds a value.
+                if let Some(kind) = md::kind(self.store.metadata_tag(index))
+                    .filter(|&kind| kind != NodeKind::DILocation)
+                {
+                    words.clear();
+                    self.store.metadata_words(index, &mut words);
+                    self.note_holder(MetadataId::from_index(index), kind, &words);
+                }
+            }
+        }
+        self.holders.get_or_insert_default()
+    }
+
+    /// Enters a node as a holder of the cells among its words whose values can change.
+    pub(crate) fn note_holder(&mut self, node: MetadataId, kind: NodeKind, words: &[u32]) {
+        let Some(holders) = &mut self.holders else { return };
+        let references =
+            words.iter().enumerate().filter(|&(at, &word)| word != 0 && kind.is_reference(at));
+        for cell in references.filter_map(|(_, &word)| MetadataId::from_raw(word)) {
+            if let Some(index) = cell.index()
+                && self.store.metadata_tag(index) == md::VALUE
+                && self.named_by_metadata.contains(self.store.metadata_word(index) as usize)
+            {
+                holders.entry(cell).or_default().insert(node);
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Records what a load asks of the uniquing tables, and asks it again.
+
+mod recorder;
+
+use super::{Ir, Metadata, Type};
+use crate::storage::tags::md;
+use crate::storage::{Pools, Storage};
+use crate::support::hash::Map;
+use crate::vocabulary::schema::metadata::NodeKind;
+use crate::vocabulary::{Kind, MetadataId, Shape, TypeId, ValueId, narrow};
+
+/// A class of keys. Simple keys and aggregates may want different tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KeyClass {
+    /// Types that are uniqued by their structure.
+    Types,
+    /// Integer constants of at most 64 bits.
+    Integers,
+    /// Constant arrays, structs and vectors with operands.
+    Aggregates,
+    /// Uniqued metadata nodes.
+    Metadata,
+}
+
+const CLASSES: [KeyClass; 4] =
+    [KeyClass::Types, KeyClass::Integers, KeyClass::Aggregates, KeyClass::Metadata];
+
+/// Keys in the order in which they were asked for, ready to be asked for again.
+#[derive(Clone, Debug, Default)]
+pub struct Requests {
+    /// For each request: its class, the length of its key, and the key.
+    words: Vec<u32>,
+    count: u64,
+    /// The elements of the aggregates, end to end.
+    elements: Vec<ValueId>,
+}
+
+impl Requests {
+    /// How many there are.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// A key begins with a tag for a type or a node, and with the type for a constant.
+    fn push(&mut self, class: KeyClass, head: u32, body: &[u32]) {
+        self.count += 1;
+        self.words.extend([class as u32, narrow(1 + body.len()), head]);
+        self.words.extend(body);
+    }
+
+    fn push_type(&mut self, tag: u8, words: &[u32]) {
+        self.push(KeyClass::Types, tag.into(), words);
+    }
+
+    fn push_integer(&mut self, ty: TypeId, number: u64) {
+        self.push(KeyClass::Integers, ty.0, &[number as u32, (number >> 32) as u32]);
+    }
+
+    fn push_aggregate(&mut self, ty: TypeId, elements: impl ExactSizeIterator<Item = ValueId>) {
+        self.push(KeyClass::Aggregates, ty.0, &[narrow(elements.len())]);
+        self.elements.extend(elements);
+    }
+
+    fn push_node(&mut self, tag: u8, words: &[u32]) {
+        self.push(KeyClass::Metadata, tag.into(), words);
+    }
+
+    /// Requests for these 64-bit integers.
+    pub fn integers(numbers: impl IntoIterator<Item = u64>) -> Self {
+        let mut requests = Self::default();
+        numbers.into_iter().for_each(|number| requests.push_integer(TypeId::I64, number));
+        requests
+    }
+}
+
+impl<S: Storage + ?Sized> Ir<S> {
+    /// Asks for every key again, through the tables alone. Returns a sum of the ids, so that no
+    /// lookup can be optimised away. Requests must come from this `Ir`, or one that read the same
+    /// input in the same variant, or have been adopted.
+    #[doc(hidden)]
+    pub fn replay(&mut self, requests: &Requests) -> u64 {
+        let mut words = &requests.words[..];
+        let mut elements = &requests.elements[..];
+        let mut sum = 0u64;
+        while let [class, len, rest @ ..] = words {
+            let key;
+            (key, words) = rest.split_at(*len as usize);
+            let id = match CLASSES[*class as usize] {
+                KeyClass::Types => self.store.intern::<TypeId>(key[0] as u8, &key[1..]).0,
+                KeyClass::Integers => {
+                    let number = u64::from(key[2]) << 32 | u64::from(key[1]);
+                    self.store.intern_scalar(Kind::Integer, TypeId(key[0]), number).raw()
+                }
+                KeyClass::Aggregates => {
+                    let own;
+                    (own, elements) = elements.split_at(key[1] as usize);
+                    self.store.intern_value(&Shape::of(Kind::Aggregate, TypeId(key[0])), own).raw()
+                }
+                KeyClass::Metadata => {
+                    self.store.intern_metadata(key[0] as u8, &key[1..], None).raw()
+                }
+            };
+            sum = sum.wrapping_add(id.into());
+        }
+        sum
+    }
+}
+
+impl Ir {
+    /// Makes another `Ir`'s requests fit this one, by giving each element of an aggregate a
+    /// stand-in. What a replay then makes is good for timing, and for nothing else.
+    #[doc(hidden)]
+    pub fn adopt(&mut self, requests: &Requests) -> Requests {
+        let mut adopted = requests.clone();
+        let mut stand_ins = Map::default();
+        for element in &mut adopted.elements {
+            *element = *stand_ins.entry(*element).or_insert_with(|| self.placeholder(TypeId::PTR));
+        }
+        adopted
+    }
+
+    /// The keys that going through the module in order meets: all hits. Unlike a load's own
+    /// requests, these can be collected from LLVM too.
+    #[doc(hidden)]
+    pub fn requests_in_module_order(&self) -> Requests {
+        let mut requests = Requests::default();
+        let mut words = Vec::new();
+        for instruction in self.all_globals(Kind::Function).flat_map(|function| self.body(function))
+        {
+            let shape = self.shape(instruction);
+            let asked = match self.ty(shape.element) {
+                Type::Function(_) => matches!(shape.kind, Kind::Call | Kind::Invoke),
+                Type::Array { .. } => true,
+                Type::Struct(ty) => ty.name.is_none(),
+                _ => false,
+            };
+            if asked {
+                let (tag, words) = self.store.content(shape.element);
+                requests.push_type(tag, words);
+            }
+            self.operands(instruction)
+                .for_each(|operand| self.request_constant(operand, &mut requests));
+            let attached =
+                self.attachments(instruction).map(|attachment| (attachment.node, NodeKind::Tuple));
+            for (node, kind) in
+                attached.chain(self.location(instruction).map(|node| (node, NodeKind::DILocation)))
+            {
+                self.request_node(node, kind, &mut words, &mut requests);
+            }
+        }
+        let initializers =
+            self.all_globals(Kind::Variable).filter_map(|variable| self.initializer(variable));
+        for aggregate in initializers.filter(|&value| self.kind(value) == Kind::Aggregate) {
+            self.request_constant(aggregate, &mut requests);
+        }
+        requests
+    }
+
+    fn request_constant(&self, value: ValueId, requests: &mut Requests) {
+        let ty = self.type_of(value);
+        if let Some(number) = self.integer_value(value) {
+            requests.push_integer(ty, number);
+        } else if self.kind(value) == Kind::Aggregate {
+            requests.push_aggregate(ty, self.operands(value));
+        }
+    }
+
+    fn request_node(
+        &self,
+        node: MetadataId,
+        kind: NodeKind,
+        words: &mut Vec<u32>,
+        requests: &mut Requests,
+    ) {
+        if self.node_words(node, words) == (Metadata::Node { kind, distinct: false }) {
+            requests.push_node(md::of(kind), words);
+        }
+    }
+}

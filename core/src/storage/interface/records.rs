@@ -1,0 +1,26 @@
+//! What a store of debug records provides.
+
+use irweigh_subject::{KindLayout, Ledger};
+
+use crate::vocabulary::RecordId;
+
+/// The words of a record. The last links it to the next one.
+pub(crate) const RECORD_FIELDS: [&str; 7] =
+    ["kind", "value", "variable", "expression", "location", "assignment", "next"];
+
+pub(crate) type RecordWords = [u32; RECORD_FIELDS.len()];
+
+/// A layout's debug records.
+pub trait RecordStore: Default {
+    fn allocate(&mut self, words: &RecordWords) -> RecordId;
+    fn free(&mut self, id: RecordId);
+    fn get(&self, id: RecordId) -> RecordWords;
+    fn next(&self, id: RecordId) -> u32;
+    fn set_next(&mut self, id: RecordId, next: u32);
+    /// How many there are.
+    fn count(&self) -> usize;
+    /// Gives back spare capacity after a load.
+    fn shrink(&mut self);
+    fn account(&self, ledger: &mut Ledger);
+    fn layout(&self) -> KindLayout;
+}

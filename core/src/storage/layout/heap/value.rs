@@ -1,0 +1,194 @@
+//! The parts of a value that is held as a struct.
+
+use std::mem::offset_of;
+
+use irweigh_subject::KindLayout;
+
+use crate::vocabulary::{Fields, Kind, Opcode, Shape, TypeId, Use, ValueId, Words};
+
+/// Declares a struct that lists its own fields, so that the guard and the diagrams see a new one.
+/// It aligns to 4 bytes whatever is added, as the nodes around it do.
+macro_rules! described {
+    ($(#[$doc:meta])* struct $name:ident { $($field:ident: $ty:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        #[repr(C, packed(4))]
+        pub(in crate::storage::layout) struct $name { $(pub(in crate::storage::layout) $field: $ty,)* }
+
+        impl $name {
+            pub(in crate::storage::layout) fn describe(layout: &mut KindLayout, at: usize) {
+                $(layout.add_field(stringify!($field), at + offset_of!(Self, $field), size_of::<$ty>());)*
+            }
+        }
+    };
+}
+
+described! {
+    /// What every value has.
+    struct Header {
+        first_use: Option<Use>,
+        ty: TypeId,
+        kind: Kind,
+        opcode: Opcode,
+        code: u16,
+    }
+}
+
+impl Header {
+    #[inline]
+    pub(in crate::storage::layout) fn new(shape: &Shape) -> Self {
+        let &Shape { ty, kind, opcode, code, .. } = shape;
+        Self { first_use: None, ty, kind, opcode, code }
+    }
+
+    /// The shape, but for the fields of the kind.
+    #[inline]
+    pub(in crate::storage::layout) fn shape(&self) -> Shape {
+        Shape { opcode: self.opcode, code: self.code, ..Shape::of(self.kind, self.ty) }
+    }
+
+    /// Takes all that a shape says of the header, but the kind, which never changes.
+    #[inline]
+    pub(in crate::storage::layout) fn assign(&mut self, shape: &Shape) {
+        self.ty = shape.ty;
+        self.opcode = shape.opcode;
+        self.code = shape.code;
+    }
+}
+
+/// What a value of the kind `K` has beyond its header, with a table whose link is `L`.
+#[repr(C)]
+pub(in crate::storage::layout) struct Body<K: Fields, L: Words> {
+    pub(in crate::storage::layout) place: K::Place<L>,
+    pub(in crate::storage::layout) fields: K,
+}
+
+impl<K: Fields, L: Words> Body<K, L> {
+    #[inline]
+    pub(in crate::storage::layout) fn new(shape: &Shape) -> Self {
+        Self { place: Default::default(), fields: K::from_shape(shape) }
+    }
+
+    pub(in crate::storage::layout) fn describe(kind: Kind, layout: &mut KindLayout, at: usize) {
+        for link in kind.family().links().iter().take(K::Place::<L>::LEN) {
+            layout.add_field(
+                link.name(),
+                at + link.position() * size_of::<u32>(),
+                size_of::<u32>(),
+            );
+        }
+        for &(name, offset, size) in K::FIELDS {
+            layout.add_field(name, at + offset_of!(Self, fields) + offset, size);
+        }
+    }
+}
+
+described! {
+    /// An operand, which is also a link of its value's use list.
+    struct Operand {
+        value: ValueId,
+        next: Option<Use>,
+        previous: Option<Use>,
+    }
+}
+
+impl Operand {
+    #[inline]
+    pub(in crate::storage::layout) fn new(value: ValueId) -> Self {
+        Self { value, next: None, previous: None }
+    }
+
+    pub(in crate::storage::layout) fn layout() -> KindLayout {
+        let mut layout = KindLayout::new("uses", size_of::<Self>(), align_of::<Self>());
+        layout.in_arena = true;
+        Self::describe(&mut layout, 0);
+        layout
+    }
+}
+
+/// The methods of `ValueStore` that need no dispatch, for a store whose field `slots` holds values
+/// with `header`, `set_first_use`, `operands` and `operands_mut`.
+macro_rules! header_methods {
+    () => {
+        type Slot = Use;
+
+        #[inline]
+        fn contains(&self, id: ValueId) -> bool {
+            self.slots.find(id.raw()).is_some()
+        }
+
+        fn bound(&self) -> usize {
+            self.slots.bound()
+        }
+
+        #[inline]
+        fn free(&mut self, id: ValueId) {
+            self.slots.remove(id.raw());
+        }
+
+        #[inline]
+        fn kind(&self, id: ValueId) -> Kind {
+            self.slots.get(id.raw()).header().kind
+        }
+
+        #[inline]
+        fn opcode(&self, id: ValueId) -> Opcode {
+            self.slots.get(id.raw()).header().opcode
+        }
+
+        #[inline]
+        fn ty(&self, id: ValueId) -> TypeId {
+            self.slots.get(id.raw()).header().ty
+        }
+
+        #[inline]
+        fn operand_count(&self, id: ValueId) -> u32 {
+            self.slots.get(id.raw()).operands().len() as u32
+        }
+
+        #[inline]
+        fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId> {
+            self.slots.get(id.raw()).operands().iter().map(|operand| operand.value)
+        }
+
+        #[inline]
+        fn slot(&self, operand: Use) -> Use {
+            operand
+        }
+
+        #[inline]
+        fn slot_use(&self, slot: Use) -> Use {
+            slot
+        }
+
+        #[inline]
+        fn first_slot(&self, id: ValueId) -> Option<Use> {
+            self.slots.find(id.raw())?.header().first_use
+        }
+
+        #[inline]
+        fn set_first_slot(&mut self, id: ValueId, slot: Option<Use>) {
+            self.slots.get_mut(id.raw()).set_first_use(slot);
+        }
+
+        fn shrink(&mut self) {
+            self.slots.shrink();
+        }
+
+        header_methods!(value: ValueId, slot_value, set_slot_value);
+        header_methods!(next: Option<Use>, next_slot, set_next_slot);
+        header_methods!(previous: Option<Use>, previous_slot, set_previous_slot);
+    };
+    ($field:ident: $ty:ty, $get:ident, $set:ident) => {
+        #[inline]
+        fn $get(&self, slot: Use) -> $ty {
+            self.slots.get(slot.user.raw()).operands()[slot.index as usize].$field
+        }
+
+        #[inline]
+        fn $set(&mut self, slot: Use, $field: $ty) {
+            self.slots.get_mut(slot.user.raw()).operands_mut()[slot.index as usize].$field = $field;
+        }
+    };
+}
+pub(in crate::storage::layout) use header_methods;

@@ -1,0 +1,183 @@
+//! The interned shapes: all that values have in common, held once.
+
+use std::hash::Hasher;
+
+use hashbrown::HashTable;
+use irweigh_subject::Row;
+
+use super::make_room;
+use crate::storage::interface::account_table;
+use crate::support::hash::hasher;
+use crate::vocabulary::{
+    Access, AttributeListId, Binding, Flags, Kind, ListId, Opcode, Shape, TypeId, narrow,
+};
+
+/// What nearly every access needs of a shape, apart from the rest so that it stays in the cache.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Head {
+    pub(super) kind: Kind,
+    pub(super) opcode: Opcode,
+    code: u16,
+    pub(super) ty: TypeId,
+    pub(super) operands: u32,
+}
+
+/// The rest of a shape, but for its payload.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Tail {
+    flags: Flags,
+    access: Access,
+    binding: Binding,
+    element: TypeId,
+    attributes: AttributeListId,
+    list: ListId,
+    count: u32,
+}
+
+/// A shape and a number of operands, in words that are quick to hash and compare.
+#[derive(Clone, Copy)]
+struct Key([u64; 5]);
+
+impl Key {
+    #[inline]
+    fn new(shape: &Shape, operands: u32) -> Self {
+        let words = shape.words();
+        let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        Self(std::array::from_fn(|at| {
+            pair(words[2 * at], words.get(2 * at + 1).copied().unwrap_or(operands))
+        }))
+    }
+
+    #[inline]
+    fn hash(self) -> u64 {
+        let mut hasher = hasher();
+        self.0.into_iter().for_each(|word| hasher.write_u64(word));
+        hasher.finish()
+    }
+
+    /// Where it goes among the recent shapes. The multiplications do not wait for one another.
+    #[inline]
+    fn place(self) -> usize {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let terms =
+            self.0.into_iter().zip(1..).map(|(word, at)| word.wrapping_mul(ODD.wrapping_pow(at)));
+        (terms.fold(0, u64::wrapping_add) >> (u64::BITS - RECENT.ilog2())) as usize
+    }
+
+    #[inline]
+    fn equals(self, other: Self) -> bool {
+        self.0.into_iter().zip(other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+    }
+}
+
+/// Shape `n` is entry `n - 1`; 0 marks a freed value.
+#[derive(Default)]
+pub(super) struct Shapes {
+    heads: Vec<Head>,
+    tails: Vec<Tail>,
+    table: HashTable<u32>,
+    /// While a load lasts, the shapes last asked for. A hit here is one load after a short hash,
+    /// where the table takes four in a row.
+    recent: Vec<(Key, u32)>,
+    settled: bool,
+}
+
+const RECENT: usize = 512;
+
+impl Shapes {
+    #[inline]
+    pub(super) fn head(&self, id: u32) -> Option<&Head> {
+        self.heads.get((id as usize).wrapping_sub(1))
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, id: u32, payload: u64) -> Shape {
+        let Head { kind, opcode, code, ty, .. } = self.heads[id as usize - 1];
+        let Tail { flags, access, binding, element, attributes, list, count } =
+            self.tails[id as usize - 1];
+        Shape {
+            kind,
+            opcode,
+            code,
+            ty,
+            flags,
+            access,
+            binding,
+            element,
+            attributes,
+            list,
+            count,
+            payload,
+        }
+    }
+
+    #[inline]
+    fn key(&self, id: u32) -> Key {
+        Key::new(&self.shape(id, 0), self.heads[id as usize - 1].operands)
+    }
+
+    #[inline]
+    pub(super) fn intern(&mut self, shape: &Shape, operands: u32) -> u32 {
+        let key = Key::new(shape, operands);
+        match self.recent.get(key.place()) {
+            Some(&(recent, id)) if recent.equals(key) => id,
+            _ => self.look_up(shape, operands),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, shape: &Shape, operands: u32) -> u32 {
+        let key = Key::new(shape, operands);
+        let found = self.table.find(key.hash(), |&id| self.key(id).equals(key)).copied();
+        let id = found.unwrap_or_else(|| self.add(shape, operands));
+        if !self.settled {
+            self.recent.resize(RECENT, (key, id));
+            self.recent[key.place()] = (key, id);
+        }
+        id
+    }
+
+    #[cold]
+    fn add(&mut self, shape: &Shape, operands: u32) -> u32 {
+        let Shape {
+            kind,
+            opcode,
+            code,
+            ty,
+            flags,
+            access,
+            binding,
+            element,
+            attributes,
+            list,
+            count,
+            payload: _,
+        } = *shape;
+        make_room(&mut self.heads, 1);
+        make_room(&mut self.tails, 1);
+        self.heads.push(Head { kind, opcode, code, ty, operands });
+        self.tails.push(Tail { flags, access, binding, element, attributes, list, count });
+        let id = narrow(self.heads.len());
+        let mut table = std::mem::take(&mut self.table);
+        table.insert_unique(self.key(id).hash(), id, |&id| self.key(id).hash());
+        self.table = table;
+        id
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.recent = Vec::new();
+        self.settled = true;
+        self.heads.shrink_to_fit();
+        self.tails.shrink_to_fit();
+    }
+
+    pub(super) fn account(&self, row: &mut Row) {
+        row.count += self.heads.len() as u64;
+        row.add_vec(&self.heads);
+        row.add_vec(&self.tails);
+        row.add_vec(&self.recent);
+        account_table(&self.table, row);
+    }
+}

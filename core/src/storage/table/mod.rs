@@ -1,0 +1,76 @@
+//! The uniquing tables. Each maps a key to the id of the one node that has it.
+//!
+//! A table never owns a node. Each call gets a borrowed [`Key`] and a view of the [`Nodes`], and
+//! the table chooses what to keep: a copy of the key, a link in the node, or just the id.
+
+#[cfg(feature = "table-btree")]
+mod btree;
+#[cfg(feature = "table-dense")]
+mod dense;
+#[cfg(feature = "table-folding")]
+mod folding;
+#[cfg(feature = "table-hashmap")]
+mod hashmap;
+#[cfg(any(feature = "table-btree", feature = "table-hashmap"))]
+mod owned_key;
+#[cfg(any(feature = "table-folding", feature = "table-dense"))]
+mod rehash;
+
+#[cfg(feature = "table-btree")]
+pub use btree::BTree;
+#[cfg(feature = "table-dense")]
+pub use dense::Dense;
+#[cfg(feature = "table-folding")]
+pub use folding::Folding;
+#[cfg(feature = "table-hashmap")]
+pub use hashmap::HashMap;
+
+pub(crate) use sealed::{Key, Nodes, Uniquer};
+
+/// A way to unique types, constants, attributes, strings and metadata. The trait is sealed.
+pub trait Table: Uniquer {
+    /// The second half of a variant's name.
+    const NAME: &str;
+}
+
+mod sealed {
+    use irweigh_subject::Row;
+
+    use crate::vocabulary::Words;
+
+    /// What a node is asked for by, borrowed from the caller.
+    pub trait Key {
+        fn hash(&self) -> u64;
+        /// Appends bytes that are equal exactly when the keys are.
+        fn flatten(&self, out: &mut Vec<u8>);
+    }
+
+    /// The nodes that a table indexes. Their ids are never 0.
+    pub trait Nodes {
+        type Key<'a>: Key;
+
+        /// More than every id.
+        fn bound(&self) -> usize;
+        fn matches(&self, id: u32, key: &Self::Key<'_>) -> bool;
+        /// The hash of the key that the node has.
+        fn hash(&self, id: u32) -> u64;
+        /// The word of the node's link. Only a table whose link has a word may ask.
+        fn chain(&self, id: u32) -> u32;
+        fn set_chain(&mut self, id: u32, next: u32);
+    }
+
+    pub trait Uniquer: Default + 'static {
+        /// What the layout embeds in each uniqued node.
+        type Link: Words;
+
+        /// The node with this key, or else a token for `insert` that spares it hashing again.
+        fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64>;
+        /// Adds a node whose key `find` has just missed.
+        fn insert<N: Nodes>(&mut self, key: &N::Key<'_>, token: u64, id: u32, nodes: &mut N);
+        /// Takes out a node that is in the table and still has this key.
+        fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, nodes: &mut N);
+        /// Gives back scratch space after a load.
+        fn shrink(&mut self) {}
+        fn account(&self, row: &mut Row);
+    }
+}

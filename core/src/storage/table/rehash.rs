@@ -1,0 +1,36 @@
+//! Growth of the tables that keep no hash, and must ask each node for it again.
+
+use super::Nodes;
+
+/// Ids that wait to be entered into a larger table.
+///
+/// A table holds them in the order of their hashes, in which every visit to a node would miss the
+/// cache. In the order of their ids the nodes mostly lie one after the other.
+pub(super) struct Rehash(Vec<u64>);
+
+impl Rehash {
+    pub(super) fn new(nodes: &impl Nodes) -> Self {
+        Self(vec![0; nodes.bound().div_ceil(64)])
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, id: u32) {
+        self.0[id as usize / 64] |= 1 << (id % 64);
+    }
+
+    /// Hands over each id with its hash. The hashes are worked out a batch ahead, so that the
+    /// table's cache misses overlap.
+    #[inline]
+    pub(super) fn finish<N: Nodes>(self, nodes: &mut N, mut enter: impl FnMut(u64, u32, &mut N)) {
+        let mut batch = [(0, 0); 64];
+        for (mut ids, first) in self.0.into_iter().zip((0..).step_by(64)) {
+            let batch = &mut batch[..ids.count_ones() as usize];
+            for entry in &mut *batch {
+                let id = first + ids.trailing_zeros();
+                *entry = (nodes.hash(id), id);
+                ids &= ids - 1;
+            }
+            batch.iter().for_each(|&(hash, id)| enter(hash, id, nodes));
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! A layout joined with a table.
+
+mod constants;
+mod interner;
+
+use std::any::Any;
+
+use irweigh_subject::{Group, KindLayout, Ledger};
+
+use self::constants::{IndexedValues, ValueKey, value};
+use self::interner::Interner;
+use crate::storage::interface::tags::{self, md};
+use crate::storage::interface::{
+    Codec, Layout, LinkWord, NodeId, NodeStore, Parts, Pool, RecordStore, RecordWords, Storage,
+    Stores, ValueStore,
+};
+use crate::storage::table::{Table, Uniquer};
+use crate::vocabulary::schema::metadata::NodeKind;
+use crate::vocabulary::{
+    Kind, Link, MetadataIndex, Opcode, OperandChange, RecordId, Shape, StrId, Successors, TypeId,
+    Use, ValueId,
+};
+
+type Interned<E, L, T> = Interner<E, <L as Parts>::Nodes<E, <T as Uniquer>::Link>, T>;
+
+/// The storage of the layout `L` with the table `T`.
+pub struct Variant<L: Layout, T: Table> {
+    values: IndexedValues<L::Values<T::Link>>,
+    constants: T,
+    pools: [Interned<u32, L, T>; tags::POOLS.len()],
+    strings: Interned<u8, L, T>,
+    metadata: Interned<u8, L, T>,
+    records: L::Records,
+    /// Where a metadata node is encoded.
+    scratch: Vec<u8>,
+}
+
+impl<L: Layout, T: Table> Default for Variant<L, T> {
+    fn default() -> Self {
+        Self {
+            values: IndexedValues::default(),
+            constants: T::default(),
+            pools: Default::default(),
+            strings: Interner::default(),
+            metadata: Interner::default(),
+            records: L::Records::default(),
+            scratch: Vec::new(),
+        }
+    }
+}
+
+impl<L: Layout, T: Table> Variant<L, T> {
+    #[inline(never)]
+    fn add_value(&mut self, shape: &Shape, operands: &[ValueId], token: u64) -> ValueId {
+        let id = self.create(shape, operands);
+        self.constants.insert(&ValueKey::new(shape, operands), token, id.raw(), &mut self.values);
+        id
+    }
+
+    #[inline(always)]
+    fn encode<'a>(tag: u8, words: &'a [u32], scratch: &'a mut Vec<u8>) -> (u8, &'a [u8]) {
+        L::Metadata::encode(tag, words, md::fixed_words(tag).is_some(), scratch)
+    }
+}
+
+#[inline]
+fn metadata_index(id: u32) -> MetadataIndex {
+    MetadataIndex::from_raw(id).expect("the ids of nodes count from 1")
+}
+
+impl<L: Layout, T: Table> Storage for Variant<L, T> {}
+
+/// Hands methods straight to the store of values.
+macro_rules! to_values {
+    ($(fn $name:ident(&self, $($argument:ident: $ty:ty),*) -> $result:ty;)*) => {$(
+        #[inline]
+        fn $name(&self, $($argument: $ty),*) -> $result {
+            self.values.0.$name($($argument),*)
+        }
+    )*};
+}
+
+impl<L: Layout, T: Table> Stores for Variant<L, T> {
+    to_values! {
+        fn contains(&self, id: ValueId) -> bool;
+        fn kind(&self, id: ValueId) -> Kind;
+        fn opcode(&self, id: ValueId) -> Opcode;
+        fn ty(&self, id: ValueId) -> TypeId;
+        fn shape(&self, id: ValueId) -> Shape;
+        fn payload(&self, id: ValueId) -> u64;
+        fn successors(&self, id: ValueId) -> Successors;
+        fn operand_change(&self, id: ValueId) -> OperandChange;
+        fn operand_count(&self, id: ValueId) -> u32;
+    }
+
+    fn create(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
+        let id = self.values.0.allocate(shape, operands);
+        self.values.0.attach_all(id, operands);
+        id
+    }
+
+    fn destroy(&mut self, id: ValueId) {
+        self.values.0.detach_all(id);
+        self.values.0.free(id);
+    }
+
+    fn value_bound(&self) -> usize {
+        self.values.0.bound()
+    }
+
+    fn set_shape(&mut self, id: ValueId, shape: &Shape) {
+        self.values.0.set_shape(id, shape);
+    }
+
+    #[inline]
+    fn link(&self, id: ValueId, link: Link) -> LinkWord {
+        LinkWord(self.values.0.link(id, link))
+    }
+
+    #[inline]
+    fn set_link(&mut self, id: ValueId, link: Link, word: LinkWord) {
+        self.values.0.set_link(id, link, word.0);
+    }
+
+    #[inline]
+    fn operand(&self, operand: Use) -> ValueId {
+        self.values.0.slot_value(self.values.0.slot(operand))
+    }
+
+    #[inline]
+    fn set_operand(&mut self, operand: Use, value: ValueId) {
+        let values = &mut self.values.0;
+        let slot = values.slot(operand);
+        values.detach(slot);
+        values.set_slot_value(slot, value);
+        values.attach(slot, value);
+    }
+
+    fn set_operands(&mut self, id: ValueId, operands: &[ValueId]) {
+        self.values.0.detach_all(id);
+        self.values.0.reallocate(id, operands);
+        self.values.0.attach_all(id, operands);
+    }
+
+    #[inline]
+    fn first_use(&self, id: ValueId) -> Option<Use> {
+        let values = &self.values.0;
+        values.first_slot(id).map(|slot| values.slot_use(slot))
+    }
+
+    #[inline]
+    fn next_use(&self, operand: Use) -> Option<Use> {
+        let values = &self.values.0;
+        values.next_slot(values.slot(operand)).map(|slot| values.slot_use(slot))
+    }
+
+    #[inline]
+    fn intern_value(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
+        match self.constants.find(&ValueKey::new(shape, operands), &self.values) {
+            Ok(id) => value(id),
+            Err(token) => self.add_value(shape, operands, token),
+        }
+    }
+
+    #[inline]
+    fn intern_scalar(&mut self, kind: Kind, ty: TypeId, payload: u64) -> ValueId {
+        match self.constants.find(&ValueKey::Scalar(kind, ty, payload), &self.values) {
+            Ok(id) => value(id),
+            Err(token) => self.add_value(&Shape { payload, ..Shape::of(kind, ty) }, &[], token),
+        }
+    }
+
+    fn find_value(&mut self, shape: &Shape, operands: &[ValueId]) -> Option<ValueId> {
+        self.constants.find(&ValueKey::new(shape, operands), &self.values).ok().map(value)
+    }
+
+    fn withdraw_value(&mut self, id: ValueId, shape: &Shape, operands: &[ValueId]) {
+        self.constants.remove(&ValueKey::new(shape, operands), id.raw(), &mut self.values);
+    }
+
+    fn reinstate_value(&mut self, id: ValueId, shape: &Shape, operands: &[ValueId]) -> ValueId {
+        let key = ValueKey::new(shape, operands);
+        self.constants.find(&key, &self.values).map(value).unwrap_or_else(|token| {
+            self.constants.insert(&key, token, id.raw(), &mut self.values);
+            id
+        })
+    }
+
+    #[inline]
+    fn intern_string(&mut self, bytes: &[u8]) -> StrId {
+        StrId(self.strings.intern(0, bytes, None))
+    }
+
+    #[inline]
+    fn string(&self, id: StrId) -> &[u8] {
+        self.strings.nodes().get(id.0).1
+    }
+
+    #[inline]
+    fn intern_node(&mut self, pool: Pool, tag: u8, words: &[u32]) -> NodeId {
+        NodeId(self.pools[pool as usize].intern(tag, words, None))
+    }
+
+    fn create_node(&mut self, pool: Pool, tag: u8, words: &[u32]) -> NodeId {
+        let nodes = self.pools[pool as usize].nodes_mut();
+        let id = nodes.reserve();
+        nodes.set(id, tag, words);
+        NodeId(id)
+    }
+
+    fn set_node(&mut self, pool: Pool, id: NodeId, tag: u8, words: &[u32]) {
+        self.pools[pool as usize].nodes_mut().set(id.0, tag, words);
+    }
+
+    #[inline]
+    fn node(&self, pool: Pool, id: NodeId) -> (u8, &[u32]) {
+        self.pools[pool as usize].nodes().get(id.0)
+    }
+
+    fn node_bound(&self, pool: Pool) -> usize {
+        self.pools[pool as usize].nodes().bound() as usize
+    }
+
+    fn reserve_metadata(&mut self) -> MetadataIndex {
+        metadata_index(self.metadata.nodes_mut().reserve())
+    }
+
+    #[inline]
+    fn intern_metadata(
+        &mut self,
+        tag: u8,
+        words: &[u32],
+        reserved: Option<MetadataIndex>,
+    ) -> MetadataIndex {
+        let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
+        metadata_index(self.metadata.intern(tag, bytes, reserved.map(MetadataIndex::raw)))
+    }
+
+    fn find_metadata(&mut self, tag: u8, words: &[u32]) -> Option<MetadataIndex> {
+        let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
+        self.metadata.find(tag, bytes).map(metadata_index)
+    }
+
+    fn set_metadata(&mut self, index: MetadataIndex, tag: u8, words: &[u32]) {
+        let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
+        self.metadata.nodes_mut().set(index.raw(), tag, bytes);
+    }
+
+    fn withdraw_metadata(&mut self, index: MetadataIndex) {
+        self.metadata.withdraw(index.raw(), &mut self.scratch);
+    }
+
+    #[inline]
+    fn metadata_tag(&self, index: MetadataIndex) -> u8 {
+        self.metadata.nodes().get(index.raw()).0 & !md::CODEC
+    }
+
+    fn metadata_words(&self, index: MetadataIndex, words: &mut Vec<u32>) -> u8 {
+        let (tag, bytes) = self.metadata.nodes().get(index.raw());
+        if tag != md::PENDING {
+            L::Metadata::decode(tag, bytes, md::fixed_words(tag), words);
+        }
+        tag & !md::CODEC
+    }
+
+    fn metadata_word(&self, index: MetadataIndex) -> u32 {
+        L::Metadata::decode_word(self.metadata.nodes().get(index.raw()).1)
+    }
+
+    fn metadata_bound(&self) -> usize {
+        self.metadata.nodes().bound() as usize
+    }
+
+    #[inline]
+    fn create_record(&mut self, words: &RecordWords) -> RecordId {
+        self.records.allocate(words)
+    }
+
+    fn destroy_record(&mut self, id: RecordId) {
+        self.records.free(id);
+    }
+
+    fn record(&self, id: RecordId) -> RecordWords {
+        self.records.get(id)
+    }
+
+    #[inline]
+    fn next_record(&self, id: RecordId) -> RecordId {
+        RecordId::from_raw(self.records.next(id)).expect("records form a ring")
+    }
+
+    #[inline]
+    fn set_next_record(&mut self, id: RecordId, next: RecordId) {
+        self.records.set_next(id, next.raw());
+    }
+
+    fn record_count(&self) -> usize {
+        self.records.count()
+    }
+
+    fn extent(&self) -> usize {
+        let (strings, metadata) = (self.strings.nodes(), self.metadata.nodes());
+        // A metadata id spends a bit on marking strings.
+        let ids = strings.bound().max(metadata.bound()) as usize * 2;
+        let own =
+            [self.values.0.extent(), self.records.count(), strings.extent(), metadata.extent()];
+        self.pools.iter().map(|pool| pool.nodes().extent()).chain(own).fold(ids, usize::max)
+    }
+
+    fn shrink(&mut self) {
+        self.values.0.shrink();
+        self.constants.shrink();
+        self.pools.iter_mut().for_each(Interner::shrink);
+        self.strings.shrink();
+        self.metadata.shrink();
+        self.records.shrink();
+        self.scratch = Vec::new();
+    }
+
+    fn account(&self, ledger: &mut Ledger) {
+        self.values.0.account(ledger);
+        self.constants.account(ledger.row(Group::Tables, "constant table"));
+        for (pool, labels) in self.pools.iter().zip(&tags::POOLS) {
+            pool.account(ledger, labels);
+        }
+        self.strings.account(ledger, &tags::STRINGS);
+        self.metadata.account(ledger, &tags::METADATA);
+        self.records.account(ledger);
+        ledger.row(Group::Other, "context").add_vec(&self.scratch);
+    }
+
+    fn empty(&self) -> Box<dyn Storage> {
+        Box::<Self>::default()
+    }
+
+    fn swap(&mut self, other: &mut dyn Any) {
+        std::mem::swap(self, other.downcast_mut().expect("the other is of this variant"));
+    }
+
+    fn kinds(&self) -> Vec<KindLayout> {
+        let mut kinds = self.values.0.kinds();
+        kinds.push(self.records.layout());
+        for kind in NodeKind::ALL.iter().filter(|kind| kind.fixed_words().is_some()) {
+            let fields: Vec<_> =
+                kind.fields().iter().map(|field| (field.name, field.width())).collect();
+            kinds.extend(L::Nodes::<u8, T::Link>::layout(kind.name(), &fields));
+        }
+        kinds
+    }
+}

@@ -1,0 +1,39 @@
+//! Every limit on input. Each lies well above real use, and `docs/inputs.md` lists them all.
+
+/// Bytes in one input, after decompression. Every offset into an input fits in 32 bits.
+pub const INPUT_BYTES: u64 = u32::MAX as u64;
+
+/// How many times larger compressed data may become. Real modules stay under 30.
+pub const EXPANSION: u64 = 200;
+
+/// Bytes that may be decompressed before [`EXPANSION`] applies.
+pub const EXPANSION_GRACE_BYTES: u64 = 64 << 20;
+
+/// Containers within one another: an object in an archive in a gzip file makes three.
+pub const CONTAINER_DEPTH: u32 = 8;
+
+/// Types, constants or inline metadata within one another, wherever code recurses to follow them.
+pub const NESTING: u32 = 256;
+
+/// Bits in an integer type, which is LLVM's own limit.
+pub const INTEGER_BITS: u32 = 1 << 23;
+
+/// Fields in one bitcode abbreviation. A field may take no bits, so only this bounds a record's
+/// cost.
+pub const ABBREVIATION_FIELDS: u64 = 128;
+
+/// Parameters of one function or call that may have attributes in bitcode.
+pub const ATTRIBUTED_PARAMETERS: u32 = 1 << 16;
+
+/// The oldest major version of LLVM whose bitcode is read.
+pub const OLDEST_LLVM: u32 = 15;
+
+/// The newest major version of LLVM whose bitcode is read.
+pub const NEWEST_LLVM: u32 = 22;
+
+/// Entries, or bytes of an arena, in any one store. Ids have 32 bits; the half that is left over
+/// takes what is added between two checks.
+pub const IDS: usize = 1 << 31;
+
+/// Elements in a `splat` of a fixed vector, which is held written out.
+pub const SPLAT_ELEMENTS: u32 = 1 << 20;

@@ -1,0 +1,58 @@
+//! Lookups in a table of any size, to see how each table scales.
+
+use std::sync::LazyLock;
+
+use irweigh_core::Requests;
+
+use crate::workloads::{AnyIr, Run};
+
+const LOOKUPS: usize = 100_000;
+
+/// The tables of the variants in this build.
+pub fn tables() -> &'static [&'static str] {
+    static TABLES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let mut tables: Vec<_> = crate::all().iter().map(|variant| variant.table()).collect();
+        tables.sort_unstable();
+        tables.dedup();
+        tables
+    });
+    &TABLES
+}
+
+/// Hits, at random, in a table of `entries` integer constants. The layout is `tagged` where the
+/// build has it with this table, so that only the table differs.
+pub fn sweep(table: &str, entries: usize) -> Option<Box<dyn Run>> {
+    let with_table = crate::all().iter().filter(|variant| variant.table() == table);
+    let mut ir = with_table.min_by_key(|variant| variant.layout() != "tagged")?.empty().any_ir;
+    let entries = entries.max(1) as u64;
+    for first in (0..entries).step_by(LOOKUPS) {
+        ir.replay(&Requests::integers((first..entries).take(LOOKUPS).map(scatter)));
+    }
+
+    let random = fastrand::Rng::with_seed(1);
+    Some(Box::new(Sweep { ir, entries, random, requests: Requests::default() }))
+}
+
+struct Sweep {
+    ir: Box<dyn AnyIr>,
+    entries: u64,
+    random: fastrand::Rng,
+    requests: Requests,
+}
+
+impl Run for Sweep {
+    /// Other keys each time, or a second run would find the first one's in the cache.
+    fn reset(&mut self) {
+        let keys = (0..LOOKUPS).map(|_| scatter(self.random.u64(..self.entries)));
+        self.requests = Requests::integers(keys);
+    }
+
+    fn run(&mut self) -> u64 {
+        self.ir.replay(&self.requests)
+    }
+}
+
+/// A different number for each index, in no order that a table could gain from.
+fn scatter(index: u64) -> u64 {
+    index.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

@@ -1,0 +1,95 @@
+//! An IR of any variant, with the hot loops of the workloads compiled for that variant.
+
+use irweigh_core::{Invalid, Ir, Requests, Storage, ValueId};
+
+use super::lookups::Recording;
+use super::{edits, walks};
+
+/// An IR in one of the variants.
+pub struct Loaded {
+    pub(crate) any_ir: Box<dyn AnyIr>,
+    /// The requests of a load that no lookup workload has taken yet.
+    pub(super) recording: Recording,
+}
+
+impl Loaded {
+    pub(crate) fn new(any_ir: Box<dyn AnyIr>) -> Self {
+        Self { any_ir, recording: Recording::default() }
+    }
+
+    /// The IR.
+    pub fn ir(&self) -> &Ir {
+        self.any_ir.ir()
+    }
+
+    /// The IR, to edit.
+    pub fn ir_mut(&mut self) -> &mut Ir {
+        self.any_ir.ir_mut()
+    }
+
+    /// Frees what the lookup workloads have kept for one another, so that only the IR is left.
+    pub fn discard_recording(&mut self) {
+        self.recording = Recording::default();
+    }
+}
+
+/// One virtual call leads into a whole workload, within which nothing is virtual but what the
+/// layout makes so. Only `churn` also goes through `ir_mut`, to clone whole functions.
+pub(crate) trait AnyIr {
+    fn ir(&self) -> &Ir;
+    fn ir_mut(&mut self) -> &mut Ir;
+    fn empty(&self) -> Box<dyn AnyIr>;
+    fn replay(&mut self, requests: &Requests) -> u64;
+    fn walk(&self) -> u64;
+    fn walk_uses(&self) -> u64;
+    fn successors(&self) -> u64;
+    fn clone_instructions(&mut self) -> Result<u64, Invalid>;
+    fn replace_uses(&mut self, pairs: &[(ValueId, ValueId)]) -> Result<(), Invalid>;
+    fn churn(&mut self, function: ValueId, churn: &mut edits::Churn) -> Result<(), Invalid>;
+}
+
+impl<S: Storage> AnyIr for Ir<S>
+where
+    Self: Default,
+{
+    fn ir(&self) -> &Ir {
+        self
+    }
+
+    fn ir_mut(&mut self) -> &mut Ir {
+        self
+    }
+
+    fn empty(&self) -> Box<dyn AnyIr> {
+        Box::<Self>::default()
+    }
+
+    fn replay(&mut self, requests: &Requests) -> u64 {
+        std::hint::black_box(Ir::replay(self, requests));
+        requests.count()
+    }
+
+    fn walk(&self) -> u64 {
+        walks::instructions(self)
+    }
+
+    fn walk_uses(&self) -> u64 {
+        walks::uses(self)
+    }
+
+    fn successors(&self) -> u64 {
+        walks::successors(self)
+    }
+
+    fn clone_instructions(&mut self) -> Result<u64, Invalid> {
+        edits::clone_instructions(self)
+    }
+
+    fn replace_uses(&mut self, pairs: &[(ValueId, ValueId)]) -> Result<(), Invalid> {
+        edits::replace_uses(self, pairs)
+    }
+
+    fn churn(&mut self, function: ValueId, churn: &mut edits::Churn) -> Result<(), Invalid> {
+        churn.instructions(self, function)
+    }
+}
