@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use super::edit::LARGE;
+use super::expansion::OPERAND_BYTES;
 use super::{Ir, Type};
 use crate::storage::Storage;
 use crate::support::{Invalid, limits, require};
@@ -146,6 +148,9 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline]
     pub(super) fn intern_aggregate(&mut self, ty: TypeId, elements: &[ValueId]) -> ValueId {
+        if elements.len() >= LARGE && self.large_aggregates.is_some() {
+            return self.intern_large_aggregate(ty, elements);
+        }
         self.store.intern_value(&Shape::of(Kind::Aggregate, ty), elements)
     }
 
@@ -221,6 +226,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             }
             _ => {
                 require(len <= limits::SPLAT_ELEMENTS, "the splat has more than 1048576 elements")?;
+                self.expand(len as usize * OPERAND_BYTES)?;
                 self.aggregate(ty, &SmallVec::<[ValueId; 64]>::from_elem(value, len as usize))
             }
         }

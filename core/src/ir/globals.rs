@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::expansion::VALUE_BYTES;
 use super::{Ir, Type};
 use crate::storage::Storage;
 use crate::support::hash::hash_bytes;
@@ -86,6 +87,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
         let parameters = self.signature(shape.element).filter(|_| shape.kind == Kind::Function);
         let parameters = parameters.map_or(0, |signature| signature.parameters.len());
+        // In bitcode, globals share their signatures, and their names may overlap.
+        self.expand(name.len() + parameters * VALUE_BYTES)?;
         self.make_room(1 + name.len() + parameters)?;
         let global = self.store.create(&shape, &[]);
         let name = self.intern(name);

@@ -5,9 +5,11 @@ mod build;
 mod constants;
 pub(crate) mod data_layout;
 mod edit;
+pub(crate) mod expansion;
 mod globals;
 mod metadata;
 mod module;
+mod named_metadata;
 mod numbers;
 mod records;
 mod requests;
@@ -24,6 +26,7 @@ pub(crate) use globals::{FunctionParts, GlobalExtras};
 pub use metadata::Attachment;
 pub(crate) use metadata::Metadata;
 pub(crate) use module::{Comdat, Module, Selection};
+pub(crate) use named_metadata::NamedNodes;
 pub(crate) use records::{Assignment, DebugRecord, RecordKind};
 pub use requests::{KeyClass, Requests};
 pub use types::{Signature, Struct, Type};
@@ -32,9 +35,8 @@ pub use weigh::ValueCounts;
 
 use crate::storage::table::Table;
 use crate::storage::{Layout, Pools, Storage, Variant};
-use crate::support::hash::{Map, Set};
 use crate::support::{BitSet, Invalid, limits, require};
-use crate::vocabulary::{ListId, MetadataId, StrId};
+use crate::vocabulary::{ListId, StrId};
 
 /// How many values, operands or words may be added between two looks at the range of the ids.
 const ITEMS_BETWEEN_CHECKS: usize = 1 << 12;
@@ -59,8 +61,13 @@ pub struct Ir<S: ?Sized = dyn Storage> {
     pub(crate) named_by_metadata: BitSet,
     /// Whether any metadata has been merged into other metadata.
     pub(crate) has_forwards: bool,
-    /// For each value as metadata, the nodes that hold it. Built when an edit first needs it.
-    pub(crate) holders: Option<Map<MetadataId, Set<MetadataId>>>,
+    /// Built when an edit first needs them.
+    holders: Option<Box<edit::Holders>>,
+    large_aggregates: Option<Box<edit::LargeAggregates>>,
+    /// Whether nodes wait to be uniqued again, until `updating_metadata_once` ends.
+    defers_holders: bool,
+    /// What the input that is being read may still gain by being written out.
+    expansion_room: u64,
     /// Values and nodes that may be made before the next look at the range of the ids.
     unchecked_room: u32,
     pub(crate) id_limit: usize,
@@ -88,6 +95,9 @@ impl<S> Ir<S> {
             named_by_metadata: BitSet::default(),
             has_forwards: false,
             holders: None,
+            large_aggregates: None,
+            defers_holders: false,
+            expansion_room: expansion::UNLIMITED,
             unchecked_room: 0,
             id_limit: limits::IDS,
             scratch: Vec::new(),
@@ -106,7 +116,7 @@ impl Ir {
             };
         }
         swap!(modules scopes sized_types member_types named_by_metadata has_forwards holders
-            unchecked_room id_limit scratch);
+            large_aggregates defers_holders expansion_room unchecked_room id_limit scratch);
     }
 }
 

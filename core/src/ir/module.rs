@@ -5,9 +5,7 @@ use irweigh_subject::{Group, Ledger};
 
 use super::Ir;
 use crate::storage::{Storage, account_table};
-use crate::vocabulary::{
-    ComdatId, ListId, MetadataId, ModuleId, StrId, TypeId, ValueId, keywords, narrow,
-};
+use crate::vocabulary::{ComdatId, ListId, ModuleId, StrId, TypeId, ValueId, keywords, narrow};
 
 keywords! {
     /// How the linker chooses among comdats of one name.
@@ -37,7 +35,7 @@ pub(crate) struct Module {
     pub(crate) structs: Vec<TypeId>,
     pub(crate) comdats: Vec<Comdat>,
     /// Each name with its list of nodes.
-    named_metadata: Vec<(StrId, ListId)>,
+    pub(super) named_metadata: Vec<(StrId, ListId)>,
     /// The first variable, function, alias and indirect function.
     pub(super) heads: [Option<ValueId>; 4],
     /// The globals that have a name, hashed by it.
@@ -90,35 +88,5 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[inline]
     pub(crate) fn module_mut(&mut self, id: ModuleId) -> &mut Module {
         &mut self.modules[id.0 as usize]
-    }
-
-    /// Adds nodes to the end of a module's named metadata, which is made if the name is new.
-    pub(crate) fn add_named_metadata(
-        &mut self,
-        module: ModuleId,
-        name: StrId,
-        nodes: &[MetadataId],
-    ) {
-        let named = &mut self.module_mut(module).named_metadata;
-        let at = named.iter().position(|entry| entry.0 == name).unwrap_or_else(|| {
-            named.push((name, ListId::EMPTY));
-            named.len() - 1
-        });
-        let old = named[at].1;
-        let list = self.with_scratch(|ir, words| {
-            words.extend_from_slice(ir.list(old));
-            words.extend_from_slice(bytemuck::cast_slice(nodes));
-            ir.intern_list(words)
-        });
-        self.module_mut(module).named_metadata[at].1 = list;
-    }
-
-    /// A module's named metadata: each name with its nodes.
-    pub(crate) fn named_metadata(
-        &self,
-        module: ModuleId,
-    ) -> impl Iterator<Item = (StrId, impl Iterator<Item = MetadataId> + '_)> + '_ {
-        let nodes = |list| self.list(list).iter().filter_map(|&raw| self.resolve(raw));
-        self.module(module).named_metadata.iter().map(move |&(name, list)| (name, nodes(list)))
     }
 }

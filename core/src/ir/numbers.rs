@@ -64,6 +64,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         bits: u32,
         limb: impl Fn(usize) -> u64,
     ) -> Result<ValueId, Invalid> {
+        self.expand(bits as usize / 8)?;
         self.make_room(bits as usize / 32)?;
         let list = self.with_scratch(|ir, words| {
             let word =

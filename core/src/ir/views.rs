@@ -4,8 +4,8 @@ use super::{Ir, Metadata};
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{
-    AttributeSetId, Flags, Kind, Linkage, MetadataId, ModuleId, Opcode, Predicate, Shape, TypeId,
-    Use, ValueId,
+    AttributeSetId, Flags, Kind, Linkage, MetadataId, ModuleId, Opcode, Predicate, Shape, StrId,
+    TypeId, Use, ValueId,
 };
 
 /// A `getelementptr`: an instruction or a constant expression.
@@ -111,6 +111,15 @@ impl Ir {
         self.name(callee).strip_prefix(b"llvm.")
     }
 
+    /// The text of a value of the kind [`Kind::InlineAsm`].
+    pub(crate) fn assembly_text(&self, assembly: ValueId) -> &[u8] {
+        self.string(StrId(self.list(self.shape(assembly).list)[0]))
+    }
+
+    pub(crate) fn is_named_by_metadata(&self, value: ValueId) -> bool {
+        self.named_by_metadata.contains(value.index())
+    }
+
     pub(crate) fn has_attribute(&self, set: AttributeSetId, kind: AttributeKind) -> bool {
         self.find_attribute(set, kind).is_some()
     }
@@ -130,10 +139,15 @@ impl Ir {
 
     /// Whether the module asks that the dynamic linker may override its exported definitions.
     pub(crate) fn has_semantic_interposition(&self, module: ModuleId) -> bool {
+        self.has_module_flag(module, b"SemanticInterposition")
+    }
+
+    /// Whether the module has a flag of this name that is not 0.
+    pub(crate) fn has_module_flag(&self, module: ModuleId, name: &[u8]) -> bool {
         let is_set = |flag| {
             let mut parts =
                 self.tuple_elements(flag).skip(1).flatten().map(|part| self.metadata(part));
-            matches!(parts.next(), Some(Metadata::String(key)) if self.string(key) == b"SemanticInterposition")
+            matches!(parts.next(), Some(Metadata::String(key)) if self.string(key) == name)
                 && !matches!(parts.next(), Some(Metadata::Value(value)) if self.is_null(value))
         };
         self.named_metadata(module)

@@ -43,16 +43,10 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
         self.named_by_metadata.account(ledger.row(Group::Values, "named-by-metadata marks"));
         if let Some(holders) = &self.holders {
-            let row = ledger.row(Group::Metadata, "holders of values");
-            row.count += holders.len() as u64;
-            for bytes in holders
-                .values()
-                .map(|nodes| nodes.allocation_size())
-                .chain([holders.allocation_size()])
-            {
-                row.add_blocks(bytes, 1, 0);
-                row.split.fields += bytes as u64;
-            }
+            holders.account(ledger.row(Group::Metadata, "holders of values"));
+        }
+        if let Some(large) = &self.large_aggregates {
+            large.account(ledger.row(Group::Tables, "large aggregate table"));
         }
         let row = ledger.row(Group::Other, "context");
         row.count += 1;

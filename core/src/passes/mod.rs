@@ -3,6 +3,7 @@
 //! Ids differ between layouts, so no pass lets their order, or that of a hash table, decide
 //! anything.
 
+mod assembly;
 mod debug_location;
 mod devirt;
 mod mergefunc;

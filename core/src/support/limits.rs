@@ -3,11 +3,21 @@
 /// Bytes in one input, after decompression. Every offset into an input fits in 32 bits.
 pub const INPUT_BYTES: u64 = u32::MAX as u64;
 
-/// How many times larger compressed data may become. Real modules stay under 30.
+/// How many times larger compressed data may become. Real modules stay under 30, but for the text
+/// of a large array that is mostly zeros.
 pub const EXPANSION: u64 = 200;
 
 /// Bytes that may be decompressed before [`EXPANSION`] applies.
-pub const EXPANSION_GRACE_BYTES: u64 = 64 << 20;
+pub const EXPANSION_GRACE_BYTES: u64 = 400 << 20;
+
+/// Bytes in a zstd window, which is the most that `zstd --long` makes.
+pub(crate) const ZSTD_WINDOW_BYTES: u64 = 1 << 31;
+
+/// Bytes that any input may gain when what it abbreviates, such as a `splat`, is written out.
+pub(crate) const WRITTEN_OUT_BYTES: u64 = 128 << 20;
+
+/// And more of them for each byte of the input.
+pub(crate) const WRITTEN_OUT_RATIO: u64 = 16;
 
 /// Containers within one another: an object in an archive in a gzip file makes three.
 pub const CONTAINER_DEPTH: u32 = 8;

@@ -80,6 +80,48 @@ fn only_a_fixed_table_and_a_fitting_target_make_a_call_direct() {
 }
 
 #[test]
+fn a_handler_of_faults_is_reached_from_any_point_of_any_call() {
+    assert_as_named(include_str!("faults.ll"));
+}
+
+#[test]
+fn every_handler_catches_faults_if_the_module_says_so() {
+    let flag = "!llvm.module.flags = !{!0}\n!0 = !{i32 2, !\"eh-asynch\", i32 1}";
+    let (ir, _) = devirtualized(&format!("{}{flag}", include_str!("faults.ll")));
+    assert_eq!(last_callee(&ir, "direct_cxx_handler"), "");
+}
+
+#[test]
+fn a_body_that_synchronises_is_believed_over_its_attributes() {
+    assert_as_named(include_str!("threads.ll"));
+}
+
+#[test]
+fn what_assembly_text_names_may_be_called_and_changed_there() {
+    assert_as_named(include_str!("assembly.ll"));
+}
+
+#[test]
+fn a_function_past_the_limit_on_memory_is_given_up_and_the_next_is_not() {
+    // Every edge knows of 256 cells, and within a loop every edge must be kept.
+    let long_function = |end: &str| {
+        let mut module = "define i32 @long(i1 %again) {\n%object = alloca ptr\n".to_owned();
+        module += "store ptr @birds, ptr %object\n";
+        (0..255).for_each(|at| {
+            writeln!(module, "%cell{at} = alloca i8 store i8 1, ptr %cell{at}").unwrap();
+        });
+        (0..20_000).for_each(|at| writeln!(module, "br label %b{at} b{at}:").unwrap());
+        let short =
+            format!("define i32 @short(ptr %object) {{ store ptr @cats, ptr %object {CALL} }}");
+        devirtualized(&format!("{module} {end} end: {CALL} }} {short}"))
+    };
+    assert_eq!(last_callee(&long_function("br label %end").0, "long"), "two");
+    let (ir, report) = long_function("br i1 %again, label %b0, label %end");
+    assert_eq!([last_callee(&ir, "long"), last_callee(&ir, "short")], ["", "four"]);
+    assert!(report.to_string().contains("1 kept: the function was given up"), "{report}");
+}
+
+#[test]
 fn the_loads_that_found_the_target_are_erased() {
     let (ir, _) = devirtualized(&format!(
         "define i32 @f(ptr %object) {{ store ptr @cats, ptr %object {CALL} }}"

@@ -219,9 +219,98 @@ fn semantic_interposition_makes_exported_functions_overridable() {
 }
 
 #[test]
-fn aliases_are_made_only_for_elf() {
-    let module = Module::merged(&format!("target triple = \"arm64-apple-macosx\"\n{LINKAGE}"));
-    assert_eq!(module.left_of("exported_unnamed"), Left::Thunk);
+fn aliases_are_made_for_elf_and_for_nothing_else() {
+    let left_for = |triple| {
+        Module::merged(&format!("target triple = \"{triple}\"\n{LINKAGE}"))
+            .left_of("exported_unnamed")
+    };
+    for elf in [
+        "x86_64-unknown-linux-gnu",
+        "thumbv7em-none-eabihf",
+        "aarch64-unknown-fuchsia",
+        "riscv32",
+        "x86_64-pc-solaris2.11",
+        "i686-pc-windows-elf",
+    ] {
+        assert_eq!(left_for(elf), Left::Alias, "{elf}");
+    }
+    for other in [
+        "arm64-apple-macosx14.0.0",
+        "thumbv7m-apple-none-macho",
+        "x86_64-pc-windows-msvc",
+        "x86_64-w64-mingw32",
+        "x86_64-unknown-uefi",
+        "powerpc64-ibm-aix7.2",
+        "wasm32-unknown-linux",
+        "nvptx64-nvidia-cuda",
+    ] {
+        assert_eq!(left_for(other), Left::Thunk, "{other}");
+    }
+}
+
+/// What is left of the second of two equal functions, each of which begins with `first_line`.
+fn left_of_twin(linkage: &str, first_line: &str, rest: &str) -> Left {
+    let body = format!(
+        "(i8 %x) unnamed_addr {{ {first_line} %y = mul i8 %x, 3 %z = add i8 %y, 1 ret i8 %z }}"
+    );
+    Module::merged(&format!("define i8 @one{body} define {linkage} i8 @twin{body} {rest}"))
+        .left_of("twin")
+}
+
+#[test]
+fn metadata_that_names_a_function_never_comes_to_name_an_alias() {
+    let profile = r#"!llvm.module.flags = !{!0}
+        !0 = !{i32 5, !"CG Profile", !{!{ptr @one, ptr @twin, i64 9}}}"#;
+    let callees = "define void @f(ptr %p) { call i8 %p(i8 0), !callees !{ptr @twin} ret void }";
+    assert_eq!(left_of_twin("weak", "", ""), Left::Alias);
+    assert_eq!(left_of_twin("weak", "", profile), Left::Thunk);
+    assert_eq!(left_of_twin("weak", "", callees), Left::Thunk);
+    // The metadata follows the calls to the function that stays.
+    assert_eq!(left_of_twin("", "", profile), Left::Alias);
+}
+
+#[test]
+fn a_function_that_assembly_text_names_stays() {
+    for text in ["jmp twin", "call twin@PLT", "bl _twin", ".quad .Ltwin", r"mov $twin, \25eax"] {
+        let inline = format!("define void @f() {{ call void asm \"{text}\", \"\"() ret void }}");
+        assert_eq!(left_of_twin("internal", "", &inline), Left::Body, "{text}");
+        assert_eq!(left_of_twin("private", "", &format!("module asm \"{text}\"")), Left::Body);
+    }
+    assert_eq!(left_of_twin("internal", "", "module asm \"jmp twins\""), Left::Nothing);
+}
+
+#[test]
+fn a_function_that_is_asked_for_its_own_frame_stays() {
+    for asks in [
+        "call ptr @llvm.eh.dwarf.cfa(i32 0)",
+        "call ptr @llvm.localaddress()",
+        "call i64 @llvm.read_register.i64(metadata !{!\"sp\"})",
+    ] {
+        assert_eq!(left_of_twin("internal", asks, ""), Left::Body, "{asks}");
+    }
+    let filter =
+        "define void @f(ptr %p) { call ptr @llvm.eh.recoverfp(ptr @twin, ptr %p) ret void }";
+    assert_eq!(left_of_twin("internal", "", filter), Left::Body);
+    assert_eq!(left_of_twin("internal", "call void @llvm.donothing()", ""), Left::Nothing);
+}
+
+#[test]
+fn a_tuple_of_merged_functions_is_stored_again_only_once() {
+    let mut source = String::from("@g = global i8 0, !all !0\n");
+    for at in 0..2000 {
+        source += &format!("define internal i32 @f{at}() {{ ret i32 {} }}\n", at / 2);
+    }
+    let list = |name: fn(i32) -> i32| {
+        let all: Vec<_> = (0..2000).map(|at| format!("ptr @f{}", name(at))).collect();
+        format!("!0 = !{{{}}}\n", all.join(", "))
+    };
+    source += &list(|at| at);
+    let bytes = |module: &Module| {
+        module.0.ledger().finish(|size| size).iter().map(|row| row.requested_bytes).sum::<u64>()
+    };
+    let merged = Module::merged(&source);
+    assert!(merged.text().ends_with(&list(|at| at / 2 * 2)));
+    assert!(bytes(&merged) < 4 * bytes(&Module::read(&source)));
 }
 
 #[test]

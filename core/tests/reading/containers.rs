@@ -105,6 +105,36 @@ fn containers_past_the_limits_are_refused() {
     assert_refused(eight_gibibytes, "200 times", "decompress");
 }
 
+/// A zstd frame with a window of `1 << window_log` bytes: the text, then runs of 128 KiB of spaces.
+fn zstd_frame(window_log: u8, text: &[u8], runs: usize) -> Vec<u8> {
+    let header = |size: usize, kind: usize, is_last: bool| {
+        (size << 3 | kind << 1 | usize::from(is_last)).to_le_bytes()[..3].to_vec()
+    };
+    let start = [0x28, 0xb5, 0x2f, 0xfd, 0, (window_log - 10) << 3];
+    let run = [header(128 << 10, 1, false), vec![b' ']].concat();
+    [&start, &*header(text.len(), 0, false), text, &run.repeat(runs), &header(0, 0, true)].concat()
+}
+
+#[test]
+fn text_that_compresses_a_thousandfold_is_unpacked() {
+    let text = b"@g = global i8 0";
+    let gzipped = [gzip(text), gzip(&[b' '; 1 << 20]).repeat(70)].concat();
+    for packed in [gzipped, zstd_frame(20, text, 70 * 8)] {
+        let input = Input::from_bytes("sparse.ll", packed).unwrap();
+        assert_eq!(input.size(), (text.len() + (70 << 20)) as u64);
+    }
+}
+
+#[test]
+fn the_longest_window_of_zstd_is_taken_and_a_longer_one_named() {
+    let frame = |window_log| zstd_frame(window_log, b"@g = global i8 0\n", 20);
+    let plain = Input::from_bytes("a", frame(20).repeat(2)).unwrap();
+    let long = Input::from_bytes("a", frame(31).repeat(2)).unwrap();
+    assert!(long.buffers()[0].bytes() == plain.buffers()[0].bytes());
+    assert_refused(frame(32), "limit of 2 GiB", "decompress");
+    assert_refused(zstd_frame(31, b"", 20_000), "200 times", "decompress");
+}
+
 #[test]
 fn a_folder_gives_its_modules_by_content() {
     let root = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("módulos 模块");

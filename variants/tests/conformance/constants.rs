@@ -1,6 +1,6 @@
 //! Uniquing, and what happens to constants when the globals in them change.
 
-use irweigh_core::{Kind, TypeId};
+use irweigh_core::{Ir, Kind, TypeId};
 
 use crate::{assert_is, assert_refused, global, on_each};
 
@@ -116,5 +116,43 @@ fn deeply_nested_constants_merge_and_die_without_recursion() {
         assert_eq!(ir.counts().values, values + 3000);
         ir.erase_global(b).unwrap();
         assert_eq!(ir.counts().values, values - 1);
+    });
+}
+
+/// Three tables that are long enough to be uniqued by a sum, and that differ in their last entry.
+fn long_tables(entry: &str, lasts: [&str; 3]) -> String {
+    let entries = format!("ptr {entry}, ").repeat(299);
+    let table = |(at, last)| format!("@t{at} = global [300 x ptr] [{entries}ptr {last}]\n");
+    let tables: String = lasts.into_iter().enumerate().map(table).collect();
+    format!("{tables}@a = global i8 0 @b = global i8 0 @c = global i8 0 @d = global i8 0")
+}
+
+#[test]
+fn a_large_aggregate_is_updated_merged_and_folded_as_a_small_one_is() {
+    on_each(&long_tables("@a", ["@a", "@b", "@c"]), |ir| {
+        let table = |ir: &Ir, name| ir.initializer(global(ir, name)).unwrap();
+        let third = table(ir, "t2");
+        ir.replace_all_uses_with(global(ir, "c"), global(ir, "d")).unwrap();
+        assert_eq!(table(ir, "t2"), third);
+        for name in ["t0", "t1", "t2"] {
+            let known = table(ir, name);
+            let elements: Vec<_> = ir.operands(known).collect();
+            assert_eq!(ir.aggregate(ir.type_of(known), &elements), Ok(known));
+        }
+
+        ir.replace_all_uses_with(global(ir, "a"), global(ir, "b")).unwrap();
+        assert_eq!(table(ir, "t0"), table(ir, "t1"));
+        assert_is(ir, &long_tables("@b", ["@b", "@b", "@d"]));
+
+        let null = ir.null(TypeId::PTR).unwrap();
+        ir.replace_all_uses_with(global(ir, "b"), null).unwrap();
+        assert_is(ir, &long_tables("null", ["null", "null", "@d"]));
+
+        let elements: Vec<_> = ir.operands(third).rev().collect();
+        let reversed = ir.aggregate(ir.type_of(third), &elements).unwrap();
+        assert_eq!(ir.aggregate(ir.type_of(third), &elements), Ok(reversed));
+        ir.destroy_constant(reversed).unwrap();
+        let again = ir.aggregate(ir.type_of(third), &elements).unwrap();
+        assert!(ir.operands(again).eq(elements));
     });
 }

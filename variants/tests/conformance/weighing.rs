@@ -44,10 +44,13 @@ fn every_variant_holds_every_fixture_alike_and_frees_it() {
 #[test]
 fn the_ledger_explains_large_tables_and_an_edited_module_to_the_byte() {
     let churn = Workload::from_name("churn").unwrap();
+    let replace_uses = Workload::from_name("replace-uses").unwrap();
+    let long_table = format!("@t = global [300 x ptr] [{}ptr null]", "ptr @t, ".repeat(299));
     for variant in all() {
-        for input in fixtures() {
+        for input in fixtures().into_iter().chain([crate::input(&long_table)]) {
             let (loaded, heap) = heap::growth(|| {
                 let mut loaded = variant.load(&input).unwrap();
+                replace_uses.prepare(&mut loaded, &input).unwrap().run();
                 churn.prepare(&mut loaded, &input).unwrap().run();
                 loaded
             });

@@ -46,6 +46,8 @@ impl Reader<'_> {
                 return Err(Error::new("an attribute list has two groups for one place"));
             }
         }
+        // The places between the groups are not in the file.
+        self.ir.expand(size_of_val(&*self.words))?;
         self.attribute_lists.push(self.ir.attribute_list(bytemuck::cast_slice(&self.words)));
         Ok(())
     }

@@ -6,6 +6,7 @@
 use super::Reader;
 use super::fields::unknown;
 use crate::ir::Position;
+use crate::ir::expansion::{OPERAND_BYTES, VALUE_BYTES};
 use crate::support::Error;
 use crate::support::hash::Map;
 use crate::vocabulary::{Kind, ListId, Opcode, Shape, TypeId, ValueId};
@@ -72,6 +73,8 @@ impl Reader<'_> {
         let numbers = numbers.to_vec();
         let operands = numbers.into_iter().map(|number| self.expand_into(block, number, made));
         let operands = operands.collect::<Result<Vec<_>, _>>()?;
+        // Every use gets instructions of its own, and an aggregate one for each element.
+        self.ir.expand(operands.len() * (VALUE_BYTES + OPERAND_BYTES))?;
         let id = if shape.kind == Kind::Aggregate {
             self.expand_aggregate(block, shape.ty, &operands)?
         } else {

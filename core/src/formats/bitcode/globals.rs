@@ -39,6 +39,7 @@ impl<'a> Reader<'a> {
         let code = fields.next()?;
         let selection = Selection::from_number(code.wrapping_sub(1));
         let selection = selection.ok_or_else(|| unknown("comdat selection", code))?;
+        self.ir.expand(self.ir.string(name).len())?;
         self.ir.module_mut(self.module).add_comdat(Comdat { name, selection });
         Ok(())
     }

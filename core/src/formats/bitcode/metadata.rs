@@ -205,7 +205,7 @@ impl Reader<'_> {
     fn named_nodes(&mut self, name: StrId, fields: Fields) -> Result<(), Error> {
         let nodes = fields.0.iter().map(|&number| self.require_node(number));
         let nodes = nodes.collect::<Result<SmallVec<[_; 32]>, _>>()?;
-        self.ir.add_named_metadata(self.module, name, &nodes);
+        self.named_nodes.add(name, &nodes);
         Ok(())
     }
 

@@ -28,7 +28,7 @@ mod stream;
 mod types;
 mod values;
 
-use crate::ir::Ir;
+use crate::ir::{Ir, NamedNodes};
 use crate::support::Error;
 use crate::vocabulary::{AttributeListId, ModuleId, TypeId, ValueId};
 use fields::Record;
@@ -41,6 +41,7 @@ pub(crate) fn read(bytes: &[u8], ir: &mut Ir) -> Result<(), Error> {
         reader.module_block(module.block).map_err(|error| {
             error.or_at(reader.stream.offset()).with_help(module.producer.help())
         })?;
+        reader.ir.set_named_metadata(reader.module, reader.named_nodes);
     }
     Ok(())
 }
@@ -69,6 +70,7 @@ struct Reader<'a> {
     values: values::Values,
     constants: constants::Composites,
     metadata: metadata::MetadataList,
+    named_nodes: NamedNodes,
     body: body::Body,
 
     operands: Vec<ValueId>,
@@ -93,6 +95,7 @@ impl<'a> Reader<'a> {
             values: Default::default(),
             constants: Default::default(),
             metadata: Default::default(),
+            named_nodes: Default::default(),
             body: Default::default(),
             operands: Vec::new(),
             words: Vec::new(),

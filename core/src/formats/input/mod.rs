@@ -60,6 +60,17 @@ impl Buffer {
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
+
+    fn read_into(&self, format: Format, ir: &mut Ir) -> Result<(), Error> {
+        let Self { name, bytes } = self;
+        let first_type = ir.type_bound();
+        match format {
+            Format::Bitcode => bitcode::read(bytes, ir).map_err(|error| error.in_file(name)),
+            Format::Text => crate::formats::text::read(bytes, ir)
+                .map_err(|error| plain_text::explain(error, name, bytes)),
+        }?;
+        ir.expand_types_from(first_type).map_err(|cause| Error::from(cause).in_file(name))
+    }
 }
 
 /// One file's content, ready to be read any number of times.
@@ -92,13 +103,9 @@ impl Input {
 
     /// Adds the input's modules to `ir`. After an error, `ir` is only fit to be dropped.
     pub fn read_into(&self, ir: &mut Ir) -> Result<(), Error> {
-        for Buffer { name, bytes } in &self.buffers {
-            match self.format {
-                Format::Bitcode => bitcode::read(bytes, ir).map_err(|error| error.in_file(name)),
-                Format::Text => crate::formats::text::read(bytes, ir)
-                    .map_err(|error| plain_text::explain(error, name, bytes)),
-            }?;
-        }
+        ir.limiting_expansion(self.size(), |ir| {
+            self.buffers.iter().try_for_each(|buffer| buffer.read_into(self.format, ir))
+        })?;
         ir.shrink_to_fit();
         Ok(())
     }

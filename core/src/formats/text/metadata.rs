@@ -7,6 +7,7 @@
 
 use super::outline::NodeSlot;
 use super::{Located, Reader, Result, check};
+use crate::ir::NamedNodes;
 use crate::support::Error;
 use crate::vocabulary::schema::dwarf;
 use crate::vocabulary::schema::metadata::NodeKind;
@@ -84,7 +85,7 @@ impl Reader<'_, '_> {
     }
 
     /// `!name = !{!0, !1}`
-    pub(super) fn named_metadata(&mut self) -> Result<()> {
+    pub(super) fn named_metadata(&mut self, named: &mut NamedNodes) -> Result<()> {
         let name = self.ir.intern(&self.text.metadata_name());
         b"=!{".iter().try_for_each(|&sign| self.text.expect(sign))?;
         let mut nodes = Vec::new();
@@ -92,7 +93,7 @@ impl Reader<'_, '_> {
         while self.text.next_item(b'}', &mut first)? {
             nodes.push(self.node()?);
         }
-        self.ir.add_named_metadata(self.module, name, &nodes);
+        named.add(name, &nodes);
         Ok(())
     }
 

@@ -37,7 +37,7 @@ use outline::{NodeSlot, Outline, Span};
 use scanner::Scanner;
 
 use crate::formats::syntax::AddressSpaces;
-use crate::ir::{Attachment, Attribute, DebugRecord, Ir};
+use crate::ir::{Attachment, Attribute, DebugRecord, Ir, NamedNodes};
 use crate::support::hash::Map;
 use crate::support::{Error, Invalid, limits};
 use crate::vocabulary::{AttributeSetId, ComdatId, MetadataId, ModuleId, StrId, TypeId, ValueId};
@@ -72,7 +72,9 @@ pub(crate) fn read(source: &[u8], ir: &mut Ir) -> Result<()> {
     reader.each(&outline.attribute_groups, Reader::attribute_group)?;
     let headers = reader.declare_globals(&outline.globals)?;
     reader.numbered_nodes()?;
-    reader.each(&outline.named_metadata, Reader::named_metadata)?;
+    let mut named = NamedNodes::default();
+    reader.each(&outline.named_metadata, |reader| reader.named_metadata(&mut named))?;
+    reader.ir.set_named_metadata(reader.module, named);
     reader.complete_globals(&headers)?;
     if outline.has_summary && outline.globals.is_empty() {
         // LLVM takes such a file for an index, which holds no module.

@@ -6,14 +6,52 @@
 //! again. LLVM keeps a use map on every cell for this. Here the holders are found by one pass over
 //! the metadata, the first time that they are needed, and kept up to date from then on.
 
-use crate::ir::Ir;
+use irweigh_subject::Row;
+
+use crate::ir::{Ir, Metadata};
 use crate::storage::Storage;
 use crate::storage::tags::md;
-use crate::support::hash::Map;
+use crate::support::hash::{Map, Set};
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Kind, MetadataId, MetadataIndex, Shape, TypeId, ValueId, narrow};
 
+#[derive(Default)]
+pub(in crate::ir) struct Holders {
+    /// For each cell, the nodes that hold it.
+    of_cell: Map<MetadataId, Set<MetadataId>>,
+    /// Nodes that hold a cell that forwards, and have yet to be uniqued again.
+    outdated: Set<MetadataId>,
+}
+
+impl Holders {
+    pub(in crate::ir) fn account(&self, row: &mut Row) {
+        row.count += self.of_cell.len() as u64;
+        let sets = self.of_cell.values().chain([&self.outdated]).map(Set::allocation_size);
+        for bytes in sets.chain([self.of_cell.allocation_size(), size_of::<Self>()]) {
+            row.add_blocks(bytes, 1, 0);
+            row.split.fields += bytes as u64;
+        }
+    }
+}
+
 impl<S: Storage + ?Sized> Ir<S> {
+    /// Runs edits that replace many values. A node that lists them is uniqued again once, at the
+    /// end, and not once for each. Meanwhile it reads as it should, through the forwards.
+    pub(crate) fn updating_metadata_once<T>(&mut self, edits: impl FnOnce(&mut Self) -> T) -> T {
+        self.defers_holders = true;
+        let outcome = edits(self);
+        self.defers_holders = false;
+        self.update_outdated_holders();
+        outcome
+    }
+
+    fn update_outdated_holders(&mut self) {
+        let Some(holders) = &mut self.holders else { return };
+        for holder in in_order(std::mem::take(&mut holders.outdated)) {
+            self.update_holder(holder, None);
+        }
+    }
+
     #[inline]
     pub(super) fn follow_replacement(&mut self, old: ValueId, new: ValueId) {
         if self.named_by_metadata.contains(old.index()) {
@@ -32,6 +70,10 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     #[inline(never)]
     fn move_cell(&mut self, old: ValueId, new: ValueId, erased: bool) {
+        if erased && self.kind(old).is_constant() {
+            // An outdated node may hold the cell through a forward, and is to lose it too.
+            self.update_outdated_holders();
+        }
         self.named_by_metadata.remove(old.index());
         let Some(index) = self.store.find_metadata(md::VALUE, &[old.raw()]) else { return };
         let cell = MetadataId::from_index(index);
@@ -45,17 +87,20 @@ impl<S: Storage + ?Sized> Ir<S> {
             self.store.intern_metadata(md::VALUE, &[new.raw()], Some(index));
             return;
         }
-        let mut holders: Vec<MetadataId> =
-            self.holders().remove(&cell).into_iter().flatten().collect();
-        // Of two holders that become equal the later one yields, in every layout alike.
-        holders.sort_unstable();
+        let holders = in_order(self.holders().of_cell.remove(&cell).unwrap_or_default());
         let target = MetadataId::from_index(
             other.unwrap_or_else(|| self.store.intern_metadata(md::VALUE, &[new.raw()], None)),
         );
         self.store.withdraw_metadata(index);
         self.merge(cell, target);
         for holder in holders {
-            self.update_holder(holder, cell, target, erased);
+            let is_list =
+                matches!(self.metadata(holder), Metadata::Node { kind: NodeKind::DIArgList, .. });
+            if self.defers_holders && !erased && !is_list {
+                self.holders().outdated.insert(holder);
+            } else {
+                self.update_holder(holder, Some(cell).filter(|_| erased && !is_list));
+            }
         }
     }
 
@@ -71,21 +116,15 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    fn update_holder(
-        &mut self,
-        holder: MetadataId,
-        cell: MetadataId,
-        target: MetadataId,
-        erased: bool,
-    ) {
+    /// Stores a node again, with its forwards followed and with `null` in place of a `lost` cell.
+    fn update_holder(&mut self, holder: MetadataId, lost: Option<MetadataId>) {
         let index = holder.index().expect("a holder is a node");
         let mut words = Vec::new();
         let tag = self.store.metadata_words(index, &mut words);
         let Some(kind) = md::kind(tag) else { return };
-        let new = if erased && kind != NodeKind::DIArgList { 0 } else { target.raw() };
         for (at, word) in words.iter_mut().enumerate() {
-            if *word == cell.raw() && kind.is_reference(at) {
-                *word = new;
+            if MetadataId::from_raw(*word) == lost && kind.is_reference(at) {
+                *word = 0;
             }
         }
         let was_distinct = tag & md::DISTINCT != 0;
@@ -95,7 +134,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         // LLVM's rules: a node that loses a value or meets its equal becomes distinct, so that the
         // change spreads no further. A list of arguments cannot be distinct, and merges.
         let list = kind == NodeKind::DIArgList;
-        let stored = self.store_node(Some(index), kind, was_distinct || (erased && !list), &words);
+        let stored = self.store_node(Some(index), kind, was_distinct || lost.is_some(), &words);
         if stored != holder && list {
             self.merge(holder, stored);
         } else if stored != holder {
@@ -103,9 +142,9 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    fn holders(&mut self) -> &mut Map<MetadataId, crate::support::hash::Set<MetadataId>> {
+    fn holders(&mut self) -> &mut Holders {
         if self.holders.is_none() {
-            self.holders = Some(Map::default());
+            self.holders = Some(Box::default());
             let mut words = Vec::new();
             for index in (1..narrow(self.metadata_bound())).filter_map(MetadataIndex::from_raw) {
                 // There are as many locations as instructions, and none holds a value.
@@ -131,8 +170,15 @@ impl<S: Storage + ?Sized> Ir<S> {
                 && self.store.metadata_tag(index) == md::VALUE
                 && self.named_by_metadata.contains(self.store.metadata_word(index) as usize)
             {
-                holders.entry(cell).or_default().insert(node);
+                holders.of_cell.entry(cell).or_default().insert(node);
             }
         }
     }
+}
+
+/// Of two holders that become equal the later one yields, in every layout alike.
+fn in_order(holders: Set<MetadataId>) -> Vec<MetadataId> {
+    let mut holders = Vec::from_iter(holders);
+    holders.sort_unstable();
+    holders
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::LARGE;
 use crate::ir::Ir;
 use crate::storage::Storage;
 use crate::support::hash::Set;
@@ -142,9 +143,7 @@ impl<S: Storage + ?Sized> Ir<S> {
                 match self.store.operand_change(operand.user) {
                     OperandChange::InPlace => self.store.set_operand(operand, new),
                     change => {
-                        if let Some(equal) =
-                            self.handle_operand_change(operand.user, change, old, new)
-                        {
+                        if let Some(equal) = self.handle_operand_change(operand, change, new) {
                             waiting.push((old, new));
                             old = operand.user;
                             new = equal;
@@ -164,11 +163,15 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// one is returned; this one is then out of the table, and the caller replaces and destroys it.
     fn handle_operand_change(
         &mut self,
-        constant: ValueId,
+        operand: Use,
         change: OperandChange,
-        old: ValueId,
         new: ValueId,
     ) -> Option<ValueId> {
+        let constant = operand.user;
+        if change == OperandChange::Refold && self.operand_count(constant) as usize >= LARGE {
+            return self.change_large_aggregate(operand, new);
+        }
+        let old = self.store.operand(operand);
         let shape = self.shape(constant);
         let mut operands: Operands = self.operands(constant).collect();
         self.store.withdraw_value(constant, &shape, &operands);
@@ -249,8 +252,10 @@ impl<S: Storage + ?Sized> Ir<S> {
                 continue;
             }
             stack.pop();
-            let operands: Operands = self.operands(top).collect();
-            self.store.withdraw_value(top, &self.shape(top), &operands);
+            if !self.withdraw_large_aggregate(top) {
+                let operands: Operands = self.operands(top).collect();
+                self.store.withdraw_value(top, &self.shape(top), &operands);
+            }
             self.discard(top);
         }
     }

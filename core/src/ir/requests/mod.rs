@@ -7,7 +7,7 @@ use crate::storage::tags::md;
 use crate::storage::{Pools, Storage};
 use crate::support::hash::Map;
 use crate::vocabulary::schema::metadata::NodeKind;
-use crate::vocabulary::{Kind, MetadataId, Shape, TypeId, ValueId, narrow};
+use crate::vocabulary::{Kind, MetadataId, TypeId, ValueId, narrow};
 
 /// A class of keys. Simple keys and aggregates may want different tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +95,7 @@ impl<S: Storage + ?Sized> Ir<S> {
                 KeyClass::Aggregates => {
                     let own;
                     (own, elements) = elements.split_at(key[1] as usize);
-                    self.store.intern_value(&Shape::of(Kind::Aggregate, TypeId(key[0])), own).raw()
+                    self.intern_aggregate(TypeId(key[0]), own).raw()
                 }
                 KeyClass::Metadata => {
                     self.store.intern_metadata(key[0] as u8, &key[1..], None).raw()

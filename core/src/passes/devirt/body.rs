@@ -193,6 +193,15 @@ pub(super) struct Body {
     pub(super) calls: Vec<Call>,
     /// For each slot, the last block that uses it.
     pub(super) last_uses: Vec<usize>,
+    /// Whether each `invoke` may reach its handler, even if its callee throws nothing.
+    pub(super) catches_faults: bool,
     /// The global variables that it loads from by name.
     pub(super) variables: Vec<Object>,
+}
+
+impl Body {
+    /// What a run has to set up, however little of the function it then visits.
+    pub(super) fn size(&self) -> usize {
+        self.last_uses.len() + self.blocks.len() + self.edges.len() + self.calls.len()
+    }
 }

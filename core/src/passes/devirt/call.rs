@@ -41,7 +41,7 @@ impl Run<'_, '_> {
             && program.fits(&site, function)
         {
             is_followed = program.is_defined(function) && !has_meaningful_bundle(program.ir, &site);
-            sharper = Some(Promises::of(program.ir, &site, Some(function)));
+            sharper = Some(Promises::of(program, &site, Some(function)));
         }
         let promises = sharper.as_ref().unwrap_or(&call.promises);
         let catches = catches && promises.unwinds;
@@ -71,6 +71,17 @@ impl Run<'_, '_> {
         let unwound = catches.then(|| memory.clone());
         self.set_results(call, promises, returned(call, promises, &arguments).as_slice(), memory);
         (true, unwound)
+    }
+
+    /// The memory that a handler finds if the call faults. That may be at any of its instructions,
+    /// so neither its attributes nor the state in which it ends can be believed.
+    pub(super) fn memory_after_fault(&self, index: usize, memory: &Memory) -> Memory {
+        let mut memory = memory.clone();
+        for argument in &self.body.calls[index].arguments {
+            memory.escape(self.get(argument.operand, &memory));
+        }
+        memory.clobber();
+        memory
     }
 
     fn set_results(

@@ -33,7 +33,7 @@ impl Body {
         let mut lowering = Lowering {
             program,
             ir,
-            body: Self::default(),
+            body: Self { catches_faults: program.catches_faults(function), ..Self::default() },
             slots: Map::default(),
             position: 0,
             is_refused,

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::limits;
 use super::memory::{Cell, Memory, Validity};
 use super::value::{Object, Origin, Pointer, Value};
 
@@ -11,6 +12,12 @@ use super::value::{Object, Origin, Pointer, Value};
 pub(super) struct State {
     pub(super) values: Vec<Value>,
     pub(super) memory: Memory,
+}
+
+impl State {
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.values) + self.memory.bytes()
+    }
 }
 
 /// What holds different pointers on different paths.
@@ -27,7 +34,7 @@ type Values = SmallVec<[Value; 4]>;
 pub(super) trait Naming {
     fn name(&mut self, meeting: Meeting, origin: Origin) -> Object;
 
-    /// Whether no value that is used from here on points to the object.
+    /// Whether no value that is used from here on points to this allocation.
     fn is_spent(&self, object: Object) -> bool;
 }
 
@@ -96,6 +103,9 @@ impl Join<'_, '_> {
     /// A new object for pointers whose objects have something in common. A null among them is never
     /// loaded from, so it agrees with anything.
     fn merge(&mut self, meeting: Meeting, values: &[Value]) -> Option<Value> {
+        if values.len() > limits::MERGED_PATHS {
+            return None;
+        }
         let mut sides = SmallVec::<[Side<'_>; 4]>::new();
         for (state, &value) in self.states.iter().zip(values) {
             if value != Value::Null {

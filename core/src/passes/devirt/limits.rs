@@ -47,3 +47,21 @@ pub(super) const SHORT_RUNS_STEPS: usize = 2000;
 
 /// Steps for each instruction of the module, after which no new call is followed.
 pub(super) const STEPS_PER_INSTRUCTION: usize = 12;
+
+/// Paths whose different pointers may get one new name where they meet. The work is their square.
+pub(super) const MERGED_PATHS: usize = 256;
+
+/// Bytes of what is known of memory at one point. Every edge copies them.
+pub(super) const STATE_BYTES: usize = 32 << 10;
+
+/// Bytes on the edges of all unfinished runs. The run that would pass it is given up.
+pub(super) const EDGE_BYTES: usize = 128 << 20;
+
+/// Bytes that finished runs may keep in any module, before no new call is followed.
+pub(super) const FREE_RECORD_BYTES: usize = 128 << 20;
+
+/// And more of them for each instruction of the module.
+pub(super) const RECORD_BYTES_PER_INSTRUCTION: usize = 256;
+
+/// Slots, blocks, edges and calls that runs may set up for each step that they are allowed.
+pub(super) const SET_UP_PER_STEP: usize = 4;

@@ -6,6 +6,7 @@ use super::limits;
 use super::promises::{Promises, has_meaningful_bundle};
 use super::report::Reason;
 use super::scalar::{Class, Scalar};
+use super::synchronisation::orders_memory;
 use super::value::{Origin, Value};
 use crate::ir::{CallSite, Ir};
 use crate::vocabulary::schema::attribute::AttributeKind;
@@ -141,7 +142,7 @@ impl Lowering<'_> {
                 let size = Operand::Known(size.map_or(Value::Unknown, Value::Integer));
                 self.push(Step::Overwrite { address, size });
             }
-            if ordering > Ordering::Monotonic {
+            if orders_memory(ir, id) {
                 self.push(Step::Clobber);
             }
             self.name(id);
@@ -263,7 +264,6 @@ impl Lowering<'_> {
             || [&b"eh.sjlj."[..], b"seh.", b"coro.suspend"]
                 .iter()
                 .any(|it| intrinsic.starts_with(it));
-        let function = function.filter(|&function| program.fits(call, function));
         for operand in ir.operands(call.id).skip(1 + call.argument_count as usize) {
             self.escape(operand);
         }
@@ -283,8 +283,9 @@ impl Lowering<'_> {
             arguments: arguments.into(),
             slot: self.slot(call.id),
             results: self.scalars(call.shape.ty),
-            promises: Promises::of(ir, call, function),
-            is_followed: function.is_some_and(|it| program.is_defined(it))
+            promises: Promises::of(program, call, function),
+            is_followed: function
+                .is_some_and(|it| program.fits(call, it) && program.is_defined(it))
                 && !has_meaningful_bundle(ir, call),
         };
         self.body.calls.push(lowered);

@@ -147,6 +147,15 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    /// What it has on the heap.
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&*self.cells)
+            + size_of_val(&*self.private.0)
+            + size_of_val(&*self.hidden)
+            + size_of_val(&*self.equal)
+            + size_of_val(&*self.written)
+    }
+
     fn range_of(&self, object: Object) -> Range<usize> {
         let start = self.cells.partition_point(|cell| cell.object < object);
         start..start + self.cells[start..].iter().take_while(|cell| cell.object == object).count()
@@ -221,8 +230,11 @@ impl Memory {
     /// What a load reads, if that is known. `grouped` is its `!invariant.group`.
     pub(super) fn load(&self, from: Pointer, size: u8, grouped: bool) -> Option<Value> {
         let applies = |cell: &&Cell| {
-            (Some(cell.offset), cell.size) == (from.offset, size)
-                && !matches!(cell.validity, Validity::Group(group) if !grouped || from.group != Some(group))
+            let is_in_group = match cell.validity {
+                Validity::Group(group) => grouped && from.group == Some(group),
+                _ => true,
+            };
+            Some(cell.offset) == from.offset && cell.size == size && is_in_group
         };
         // All of them are true, but a symbol says the least.
         let values = self.cells_of(from.object).iter().filter(applies).map(|cell| cell.value);

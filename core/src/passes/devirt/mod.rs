@@ -11,6 +11,7 @@ mod body;
 mod boundary;
 mod call;
 mod callers;
+mod edges;
 mod flow;
 mod join;
 mod limits;
@@ -25,15 +26,18 @@ mod run;
 mod scalar;
 mod solver;
 mod step;
+mod synchronisation;
 mod value;
 mod verdict;
 
 pub(super) use report::Report;
 
+use super::assembly;
 use crate::ir::Ir;
 use crate::support::Invalid;
-use crate::support::hash::Map;
+use crate::support::hash::{Map, Set};
 use crate::vocabulary::{Kind, ModuleId, ValueId};
+use callers::Callers;
 use program::Program;
 use report::Reason;
 use verdict::Verdict;
@@ -41,11 +45,12 @@ use verdict::Verdict;
 pub(super) fn run(ir: &mut Ir) -> Result<Report, Invalid> {
     let mut report = Report::default();
     for module in ir.modules() {
+        let named_in_assembly = assembly::named_globals(ir, module);
         let mut outcomes = Map::default();
         let mut functions: Vec<ValueId> = ir.globals(module, Kind::Function).collect();
         for _ in 0..limits::ROUNDS {
             let mut targets = Vec::new();
-            for (call, verdict) in verdicts(ir, module, &functions) {
+            for (call, verdict) in verdicts(ir, module, &named_in_assembly, &functions) {
                 if let Ok(target) = verdict {
                     rewrite::make_direct(ir, call, target)?;
                     targets.push(target);
@@ -53,7 +58,7 @@ pub(super) fn run(ir: &mut Ir) -> Result<Report, Invalid> {
                 outcomes.insert(call, verdict.map(drop));
             }
             // With the last use of its address gone, a target's arguments are worth another look.
-            functions = callers::closed_from(ir, targets);
+            functions = Callers { ir, named_in_assembly: &named_in_assembly }.closed_from(targets);
             if !functions.iter().flat_map(|&it| ir.body(it)).any(|it| lower::is_indirect(ir, it)) {
                 break;
             }
@@ -63,8 +68,13 @@ pub(super) fn run(ir: &mut Ir) -> Result<Report, Invalid> {
     Ok(report)
 }
 
-fn verdicts(ir: &Ir, module: ModuleId, functions: &[ValueId]) -> Vec<Verdict> {
-    let Some(program) = Program::new(ir, module) else {
+fn verdicts(
+    ir: &Ir,
+    module: ModuleId,
+    named_in_assembly: &Set<ValueId>,
+    functions: &[ValueId],
+) -> Vec<Verdict> {
+    let Some(program) = Program::new(ir, module, named_in_assembly) else {
         let calls = functions.iter().flat_map(|&function| ir.body(function));
         let calls = calls.filter(|&instruction| lower::is_indirect(ir, instruction));
         return calls.map(|call| (call, Err(Reason::Skipped))).collect();

@@ -23,12 +23,18 @@ pub(super) struct Names {
     indices: Map<Place, usize>,
     /// For each object, why it is not known what it holds.
     reasons: Vec<Reason>,
+    /// For each allocation, the last block that uses a value that has pointed to it.
+    last_uses: Vec<Option<usize>>,
 }
 
 impl Names {
     /// The first numbers go to the objects that the caller handed over.
     pub(super) fn new(inherited: usize) -> Self {
-        Self { indices: Map::default(), reasons: vec![Reason::Argument; inherited] }
+        Self {
+            indices: Map::default(),
+            reasons: vec![Reason::Argument; inherited],
+            last_uses: Vec::new(),
+        }
     }
 
     pub(super) fn get(
@@ -54,6 +60,14 @@ impl Names {
         self.get(place, object.origin(), object.is_non_null(), Reason::Returned)
     }
 
+    /// Notes that a value is used as late as in this block.
+    pub(super) fn note_use(&mut self, value: Value, block: usize) {
+        let Some(object) = value.object().filter(|it| it.origin() == Origin::Heap) else { return };
+        self.last_uses.resize(self.last_uses.len().max(object.index() + 1), None);
+        let last_use = &mut self.last_uses[object.index()];
+        *last_use = Some(block).max(*last_use);
+    }
+
     /// Why a value, or what it points to, is not known.
     pub(super) fn reason(&self, value: Value) -> Reason {
         let Some(pointer) = value.pointer() else { return Reason::Computed };
@@ -74,9 +88,6 @@ impl Names {
 pub(super) struct AtBlock<'a> {
     pub(super) names: &'a mut Names,
     pub(super) block: usize,
-    /// The run's values, and the last block that uses each.
-    pub(super) values: &'a [Value],
-    pub(super) last_uses: &'a [usize],
     /// The first block that may still be reached.
     pub(super) earliest: usize,
 }
@@ -87,8 +98,7 @@ impl Naming for AtBlock<'_> {
     }
 
     fn is_spent(&self, object: Object) -> bool {
-        let mut slots = self.values.iter().zip(self.last_uses);
-        slots.all(|(value, &last_use)| last_use < self.earliest || value.object() != Some(object))
+        self.names.last_uses.get(object.index()).copied().flatten() < Some(self.earliest)
     }
 }
 

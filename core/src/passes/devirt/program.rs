@@ -1,28 +1,44 @@
 //! What the linker and the rest of the program allow the analysis to believe of a module's globals.
 
-use super::callers::is_in_section;
+use std::cell::OnceCell;
+
+use super::callers::Callers;
 use super::limits;
 use super::scalar::{Class, Scalar};
+use super::synchronisation::synchronising_functions;
 use super::value::{Object, Origin, Pointer, Value};
 use crate::ir::data_layout::DataLayout;
 use crate::ir::{CallSite, Data, Ir, Type};
-use crate::support::hash::Map;
+use crate::support::hash::{Map, Set};
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::{Flags, Kind, Linkage, ModuleId, Opcode, TypeId, Use, ValueId};
+
+/// The personalities of Windows' structured exception handling.
+const ASYNCHRONOUS_PERSONALITIES: [&[u8]; 3] =
+    [b"__C_specific_handler", b"_except_handler3", b"_except_handler4"];
 
 /// One module, with its variables and functions numbered in order.
 pub(super) struct Program<'a> {
     pub(super) ir: &'a Ir,
+    pub(super) callers: Callers<'a>,
+    module: ModuleId,
     pub(super) layout: DataLayout,
     pub(super) globals: Vec<ValueId>,
     objects: Map<ValueId, Object>,
     semantic_interposition: bool,
     null_is_valid: bool,
+    /// Whether the module asks that any instruction may raise an exception, as MSVC's `/EHa` does.
+    has_asynchronous_exceptions: bool,
+    synchronising: OnceCell<Set<ValueId>>,
 }
 
 impl<'a> Program<'a> {
     /// None if the sizes of the module's types are not known.
-    pub(super) fn new(ir: &'a Ir, module: ModuleId) -> Option<Self> {
+    pub(super) fn new(
+        ir: &'a Ir,
+        module: ModuleId,
+        named_in_assembly: &'a Set<ValueId>,
+    ) -> Option<Self> {
         let layout = DataLayout::of(ir, module).filter(|it| it.pointers(0).index_bits >= 32)?;
         let functions = ir.globals(module, Kind::Function);
         let null_is_valid = functions.clone().any(|function| {
@@ -31,11 +47,15 @@ impl<'a> Program<'a> {
         });
         let mut program = Self {
             ir,
+            callers: Callers { ir, named_in_assembly },
+            module,
             layout,
             globals: functions.chain(ir.globals(module, Kind::Variable)).collect(),
             objects: Map::default(),
             semantic_interposition: ir.has_semantic_interposition(module),
             null_is_valid,
+            has_asynchronous_exceptions: ir.has_module_flag(module, b"eh-asynch"),
+            synchronising: OnceCell::new(),
         };
         let numbered = program.globals.iter().enumerate();
         program.objects =
@@ -58,7 +78,9 @@ impl<'a> Program<'a> {
             && matches!(ir.ty(shape.element), Type::Array { element: TypeId::I8, .. })
         {
             return None;
-        } else if is_constant || (shape.binding.linkage.is_local() && self.is_only_read(global)) {
+        } else if is_constant
+            || (self.callers.is_only_used_here(global) && self.is_only_read(global))
+        {
             Origin::Constant
         } else if self.is_defined(global) && shape.is_exact_definition(self.semantic_interposition)
         {
@@ -83,7 +105,6 @@ impl<'a> Program<'a> {
             }
         }
         !ir.shape(variable).flags.contains(Flags::EXTERNALLY_INITIALIZED)
-            && !is_in_section(ir, variable)
     }
 
     /// Whether the module's body or initializer is, or means the same as, the one that will be
@@ -96,6 +117,33 @@ impl<'a> Program<'a> {
         !(self.ir.is_declaration(global)
             || shape.is_interposable(self.semantic_interposition)
             || is_filled_later)
+    }
+
+    /// Whether a function, or an alias of one, can be seen to synchronise with another thread.
+    pub(super) fn synchronises(&self, callee: ValueId) -> bool {
+        let find = || synchronising_functions(self.ir, self.module);
+        self.synchronising.get_or_init(find).contains(&callee)
+    }
+
+    /// Whether a function's handlers also catch faults of the hardware, as Windows' `__except` does.
+    pub(super) fn catches_faults(&self, function: ValueId) -> bool {
+        let ir = self.ir;
+        let Some(mut personality) = ir.function_parts(function).personality else { return false };
+        for _ in 0..limits::CONSTANT_DEPTH {
+            // A name may begin with a byte that asks for no mangling.
+            let name = ir.name(personality);
+            if ASYNCHRONOUS_PERSONALITIES.iter().any(|known| name.ends_with(known)) {
+                return true;
+            }
+            match ir.kind(personality) {
+                Kind::Alias | Kind::Expression => match ir.operands(personality).next() {
+                    Some(inner) => personality = inner,
+                    None => break,
+                },
+                _ => return self.has_asynchronous_exceptions,
+            }
+        }
+        true
     }
 
     pub(super) fn pointer_size(&self) -> u32 {

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::program::Program;
 use crate::ir::{Attribute, CallSite, Ir};
 use crate::vocabulary::schema::attribute::{
     AttributeKind, CAPTURE_COMPONENTS, MEMORY_ACCESSES, MEMORY_LOCATIONS,
@@ -19,7 +20,8 @@ pub(super) struct Passing {
 #[derive(Clone, Debug)]
 pub(super) struct Promises {
     pub(super) arguments: SmallVec<[Passing; 5]>,
-    /// Whether it may write to memory that its arguments do not point to.
+    /// Whether it, or a thread that it waits for, may write to memory that its arguments do not
+    /// point to.
     pub(super) writes_elsewhere: bool,
     pub(super) unwinds: bool,
     /// Whether the result is a new allocation.
@@ -57,14 +59,17 @@ pub(super) fn has_meaningful_bundle(ir: &Ir, call: &CallSite) -> bool {
 }
 
 impl Promises {
-    /// `callee` is the function that is called, if that is known and the call fits it.
-    pub(super) fn of(ir: &Ir, call: &CallSite, callee: Option<ValueId>) -> Self {
+    /// `callee` is the function that is called, if that is known. Its attributes count only if the
+    /// call fits it.
+    pub(super) fn of(program: &Program<'_>, call: &CallSite, callee: Option<ValueId>) -> Self {
         use AttributeKind::*;
+        let ir = program.ir;
+        let fitting = callee.filter(|&callee| program.fits(call, callee));
         let lists = match has_meaningful_bundle(ir, call) {
             true => [AttributeListId::EMPTY; 2],
             false => [
                 call.shape.attributes,
-                callee.map(|it| ir.shape(it).attributes).unwrap_or_default(),
+                fitting.map(|it| ir.shape(it).attributes).unwrap_or_default(),
             ],
         };
         let function = Sets(ir, lists.map(|list| ir.function_attributes(list)));
@@ -78,6 +83,8 @@ impl Promises {
             false => function.allowed(Memory) & (write * 0x5555_5555_5555_5555),
         };
         let confined = [ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly];
+        let may_write_elsewhere = writes & !(write_to("argmem") | write_to("inaccessiblemem")) != 0
+            && !confined.into_iter().any(|kind| function.has(kind));
         let provenance = u64::from(CAPTURE_COMPONENTS.constant("provenance"));
         let passing = |index| {
             let sets = parameter(index);
@@ -92,8 +99,8 @@ impl Promises {
         let indices = 0..call.argument_count as usize;
         Self {
             arguments: indices.clone().map(passing).collect(),
-            writes_elsewhere: writes & !(write_to("argmem") | write_to("inaccessiblemem")) != 0
-                && !confined.into_iter().any(|kind| function.has(kind)),
+            writes_elsewhere: may_write_elsewhere
+                || program.synchronises(callee.unwrap_or(call.callee)),
             unwinds: !function.has(NoUnwind),
             allocates: result.has(NoAlias),
             non_null: result.has(NonNull),

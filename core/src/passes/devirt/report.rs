@@ -23,6 +23,7 @@ reasons! {
     Unreached "the call is never reached",
     Unfit "the target is known, but may not be called directly from there",
     Skipped "the function is not analysed",
+    TooLarge "the function was given up, as its analysis would pass the limit on memory",
 }
 
 /// What `devirt` did.

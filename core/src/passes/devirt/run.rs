@@ -4,6 +4,7 @@
 use smallvec::SmallVec;
 
 use super::body::{Body, End, Operand, Slot};
+use super::edges::Edges;
 use super::join::{State, join};
 use super::memory::Memory;
 use super::names::{AtBlock, Names, Place};
@@ -16,42 +17,42 @@ use super::{boundary, limits};
 pub(super) struct Run<'a, 'p> {
     pub(super) solver: &'a mut Solver<'p>,
     pub(super) body: &'a Body,
-    pub(super) values: Vec<Value>,
+    values: Vec<Value>,
     pub(super) names: Names,
     /// What each call came to when it was last reached.
     pub(super) findings: Vec<Finding>,
     /// Whether anyone will ask how the function ends.
     pub(super) has_caller: bool,
-    /// What each edge brought when it was last taken.
-    edges: Vec<Option<State>>,
+    edges: Edges,
     /// The join of all points at which an exception may leave the function.
     unwound: Option<State>,
 }
 
 impl<'a, 'p> Run<'a, 'p> {
     /// `entry` is the state on entry and its objects; None is a caller that could be anyone.
-    /// The answer is None if the loops do not settle.
+    /// The run is given up if its loops do not settle, or it needs too much memory.
     pub(super) fn execute(
         solver: &'a mut Solver<'p>,
         body: &'a Body,
         entry: Option<(&State, &[Object])>,
-    ) -> Option<(Summary, Vec<Finding>)> {
+    ) -> Result<(Summary, Vec<Finding>), Reason> {
         let inherited = entry.map_or(&[][..], |entry| entry.1);
+        solver.set_up += body.size();
         let mut run = Self {
+            edges: Edges::new(body, solver.edge_bytes.clone()),
             solver,
             body,
             values: vec![Value::Unknown; body.last_uses.len()],
             names: Names::new(inherited.len()),
             findings: vec![Finding::default(); body.calls.len()],
             has_caller: entry.is_some(),
-            edges: vec![None; body.edges.len()],
             unwound: None,
         };
         let memory = run.enter(entry.map(|entry| entry.0));
         run.settle(memory)?;
         let returned = run.returned().map(|state| boundary::leave(state, inherited));
         let unwound = run.unwound.map(|state| boundary::leave(state, inherited));
-        Some((Summary { returned, unwound }, run.findings))
+        Ok((Summary { returned, unwound }, run.findings))
     }
 
     fn enter(&mut self, entry: Option<&State>) -> Memory {
@@ -78,20 +79,24 @@ impl<'a, 'p> Run<'a, 'p> {
     }
 
     /// Visits the blocks in order, and goes back to a loop's head while its back edges change.
-    fn settle(&mut self, entry: Memory) -> Option<()> {
+    fn settle(&mut self, entry: Memory) -> Result<(), Reason> {
         let body = self.body;
         let mut allowance = limits::SWEEPS * (body.steps.len() + body.blocks.len());
         let mut unsettled = SmallVec::<[usize; 4]>::new();
         let mut index = 0;
         let mut entry = Some(entry);
         while let Some(block) = body.blocks.get(index) {
-            allowance = allowance.checked_sub(1 + block.steps.len())?;
+            allowance = allowance.checked_sub(1 + block.steps.len()).ok_or(Reason::Skipped)?;
+            self.edges.release_behind(body, index);
             if let Some(mut memory) = entry.take().or_else(|| self.arrive(index)) {
                 self.solver.steps +=
                     1 + block.steps.len() + memory.cells.len() * block.incoming.len() / 8;
                 if body.steps[block.steps.clone()].iter().all(|step| self.step(step, &mut memory)) {
                     self.depart(index, memory, &mut unsettled);
                 }
+            }
+            if self.edges.is_past_limits() {
+                return Err(Reason::TooLarge);
             }
             let due =
                 unsettled.iter().copied().filter(|&head| body.blocks[head].last_latch <= index);
@@ -103,7 +108,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 None => index + 1,
             };
         }
-        Some(())
+        Ok(())
     }
 
     fn arrive(&mut self, index: usize) -> Option<Memory> {
@@ -141,8 +146,10 @@ impl<'a, 'p> Run<'a, 'p> {
             End::Switch { value, ref cases } => (self.get(value, &memory).integer())
                 .map(|number| cases.iter().position(|&case| case == number).map_or(0, |at| at + 1)),
             End::Invoke(call) => {
-                let (returns, unwound) = self.call(call, &mut memory, true);
-                if let Some(unwound) = unwound {
+                let faulted =
+                    self.body.catches_faults.then(|| self.memory_after_fault(call, &memory));
+                let (returns, thrown) = self.call(call, &mut memory, faulted.is_none());
+                if let Some(unwound) = faulted.or(thrown) {
                     take(self, outgoing[1], unwound);
                 }
                 if !returns {
@@ -166,9 +173,10 @@ impl<'a, 'p> Run<'a, 'p> {
             memory.discard(is_local);
         }
         let values = edge.values.iter().map(|&operand| self.get(operand, &memory)).collect();
-        let state = Some(State { values, memory });
-        let head = edge.target.filter(|&target| target <= source && self.edges[index] != state);
-        self.edges[index] = state;
+        let state = State { values, memory };
+        let head =
+            edge.target.filter(|&target| target <= source && self.edges.get(index) != Some(&state));
+        self.edges.set(index, state);
         head
     }
 
@@ -199,11 +207,8 @@ impl<'a, 'p> Run<'a, 'p> {
         block: usize,
         earliest: usize,
     ) -> Option<State> {
-        let states: SmallVec<[_; 4]> = edges.filter_map(|edge| self.edges[edge].as_ref()).collect();
-        let names = &mut self.names;
-        let values = &self.values;
-        let last_uses = &self.body.last_uses;
-        let mut naming = AtBlock { names, block, values, last_uses, earliest };
+        let states: SmallVec<[_; 4]> = edges.filter_map(|edge| self.edges.get(edge)).collect();
+        let mut naming = AtBlock { names: &mut self.names, block, earliest };
         (!states.is_empty()).then(|| join(&states, Some(&mut naming)))
     }
 
@@ -226,8 +231,13 @@ impl<'a, 'p> Run<'a, 'p> {
         if (class, value) == (Class::Pointer, Value::Unknown) {
             value = Value::Pointer(Pointer::to(self.names.symbol(Place::Slot(slot), reason)));
         }
-        self.values[slot as usize] = value;
+        self.set(slot, value);
         value
+    }
+
+    pub(super) fn set(&mut self, slot: Slot, value: Value) {
+        self.values[slot as usize] = value;
+        self.names.note_use(value, self.body.last_uses[slot as usize]);
     }
 
     pub(super) fn allocate(

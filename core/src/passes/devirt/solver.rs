@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::body::Body;
 use super::boundary::{self, Bindings, Detail};
+use super::edges::EdgeBytes;
 use super::join::State;
 use super::limits;
 use super::memory::Memory;
@@ -46,9 +47,9 @@ impl Default for Finding {
     }
 }
 
-/// A run's function, and its findings in the order of [`Body::calls`], unless it had to be given
+/// A run's function, and its findings in the order of [`Body::calls`], or why it had to be given
 /// up.
-pub(super) type Findings = (usize, Option<Rc<[Finding]>>);
+pub(super) type Findings = (usize, Result<Rc<[Finding]>, Reason>);
 
 /// A function and its state on entry. The objects tell whether any was left without a mention.
 type Key = Rc<(usize, State, Vec<Object>)>;
@@ -61,6 +62,14 @@ struct Record {
     rests_on: Option<usize>,
     /// Whether a call has been given `summary` since it was set.
     is_used: bool,
+}
+
+impl Record {
+    fn bytes(&self) -> usize {
+        let ends = self.summary.iter().flat_map(|summary| [&summary.returned, &summary.unwound]);
+        let findings = self.findings.1.as_deref().map_or(0, size_of_val);
+        size_of::<Self>() + findings + ends.flatten().map(State::bytes).sum::<usize>()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -77,6 +86,11 @@ pub(super) struct Solver<'a> {
     /// The work so far.
     pub(super) steps: usize,
     step_limit: usize,
+    /// The sizes of the bodies of all runs so far.
+    pub(super) set_up: usize,
+    pub(super) edge_bytes: EdgeBytes,
+    /// What the records may still take.
+    record_room: usize,
     functions: Vec<Function>,
     records: Vec<Record>,
     known: Map<Key, RunId>,
@@ -92,6 +106,10 @@ impl<'a> Solver<'a> {
             program,
             steps: 0,
             step_limit: 4 * limits::FREE_STEPS + instructions * limits::STEPS_PER_INSTRUCTION,
+            set_up: 0,
+            edge_bytes: EdgeBytes::default(),
+            record_room: limits::FREE_RECORD_BYTES
+                + instructions * limits::RECORD_BYTES_PER_INSTRUCTION,
             functions: vec![Function::default(); program.globals.len()],
             records: Vec::new(),
             known: Map::default(),
@@ -109,7 +127,8 @@ impl<'a> Solver<'a> {
         match visit {
             Visit::Run(run) => self.records[run.0].findings.clone(),
             Visit::Anyhow(function) => {
-                let outcome = self.body(function).and_then(|body| Run::execute(self, &body, None));
+                let body = self.body(function).ok_or(Reason::Skipped);
+                let outcome = body.and_then(|body| Run::execute(self, &body, None));
                 (function, outcome.map(|(_, findings)| findings.into()))
             }
         }
@@ -155,6 +174,8 @@ impl<'a> Solver<'a> {
         let is_modest = runs < limits::RUNS.max(limits::SHORT_RUNS_STEPS / (body.steps.len() + 1));
         self.stack.len() < limits::CALL_DEPTH
             && self.steps < self.step_limit
+            && self.set_up < self.step_limit * limits::SET_UP_PER_STEP
+            && self.record_room > 0
             && (self.steps < limits::FREE_STEPS || is_modest)
     }
 
@@ -163,7 +184,7 @@ impl<'a> Solver<'a> {
         let function = key.0;
         let run = RunId(self.records.len());
         let depth = self.stack.len();
-        let findings = (function, None);
+        let findings = (function, Err(Reason::Skipped));
         let summary = Some(Rc::default());
         self.records.push(Record { findings, summary, rests_on: Some(depth), is_used: false });
         self.known.insert(key.clone(), run);
@@ -174,8 +195,10 @@ impl<'a> Solver<'a> {
             self.stack.push(None);
             let outcome = Run::execute(self, body, Some((&key.1, &key.2)));
             let rests_on = self.stack.pop().flatten();
-            let (summary, findings) =
-                outcome.map(|(it, findings)| (Rc::new(it), findings.into())).unzip();
+            let (summary, findings) = match outcome {
+                Ok((summary, findings)) => (Some(Rc::new(summary)), Ok(findings.into())),
+                Err(reason) => (None, Err(reason)),
+            };
             let record = &mut self.records[run.0];
             let guess = std::mem::replace(&mut record.summary, summary);
             record.findings.1 = findings;
@@ -191,6 +214,8 @@ impl<'a> Solver<'a> {
             }
         };
         self.functions[function].active -= 1;
+        let bytes = key.1.bytes() + self.records[run.0].bytes();
+        self.record_room = self.record_room.saturating_sub(bytes);
         self.provisional.push((key, run));
         for (_, run) in &self.provisional[earlier..] {
             self.records[run.0].rests_on = rests_on;

@@ -14,7 +14,7 @@ impl Run<'_, '_> {
     /// False if control never gets past the step.
     pub(super) fn step(&mut self, step: &Step, memory: &mut Memory) -> bool {
         match *step {
-            Step::Copy { to, from } => self.values[to as usize] = self.get(from, memory),
+            Step::Copy { to, from } => self.set(to, self.get(from, memory)),
             Step::Name { to, reason } => {
                 self.define(to, Class::Pointer, Value::Unknown, reason);
             }
@@ -55,7 +55,8 @@ impl Run<'_, '_> {
                 );
             }
             Step::Allocate { to } => {
-                self.values[to as usize] = self.allocate(to, Origin::Stack, true, memory);
+                let object = self.allocate(to, Origin::Stack, true, memory);
+                self.set(to, object);
             }
             Step::Load { to, from, scalar, grouped } => {
                 self.load(
@@ -92,7 +93,7 @@ impl Run<'_, '_> {
                 other => memory.overwrite(other, None),
             },
             Step::Launder { to, from, strips } => {
-                self.values[to as usize] = match self.get(from, memory) {
+                let laundered = match self.get(from, memory) {
                     Value::Pointer(pointer) if pointer.object.origin() != Origin::Constant => {
                         let group =
                             (!strips).then(|| self.names.symbol(Place::Slot(to), Reason::Computed));
@@ -100,6 +101,7 @@ impl Run<'_, '_> {
                     }
                     other => other,
                 };
+                self.set(to, laundered);
             }
             Step::Freeze { span, ends, from, size } => {
                 self.freeze(span, ends, self.get(from, memory), size, memory);
@@ -127,7 +129,7 @@ impl Run<'_, '_> {
     }
 
     fn set_number(&mut self, to: Slot, number: Option<u64>) {
-        self.values[to as usize] = number.map_or(Value::Unknown, Value::Integer);
+        self.set(to, number.map_or(Value::Unknown, Value::Integer));
     }
 
     /// A `select` is a `phi` of two paths with the same memory.

@@ -4,7 +4,6 @@
 //! address is taken. It is run once with nothing known. A *closed* one has only the runs that its
 //! callers start.
 
-use super::callers::all_callers;
 use super::lower::is_indirect;
 use super::program::Program;
 use super::report::Reason;
@@ -41,7 +40,7 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
             continue;
         }
         let (function, findings) = solver.findings(visit);
-        if let Some((body, findings)) = solver.body(function).zip(findings) {
+        if let (Some(body), Ok(findings)) = (solver.body(function), &findings) {
             for (call, finding) in body.calls.iter().zip(findings.iter()) {
                 if call.is_indirect {
                     note(call.id, finding.target);
@@ -52,9 +51,10 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
             }
             continue;
         }
+        let reason = findings.err().unwrap_or(Reason::Skipped);
         for call in ir.body(program.globals[function]).filter_map(|it| ir.call_site(it)) {
             if is_indirect(ir, call.id) {
-                note(call.id, Err(Reason::Skipped));
+                note(call.id, Err(reason));
             }
             waiting.extend(
                 program.number(call.callee).filter(|it| closed.contains(it)).map(Visit::Anyhow),
@@ -70,7 +70,6 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
 
 /// The functions whose runs bear on the indirect calls in `holders`: the open and the closed ones.
 fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<usize>) {
-    let ir = program.ir;
     let mut open = Vec::new();
     let mut closed = Set::default();
     let mut seen = Set::default();
@@ -80,7 +79,7 @@ fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<
             continue;
         }
         let numbers = |callers: Vec<_>| callers.into_iter().map(|it| program.number(it)).collect();
-        match all_callers(ir, function).and_then::<Vec<_>, _>(numbers) {
+        match program.callers.of(function).and_then::<Vec<_>, _>(numbers) {
             Some(callers) => {
                 closed.insert(number);
                 holders.extend(callers);

@@ -19,13 +19,26 @@ use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Flags, Kind, MetadataId, Shape, ValueId, narrow};
 
 /// Intrinsics whose result or effect depends on which function, or which frame, they are in.
-const BOUND_TO_THE_FRAME: [&[u8]; 6] = [
-    b"localescape",
-    b"returnaddress",
+const BOUND_TO_THE_FRAME: &[&[u8]] = &[
     b"addressofreturnaddress",
-    b"frameaddress",
-    b"sponentry",
     b"coro.",
+    b"eh.dwarf.cfa",
+    b"eh.return",
+    b"eh.sjlj.",
+    b"eh.unwind.init",
+    b"experimental.deoptimize",
+    b"experimental.patchpoint",
+    b"experimental.stackmap",
+    b"frameaddress",
+    b"localaddress",
+    b"localescape",
+    b"read_register",
+    b"read_volatile_register",
+    b"returnaddress",
+    b"sponentry",
+    b"stackaddress",
+    b"swift.async.context.addr",
+    b"write_register",
 ];
 
 /// What a word stands for, in its high half, wherever more than one thing may follow.

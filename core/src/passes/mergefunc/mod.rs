@@ -14,6 +14,7 @@ mod plan;
 mod reconcile;
 mod replacements;
 mod rewrite;
+mod target;
 mod walk;
 
 use std::fmt;
@@ -82,7 +83,7 @@ pub(super) fn run(ir: &mut Ir, addresses: Addresses) -> Result<Merges, Invalid> 
     for module in ir.modules() {
         let rules = Rules::of(ir, module);
         keys.enter_module(offsets(ir, module, addresses), rules.semantic_interposition);
-        merge_module(ir, &rules, &mut keys, &mut merges)?;
+        ir.updating_metadata_once(|ir| merge_module(ir, &rules, &mut keys, &mut merges))?;
     }
     Ok(merges)
 }

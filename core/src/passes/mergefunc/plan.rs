@@ -2,11 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::target;
 use crate::ir::{Attribute, Ir, Metadata, Selection};
+use crate::passes::assembly;
 use crate::support::hash::Set;
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::schema::calling_convention::KEYWORDS as CONVENTIONS;
-use crate::vocabulary::{DllStorage, Flags, Kind, Linkage, ModuleId, Shape, ValueId};
+use crate::vocabulary::{DllStorage, Flags, Kind, Linkage, ModuleId, Shape, Use, ValueId};
 
 /// The call and the return.
 const THUNK_SIZE: usize = 2;
@@ -79,8 +81,8 @@ pub(super) struct Rules {
     has_aliases: bool,
     /// By comdat.
     groups: Vec<ComdatMembers>,
-    /// Functions that named metadata marks, as kernels for example.
-    annotated: Set<ValueId>,
+    /// Functions that assembly text names, or that named metadata marks, as kernels for example.
+    known_by_name: Set<ValueId>,
 }
 
 impl Rules {
@@ -101,12 +103,16 @@ impl Rules {
             Metadata::Value(value) => Some(value),
             _ => None,
         });
-        // Aliases are sure to work in ELF. A module with no target is left to its host.
+        let mut known_by_name = assembly::named_globals(ir, module);
+        known_by_name.extend(annotated);
         let triple = String::from_utf8_lossy(ir.string(ir.module(module).triple));
-        let has_aliases =
-            triple.is_empty() || ["linux", "bsd", "elf"].iter().any(|part| triple.contains(part));
-        let semantic_interposition = ir.has_semantic_interposition(module);
-        Self { module, semantic_interposition, has_aliases, groups, annotated: annotated.collect() }
+        Self {
+            module,
+            semantic_interposition: ir.has_semantic_interposition(module),
+            has_aliases: target::is_elf(&triple),
+            groups,
+            known_by_name,
+        }
     }
 
     /// Whether a definition may take part at all.
@@ -117,11 +123,12 @@ impl Rules {
             Attribute::Flag(kind) => {
                 matches!(kind, Naked | NoMerge | PresplitCoroutine | ReturnsTwice | HybridPatchable)
             }
-            // Entered by the hardware, or meant to be patched by its name.
+            // Entered by the hardware, or meant to be patched or traced by its name.
             Attribute::String { key, .. } => {
                 let key = ir.string(key);
                 matches!(key, b"interrupt" | b"signal" | b"cmse_nonsecure_entry")
                     || key.starts_with(b"patchable-function")
+                    || key.starts_with(b"instrument-function")
                     || key.starts_with(b"wasm-export")
             }
             _ => false,
@@ -137,8 +144,8 @@ impl Rules {
             && PLAIN_CONVENTIONS.contains(&shape.code.into())
             && !shape.flags.intersects(Flags::HAS_PREFIX | Flags::HAS_PROLOGUE)
             && !ir.attributes(ir.function_attributes(shape.attributes)).any(forbids)
-            && !self.annotated.contains(&function)
-            && ir.uses(function).all(|at| ir.kind(at.user) != Kind::BlockAddress)
+            && !self.known_by_name.contains(&function)
+            && ir.uses(function).all(|at| !needs_own_body(ir, at))
     }
 
     /// None if nothing is gained. The members are equal, of this size, and in the module's order.
@@ -190,13 +197,21 @@ impl Rules {
         };
         if shares_address && self.can_vanish(ir, function, &shape) {
             Action::Erase
-        } else if shares_address && self.has_aliases && ir.comdat(function).is_none() {
+        } else if shares_address && self.can_become_alias(ir, function, &shape) {
             Action::Alias
         } else if forwards {
             Action::Thunk
         } else {
             Action::Keep
         }
+    }
+
+    /// The alias takes the uses of an interposable function, and metadata such as the call-graph
+    /// profile and `!callees` must name functions.
+    fn can_become_alias(&self, ir: &Ir, function: ValueId, shape: &Shape) -> bool {
+        let is_needed_as_function =
+            shape.is_interposable(self.semantic_interposition) && ir.is_named_by_metadata(function);
+        self.has_aliases && ir.comdat(function).is_none() && !is_needed_as_function
     }
 
     /// Other modules count on a comdat having all its members.
@@ -232,7 +247,8 @@ impl Rules {
                     Kind::Alias => !alias_may_move(at.user),
                     // A personality is known by its name.
                     Kind::Function | Kind::IFunc => true,
-                    _ => calls_assembly(at.user),
+                    // Assembly may need the symbol, and an intrinsic a function and no alias.
+                    _ => calls_assembly(at.user) || ir.called_intrinsic(at.user).is_some(),
                 };
                 if pins {
                     return Exposure::Pinned;
@@ -242,6 +258,12 @@ impl Rules {
         }
         exposure
     }
+}
+
+/// Whether this use of a function reaches into its blocks or its frame.
+fn needs_own_body(ir: &Ir, at: Use) -> bool {
+    let intrinsic = ir.called_intrinsic(at.user).unwrap_or_default();
+    ir.kind(at.user) == Kind::BlockAddress || matches!(intrinsic, b"localrecover" | b"eh.recoverfp")
 }
 
 /// Whether a plain call can pass on all that the function is given, and change nothing else.

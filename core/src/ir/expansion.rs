@@ -1,0 +1,73 @@
+//! Bounds what an input holds without spelling it out.
+//!
+//! A splat, a wide negative number or a shared type is a few bytes of input and may be megabytes
+//! of IR. Each has a limit of its own; this one is on their total. The bytes are estimates that
+//! are the same in every variant, so that all refuse the same inputs.
+
+use super::{Ir, Struct, Type};
+use crate::storage::Storage;
+use crate::support::{Invalid, limits};
+use crate::vocabulary::{TypeId, narrow};
+
+/// What one operand, one value and one part of a printed type are counted as.
+pub(crate) const OPERAND_BYTES: usize = 24;
+pub(crate) const VALUE_BYTES: usize = 64;
+const TYPE_PART_BYTES: usize = 8;
+
+/// No limit: edits are the caller's own doing.
+pub(super) const UNLIMITED: u64 = u64::MAX;
+
+impl<S: Storage + ?Sized> Ir<S> {
+    /// Counts bytes that are about to be made from less input.
+    #[inline]
+    pub(crate) fn expand(&mut self, bytes: usize) -> Result<(), Invalid> {
+        self.expansion_room =
+            self.expansion_room.checked_sub(bytes as u64).ok_or_else(too_large)?;
+        Ok(())
+    }
+}
+
+impl Ir {
+    /// Runs `read` under the limit for an input of this size.
+    pub(crate) fn limiting_expansion<T>(
+        &mut self,
+        input_bytes: u64,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.expansion_room = limits::WRITTEN_OUT_BYTES + input_bytes * limits::WRITTEN_OUT_RATIO;
+        let outcome = read(self);
+        self.expansion_room = UNLIMITED;
+        outcome
+    }
+
+    /// Counts the types from this index on as they are printed, with every shared part repeated.
+    pub(crate) fn expand_types_from(&mut self, first: usize) -> Result<(), Invalid> {
+        let mut parts_left = self.expansion_room / TYPE_PART_BYTES as u64;
+        for ty in first..self.type_bound() {
+            self.count_parts(TypeId(narrow(ty)), &mut parts_left).ok_or_else(too_large)?;
+        }
+        self.expansion_room = parts_left * TYPE_PART_BYTES as u64;
+        Ok(())
+    }
+
+    /// Recurses no deeper than types may nest.
+    fn count_parts(&self, ty: TypeId, parts_left: &mut u64) -> Option<()> {
+        let (parts, result) = match self.ty(ty) {
+            Type::Struct(Struct { name: Some(_), .. }) => return Some(()),
+            Type::Function(signature) => (signature.parameters, Some(signature.result)),
+            _ => (self.parts(ty), None),
+        };
+        *parts_left = parts_left.checked_sub(parts.len() as u64)?;
+        parts.iter().chain(&result).try_for_each(|&part| self.count_parts(part, parts_left))
+    }
+}
+
+#[cold]
+fn too_large() -> Invalid {
+    Invalid::new(format!(
+        "with its splats, wide numbers and shared parts written out, the module passes the limit \
+         of {} MiB and {} times the size of the input",
+        limits::WRITTEN_OUT_BYTES >> 20,
+        limits::WRITTEN_OUT_RATIO
+    ))
+}

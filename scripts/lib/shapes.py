@@ -1,0 +1,102 @@
+"""Modules of any size, each in a shape on which a careless algorithm is quadratic."""
+
+from collections.abc import Iterator
+
+Lines = Iterator[str]
+
+
+def leaf(name: int, number: int) -> str:
+    return (
+        f"define internal i64 @f{name}(i64 %x) unnamed_addr {{\n"
+        f"%y = xor i64 %x, {number}\n%z = mul i64 %y, %x\nret i64 %z\n}}"
+    )
+
+
+def pointers(size: int) -> str:
+    return ", ".join(f"ptr @f{at}" for at in range(size))
+
+
+def diamonds(size: int, after: str) -> Lines:
+    """Writes to one local after another, with a fork after each."""
+    yield "declare i1 @toss()\ndefine void @main(ptr %callback) {"
+    yield from (f"%local{at} = alloca i64" for at in range(size))
+    yield "br label %head0"
+    for at in range(size):
+        yield f"head{at}:\nstore i64 {at}, ptr %local{at}\n%toss{at} = call i1 @toss()"
+        yield f"br i1 %toss{at}, label %arm{at}, label %head{at + 1}"
+        yield f"arm{at}:\nbr label %head{at + 1}"
+    yield f"head{size}:\ncall void %callback()\n{after}\n}}"
+
+
+def locals_and_forks(size: int) -> Lines:
+    return diamonds(size, "ret void")
+
+
+def locals_and_forks_in_a_loop(size: int) -> Lines:
+    return diamonds(size, "br label %head0")
+
+
+def choices_of_allocations(size: int) -> Lines:
+    yield "declare noalias ptr @new()\ndeclare void @method()"
+    yield "define void @main(i1 %toss) {\nbr label %head0"
+    for at in range(size):
+        yield f"head{at}:\nbr i1 %toss, label %left{at}, label %right{at}"
+        for side in f"left{at}", f"right{at}":
+            yield f"{side}:\n%from_{side} = call ptr @new()"
+            yield f"store ptr @method, ptr %from_{side}\nbr label %join{at}"
+        yield f"join{at}:"
+        yield f"%one{at} = phi ptr [%from_left{at}, %left{at}], [%from_right{at}, %right{at}]"
+        yield f"%method{at} = load ptr, ptr %one{at}\ncall void %method{at}()"
+        yield f"store ptr null, ptr %one{at}\nbr label %head{at + 1}"
+    yield f"head{size}:\nret void\n}}"
+
+
+def one_metadata_name(size: int) -> Lines:
+    for at in range(size):
+        yield f"!all = !{{!{at}}}\n!{at} = !{{i64 {at}}}"
+
+
+def many_metadata_names(size: int) -> Lines:
+    yield "!0 = !{}"
+    yield from (f"!name{at} = !{{!0}}" for at in range(size))
+
+
+def function_table(size: int) -> Lines:
+    """Each function has one equal."""
+    yield from (leaf(at, at // 2) for at in range(size))
+    yield f"@table = global [{size} x ptr] [{pointers(size)}]"
+
+
+def table_of_equal_functions(size: int) -> Lines:
+    yield from (leaf(at, 7) for at in range(size))
+    yield f"@table = global [{size} x ptr] [{pointers(size)}]"
+    yield f"@nearly = global [{size} x ptr] [{pointers(size - 1)}, ptr null]"
+
+
+def function_tuple(size: int) -> Lines:
+    yield from (leaf(at, at // 2) for at in range(size))
+    yield f"@anchor = global i1 false, !functions !{{{pointers(size)}}}"
+
+
+def chain_of_equal_functions(size: int) -> Lines:
+    """Two functions are equal only once the two before them have become one."""
+    yield from (leaf(at, 0) for at in range(2))
+    for at in range(2, size):
+        yield f"define internal ptr @f{at}() unnamed_addr {{\nret ptr @f{at - 2}\n}}"
+    yield f"@table = global [{size} x ptr] [{pointers(size)}], !functions !{{{pointers(size)}}}"
+
+
+def long_splats(size: int) -> Lines:
+    for at in range(size):
+        yield f"@g{at} = global <1000000 x ptr> splat (ptr @g{at})"
+
+
+def wide_numbers(size: int) -> Lines:
+    yield from (f"@g{at} = global i8000000 -{at + 1}" for at in range(size))
+
+
+def doubling_types(size: int) -> Lines:
+    depth = 100
+    yield "%0 = type i1"
+    yield from (f"%{at + 1} = type [1 x {{ %{at}, %{at} }}]" for at in range(depth))
+    yield from (f"@g{at} = external global %{depth}" for at in range(size))
