@@ -19,7 +19,9 @@ macro_rules! variants {
         pub fn all() -> &'static [NamedVariant] {
             const ALL: &[NamedVariant] = &[$(
                 #[cfg(feature = $feature)]
-                NamedVariant::new::<irweigh_core::layout::$layout, irweigh_core::table::$table>($feature),
+                NamedVariant::new::<irweigh_core::layout::$layout, irweigh_core::table::$table>(
+                    $feature,
+                ),
             )*];
             ALL
         }

@@ -84,7 +84,12 @@ fn misuse_is_an_error_that_changes_nothing() {
 
 #[test]
 fn a_phi_can_gain_and_lose_entries() {
-    let text = "define void @f(i8 %x) {\na:\n br label %b\nb:\n %phi = phi i8 [ %x, %a ]\n %use = add i8 %phi, 1\n br label %b\n}";
+    let text = "define void @f(i8 %x) {
+        a: br label %b
+        b: %phi = phi i8 [ %x, %a ]
+           %use = add i8 %phi, 1
+           br label %b
+        }";
     on_each(text, |ir| {
         let [x, a, b, phi, used] = ["x", "a", "b", "phi", "use"].map(|name| local(ir, name));
         ir.set_operands(phi, &[x, a, used, b]).unwrap();
@@ -116,7 +121,9 @@ fn copied_attributes_leave_name_linkage_and_content_alone() {
     let extras = r#"unnamed_addr nounwind section "hot" align 16 gc "shadow" personality ptr null"#;
     let module = |to: &str, variable: &str| {
         format!(
-            "@v = internal {variable}\ndefine hidden fastcc void @from(ptr nonnull %0) {extras} {{ unreachable }}\ndefine weak {to} {{ ret void }}"
+            "@v = internal {variable}
+             define hidden fastcc void @from(ptr nonnull %0) {extras} {{ unreachable }}
+             define weak {to} {{ ret void }}"
         )
     };
     on_each(&module("void @to(ptr %0)", "constant i8 1"), |ir| {
@@ -136,7 +143,8 @@ fn the_address_of_a_block_outlives_a_deleted_body_as_a_number() {
         ir.set_linkage(f, Linkage::ExternWeak).unwrap();
         assert_is(
             ir,
-            "@slot = global ptr inttoptr (i32 1 to ptr)\ndeclare void @g()\ndeclare extern_weak i32 @f(i32 %x, ptr %p)",
+            "@slot = global ptr inttoptr (i32 1 to ptr)\ndeclare void @g()
+             declare extern_weak i32 @f(i32 %x, ptr %p)",
         );
         assert_eq!(ir.counts().instructions, 0);
     });

@@ -152,7 +152,10 @@ impl Model {
     pub(crate) fn is_used_by_others(&self, global: &str) -> bool {
         let variables = self.variables.iter().filter(|variable| variable.name != global);
         let functions = self.functions.iter().filter(|function| function.name != global);
-        let loads = |instruction: &Instruction| matches!(&instruction.operation, Operation::Load(from) if from.holds(global));
+        let loads = |instruction: &Instruction| match &instruction.operation {
+            Operation::Load(from) => from.holds(global),
+            _ => false,
+        };
         variables.flat_map(|variable| &variable.content).any(|pointer| pointer.holds(global))
             || functions.flat_map(Function::instructions).any(loads)
     }
@@ -218,7 +221,8 @@ impl Model {
         }
         let list: Vec<_> = (0..self.notes.len()).map(|at| format!("!{}", at + 3)).collect();
         writeln!(text, "!notes = !{{{}}}", list.join(", ")).unwrap();
-        text += "!0 = distinct !DISubprogram(name: \"f\")\n!1 = !DILocalVariable(name: \"x\", scope: !0)\n";
+        text += "!0 = distinct !DISubprogram(name: \"f\")\n";
+        text += "!1 = !DILocalVariable(name: \"x\", scope: !0)\n";
         text += "!2 = !DILocation(line: 1, scope: !0)\n";
         for (note, id) in self.notes.iter().zip(list) {
             let target = note

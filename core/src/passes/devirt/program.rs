@@ -125,7 +125,7 @@ impl<'a> Program<'a> {
         self.synchronising.get_or_init(find).contains(&callee)
     }
 
-    /// Whether a function's handlers also catch faults of the hardware, as Windows' `__except` does.
+    /// Whether a function's handlers also catch hardware faults, as Windows' `__except` does.
     pub(super) fn catches_faults(&self, function: ValueId) -> bool {
         let ir = self.ir;
         let Some(mut personality) = ir.function_parts(function).personality else { return false };

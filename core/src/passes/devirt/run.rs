@@ -149,6 +149,10 @@ impl<'a, 'p> Run<'a, 'p> {
                 let faulted =
                     self.body.catches_faults.then(|| self.memory_after_fault(call, &memory));
                 let (returns, thrown) = self.call(call, &mut memory, faulted.is_none());
+                if faulted.is_some() {
+                    // A filter may write to shared memory, and then let the callee go on.
+                    memory.clobber();
+                }
                 if let Some(unwound) = faulted.or(thrown) {
                     take(self, outgoing[1], unwound);
                 }

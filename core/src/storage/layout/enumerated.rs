@@ -1,7 +1,7 @@
 //! The layout `enum`: every value is one plain Rust `enum` in a vector.
 //!
 //! ```text
-//! | header 16 | operands: pointer 8, length 8 | tag | links and fields, as wide as the widest kind |
+//! | header 16 | operands: pointer 8, length 8 | tag | links and fields of the widest kind |
 //!               └─> | operand 20 × n |
 //! ```
 //!

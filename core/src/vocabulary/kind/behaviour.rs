@@ -12,7 +12,9 @@ fn last(count: u32, operands: u32) -> Successors {
 }
 
 macro_rules! behave {
-    ($($($kind:ident)+: $change:ident, |$this:pat_param, $operands:pat_param| $successors:expr;)*) => {$($(
+    ($(
+        $($kind:ident)+: $change:ident, |$this:pat_param, $operands:pat_param| $successors:expr;
+    )*) => {$($(
         impl Behaviour for $kind {
             #[inline]
             fn successors(&self, $operands: u32) -> Successors {

@@ -4,7 +4,9 @@
 /// Takes a `$`, which a macro cannot write itself, and then one row a kind:
 /// `Name "ledger name" Family { field: Type, ... }`, where each field is one of `Shape`'s.
 macro_rules! kinds {
-    ($d:tt $($(#[$doc:meta])* $kind:ident $name:literal $family:ident { $($field:ident: $ty:ty),* })*) => {
+    ($d:tt $(
+        $(#[$doc:meta])* $kind:ident $name:literal $family:ident { $($field:ident: $ty:ty),* }
+    )*) => {
         /// What a value is.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]

@@ -225,7 +225,11 @@ macro_rules! trim {
                 let kept = Kind::KEPT[self.kind as usize];
                 let blank = Self::of(self.kind, self.ty);
                 let keeps = |field: Optional| kept >> field as u16 & 1 == 1;
-                Self { $($field: select_unpredictable(keeps(Optional::$field), self.$field, blank.$field),)* ..*self }
+                $(
+                    let is_kept = keeps(Optional::$field);
+                    let $field = select_unpredictable(is_kept, self.$field, blank.$field);
+                )*
+                Self { $($field,)* ..*self }
             }
         }
     };

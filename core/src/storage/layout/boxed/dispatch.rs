@@ -27,7 +27,9 @@ struct Of<D, K, L>(PhantomData<(D, K, L)>);
 /// Declares the virtual methods once: the trait, its implementation for each kind, and the `match`
 /// that stands in for a vtable.
 macro_rules! methods {
-    ($(fn $name:ident($node:pat_param $(, $argument:ident: $ty:ty)*) -> $result:ty $body:block)*) => {
+    ($(
+        fn $name:ident($node:pat_param $(, $argument:ident: $ty:ty)*) -> $result:ty $body:block
+    )*) => {
         /// The methods that depend on a value's kind. Each must be given a live node of the
         /// receiver's kind, which nothing else is using if the method writes to it.
         #[allow(clippy::missing_safety_doc, reason = "the trait's contract covers them all")]
@@ -51,7 +53,9 @@ macro_rules! methods {
             unsafe fn $name(&self, node: NonNull<()> $(, $argument: $ty)*) -> $result {
                 // SAFETY: the arm that is taken is that of the node's own tag.
                 unsafe {
-                    for_kind!(self.0, K => Of::<Tagged, K, L>(PhantomData).$name(node $(, $argument)*))
+                    for_kind!(self.0, K => {
+                        Of::<Tagged, K, L>(PhantomData).$name(node $(, $argument)*)
+                    })
                 }
             }
         )*}

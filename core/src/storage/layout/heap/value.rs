@@ -13,11 +13,16 @@ macro_rules! described {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         #[repr(C, packed(4))]
-        pub(in crate::storage::layout) struct $name { $(pub(in crate::storage::layout) $field: $ty,)* }
+        pub(in crate::storage::layout) struct $name {
+            $(pub(in crate::storage::layout) $field: $ty,)*
+        }
 
         impl $name {
             pub(in crate::storage::layout) fn describe(layout: &mut KindLayout, at: usize) {
-                $(layout.add_field(stringify!($field), at + offset_of!(Self, $field), size_of::<$ty>());)*
+                $(
+                    let offset = at + offset_of!(Self, $field);
+                    layout.add_field(stringify!($field), offset, size_of::<$ty>());
+                )*
             }
         }
     };

@@ -1,9 +1,10 @@
 //! The layout `packed`: columns of narrow ids, and arenas of bytes.
 //!
 //! ```text
-//! value   | shape | parent | previous | next | first use | start | name | attachments | location | records |
+//! value   | shape | parent | previous | next | first use | start |
+//!         | name | attachments | location | records |
 //! operand | value | user | next use | previous use |
-//! shape   | kind, opcode, type, flags, attributes, ..., number of operands |     interned, 40 bytes
+//! shape   | kind, opcode, type, flags, attributes, ..., number of operands |  interned, 40 bytes
 //! ```
 //!
 //! Each field but the shape is a [column](column) of 0 to 32 bits an entry, as wide as its largest
