@@ -4,6 +4,8 @@ Every pointer is valid at all times and every run ends, so what a program prints
 """
 
 import random
+import re
+from collections.abc import Iterator
 
 PRELUDE = """
 struct Object;
@@ -184,13 +186,26 @@ class Family:
         return "\n".join(lines) + "\n"
 
 
+def family_texts(families: int, chance: random.Random) -> Iterator[str]:
+    """Some families repeat an earlier one, exactly or but for one class, for mergefunc to find."""
+    seeds: list[float] = []
+    for index in range(families):
+        repeats = bool(seeds) and chance.random() < 0.25
+        seeds.append(chance.choice(seeds) if repeats else chance.random())
+        text = Family(index, random.Random(seeds[-1])).text()
+        if repeats and chance.random() < 0.5:
+            at = chance.choice([found.end() for found in re.finditer(r"tables\[", text)])
+            text = text[:at] + chance.choice("012") + text[at + 1 :]
+        yield text
+
+
 def program(seed: int, families: int) -> str:
     chance = random.Random(seed)
     starts = ", ".join(f"start{index}" for index in range(families))
     return (
         PRELUDE
         + CLASSES
-        + "".join(Family(index, chance).text() for index in range(families))
+        + "".join(family_texts(families, chance))
         + f"extern const int starts = {families};\n"
         + f"void start(int index) {{ Object *(*const all[])(int) = {{{starts}}};"
         + " all[index](toss()); }\n"
