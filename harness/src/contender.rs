@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use irweigh_reports::Origin;
+use irweigh_reports::{Origin, Pipeline};
 use irweigh_subject::{Measurement, Timing};
 use irweigh_variants::{NamedVariant, Workload};
 
 use crate::allocator::Allocator;
 use crate::source::Source;
 use crate::subject::SubjectCommand;
-use crate::{console, weigh};
+use crate::{console, llvm, weigh};
 
 /// Which workloads can share a process and a load, the cheapest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +86,27 @@ impl<'a> Contender<'a> {
     pub(crate) fn count(self, source: &Source, allocator: Allocator) -> Result<Measurement> {
         match self {
             Self::Variant(variant) => weigh::count(variant.name(), allocator, source),
-            Self::Subject(subject) => subject.count(&self.files(source)?),
+            Self::Subject(subject) => {
+                let counted = subject.count(&self.files(source));
+                // Where LLVM finds no module either, our own message says more about the file.
+                if subject.is_llvm() && !counted.as_ref().is_ok_and(|held| held.values > 0) {
+                    source.unpacked()?;
+                }
+                counted
+            }
+        }
+    }
+
+    /// Whether it is an LLVM that was given a pipeline.
+    pub(crate) fn has_passes(self) -> bool {
+        matches!(self, Self::Subject(subject) if subject.has_passes())
+    }
+
+    /// The heap during and after that pipeline.
+    pub(crate) fn run_passes(self, source: &Source) -> Result<Pipeline> {
+        match self {
+            Self::Variant(_) => anyhow::bail!("only LLVM runs a pipeline"),
+            Self::Subject(subject) => subject.run_passes(&self.files(source)),
         }
     }
 
@@ -94,7 +114,15 @@ impl<'a> Contender<'a> {
     pub(crate) fn batches(self, workloads: &[Workload]) -> Vec<Vec<&'static str>> {
         let mut batches = vec![Vec::new(), Vec::new()];
         for &workload in workloads {
-            match if self.is_variant() { Sharing::of(workload) } else { Sharing::Life } {
+            let sharing = match self {
+                Self::Variant(_) => Sharing::of(workload),
+                Self::Subject(subject) if !subject.is_llvm() => Sharing::Life,
+                Self::Subject(_) if llvm::WORKLOADS.contains(&workload.name()) => {
+                    Sharing::of(workload)
+                }
+                Self::Subject(_) => continue,
+            };
+            match sharing {
                 Sharing::Life => batches[0].push(workload.name()),
                 Sharing::Replay => batches[1].push(workload.name()),
                 Sharing::Alone => batches.push(vec![workload.name()]),
@@ -113,20 +141,22 @@ impl<'a> Contender<'a> {
     ) -> Result<Vec<Timing>> {
         match self {
             Self::Variant(variant) => weigh::work(variant.name(), allocator, source, batch, false),
-            Self::Subject(subject) => subject.time(&self.files(source)?, batch, 1),
+            Self::Subject(subject) => subject.time(&self.files(source), batch, 1),
         }
     }
 
-    fn files(self, source: &Source) -> Result<Vec<&Path>> {
-        if self.reads_llvm() {
-            Ok(source.unpacked()?.files.iter().map(PathBuf::as_path).collect())
-        } else {
-            Ok(vec![source.path()])
+    /// A file that we cannot unpack goes to LLVM as it is.
+    fn files(self, source: &Source) -> Vec<&Path> {
+        match source.unpacked() {
+            Ok(unpacked) if self.reads_llvm() => {
+                unpacked.files.iter().map(PathBuf::as_path).collect()
+            }
+            _ => vec![source.path()],
         }
     }
 }
 
-/// Says that a file which is no LLVM module is left to the subjects that have formats of their own.
+/// Says that a file which our readers refuse is left to LLVM and the other outside subjects.
 pub(crate) fn note_outside_only(refusal: &anyhow::Error) {
     let cause = refusal.to_string();
     let cause = cause.lines().next().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! The variants and workloads in this build, as the command line names them.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use irweigh_variants::{NamedVariant, Workload};
 
@@ -8,6 +8,8 @@ use crate::console;
 
 /// The variant that holds a module when none is named and this build has it.
 const PREFERRED: &str = "packed-dense";
+/// Stands for no variant at all, so that LLVM or another IR is weighed alone.
+const NONE: &str = "none";
 
 pub(crate) fn find(name: &str) -> Result<&'static NamedVariant> {
     let all = irweigh_variants::all();
@@ -34,8 +36,16 @@ pub(crate) fn select(names: &[String]) -> Result<Vec<&'static NamedVariant>> {
     if names.is_empty() {
         return Ok(irweigh_variants::all().iter().collect());
     }
+    if is_none(names) {
+        return Ok(Vec::new());
+    }
+    ensure!(!names.iter().any(|name| name == NONE), "`{NONE}` cannot stand beside other variants");
     let first = |&(at, name): &(usize, &String)| !names[..at].contains(name);
     names.iter().enumerate().filter(first).map(|(_, name)| find(name.trim())).collect()
+}
+
+pub(crate) fn is_none(names: &[String]) -> bool {
+    names == [NONE]
 }
 
 pub(crate) fn find_or_default(name: Option<&str>) -> Result<&'static NamedVariant> {

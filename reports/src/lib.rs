@@ -10,6 +10,7 @@ mod figures;
 mod file;
 mod groups;
 mod merge;
+mod pipeline;
 mod prose;
 mod report;
 mod results;
@@ -21,6 +22,7 @@ pub mod units;
 
 pub use diff::{Diff, DiffOptions};
 pub use error::Error;
+pub use pipeline::{CurvePoint, PassHeap, Pipeline};
 pub use report::{Report, ReportOptions};
 pub use results::{
     AllocationSite, Allocator, Dhat, Method, Module, Origin, Results, SubjectResult, SweepPoint,

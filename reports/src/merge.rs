@@ -146,5 +146,6 @@ fn absorb_subject(old: &mut SubjectResult, new: SubjectResult, repeated: &mut Ve
     old.origin = new.origin;
     old.predicted_jemalloc_bytes = new.predicted_jemalloc_bytes.or(old.predicted_jemalloc_bytes);
     old.dhat = new.dhat.or(old.dhat.take());
+    old.pipeline = new.pipeline.or(old.pipeline.take());
     old.failure = new.failure;
 }

@@ -6,6 +6,8 @@
 use irweigh_subject::Measurement;
 use serde::{Deserialize, Serialize};
 
+use crate::Pipeline;
+
 /// What one run measured.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -95,6 +97,9 @@ pub struct SubjectResult {
     /// The load as dhat saw it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dhat: Option<Dhat>,
+    /// For LLVM, its heap during and after a pipeline of passes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pipeline: Option<Pipeline>,
     /// Why some or all of the figures are missing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,

@@ -14,53 +14,137 @@ const RESULTS: &str = "input_format,instructions,values,bytes_per_value,requeste
 const LEDGER: &str = "row,group,count,requested_bytes,bytes,fields,padding,vtable,\
     duplicated_keys,spare,rounding,inferred";
 const RUNS: &str = "operations,runs,median_ns,low_ns,high_ns";
+const PASSES: &str = "passes";
+const PIPELINES: &str = "peak_pass,instructions,values,requested_bytes,live_bytes,\
+    peak_requested_bytes,peak_bytes,allocations,unattributed_bytes";
 
 /// The name and the text of each file.
-pub(crate) fn files(runs: &[Results]) -> [(&'static str, String); 4] {
+pub(crate) fn files(runs: &[Results]) -> Vec<(&'static str, String)> {
+    let mut sheets = Vec::from(of_loads(runs));
+    sheets.extend(of_pipelines(runs));
+    sheets.push(("distributions.csv", distributions(runs)));
+    sheets.into_iter().map(|(name, sheet)| (name, sheet.finish())).collect()
+}
+
+fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {
     let mut results = Sheet::new(&[RUN, SUBJECT, RESULTS]);
     let mut ledger = Sheet::new(&[RUN, SUBJECT, LEDGER]);
     let mut times = Sheet::new(&[RUN, SUBJECT, "workload", RUNS, "allocations,live_bytes_after"]);
     let mut sweep = Sheet::new(&[RUN, "table,entries", RUNS]);
-    for run in runs {
-        let (commit, date) = (run.method.commit.as_str(), run.method.date.as_str());
-        for (module, subject, m) in measurements(run) {
-            let key = [commit, date, &module.name, &subject.name, &m.allocator];
+    for (run, module, subject) in subjects(runs) {
+        for m in &subject.measurements {
+            let key = key(run, module, subject, m);
             results.row(&[&key[..], &[&module.input_format]].concat(), &totals(subject, m));
-            for row in &m.ledger {
-                let split = &row.split;
-                let figures = [
-                    [row.count, row.requested_bytes, row.bytes, split.fields, split.padding],
-                    [
-                        split.vtable,
-                        split.duplicated_keys,
-                        split.spare,
-                        split.rounding,
-                        row.inferred.into(),
-                    ],
-                ];
-                let figures: Vec<_> = figures.as_flattened().iter().map(u64::to_string).collect();
-                ledger.row(&[&key[..], &[&row.name, group_name(row.group)]].concat(), &figures);
-            }
+            add_ledger(&mut ledger, &key, m);
             for timing in &m.timings {
                 let mut figures = timed(timing.operations, &timing.samples_ns);
                 figures.extend([timing.allocations, timing.live_bytes_after].map(optional));
                 times.row(&[&key[..], &[&timing.workload]].concat(), &figures);
             }
         }
+    }
+    for run in runs {
         for point in &run.sweep {
             let figures =
                 [vec![point.entries.to_string()], timed(point.operations, &point.samples_ns)];
-            sweep.row(&[commit, date, &point.table], &figures.concat());
+            sweep.row(&[&run.method.commit, &run.method.date, &point.table], &figures.concat());
         }
     }
     [("results.csv", results), ("ledger.csv", ledger), ("times.csv", times), ("sweep.csv", sweep)]
-        .map(|(name, sheet)| (name, sheet.finish()))
 }
 
-fn measurements(run: &Results) -> impl Iterator<Item = (&Module, &SubjectResult, &Measurement)> {
-    run.modules.iter().flat_map(|module| {
-        module.subjects.iter().flat_map(move |subject| {
-            subject.measurements.iter().map(move |measurement| (module, subject, measurement))
+fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
+    let sheet = |figures| Sheet::new(&[RUN, SUBJECT, PASSES, figures]);
+    let mut totals = sheet(PIPELINES);
+    let mut ledger = sheet(LEDGER);
+    let mut passes = sheet("pass,runs,allocations,peak_bytes,growth_bytes");
+    let mut curve = sheet("pass,allocations,bytes");
+    for (run, module, subject) in subjects(runs) {
+        let Some(pipeline) = &subject.pipeline else { continue };
+        let after = &pipeline.after;
+        let key = [&key(run, module, subject, after)[..], &[&pipeline.text]].concat();
+        let figures = [
+            after.instructions.to_string(),
+            after.values.to_string(),
+            after.requested_bytes.to_string(),
+            after.live_bytes.to_string(),
+            optional(after.peak_requested_bytes),
+            after.peak_bytes.to_string(),
+            after.allocations.to_string(),
+            after.unattributed_bytes.to_string(),
+        ];
+        let peak_pass = pipeline.peak().map_or("", |peak| &peak.pass);
+        totals.row(&[&key[..], &[peak_pass]].concat(), &figures);
+        add_ledger(&mut ledger, &key, after);
+        for pass in &pipeline.passes {
+            let mut figures = Vec::from([pass.runs, pass.allocations, pass.peak_bytes].map(whole));
+            figures.push(pass.growth_bytes.to_string());
+            passes.row(&[&key[..], &[&pass.name]].concat(), &figures);
+        }
+        for point in &pipeline.curve {
+            let figures = [point.allocations, point.bytes].map(whole);
+            curve.row(&[&key[..], &[&point.pass]].concat(), &figures);
+        }
+    }
+    [
+        ("pipelines.csv", totals),
+        ("pipeline-ledger.csv", ledger),
+        ("passes.csv", passes),
+        ("heap-curve.csv", curve),
+    ]
+}
+
+/// They are the same under every allocator, so only a subject's first is written.
+fn distributions(runs: &[Results]) -> Sheet {
+    let mut sheet = Sheet::new(&[RUN, SUBJECT, PASSES, "distribution,length,count"]);
+    for (run, module, subject) in subjects(runs) {
+        let loaded = subject.measurements.first().map(|loaded| ("", loaded));
+        let after = subject.pipeline.as_ref().map(|pipeline| (&*pipeline.text, &pipeline.after));
+        for (passes, m) in loaded.into_iter().chain(after) {
+            for each in &m.distributions {
+                let names = [&key(run, module, subject, m)[..], &[passes, &each.name]].concat();
+                for bar in &each.bars {
+                    sheet.row(&names, &[bar.length, bar.count].map(whole));
+                }
+            }
+        }
+    }
+    sheet
+}
+
+/// The fields under [`RUN`] and [`SUBJECT`].
+fn key<'a>(
+    run: &'a Results,
+    module: &'a Module,
+    subject: &'a SubjectResult,
+    m: &'a Measurement,
+) -> [&'a str; 5] {
+    [&run.method.commit, &run.method.date, &module.name, &subject.name, &m.allocator]
+}
+
+fn add_ledger(sheet: &mut Sheet, key: &[&str], m: &Measurement) {
+    for row in &m.ledger {
+        let split = &row.split;
+        let figures = [
+            row.count,
+            row.requested_bytes,
+            row.bytes,
+            split.fields,
+            split.padding,
+            split.vtable,
+            split.duplicated_keys,
+            split.spare,
+            split.rounding,
+            row.inferred.into(),
+        ];
+        sheet.row(&[key, &[&row.name, group_name(row.group)]].concat(), &figures.map(whole));
+    }
+}
+
+fn subjects(runs: &[Results]) -> impl Iterator<Item = (&Results, &Module, &SubjectResult)> {
+    runs.iter().flat_map(|run| {
+        run.modules.iter().flat_map(move |module| {
+            module.subjects.iter().map(move |subject| (run, module, subject))
         })
     })
 }
@@ -92,6 +176,10 @@ fn timed(operations: u64, samples_ns: &[f64]) -> Vec<String> {
         .into_iter()
         .chain(ends.map(optional))
         .collect()
+}
+
+fn whole(figure: u64) -> String {
+    figure.to_string()
 }
 
 fn optional(figure: Option<impl ToString>) -> String {

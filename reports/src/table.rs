@@ -124,11 +124,15 @@ impl TextTable {
         self.rows.retain(|row| row.iter().skip(1).any(|cell| !cell.text.is_empty()));
         for column in (1..self.headings.len()).rev() {
             if self.column(column).all(|cell| cell.text.is_empty()) {
-                self.headings.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                self.remove_column(column);
             }
         }
         self
+    }
+
+    pub(crate) fn remove_column(&mut self, column: usize) {
+        self.headings.remove(column);
+        self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
     }
 
     fn column(&self, column: usize) -> impl Iterator<Item = &Cell> {

@@ -40,6 +40,11 @@ pub fn percent(fraction: f64) -> String {
     }
 }
 
+/// A round count as on an axis: `30k`, `1.5M`.
+pub(crate) fn short_count(n: f64) -> String {
+    trimmed(scaled(n, &["", "k", "M", "G"])).replace(' ', "")
+}
+
 pub(crate) fn duration(ns: f64) -> String {
     scaled(ns, &["ns", "µs", "ms", "s"])
 }

@@ -18,6 +18,9 @@ pub struct KindLayout {
     /// that lists the blocks of their arena. The largest of those kinds sets the size for all.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
     pub shared_arena: Option<String>,
+    /// The classes that it derives from, directly or not. It grows with each of them.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub bases: Vec<String>,
     /// The fields, by offset. Empty when they are not known.
     #[cfg_attr(feature = "protocol", serde(default))]
     pub fields: Vec<FieldLayout>,

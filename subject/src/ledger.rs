@@ -112,6 +112,9 @@ pub struct Row {
     /// The heap blocks that this row owns, by size.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
     pub blocks: Vec<Blocks>,
+    /// How many operands lie in the nodes' blocks and count in this row, where that is known.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub operands: Option<u64>,
     /// Whether the nodes lie side by side in an arena.
     #[cfg_attr(feature = "protocol", serde(default))]
     pub in_arena: bool,

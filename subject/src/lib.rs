@@ -6,6 +6,7 @@
 
 mod backend;
 mod counting;
+mod distribution;
 mod kind_layout;
 mod ledger;
 mod measurement;
@@ -15,6 +16,7 @@ mod rounding;
 
 pub use backend::Backend;
 pub use counting::{Counting, Counts};
+pub use distribution::{Distribution, Lists};
 pub use kind_layout::{FieldLayout, KindLayout};
 pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, Split};
 pub use measurement::{Measurement, PROTOCOL_VERSION, Timing};

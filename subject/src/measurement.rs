@@ -1,6 +1,6 @@
 //! The one JSON object that a subject, and `irweigh measure`, prints.
 
-use crate::{Counts, KindLayout, Row};
+use crate::{Counts, Distribution, KindLayout, Row};
 
 /// The version of the protocol that this crate writes.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -60,6 +60,9 @@ pub struct Measurement {
     /// Timed workloads.
     #[cfg_attr(feature = "protocol", serde(default))]
     pub timings: Vec<Timing>,
+    /// How long the module's lists are.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub distributions: Vec<Distribution>,
 }
 
 impl Measurement {

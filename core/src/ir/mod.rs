@@ -4,6 +4,7 @@ mod attributes;
 mod build;
 mod constants;
 pub(crate) mod data_layout;
+mod distributions;
 mod edit;
 pub(crate) mod expansion;
 mod globals;

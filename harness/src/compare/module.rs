@@ -1,7 +1,7 @@
 //! Weighing one module: the plan's steps, one at a time, and the checks on what they find.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use irweigh_reports::{Dhat, Module, SubjectResult, write_atomically};
+use irweigh_reports::{Dhat, Module, Origin, SubjectResult, write_atomically};
 use irweigh_subject::{Measurement, round_jemalloc};
 
 use super::Record;
@@ -37,7 +37,7 @@ struct Weighing<'a> {
     record: &'a mut Record,
     /// What is left to do.
     steps: Vec<Step>,
-    /// Why the file is no LLVM module.
+    /// Why our readers do not take the file.
     refusal: Option<anyhow::Error>,
 }
 
@@ -94,6 +94,10 @@ impl Weighing<'_> {
                 }
                 subject.measurements.push(measurement);
             }
+            Task::Passes => {
+                let pipeline = contender.run_passes(source)?;
+                self.subject(contender).pipeline = Some(pipeline);
+            }
             Task::CountWorkloads(batch) => {
                 let counted = weigh::work(contender.name(), timed_under, source, batch, true)?;
                 measure::merge(self.first_measurement(contender)?, counted);
@@ -126,8 +130,9 @@ impl Weighing<'_> {
         let contender = contenders[step.0];
         let task = &step.1;
         // All variants share their readers, so what the first refuses is no module to any.
+        // LLVM has readers of its own, and still gets its turn.
         if error.is::<Refused>() && self.module().content_digest.is_none() {
-            self.steps.retain(|&(at, _)| !contenders[at].reads_llvm());
+            self.steps.retain(|&(at, _)| at != step.0 && !contenders[at].is_variant());
             self.refusal = Some(error);
             return;
         }
@@ -146,11 +151,23 @@ impl Weighing<'_> {
 
     fn report_refusal(&mut self) {
         let Some(refusal) = self.refusal.take() else { return };
-        if self.module().subjects.iter().any(|subject| !subject.measurements.is_empty()) {
-            note_outside_only(&refusal);
-        } else {
+        let subjects = self.module().subjects.iter();
+        let holders: Vec<_> = subjects.filter(|held| !held.measurements.is_empty()).collect();
+        if holders.is_empty() {
             self.module().failure = Some(refusal.to_string());
+            return self.record.fail(&refusal);
+        }
+        let is_llvm_module = holders.iter().any(|held| matches!(held.origin, Origin::Llvm { .. }));
+        let first = self.plan.contenders[0];
+        if !(is_llvm_module && first.is_variant()) {
+            return note_outside_only(&refusal);
+        }
+        self.subject(first).failure = Some(refusal.to_string());
+        let refusal = refusal.context("LLVM reads this module, but the variants do not");
+        if self.plan.variants_were_asked_for {
             self.record.fail(&refusal);
+        } else {
+            console::warning(refusal);
         }
     }
 

@@ -30,12 +30,15 @@ pub(super) struct Plan<'a> {
     pub(super) dhat_folder: Option<PathBuf>,
     /// An LLVM that was merely found on the PATH may fail without failing the run.
     pub(super) llvm_was_asked_for: bool,
+    /// Variants that were not named may refuse a module that LLVM reads without failing the run.
+    pub(super) variants_were_asked_for: bool,
 }
 
 /// What one process does.
 #[derive(Clone, PartialEq)]
 pub(super) enum Task {
     Count(Allocator),
+    Passes,
     Dhat,
     CountWorkloads(Vec<&'static str>),
     Time(Vec<&'static str>),
@@ -45,6 +48,7 @@ impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Count(_) => write!(f, "counting the heap"),
+            Self::Passes => write!(f, "running the passes"),
             Self::Dhat => write!(f, "running dhat"),
             Self::CountWorkloads(batch) | Self::Time(batch) => {
                 let verb = if matches!(self, Self::Time(_)) { "timing" } else { "counting" };
@@ -74,7 +78,10 @@ impl<'a> Plan<'a> {
             runs: args.runs,
             dhat: !args.no_dhat,
             dhat_folder: args.dhat_profiles.then(|| args.output.out.join("dhat")),
-            llvm_was_asked_for: !args.subjects.llvm.is_empty(),
+            llvm_was_asked_for: !args.subjects.llvm.is_empty()
+                || args.subjects.llvm_passes.is_some()
+                || variants::is_none(&args.variants),
+            variants_were_asked_for: !args.variants.is_empty(),
         }
     }
 
@@ -89,6 +96,8 @@ impl<'a> Plan<'a> {
         for &allocator in &self.allocators[1..] {
             steps.extend(variants().map(|(at, _)| (at, Task::Count(allocator))));
         }
+        let with_passes = contenders().filter(|(_, contender)| contender.has_passes());
+        steps.extend(with_passes.map(|(at, _)| (at, Task::Passes)));
         for (at, variant) in variants() {
             let batches = variant.batches(&workloads).into_iter();
             let batches = batches.filter(|batch| measure::needs_counting(batch));

@@ -16,9 +16,15 @@ type Entry<'a> = gimli::DebuggingInformationEntry<Slice<'a>>;
 const MARKER: &str = "describe<";
 const VTABLE: &str = "vtable";
 
-/// The fields of each class, by its name.
+/// The fields and the base classes of each class, by its name.
 #[derive(Debug, Default, Deserialize, Serialize)]
-pub(crate) struct Fields(BTreeMap<String, Vec<FieldLayout>>);
+pub(crate) struct Fields(BTreeMap<String, Class>);
+
+#[derive(Debug, Deserialize, Serialize)]
+struct Class {
+    fields: Vec<FieldLayout>,
+    bases: Vec<String>,
+}
 
 impl Fields {
     pub(super) fn from_debug_info(library: &[u8]) -> Result<Self> {
@@ -46,7 +52,8 @@ impl Fields {
     /// Gives the kinds their fields, and moves their padding and vtable pointers in the ledger.
     pub(crate) fn add_to(&self, measurement: &mut Measurement) {
         for kind in &mut measurement.kinds {
-            let Some(fields) = self.0.get(&kind.name) else { continue };
+            let Some(Class { fields, bases }) = self.0.get(&kind.name) else { continue };
+            kind.bases.clone_from(bases);
             kind.fields.clone_from(fields);
             let Some(row) = measurement.ledger.iter_mut().find(|row| row.name == kind.name) else {
                 continue;
@@ -88,14 +95,29 @@ fn merge(mut members: Vec<Member>) -> Vec<FieldLayout> {
 struct Unit<'a, 'data>(gimli::UnitRef<'a, Slice<'data>>);
 
 impl<'data> Unit<'_, 'data> {
-    fn described_class(&self, marker: &Entry<'data>) -> Result<Option<(String, Vec<FieldLayout>)>> {
+    fn described_class(&self, marker: &Entry<'data>) -> Result<Option<(String, Class)>> {
         let children = self.children(marker)?;
         let is_parameter = |child: &&Entry| child.tag() == dw::DW_TAG_template_type_parameter;
         let Some(parameter) = children.iter().find(is_parameter) else { return Ok(None) };
         let class = self.type_of(parameter)?;
         let mut members = Vec::new();
         self.collect(&class, 0, &mut members)?;
-        Ok(Some((self.name(&class)?, merge(members))))
+        let described = Class { fields: merge(members), bases: self.bases(&class)? };
+        Ok(Some((self.name(&class)?, described)))
+    }
+
+    /// Every class that this one derives from, but for instances of templates.
+    fn bases(&self, class: &Entry<'data>) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for child in self.children(class)? {
+            if child.tag() == dw::DW_TAG_inheritance {
+                let base = self.type_of(&child)?;
+                names.push(self.name(&base)?);
+                names.extend(self.bases(&base)?);
+            }
+        }
+        names.retain(|name| !name.contains('<'));
+        Ok(names)
     }
 
     /// The members of a class that lies at `base`, those of its base classes too.

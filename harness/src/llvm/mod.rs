@@ -2,8 +2,10 @@
 
 mod build;
 mod fields;
+mod headers;
 mod probe;
+mod recipe;
 
 pub(crate) use build::Build;
 pub(crate) use fields::Fields;
-pub(crate) use probe::Probe;
+pub(crate) use probe::{PASSES_VARIABLE, Probe, WORKLOADS};

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
+use irweigh_reports::Pipeline;
 use irweigh_subject::{Measurement, PROTOCOL_VERSION, Row, Timing};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -29,6 +30,18 @@ pub(super) fn measurement(printed: &[u8], name: &str) -> Result<Measurement> {
     result.timings.clear();
     result.load_ms = 0.0;
     Ok(result)
+}
+
+/// The answer of LLVM's pass runner: a measurement of the end, with one key more.
+pub(super) fn pipeline(printed: &[u8], name: &str) -> Result<Pipeline> {
+    #[derive(Deserialize)]
+    struct Answer {
+        pipeline: Pipeline,
+    }
+
+    let Answer { mut pipeline } = typed(object(printed)?)?;
+    pipeline.after = measurement(printed, name)?;
+    Ok(pipeline)
 }
 
 /// The answer to `time`. A subject that only ever prints a measurement gives its `load_ms`.
@@ -99,6 +112,7 @@ fn check(result: &Measurement) -> Result<()> {
         ensure!(!blocks.iter().any(is_crowded), "{place} has a block with more parts than bytes");
     }
 
+    ensure_distinct("distribution", result.distributions.iter().map(|each| &each.name))?;
     ensure_distinct("kind", kinds.iter().map(|kind| &kind.name))?;
     for kind in kinds {
         ensure_sane(&format!("kind `{}`", kind.name), [kind.size, kind.align])?;

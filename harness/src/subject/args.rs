@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use irweigh_reports::Origin;
 
-use super::SubjectCommand;
+use super::{Passes, SubjectCommand};
 use crate::llvm::{Build, Fields, Probe};
 use crate::{console, interrupt};
 
@@ -16,13 +16,18 @@ const DEFAULT_TIMEOUT: u64 = 600;
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "LLVM and other IRs")]
 pub(crate) struct SubjectArgs {
-    /// Weigh this LLVM (19 to 22): its llvm-config or its build tree, with NAME= in front to name
+    /// Weigh this LLVM (19 to 23): its llvm-config or its build tree, with NAME= in front to name
     /// the column. May be repeated [default: the newest on the PATH]
     #[arg(long, value_name = "LLVM_CONFIG")]
     pub(crate) llvm: Vec<PathBuf>,
     /// Do not look for LLVM on the PATH
     #[arg(long, conflicts_with = "llvm")]
     pub(crate) no_llvm: bool,
+    /// Also weigh LLVM during and after this pipeline, written as for `opt -passes`, such as
+    /// 'default<O2>'
+    #[arg(long, value_name = "PIPELINE", conflicts_with = "no_llvm")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub(crate) llvm_passes: Option<String>,
     /// Weigh another IR, with a command that takes a module and prints a measurement. May be
     /// repeated
     #[arg(long, value_name = "NAME=COMMAND")]
@@ -37,6 +42,7 @@ impl Default for SubjectArgs {
         Self {
             llvm: Vec::new(),
             no_llvm: false,
+            llvm_passes: None,
             subject: Vec::new(),
             subject_timeout: DEFAULT_TIMEOUT,
         }
@@ -58,6 +64,10 @@ impl SubjectArgs {
         if self.llvm.is_empty() && !self.no_llvm {
             subjects.extend(self.llvm_on_path(&outside)?);
         }
+        ensure!(
+            self.llvm_passes.is_none() || !subjects.is_empty(),
+            "a pipeline of passes needs an LLVM to run it: name one with --llvm LLVM_CONFIG"
+        );
         subjects.extend(outside);
 
         for (at, SubjectCommand { name, .. }) in subjects.iter().enumerate() {
@@ -73,9 +83,10 @@ impl SubjectArgs {
         let subject = Build::on_path().map(|llvm| self.llvm(&llvm, None, others)).transpose();
         interrupt::check()?;
         match &subject {
+            Err(_) if self.llvm_passes.is_some() => return subject,
             Ok(Some(_)) => {}
             Ok(None) => console::note(
-                "for an LLVM column, install LLVM 19 to 22 with its headers (llvm-22-dev) or pass --llvm LLVM_CONFIG",
+                "for an LLVM column, install LLVM 19 to 23 with its headers (llvm-22-dev) or pass --llvm LLVM_CONFIG",
             ),
             Err(cause) => {
                 let cause = format!("{cause:#}");
@@ -102,12 +113,15 @@ impl SubjectArgs {
                 "{name} has assertions on: it is slower and larger than a release"
             ));
         }
-        let Probe { count, time, fields } = Probe::get(llvm)?;
+        let Probe { count, time, passes, fields } = Probe::get(llvm, self.llvm_passes.is_some())?;
         Ok(SubjectCommand {
             name,
             origin: Origin::Llvm { version: llvm.version.clone() },
             counter: vec![count.into()],
             timer: vec![time.into()],
+            passes: passes
+                .zip(self.llvm_passes.clone())
+                .map(|(runner, text)| Passes { runner, text }),
             fields,
             timeout: self.timeout(),
         })
@@ -126,6 +140,7 @@ impl SubjectArgs {
             origin: Origin::Outside,
             counter: words.clone(),
             timer: words,
+            passes: None,
             fields: Fields::default(),
             timeout: self.timeout(),
         })
@@ -185,6 +200,13 @@ mod tests {
             let error = resolve(options).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
         }
+    }
+
+    #[test]
+    fn a_pipeline_without_an_llvm_is_refused() {
+        let llvm_passes = Some("default<O2>".to_owned());
+        let error = SubjectArgs { no_llvm: true, llvm_passes, ..Default::default() }.resolve();
+        assert!(error.unwrap_err().to_string().contains("needs an LLVM"));
     }
 
     #[test]

@@ -4,18 +4,18 @@ mod answer;
 mod args;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
-use irweigh_reports::Origin;
+use anyhow::{Context, Result};
+use irweigh_reports::{Origin, Pipeline};
 use irweigh_subject::{MODE_VARIABLE, Measurement, RUNS_VARIABLE, Timing, WORKLOADS_VARIABLE};
 
 pub(crate) use args::SubjectArgs;
 
 use crate::child;
-use crate::llvm::Fields;
+use crate::llvm::{Fields, PASSES_VARIABLE};
 
 /// A command that takes modules and prints a measurement.
 #[derive(Debug)]
@@ -28,6 +28,14 @@ pub(crate) struct SubjectCommand {
     timeout: Option<Duration>,
     /// For LLVM, what its probe cannot see.
     fields: Fields,
+    passes: Option<Passes>,
+}
+
+/// A pipeline, and the program that runs it in one LLVM.
+#[derive(Debug)]
+struct Passes {
+    text: String,
+    runner: PathBuf,
 }
 
 impl SubjectCommand {
@@ -49,6 +57,20 @@ impl SubjectCommand {
         let mut measurement = answer::measurement(&printed, &self.name)?;
         self.fields.add_to(&mut measurement);
         Ok(measurement)
+    }
+
+    pub(crate) fn has_passes(&self) -> bool {
+        self.passes.is_some()
+    }
+
+    /// The heap during and after the pipeline, from one fresh process.
+    pub(crate) fn run_passes(&self, modules: &[&Path]) -> Result<Pipeline> {
+        let Passes { text, runner } = self.passes.as_ref().context("it has no pipeline")?;
+        let printed = self.ask(&[runner.into()], modules, &[(PASSES_VARIABLE, text)])?;
+        let mut pipeline = answer::pipeline(&printed, &self.name)?;
+        pipeline.text.clone_from(text);
+        self.fields.add_to(&mut pipeline.after);
+        Ok(pipeline)
     }
 
     /// Times, in one fresh process, those of the workloads that the subject knows.

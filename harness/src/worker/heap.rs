@@ -34,6 +34,7 @@ pub(super) fn count(variant: &NamedVariant, input: &Input) -> Result<Measurement
     measurement.instructions = held.instructions;
     measurement.values = held.values;
     measurement.kinds = ir.kinds();
+    measurement.distributions = ir.distributions();
     measurement.digest = Some(ir.digest());
     // The process is about to end, which frees a large module much sooner.
     mem::forget(loaded);

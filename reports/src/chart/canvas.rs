@@ -38,6 +38,10 @@ impl Canvas<'_> {
         drawn(self.0.draw(&Rectangle::new([from, to], colour.rgb().filled())));
     }
 
+    pub(super) fn area(&self, corners: &[Point], colour: Colour) {
+        drawn(self.0.draw(&Polygon::new(corners, colour.rgb().filled())));
+    }
+
     pub(super) fn line(&self, points: &[Point], colour: Colour, width: u32) {
         drawn(self.0.draw(&PathElement::new(points, colour.rgb().stroke_width(width))));
     }
@@ -53,7 +57,7 @@ impl Canvas<'_> {
 
     pub(super) fn diamond(&self, (x, y): Point, colour: Colour) {
         let corners = [(x - 6, y), (x, y - 6), (x + 6, y), (x, y + 6)];
-        drawn(self.0.draw(&Polygon::new(corners, colour.rgb().filled())));
+        self.area(&corners, colour);
     }
 
     /// Text that is centred on `at` from top to bottom.

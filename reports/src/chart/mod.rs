@@ -6,10 +6,12 @@
 mod bars;
 mod bytes;
 mod canvas;
+mod curve;
 mod plot;
 
 pub(crate) use bars::{Bar, bars};
 pub(crate) use bytes::byte_diagram;
+pub(crate) use curve::{Moment, curve};
 pub(crate) use plot::{Axis, Series, plot};
 use plotters::style::RGBColor;
 

@@ -81,7 +81,13 @@ impl Axis {
         Self { title: title.to_owned(), scale, ticks, position: f64::log10 }
     }
 
-    fn place(&self, value: f64, pixels: (i32, i32)) -> i32 {
+    /// The room that the ticks of an upright axis take.
+    pub(super) fn margin(&self) -> Option<i32> {
+        let widths = self.ticks.iter().map(|tick| text_width(&label(&tick.1, WIDEST_TICK)));
+        Some(widths.max()? + GAP + 1)
+    }
+
+    pub(super) fn place(&self, value: f64, pixels: (i32, i32)) -> i32 {
         let value = (self.position)(value);
         let range = self.scale.range();
         self.scale.map(&value.max(range.start).min(range.end), pixels)
@@ -93,7 +99,7 @@ pub(crate) fn plot(title: &str, x: &Axis, y: &Axis, series: &[Series]) -> Option
     let series: Vec<&Series> = series.iter().filter(|series| !series.points.is_empty()).collect();
     let names: Vec<String> = series.iter().map(|series| label(&series.name, WIDEST_NAME)).collect();
     let right = WIDTH - names.iter().map(|name| text_width(name)).max()? - LEADER - 2;
-    let left = y.ticks.iter().map(|tick| text_width(&label(&tick.1, WIDEST_TICK))).max()? + GAP + 1;
+    let left = y.margin()?;
     let bottom = TOP + LEAST_HEIGHT.max(LINE * series.len() as i32);
     let place =
         |&(across, up): &(f64, f64)| (x.place(across, (left, right)), y.place(up, (bottom, TOP)));
@@ -103,7 +109,7 @@ pub(crate) fn plot(title: &str, x: &Axis, y: &Axis, series: &[Series]) -> Option
     let rows = spread(&ends, bottom);
 
     let svg = Canvas::draw(bottom + 3 * LINE, &|canvas| {
-        draw_axes(canvas, x, y, (left, right), bottom);
+        draw_axes(canvas, x, y, (left, right), (TOP, bottom));
         for (at, &end) in ends.iter().enumerate() {
             let leader = [end, (right, end.1), (right + LEADER - 3, rows[at])];
             canvas.leader(&leader, series[at].colour);
@@ -125,12 +131,18 @@ pub(crate) fn plot(title: &str, x: &Axis, y: &Axis, series: &[Series]) -> Option
     Some(Chart::new(title, svg))
 }
 
-fn draw_axes(canvas: &Canvas, x: &Axis, y: &Axis, (left, right): (i32, i32), bottom: i32) {
+pub(super) fn draw_axes(
+    canvas: &Canvas,
+    x: &Axis,
+    y: &Axis,
+    (left, right): (i32, i32),
+    (top, bottom): (i32, i32),
+) {
     canvas.text(&y.title, (1, LINE - 4), HPos::Left, Colour::FAINT);
     let middle = (left.midpoint(right), bottom + 2 * LINE + 3);
     canvas.text(&x.title, middle, HPos::Center, Colour::FAINT);
     for (value, text) in &y.ticks {
-        let up = y.place(*value, (bottom, TOP));
+        let up = y.place(*value, (bottom, top));
         canvas.line(&[(left, up), (right, up)], Colour::GRID, 1);
         canvas.text(&label(text, WIDEST_TICK), (left - GAP, up), HPos::Right, Colour::FAINT);
     }
@@ -140,13 +152,13 @@ fn draw_axes(canvas: &Canvas, x: &Axis, y: &Axis, (left, right): (i32, i32), bot
         let across = x.place(*value, (left, right));
         let text = label(text, WIDEST_TICK);
         let half = text_width(&text) / 2 + GAP / 2;
-        canvas.line(&[(across, TOP), (across, bottom + 3)], Colour::GRID, 1);
+        canvas.line(&[(across, top), (across, bottom + 3)], Colour::GRID, 1);
         if across + half <= free_until && across >= half {
             canvas.text(&text, (across, bottom + LINE), HPos::Center, Colour::FAINT);
             free_until = across - half;
         }
     }
-    canvas.line(&[(left, TOP), (left, bottom), (right, bottom)], Colour::FAINT, 1);
+    canvas.line(&[(left, top), (left, bottom), (right, bottom)], Colour::FAINT, 1);
 }
 
 /// A height for each name: near its point, a line apart from the others, and above `bottom`.

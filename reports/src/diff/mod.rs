@@ -1,6 +1,8 @@
 //! What changed between two results, and which rows explain it.
 
+mod blocks;
 mod pairs;
+mod pipelines;
 mod rows;
 mod warnings;
 
@@ -44,7 +46,12 @@ impl Diff {
             Block::Table(summary(&pairs, &changed)),
         ];
         let explained = if options.all_rows { changed.len() } else { changed.len().min(EXPLAINED) };
-        let panel = |pair: &&Pair| Panel::new(&pair.title(), rows::explain(pair, options.all_rows));
+        let panel = |pair: &&Pair| {
+            let passes = pair.pipelines.map(|both| pipelines::explain(both, options.all_rows));
+            let mut blocks = passes.unwrap_or_default();
+            blocks.extend(rows::explain(pair, options.all_rows));
+            Panel::new(&pair.title(), blocks)
+        };
         match (&pairs[..], &changed[..]) {
             ([_], [only]) => blocks.extend(panel(only).blocks),
             _ => {

@@ -5,7 +5,7 @@ use irweigh_subject::Measurement;
 use super::DiffOptions;
 use crate::error::Cause;
 use crate::figures::{SYSTEM, distinct};
-use crate::{Module, Origin, Results, SubjectResult, prose};
+use crate::{Module, Origin, Pipeline, Results, SubjectResult, prose};
 
 /// An old and a new measurement under one allocator.
 pub(super) struct Pair<'a> {
@@ -13,11 +13,24 @@ pub(super) struct Pair<'a> {
     pub(super) subjects: [&'a SubjectResult; 2],
     pub(super) old: &'a Measurement,
     pub(super) new: &'a Measurement,
+    /// The pipelines that the measurements end, unless they are of fresh loads.
+    pub(super) pipelines: Option<[&'a Pipeline; 2]>,
 }
 
 impl Pair<'_> {
+    /// The same subjects after their passes, if both ran the same ones.
+    fn after_passes(&self) -> Option<Self> {
+        let old = self.subjects[0].pipeline.as_ref()?;
+        let new = self.subjects[1].pipeline.as_ref().filter(|new| new.text == old.text)?;
+        Some(Self { old: &old.after, new: &new.after, pipelines: Some([old, new]), ..*self })
+    }
+
     pub(super) fn module(&self) -> String {
-        arrow(&self.modules[0].name, &self.modules[1].name)
+        let name = arrow(&self.modules[0].name, &self.modules[1].name);
+        match self.pipelines {
+            Some([pipeline, _]) => pipeline.label(&name),
+            None => name,
+        }
     }
 
     pub(super) fn subject(&self) -> String {
@@ -59,7 +72,12 @@ pub(super) fn find<'a>(
     for modules in modules {
         for subjects in pair_subjects(modules, options, &mut alone) {
             match measurements(subjects, options.allocator.as_deref()) {
-                Some([old, new]) => pairs.push(Pair { modules, subjects, old, new }),
+                Some([old, new]) => {
+                    let loaded = Pair { modules, subjects, old, new, pipelines: None };
+                    let after_passes = loaded.after_passes();
+                    pairs.push(loaded);
+                    pairs.extend(after_passes);
+                }
                 None => note_unmeasured(subjects, options, &mut alone),
             }
         }

@@ -2,6 +2,7 @@
 
 use irweigh_subject::{KindLayout, Measurement, Row, round_jemalloc};
 
+use super::blocks::beside_sizeof;
 use super::pairs::{Pair, arrow};
 use crate::document::Block;
 use crate::figures::{JEMALLOC, distinct};
@@ -82,6 +83,10 @@ fn row<'a>(side: &'a Measurement, name: &str) -> Option<&'a Row> {
 impl Change<'_> {
     fn resized(&self) -> bool {
         matches!(self.kinds, [Some(old), Some(new)] if old.size != new.size)
+    }
+
+    fn beside_sizeof(&self) -> Option<String> {
+        beside_sizeof([self.rows[0]?, self.rows[1]?], [self.kinds[0]?, self.kinds[1]?])
     }
 
     fn cells(&self) -> Vec<Cell> {
@@ -168,6 +173,7 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     let headings = costs.iter().map(|cost| cost.heading.as_str());
     let mut table =
         TextTable::new(&["row", "size", "count"].into_iter().chain(headings).collect::<Vec<_>>());
+    let mut shown = Vec::new();
     let mut rest = Vec::new();
     let mut unused = Vec::new();
     for (rank, change) in changes.iter().enumerate() {
@@ -175,7 +181,10 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
             [Some(old), Some(new)] if change.rows == [None, None] && change.resized() => {
                 unused.push(format!("{} ({} → {} B)", change.name, old.size, new.size));
             }
-            _ if all_rows || rank < LARGEST || change.resized() => table.push(change.cells()),
+            _ if all_rows || rank < LARGEST || change.resized() => {
+                table.push(change.cells());
+                shown.push(change);
+            }
             _ => rest.push(change),
         }
     }
@@ -202,7 +211,8 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     push_total("unattributed", &|at| Some(costs[at].of_heap()? - sum(&mut changes.iter(), at)));
     push_total("total", &|at| costs[at].of_heap().or(Some(sum(&mut changes.iter(), at))));
 
-    let mut remarks = field_changes(&changes);
+    let mut remarks: Vec<String> = shown.iter().filter_map(|c| c.beside_sizeof()).collect();
+    remarks.extend(field_changes(&changes));
     if !unused.is_empty() {
         let kinds = if all_rows { prose::listed(&unused) } else { prose::listed_briefly(&unused) };
         remarks.push(format!("Changed size, but not in this module: {kinds}."));

@@ -1,6 +1,7 @@
 //! Why two results may differ for reasons other than the code.
 
 use super::pairs::Pair;
+use super::pipelines;
 use crate::figures::distinct;
 use crate::report::failures;
 use crate::{Method, Results, units};
@@ -22,7 +23,9 @@ pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
         }
         warnings.extend(failures(&results.modules).iter().map(|text| format!("In {run}, {text}")));
     }
-    warnings.extend(pairs.iter().filter_map(inputs));
+    let loads = || pairs.iter().filter(|pair| pair.pipelines.is_none());
+    warnings.extend(loads().filter_map(inputs));
+    warnings.extend(loads().filter_map(pipelines::mismatch));
     distinct(warnings)
 }
 

@@ -26,13 +26,15 @@ pub(crate) fn total(figures: impl Iterator<Item = u64>) -> f64 {
 
 impl<'a> Metric<'a> {
     /// What every kind of subject can report, LLVM included.
-    pub(crate) const SHARED: [Self; 7] = [
+    pub(crate) const SHARED: [Self; 9] = [
         Self::Heap,
         Self::Peak,
         Self::Allocations,
         Self::Time("load"),
         Self::Time("lookup"),
         Self::Time("walk"),
+        Self::Time("clone"),
+        Self::Time("replace-uses"),
         Self::Time("drop"),
     ];
 

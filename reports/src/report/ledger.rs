@@ -31,7 +31,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             total(m.ledger.iter().map(|row| purposes(&row.split)[at]))
         });
         let panel = |(subject, measurement): (&SubjectResult, &Measurement)| {
-            Panel::new(&subject.name, vec![Block::Table(table(subject, measurement))])
+            Panel::new(&subject.name, vec![Block::Table(table(&subject.measurements, measurement))])
         };
         vec![
             Block::Charts(by_group.into_iter().chain(by_purpose).collect()),
@@ -73,8 +73,9 @@ fn stacked(
     Some(Chart { legend: legend.collect(), ..chart::bars(title, &bars, None)? })
 }
 
-fn table(subject: &SubjectResult, measurement: &Measurement) -> TextTable {
-    let others = subject.measurements.iter().filter(|m| m.allocator != measurement.allocator);
+/// The rows of one measurement, and their bytes under the other allocators of `all`.
+pub(super) fn table(all: &[Measurement], measurement: &Measurement) -> TextTable {
+    let others = all.iter().filter(|m| m.allocator != measurement.allocator);
     let mut rows: Vec<&Row> = measurement.ledger.iter().collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
     let share = |bytes: f64| Cell::percent(bytes / measurement.live_bytes.max(1) as f64);

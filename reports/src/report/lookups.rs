@@ -167,9 +167,7 @@ fn sweep_chart(sweep: &[SweepPoint]) -> Option<Chart> {
     let series: Vec<Series> = tables.iter().enumerate().map(series).collect();
     let (entries, times): (Vec<f64>, Vec<f64>) =
         series.iter().flat_map(|series| &series.points).copied().unzip();
-    let x = Axis::logarithmic("entries in the table", &entries, &[1.0], |at| {
-        units::trimmed(units::scaled(at, &["", "k", "M", "G"])).replace(' ', "")
-    });
+    let x = Axis::logarithmic("entries in the table", &entries, &[1.0], units::short_count);
     let y = Axis::logarithmic("each lookup", &times, &[1.0, 3.0], |at| {
         units::trimmed(units::duration(at))
     });

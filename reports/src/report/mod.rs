@@ -1,6 +1,7 @@
 //! The report on one or more runs. Each module below makes one section of it.
 
 mod allocations;
+mod distributions;
 mod effects;
 mod findings;
 mod history;
@@ -9,6 +10,7 @@ mod ledger;
 mod lookups;
 mod method;
 mod overview;
+mod pipelines;
 mod shares;
 mod vtable;
 mod warnings;
@@ -89,6 +91,7 @@ impl Report {
     /// A table for each module, then the findings.
     pub fn terminal(&self, terminal: Terminal) -> String {
         let mut blocks = overview::summary(self);
+        blocks.extend(pipelines::summary(self));
         blocks.extend([Block::List(findings::all(self)), Block::Warnings(warnings::all(self))]);
         document::terminal(&blocks, terminal)
     }
@@ -102,6 +105,7 @@ impl Report {
         ];
         blocks.extend(shares::means(self, &self.baseline));
         blocks.extend(overview::summary(self));
+        blocks.extend(pipelines::summary(self));
         blocks.push(Block::fold("History", history::tables(self)));
         blocks.push(Block::fold("Method", method::section(self)));
         document::markdown(&blocks)
@@ -117,6 +121,8 @@ impl Report {
             ("Overview", overview::section(self)),
             ("Against the baseline", shares::section(self)),
             ("Where the bytes are", ledger::section(self)),
+            ("While passes run", pipelines::section(self)),
+            ("Distributions", distributions::section(self)),
             ("Layouts and tables", effects::section(self)),
             ("Byte by byte", kinds::section(self)),
             ("Allocations", allocations::section(self)),

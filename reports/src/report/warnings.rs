@@ -1,6 +1,6 @@
 //! What is missing from the figures, and what could make them mislead.
 
-use super::Report;
+use super::{Report, pipelines};
 use crate::figures::{Estimate, MIN_RUNS, Metric, SYSTEM, distinct};
 use crate::{Module, Origin, prose, units};
 
@@ -30,6 +30,7 @@ pub(super) fn all(report: &Report) -> Vec<String> {
     }
     for module in report.modules() {
         warnings.extend(disagreements(module));
+        warnings.extend(pipelines::without_target(module));
     }
     warnings
 }

@@ -43,6 +43,20 @@ fn a_file_of_version_1_still_opens() {
     }
 }
 
+/// A real run of LLVM alone through a pipeline, with most kinds and points left out.
+#[test]
+fn a_file_with_a_pipeline_and_distributions_keeps_every_key() {
+    let fixture = include_bytes!("../fixtures/results-v1-pipeline.json");
+    let results = read(fixture).unwrap();
+    let json = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).unwrap();
+    assert_eq!(json(&written(&results)), json(fixture));
+
+    let html = report(&[results]).html();
+    for section in ["while-passes-run", "distributions"] {
+        assert_has(&html, &format!("<section id=\"{section}\">"));
+    }
+}
+
 #[test]
 fn a_byte_order_mark_and_unknown_fields_are_let_through() {
     let mut json: Value = serde_json::from_slice(&written(&typical())).unwrap();
@@ -86,6 +100,11 @@ fn absurd_figures_cause_no_panic() {
             _ => {}
         }
     }
+    let typical = || {
+        let mut results = typical();
+        results.modules[0].subjects[2] = crate::llvm::after_passes(22, 24, "GVNPass", 900_000);
+        results
+    };
     for (every, figure) in [1, 2, 3, 7].into_iter().flat_map(|n| [(n, 0), (n, u64::MAX)]) {
         let mut json = serde_json::to_value(typical()).unwrap();
         let mut seen = 0_u32;
@@ -98,6 +117,12 @@ fn absurd_figures_cause_no_panic() {
                 (measurement["protocol"], measurement["unattributed_bytes"]) =
                     (json!(1), json!(i64::MIN));
             }
+        }
+        let pipeline = &mut json["modules"][0]["subjects"][2]["pipeline"];
+        pipeline["after"]["protocol"] = json!(1);
+        pipeline["after"]["unattributed_bytes"] = json!(i64::MIN);
+        for pass in pipeline["passes"].as_array_mut().unwrap() {
+            pass["growth_bytes"] = json!(i64::MIN);
         }
         let mut absurd: Results = serde_json::from_value(json).unwrap();
         absurd.method.commit = "later".into();

@@ -3,6 +3,7 @@
 mod diffs;
 mod files;
 mod findings;
+mod llvm;
 mod merging;
 mod names;
 mod synthetic;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "classes.h"
+#include "distributions.h"
 #include "ledger.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -13,6 +14,7 @@ namespace probe {
 class Census {
 public:
   uint64_t Values = 0;
+  Distributions Lengths;
 
   explicit Census(Ledger &Book) : Book(Book) {}
 
@@ -59,6 +61,7 @@ private:
   }
 
   void reach(const Metadata *Node) {
+    Lengths.addReference(Node);
     if (isNew(Node))
       PendingMetadata.push_back(Node);
   }
@@ -122,6 +125,7 @@ private:
 
   void visitNameAndType(const Value &V) {
     ++Values;
+    Lengths.add(V);
     if (V.hasName())
       Book.claim(V.getValueName(), Book.row("names", "value names"), Role::ValueName);
     reach(V.getType());
@@ -152,6 +156,7 @@ private:
     // A declaration makes its arguments only when they are first asked for.
     if (F.hasLazyArguments()) {
       Values += F.arg_size();
+      Lengths.addUnusedArguments(F.arg_size());
     } else if (Block *Arguments = Book.findUnclaimed(F.arg_begin())) {
       Book.claim(*Arguments, rowOf(*F.arg_begin()), Role::OtherValue, 0, F.arg_size());
       for (const Argument &Each : F.args())
@@ -235,6 +240,7 @@ private:
   }
 
   void visitType(const Type &T) {
+    Lengths.add(T);
     Class Kind = classOfType(T.getTypeID());
     // Arrays and vectors hold their element type inside the node.
     uint64_t Trailing = isa<ArrayType, VectorType>(T) ? 0 : T.getNumContainedTypes() * sizeof(Type *);
@@ -247,6 +253,7 @@ private:
   }
 
   void visitMetadata(const Metadata &Node) {
+    Lengths.add(Node);
     const char *Name = classOfMetadata(Node.getMetadataID()).Name;
     if (const auto *String = dyn_cast<MDString>(&Node)) {
       uint64_t Bytes = sizeof(StringMapEntry<MDString>) + String->getLength() + 1;
@@ -266,7 +273,9 @@ private:
         reach(Operand);
     } else if (const auto *Tuple = dyn_cast<MDNode>(&Node)) {
       Book.claim(Tuple, Owner, Tuple->isDistinct() ? Role::DistinctNode : Role::UniquedNode);
-      Book.claim(Tuple->op_begin(), Book.row("metadata", "long operand lists of metadata"));
+      bool LieApart =
+          Book.claim(Tuple->op_begin(), Book.row("metadata", "long operand lists of metadata"));
+      Owner.Operands = Owner.Operands.value_or(0) + (LieApart ? 0 : Tuple->getNumOperands());
       for (const MDOperand &Operand : Tuple->operands())
         reach(Operand.get());
       if (const auto *Expression = dyn_cast<DIExpression>(Tuple))

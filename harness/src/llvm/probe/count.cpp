@@ -1,22 +1,8 @@
 // Loads the modules once, and prints the heap figures with their ledger.
 
-#include "census.h"
-#include "inference.h"
-
-#include <sys/personality.h>
+#include "weigh.h"
 
 using namespace probe;
-
-// LLVM hashes addresses, and when its tables rehash depends on them. Counts repeat exactly only at
-// fixed addresses, so start again with those. A sandbox may refuse, and then counts vary a little.
-static void fixAddresses(char **Argv) {
-  constexpr unsigned long Query = 0xffffffff;
-  int Current = personality(Query);
-  if (Current == -1 || (Current & ADDR_NO_RANDOMIZE))
-    return;
-  if (personality(Current | ADDR_NO_RANDOMIZE) != -1 && (personality(Query) & ADDR_NO_RANDOMIZE))
-    execv(Argv[0], Argv);
-}
 
 int main(int Argc, char **Argv) {
   fixAddresses(Argv);
@@ -26,23 +12,5 @@ int main(int Argc, char **Argv) {
   Loaded Program(Inputs);
   TheHeap.Recording = false;
 
-  Ledger Book(TheHeap);
-  if (!Book.claim(Program.Context.pImpl, Book.row("other", "LLVMContextImpl")))
-    fail("this LLVM does not allocate through malloc: was it built with a sanitizer or its own allocator?");
-  Census Walk(Book);
-  for (const auto &M : Program.Modules)
-    Walk.visit(*M);
-  Inference(Book).run(Program.Context);
-
-  finish(json::Object{{"input_format", Inputs.front().isBitcode() ? "bitcode" : "text"},
-                      {"instructions", Program.instructions()},
-                      {"values", Walk.Values},
-                      {"requested_bytes", TheHeap.Requested.Level},
-                      {"live_bytes", TheHeap.Rounded.Level},
-                      {"peak_bytes", TheHeap.Rounded.Peak},
-                      {"peak_requested_bytes", TheHeap.Requested.Peak},
-                      {"live_blocks", TheHeap.Blocks},
-                      {"allocations", TheHeap.Calls},
-                      {"ledger", Book.toJson()},
-                      {"kinds", classesToJson()}});
+  finish(weigh(Program, Inputs));
 }

@@ -1,6 +1,6 @@
 // Replaces malloc and operator new, to record every live block. The blocks still come from glibc,
 // and the records lie in mapped memory, so the heap is laid out as it would be without them.
-// LLVM loads on one thread, so nothing here is locked.
+// LLVM loads and runs passes on one thread, so nothing here is locked.
 #pragma once
 
 #include <algorithm>
@@ -35,6 +35,8 @@ public:
   bool Recording = false;
   Gauge Requested, Rounded;
   uint64_t Blocks = 0, Calls = 0;
+  // Must not allocate.
+  void (*AfterAllocation)() = nullptr;
 
   // Records a block whose first `Kept` bytes have content.
   void *add(void *Block, size_t Size, size_t Kept = 0) {
@@ -50,6 +52,8 @@ public:
     ++Blocks, ++Calls;
     Requested.add(Size);
     Rounded.add(malloc_usable_size(Block));
+    if (AfterAllocation)
+      AfterAllocation();
     return Block;
   }
 

@@ -31,6 +31,8 @@ struct Row {
   // Where the unclaimed blocks go that this row's blocks point to. Null for a row of their own.
   Row *Owned = nullptr;
   uint64_t Count = 0, Entries = 0, Slots = 0;
+  // For metadata nodes, the operands that lie in their blocks.
+  std::optional<uint64_t> Operands;
   // Requested bytes in all, those of them that hold nothing, and what the allocator adds.
   int64_t Requested = 0, Spare = 0, Rounding = 0;
   // How many blocks there are of each size, number of uses and number of nodes.
@@ -149,6 +151,8 @@ private:
                         {"split", std::move(Split)},
                         {"in_arena", R.InArena},
                         {"inferred", R.Inferred}};
+    if (R.Operands)
+      Result["operands"] = *R.Operands;
     if (R.Slots)
       Result["occupancy"] = json::Object{{"entries", R.Entries}, {"slots", R.Slots}};
     return Result;

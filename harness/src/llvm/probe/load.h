@@ -1,4 +1,4 @@
-// Reading the input, and loading it into LLVM. Shared by the counting and the timing program.
+// Reading the input, and loading it into LLVM. Shared by all the programs.
 #pragma once
 
 #include "llvm/AsmParser/Parser.h"

@@ -1,6 +1,7 @@
 // Times the workloads in IRWEIGH_WORKLOADS, IRWEIGH_RUNS times each. This is a program of its own
 // so that LLVM calls glibc's allocator directly, with nothing in between.
 
+#include "edits.h"
 #include "lookups.h"
 
 #include <chrono>
@@ -50,12 +51,13 @@ int main(int Argc, char **Argv) {
     fail("IRWEIGH_RUNS must be a positive number");
 
   Timing Load{"load"}, Lookup{"lookup"}, Walk{"walk"}, Drop{"drop"};
+  Timing Clone{"clone"}, Replace{"replace-uses"};
   auto IsWanted = [&](const Timing &Each) { return is_contained(Wanted, Each.Workload); };
   // Each run is one life of the module, as in a variant's timing process.
   std::optional<Loaded> Program;
   for (unsigned Run = 0; Run < Runs; ++Run) {
     Load.Samples.push_back(nanoseconds([&] { Program.emplace(Inputs); }));
-    Load.Operations = Walk.Operations = Drop.Operations = Program->instructions();
+    Load.Operations = Walk.Operations = Clone.Operations = Drop.Operations = Program->instructions();
     if (IsWanted(Lookup)) {
       Lookups Requests(*Program);
       bool AllHit = false;
@@ -66,12 +68,19 @@ int main(int Argc, char **Argv) {
     }
     if (IsWanted(Walk))
       Walk.Samples.push_back(nanoseconds([&] { walk(*Program); }));
+    if (IsWanted(Clone))
+      Clone.Samples.push_back(nanoseconds([&] { cloneInstructions(*Program); }));
+    if (IsWanted(Replace)) {
+      ReplaceUses Edit(*Program);
+      Replace.Operations = Edit.moves();
+      Replace.Samples.push_back(nanoseconds([&] { Edit.run(); }));
+    }
     if (IsWanted(Drop) || Run + 1 < Runs)
       Drop.Samples.push_back(nanoseconds([&] { Program.reset(); }));
   }
 
   json::Array Timings;
-  for (const Timing &Each : {Load, Lookup, Walk, Drop})
+  for (const Timing &Each : {Load, Lookup, Walk, Clone, Replace, Drop})
     if (IsWanted(Each))
       Timings.push_back(json::Object{{"workload", Each.Workload},
                                      {"operations", Each.Operations},

@@ -1,0 +1,145 @@
+//! LLVM's heap during and after a pipeline of passes.
+
+use std::cmp::Reverse;
+
+use super::{Report, ledger};
+use crate::chart::{self, Axis, Chart, Colour, Moment};
+use crate::document::{Block, Panel};
+use crate::figures::distinct;
+use crate::{Cell, CurvePoint, Module, Pipeline, SubjectResult, TextTable, units};
+
+/// So many passes get a colour in a curve, and the others are grey.
+const COLOURED: usize = 8;
+
+const KEY: &str = "The peak and the allocations span the load and the passes. The heap afterwards \
+    is without the passes and their analyses. Sizes are as the system allocator rounds them.";
+
+type Run<'a> = (&'a SubjectResult, &'a Pipeline);
+
+fn runs(module: &Module) -> Vec<Run<'_>> {
+    let subjects = module.subjects.iter();
+    subjects.filter_map(|subject| Some((subject, subject.pipeline.as_ref()?))).collect()
+}
+
+pub(super) fn summary(report: &Report) -> Vec<Block> {
+    let mut table = TextTable::new(&[
+        "module",
+        "subject",
+        "passes",
+        "loaded",
+        "peak",
+        "peak in",
+        "afterwards",
+        "instructions",
+        "allocations",
+    ]);
+    for module in report.modules() {
+        for (subject, pipeline) in runs(module) {
+            let loaded = subject.measurements.first();
+            let after = &pipeline.after;
+            table.push(vec![
+                Cell::text(&module.name),
+                Cell::text(&subject.name),
+                Cell::text(&pipeline.text),
+                loaded.map(|loaded| Cell::bytes(loaded.live_bytes as f64)).unwrap_or_default(),
+                Cell::bytes(after.peak_bytes as f64),
+                Cell::text(pipeline.peak().map_or("", |peak| &peak.pass)),
+                Cell::bytes(after.live_bytes as f64),
+                Cell::count(after.instructions),
+                Cell::count(after.allocations),
+            ]);
+        }
+    }
+    if report.modules().len() == 1 {
+        table.remove_column(0);
+    }
+    Block::explained(Vec::new(), Block::Table(table), KEY)
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let modules = report.for_each_module(&|module| {
+        let runs = runs(module);
+        let panel = |&(subject, pipeline): &Run| {
+            let rows = ledger::table(&[], &pipeline.after);
+            let folds = vec![
+                Block::fold("Each pass", vec![Block::Table(passes(pipeline))]),
+                Block::fold("The ledger afterwards", vec![Block::Table(rows)]),
+            ];
+            Panel::new(&subject.name, folds)
+        };
+        vec![
+            Block::Charts(curves(&runs)),
+            Block::choice("Subject", runs.iter().map(panel).collect()),
+        ]
+    });
+    let key = "A curve's clock is the number of allocations, so that it repeats. Its colour is the \
+        pass that was running at the highest moment of each stretch. A pass's figures take in the \
+        analyses that it asked for, and leave out the passes within it.";
+    [summary(report), Block::explained(Vec::new(), modules, key)].into_iter().flatten().collect()
+}
+
+/// All curves of a module share their scales and their colours.
+fn curves(runs: &[Run]) -> Vec<Chart> {
+    let points: Vec<&CurvePoint> = runs.iter().flat_map(|run| &run.1.curve).collect();
+    let clock: Vec<f64> = points.iter().map(|point| point.allocations as f64).collect();
+    let heaps: Vec<f64> = points.iter().map(|point| point.bytes as f64).collect();
+    let x = Axis::from_zero("allocations so far", &clock, units::short_count);
+    let y = Axis::from_zero("heap", &heaps, |at| units::trimmed(units::bytes(at)));
+
+    // The passes of the peaks, then those that fill most of the curves, in the order of running.
+    let peaks: Vec<&str> = runs.iter().filter_map(|run| Some(&*run.1.peak()?.pass)).collect();
+    let mut coloured = distinct(points.iter().map(|point| &*point.pass));
+    let mut ranked = coloured.clone();
+    ranked.sort_by_cached_key(|&pass| {
+        Reverse((peaks.contains(&pass), points.iter().filter(|point| point.pass == pass).count()))
+    });
+    ranked.truncate(COLOURED);
+    coloured.retain(|pass| ranked.contains(pass));
+    let colour = |pass: &str| {
+        coloured.iter().position(|&known| known == pass).map_or(Colour::GREY, Colour::nth)
+    };
+
+    let chart = |&(subject, pipeline): &Run| {
+        let moment = |point: &CurvePoint| Moment {
+            at: (point.allocations as f64, point.bytes as f64),
+            colour: colour(&point.pass),
+        };
+        let moments: Vec<Moment> = pipeline.curve.iter().map(moment).collect();
+        let peak = pipeline.peak()?;
+        let peak = format!("{} in {}", units::bytes(peak.bytes as f64), peak.pass);
+        let title = format!("{} through {}", subject.name, pipeline.text);
+        let names = coloured.iter().copied().chain(["other passes"]);
+        let mut legend: Vec<_> = names.map(|pass| (pass.to_owned(), colour(pass))).collect();
+        legend.retain(|entry| moments.iter().any(|moment| moment.colour == entry.1));
+        Some(Chart { legend, ..chart::curve(&title, &x, &y, &moments, &peak)? })
+    };
+    runs.iter().filter_map(chart).collect()
+}
+
+fn passes(pipeline: &Pipeline) -> TextTable {
+    let mut passes: Vec<_> = pipeline.passes.iter().collect();
+    passes.sort_by_key(|pass| Reverse(pass.peak_bytes));
+    let mut table = TextTable::new(&["pass", "highest heap", "heap gained", "allocations", "runs"]);
+    for pass in passes {
+        table.push(vec![
+            Cell::text(&pass.name),
+            Cell::bytes(pass.peak_bytes as f64),
+            Cell::bytes_change(pass.growth_bytes as f64),
+            Cell::count(pass.allocations),
+            Cell::count(pass.runs),
+        ]);
+    }
+    table
+}
+
+/// A warning for each pipeline that ran without its module's target.
+pub(super) fn without_target(module: &Module) -> Vec<String> {
+    let generic = runs(module).into_iter().filter(|run| !run.1.has_target);
+    let sentence = |(subject, _): Run| {
+        format!(
+            "{} names no target that {} has, so its passes ran with a generic cost model.",
+            module.name, subject.name
+        )
+    };
+    generic.map(sentence).collect()
+}
