@@ -1,5 +1,5 @@
 // Preloaded into any program, this prints the most heap that the program held, as
-// malloc_usable_size reports it. It is a second opinion on the LLVM probe, and shares no code with it.
+// malloc_usable_size reports it. It is a second opinion on the LLVM probe: they share no code.
 
 #define _GNU_SOURCE
 #include <errno.h>

@@ -26,13 +26,14 @@ Examples:
   irweigh compare app.bc --variants dyn-folding,tagged-folding --baseline dyn-folding
   irweigh compare corpus/ --runs 0 --no-dhat       memory alone, quickly
   irweigh compare corpus/ --workloads all --sweep 10000000
-  irweigh compare app.bc --llvm before/bin/llvm-config --llvm after/bin/llvm-config")]
+  irweigh compare app.bc --llvm before/bin/llvm-config --llvm after/bin/llvm-config
+  irweigh compare app.bc --variants none --llvm-passes 'default<O2>'    LLVM's peak in a compile")]
 pub(crate) struct Args {
     /// Files with LLVM IR in any form, folders, `-` for standard input, `:sample` or `:std`
     /// [default: :std, or :sample where that cannot be read]
     #[arg(value_name = "MODULE")]
     modules: Vec<PathBuf>,
-    /// The variants to weigh [default: all in this build]
+    /// The variants to weigh, or `none` [default: all in this build]
     #[arg(long, visible_alias = "variant", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::Names, hide_possible_values = true)]
     variants: Vec<String>,
@@ -69,7 +70,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let variants = variants::select(&args.variants)?;
     let subjects = args.subjects.resolve()?;
     let plan = Plan::new(&args, Contender::all(&variants, &subjects)?);
-    ensure!(!plan.contenders.is_empty(), "this build has no variant, and no subject was named");
+    ensure!(
+        !plan.contenders.is_empty(),
+        "there is no variant, no LLVM and no other subject to weigh"
+    );
     let baseline = args.output.baseline.as_deref();
     if let Some(baseline) = baseline {
         let names: Vec<_> = plan.contenders.iter().map(|contender| contender.name()).collect();

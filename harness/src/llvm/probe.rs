@@ -39,6 +39,8 @@ pub(crate) const WORKLOADS: [&str; 6] = ["load", "lookup", "walk", "clone", "rep
 pub(crate) const PASSES_VARIABLE: &str = "IRWEIGH_PASSES";
 const CACHE_VARIABLE: &str = "IRWEIGH_CACHE";
 const FIELDS: &str = "fields.json";
+/// The file that holds a warning about the programs beside it, or nothing.
+const DOUBT: &str = "doubt";
 
 /// Programs that are compiled together.
 struct Part {
@@ -93,6 +95,10 @@ impl Probe {
         if with_passes {
             PASSES.update(llvm, &folder)?;
         }
+        let doubt = fs::read_to_string(folder.join(DOUBT)).unwrap_or_default();
+        if !doubt.is_empty() {
+            console::warning(doubt);
+        }
         let fields = fs::read(folder.join(FIELDS)).ok();
         let fields = fields.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         Ok(Self {
@@ -126,7 +132,8 @@ impl Part {
         for (name, text) in SOURCES {
             fs::write(scratch.join(name), text)?;
         }
-        recipe.check_headers(llvm, scratch, self.programs[0])?;
+        let doubt = recipe.check_headers(llvm, scratch, self.programs[0])?;
+        fs::write(folder.join(DOUBT), doubt.unwrap_or_default())?;
         let link = |program: &str| -> Result<()> {
             Ok(fs::rename(recipe.program(scratch, program)?, folder.join(program))?)
         };

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 
 use super::{Build, Fields, headers};
-use crate::{child, console};
+use crate::child;
 
 #[derive(Debug)]
 pub(super) struct Recipe {
@@ -53,21 +53,26 @@ impl Recipe {
         Ok(stamp)
     }
 
-    /// Refuses a build tree whose checkout has changed since it was built.
-    pub(super) fn check_headers(&self, llvm: &Build, scratch: &Path, name: &str) -> Result<()> {
+    /// Refuses a build tree whose checkout has changed since it was built. For an installation, a
+    /// newer header is only a doubt, which is returned.
+    pub(super) fn check_headers(
+        &self,
+        llvm: &Build,
+        scratch: &Path,
+        name: &str,
+    ) -> Result<Option<String>> {
         let source = scratch.join(name).with_extension("cpp");
         let rule = self.run(self.compiler().arg("-MM").arg(source))?;
         let mut included = headers::in_make_rule(&String::from_utf8_lossy(&rule));
         included.retain(|header| !header.starts_with(scratch));
         let Some(header) = headers::newer_than(&self.library_files, &included)? else {
-            return Ok(());
+            return Ok(None);
         };
         let cause =
             format!("{} is newer than the libraries in {}", header.display(), llvm.libraries);
         // Copying or unpacking an installation dates its files anew, in any order.
         if llvm.is_installed() {
-            console::warning(format!("{cause}: if it was edited, the figures are wrong"));
-            return Ok(());
+            return Ok(Some(format!("{cause}: if it was edited, the figures are wrong")));
         }
         bail!(
             "{cause}, so the probe would not see the classes that they hold\n\

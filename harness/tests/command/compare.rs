@@ -137,3 +137,16 @@ fn an_interrupted_run_keeps_what_it_had_finished() {
     assert!(!results.modules[0].subject(variants()[0]).unwrap().measurements.is_empty());
     assert!(folder.path("irweigh-report/index.html").exists());
 }
+
+#[test]
+#[cfg(unix)]
+fn no_variant_is_weighed_when_none_is_asked_for() {
+    let folder = Folder::new();
+    let subject = subject_option(&subject_with_nodes_of(16));
+    folder.run(&format!("compare shapes.ll --no-llvm --runs 0 --variants none {subject}"), 0);
+    let [only] = &folder.results().modules[0].subjects[..] else { panic!("not one subject") };
+    assert_eq!(only.name, "mine");
+    assert_has(&folder.run("compare shapes.ll --no-llvm --variants none", 2).err, "no variant");
+    let both = format!("compare shapes.ll --variants none,{}", variants()[0]);
+    assert_has(&folder.run(&both, 2).err, "beside other variants");
+}

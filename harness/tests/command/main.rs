@@ -1,6 +1,7 @@
 //! The `irweigh` command, run as users run it.
 
 mod compare;
+mod distributions;
 mod guard;
 mod measure;
 mod usage;
