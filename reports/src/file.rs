@@ -34,17 +34,20 @@ impl Results {
     /// Reads a result file.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let bytes = fs::read(path).map_err(|cause| Cause::Read(path.into(), cause))?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let (json, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let damaged = |cause: &dyn ToString| Cause::Damaged(path.into(), cause.to_string());
-        match json.trim_ascii_start().first() {
-            Some(b'{') => {}
+        match json.trim_ascii_start().chars().next() {
+            Some('{') if malformed => {
+                return Err(damaged(&format!("it is not valid {}", encoding.name())).into());
+            }
+            Some('{') => {}
             Some(_) => return Err(Cause::NotResults(path.into()).into()),
             None => return Err(damaged(&"it is empty").into()),
         }
-        let header: Header = serde_json::from_slice(json).map_err(|cause| damaged(&cause))?;
+        let header: Header = serde_json::from_str(&json).map_err(|cause| damaged(&cause))?;
         match (header.format.as_str(), header.version.as_u64()) {
             (Some(FORMAT), Some(1..=VERSION)) => {
-                Ok(serde_json::from_slice(json).map_err(|cause| damaged(&cause))?)
+                Ok(serde_json::from_str(&json).map_err(|cause| damaged(&cause))?)
             }
             (Some(FORMAT), Some(found @ 1..)) => {
                 Err(Cause::Newer { path: path.into(), found, known: VERSION }.into())

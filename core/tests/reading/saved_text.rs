@@ -34,3 +34,12 @@ fn an_error_is_placed_by_characters_in_any_encoding() {
 fn bitcode_that_a_shell_saved_as_text_is_recognised() {
     assert_refused(utf16("\u{feff}BC└▐5", u16::to_le_bytes), "saved as text", "-o FILE");
 }
+
+#[test]
+fn bytes_that_are_no_utf8_stay_as_they_are_and_broken_utf16_is_refused() {
+    for mark in [&b""[..], b"\xef\xbb\xbf"] {
+        let text = [mark, b"@g = constant [1 x i8] c\"\xf6\""].concat();
+        assert_eq!(printed(text), "@g = constant [1 x i8] c\"\\F6\"\n");
+    }
+    assert_refused(*b"\xff\xfe;\0\0\xd8", "not valid UTF-16", "damaged");
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -23,7 +23,10 @@ impl std::fmt::Display for Newer {
 impl std::error::Error for Newer {}
 
 pub(super) fn read(file: &Path) -> Result<String> {
-    std::fs::read_to_string(file).context("cannot be read")
+    let bytes = std::fs::read(file).context("cannot be read")?;
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed, "it is not valid {}", encoding.name());
+    Ok(text.into_owned())
 }
 
 /// The version is read first, so that a newer file is called newer whatever else has changed.
@@ -35,5 +38,30 @@ pub(super) fn parse<T: DeserializeOwned>(text: &str, known: u32) -> Result<T> {
     match toml::from_str::<Header>(text)?.version {
         Some(found) if found > known => Err(Newer { found, known }.into()),
         _ => Ok(toml::from_str(text)?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_saved(bytes: impl IntoIterator<Item = u8>) -> Result<String> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, Vec::from_iter(bytes))?;
+        read(file.path())
+    }
+
+    #[test]
+    fn a_file_is_read_in_the_encoding_that_its_mark_names() {
+        let marked = "\u{feff}name = 'größe'";
+        let utf16 = || marked.encode_utf16();
+        for text in [
+            read_saved(marked.bytes()),
+            read_saved(utf16().flat_map(u16::to_le_bytes)),
+            read_saved(utf16().flat_map(u16::to_be_bytes)),
+        ] {
+            assert_eq!(text.unwrap(), "name = 'größe'");
+        }
+        assert_eq!(read_saved(*b"# \xf6").unwrap_err().to_string(), "it is not valid UTF-8");
     }
 }

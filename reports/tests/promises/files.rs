@@ -61,7 +61,11 @@ fn a_file_with_a_pipeline_and_distributions_keeps_every_key() {
 fn a_byte_order_mark_and_unknown_fields_are_let_through() {
     let mut json: Value = serde_json::from_slice(&written(&typical())).unwrap();
     json["added_later"] = json!([1]);
-    assert_eq!(read(format!("\u{feff}{json:#}").replace('\n', "\r\n").as_bytes()), Ok(typical()));
+    let saved = format!("\u{feff}{json:#}").replace('\n', "\r\n");
+    assert_eq!(read(saved.as_bytes()), Ok(typical()));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(read(&Vec::from_iter(saved.encode_utf16().flat_map(order))), Ok(typical()));
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Text as editors and shells save it.
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use super::damaged;
 use crate::support::Error;
 
@@ -23,30 +25,26 @@ pub(super) fn clean(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
     Ok(text)
 }
 
-/// Undoes the encoding that a byte-order mark announces.
+/// The text as UTF-8 without a byte-order mark.
 pub(super) fn decode(mut bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
-    match *bytes {
-        [0xef, 0xbb, 0xbf, ..] => {
-            bytes.drain(..3);
-            Ok(bytes)
-        }
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            Err(Error::new("the text is in UTF-32").with_help("save it as UTF-8"))
-        }
-        [0xff, 0xfe, ..] => utf16(&bytes[2..], u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(&bytes[2..], u16::from_be_bytes),
-        // A module starts with ASCII, which gives UTF-16 away even without the mark.
-        [1..0x7f, 0, 1..0x7f, 0, ..] => utf16(&bytes, u16::from_le_bytes),
-        [0, 1..0x7f, 0, 1..0x7f, ..] => utf16(&bytes, u16::from_be_bytes),
-        _ => Ok(bytes),
+    let (text, encoding, malformed) = encoding_without_mark(&bytes).decode(&bytes);
+    if encoding == UTF_8 {
+        let mark = Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
+        bytes.drain(..mark);
+        return Ok(bytes);
     }
+    if malformed {
+        return Err(damaged("the text starts as UTF-16, but is not valid UTF-16"));
+    }
+    Ok(text.into_owned().into_bytes())
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Vec<u8>, Error> {
-    let (pairs, odd) = bytes.as_chunks();
-    match char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>() {
-        Ok(text) if odd.is_empty() => Ok(text.into_bytes()),
-        _ => Err(damaged("the text starts as UTF-16, but is not valid UTF-16")),
+/// A module starts with ASCII, which gives UTF-16 away even without the mark.
+fn encoding_without_mark(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..0x7f, 0, 1..0x7f, 0, ..] => UTF_16LE,
+        [0, 1..0x7f, 0, 1..0x7f, ..] => UTF_16BE,
+        _ => UTF_8,
     }
 }
 
