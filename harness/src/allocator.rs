@@ -61,15 +61,10 @@ impl Allocator {
             Self::System => String::new(),
             #[cfg(feature = "jemalloc")]
             Self::Jemalloc => {
-                let mut version = c"".as_ptr();
-                let mut size = size_of_val(&version);
-                // SAFETY: `version` is read-only, and yields one pointer to a static C string.
-                let version = unsafe {
-                    let out = (&raw mut version).cast();
-                    let none = std::ptr::null_mut();
-                    tikv_jemalloc_sys::mallctl(c"version".as_ptr(), out, &mut size, none, 0);
-                    CStr::from_ptr(version).to_string_lossy()
-                };
+                // SAFETY: `version` is a pointer to a static C string.
+                let version =
+                    unsafe { CStr::from_ptr(read_from_jemalloc(c"version", c"".as_ptr())) };
+                let version = version.to_string_lossy();
                 format!("jemalloc {}", version.split('-').next().unwrap_or_default())
             }
         }
@@ -93,6 +88,44 @@ pub(crate) fn predicted_bytes(measurement: &Measurement, round: impl Fn(u64) -> 
     let rounding =
         blocks.map(|bar| round(bar.size).saturating_sub(bar.size).saturating_mul(bar.count));
     rounding.fold(measurement.requested_bytes, u64::saturating_add)
+}
+
+/// Lets predictions from this measurement use the page size that jemalloc has on this machine.
+pub(crate) fn note_jemalloc_page(measurement: &mut Measurement) {
+    let unusual = Some(jemalloc_page_bytes()).filter(|&bytes| bytes != 4 << 10);
+    measurement.jemalloc_page_bytes = measurement.jemalloc_page_bytes.or(unusual);
+}
+
+#[cfg(feature = "jemalloc")]
+fn jemalloc_page_bytes() -> u64 {
+    // SAFETY: `arenas.page` is a `size_t`.
+    unsafe { read_from_jemalloc(c"arenas.page", 0_usize) as u64 }
+}
+
+/// What the jemalloc that Rust programs link is built with.
+#[cfg(not(feature = "jemalloc"))]
+fn jemalloc_page_bytes() -> u64 {
+    match (cfg!(target_arch = "aarch64"), cfg!(target_vendor = "apple")) {
+        (true, true) => 16 << 10,
+        (true, false) => 64 << 10,
+        (false, _) => 4 << 10,
+    }
+}
+
+/// A setting of the linked jemalloc, or `value` if it has none of that name.
+///
+/// # Safety
+///
+/// The setting must have the type `T`.
+#[cfg(feature = "jemalloc")]
+unsafe fn read_from_jemalloc<T>(name: &CStr, mut value: T) -> T {
+    let mut size = size_of::<T>();
+    let nothing = std::ptr::null_mut();
+    // SAFETY: jemalloc writes one `T`, by the caller's promise, and changes no setting.
+    unsafe {
+        tikv_jemalloc_sys::mallctl(name.as_ptr(), (&raw mut value).cast(), &mut size, nothing, 0)
+    };
+    value
 }
 
 /// The back end that the environment names, or else the system's.
@@ -190,9 +223,11 @@ mod tests {
 
     #[test]
     fn the_model_behind_predictions_has_the_size_classes_of_the_linked_jemalloc() {
+        let mut measurement = Measurement::default();
+        note_jemalloc_page(&mut measurement);
         let around_powers = (13..34).flat_map(|bits| [1 << bits, (1 << bits) + 1, 3 << bits]);
         for size in (1..=5000).chain(around_powers) {
-            let model = irweigh_subject::round_jemalloc(size);
+            let model = measurement.round_jemalloc(size);
             assert_eq!(model, Allocator::Jemalloc.round(size), "{size} bytes");
         }
     }

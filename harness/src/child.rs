@@ -2,6 +2,8 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+#[cfg(unix)]
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
@@ -9,9 +11,9 @@ use std::{fmt, io};
 use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
 
-use crate::interrupt;
+use crate::leftovers::{Leftover, Owner};
+use crate::{interrupt, scratch};
 
-const POLL: Duration = Duration::from_millis(100);
 const OUTPUT_BYTES: u64 = 256 << 20;
 const STDERR_TAIL_BYTES: u64 = 4096;
 
@@ -35,33 +37,57 @@ impl fmt::Display for Failed {
 
 impl std::error::Error for Failed {}
 
-/// Runs a command, and returns its standard output. Past the timeout, or on Ctrl-C, it is killed
-/// with all that it started.
+/// Runs a command, and returns its standard output. Past the timeout, or on Ctrl-C, it is killed.
+/// However it ends, so does all that it started.
 pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Vec<u8>> {
     interrupt::watch();
     interrupt::check()?;
     // Files, since pipes would need reader threads that run beside the timed process.
-    let scratch = || tempfile::tempfile().context("cannot make a temporary file");
-    let mut stdout = scratch()?;
-    let mut stderr = scratch()?;
+    let stdout = scratch::file()?;
+    let stderr = scratch::file()?;
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let (mut child, group) = spawn(command)?;
+    let status = wait(&mut child, timeout, [&stdout, &stderr]);
+    drop(group);
+    // These fail only when the process is gone already.
+    let _ = child.kill();
+    let _ = child.wait();
+    let status = status?;
+
+    let printed = tail(&stdout, u64::MAX)?;
+    scratch::ensure_room(&stdout)?;
+    if status.success() {
+        return Ok(printed);
+    }
+    scratch::ensure_room(&stderr)?;
+    let stderr = String::from_utf8_lossy(&tail(&stderr, STDERR_TAIL_BYTES)?).into_owned();
+    Err(Failed { status, stderr: stderr.trim_end().to_owned() }.into())
+}
+
+/// Starts a process in a group of its own, which ends when the owner is dropped.
+fn spawn(command: &mut Command) -> Result<(Child, Owner)> {
     #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command
+    command.process_group(0);
+    #[cfg(target_os = "linux")]
+    // SAFETY: `prctl` is a bare system call, and so may run between `fork` and `exec`.
+    unsafe {
+        // `kill -9` gives us no chance to end the child, so the kernel is asked to.
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            Ok(())
+        });
+    }
+    let child = command
         .spawn()
         .with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    let status = wait(&mut child, timeout, [&stdout, &stderr]).inspect_err(|_| kill(&mut child))?;
-    if !status.success() {
-        let stderr = String::from_utf8_lossy(&tail(&mut stderr, STDERR_TAIL_BYTES)?).into_owned();
-        return Err(Failed { status, stderr: stderr.trim_end().to_owned() }.into());
-    }
-    Ok(tail(&mut stdout, u64::MAX)?)
+    let group = Leftover::ProcessGroup(child.id()).owned();
+    Ok((child, group))
 }
 
 fn wait(child: &mut Child, timeout: Option<Duration>, outputs: [&File; 2]) -> Result<ExitStatus> {
     let start = Instant::now();
     loop {
-        if let Some(status) = child.wait_timeout(POLL)? {
+        if let Some(status) = child.wait_timeout(interrupt::POLL)? {
             return Ok(status);
         }
         interrupt::check()?;
@@ -77,18 +103,7 @@ fn wait(child: &mut Child, timeout: Option<Duration>, outputs: [&File; 2]) -> Re
     }
 }
 
-fn kill(child: &mut Child) {
-    #[cfg(unix)]
-    // SAFETY: no memory is involved. The child is not reaped yet, so the group is still its own.
-    unsafe {
-        libc::killpg(child.id() as libc::pid_t, libc::SIGKILL);
-    }
-    // These fail only when the process is gone already.
-    let _ = child.kill();
-    let _ = child.wait();
-}
-
-fn tail(file: &mut File, bytes: u64) -> io::Result<Vec<u8>> {
+fn tail(mut file: &File, bytes: u64) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(bytes)))?;
     let mut tail = Vec::new();
     file.read_to_end(&mut tail)?;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use irweigh_reports::escape;
+use serde::Serialize;
 
 /// Messages step around whatever bar is being drawn.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -22,8 +23,32 @@ pub(crate) fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     }
 }
 
+/// Prints text for people.
 pub(crate) fn print(text: &str) -> Result<()> {
-    write(|out| out.write_all(text.as_bytes()))
+    write(|out| out.write_all(without_ci_commands(text).as_bytes()))
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
+    // A `#` can only be in a string, where its escape reads the same.
+    let json = serde_json::to_string_pretty(value)?.replace("##", r"#\u0023");
+    write(|out| writeln!(out, "{json}"))
+}
+
+/// Writes whole lines to standard error.
+pub(crate) fn tell(text: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = BARS.suspend(|| write!(anstream::stderr(), "{}", without_ci_commands(text)));
+}
+
+/// CI runners obey a line of the log that starts with `::`, or that holds `##[` or `##vso[`. Any
+/// name can come to start a line, in a table or in wrapped text, so the finished text is checked.
+fn without_ci_commands(text: &str) -> String {
+    let text = text.replace("##[", r"##\[").replace("##vso[", r"##vso\[");
+    let disarm = |line: &str| match line.trim_start().starts_with("::") {
+        true => line.replacen("::", r"\::", 1),
+        false => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(disarm).collect()
 }
 
 pub(crate) fn note(message: impl Display) {
@@ -41,9 +66,7 @@ pub(crate) fn error(message: impl Display) {
 fn say(style: Style, label: &str, message: &dyn Display) {
     let style = style.bold();
     let lines: Vec<_> = format!("{message:#}").lines().map(escape::terminal).collect();
-    // With standard error closed there is nobody left to tell.
-    let _ = BARS
-        .suspend(|| writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n")));
+    tell(&format!("{style}{label}:{style:#} {}\n", lines.join("\n")));
 }
 
 /// A bar that is drawn only on a terminal, and vanishes when it is dropped.

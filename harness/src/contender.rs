@@ -7,8 +7,9 @@ use irweigh_reports::{Origin, Pipeline};
 use irweigh_subject::{Measurement, Timing};
 use irweigh_variants::{NamedVariant, Workload};
 
-use crate::allocator::Allocator;
-use crate::source::Source;
+use crate::allocator::{Allocator, note_jemalloc_page};
+use crate::module_names::Named;
+use crate::source::{Oversized, Source};
 use crate::subject::SubjectCommand;
 use crate::{console, llvm, weigh};
 
@@ -54,6 +55,16 @@ impl<'a> Contender<'a> {
         Ok(variants.chain(subjects.iter().map(Self::Subject)).collect())
     }
 
+    /// The module, ready for these contenders. One that is too large for the variants is left to
+    /// LLVM only if it is alone, since it would take long to find that out by itself.
+    pub(crate) fn open(contenders: &[Self], module: &Named) -> Result<Source> {
+        let has_variant = contenders.iter().any(|each| each.is_variant());
+        let all_read_llvm = contenders.iter().all(|each| each.reads_llvm());
+        let oversized =
+            if has_variant && all_read_llvm { Oversized::Refuse } else { Oversized::HandOn };
+        Source::open(module, oversized)
+    }
+
     pub(crate) fn name(self) -> &'a str {
         match self {
             Self::Variant(variant) => variant.name(),
@@ -84,7 +95,7 @@ impl<'a> Contender<'a> {
 
     /// The heap of one load. A subject brings its own allocator.
     pub(crate) fn count(self, source: &Source, allocator: Allocator) -> Result<Measurement> {
-        match self {
+        let mut measurement = match self {
             Self::Variant(variant) => weigh::count(variant.name(), allocator, source),
             Self::Subject(subject) => {
                 let counted = subject.count(&self.files(source));
@@ -94,20 +105,30 @@ impl<'a> Contender<'a> {
                 }
                 counted
             }
-        }
+        }?;
+        note_jemalloc_page(&mut measurement);
+        Ok(measurement)
     }
 
     /// Whether it is an LLVM that was given a pipeline.
     pub(crate) fn has_passes(self) -> bool {
-        matches!(self, Self::Subject(subject) if subject.has_passes())
+        matches!(self, Self::Subject(subject) if subject.passes().is_some())
+    }
+
+    /// What the module is called after that pipeline.
+    pub(crate) fn pipeline_label(self, module: &str) -> Option<String> {
+        let Self::Subject(subject) = self else { return None };
+        let mut pipeline = Pipeline::default();
+        pipeline.text = subject.passes()?.to_owned();
+        Some(pipeline.label(module))
     }
 
     /// The heap during and after that pipeline.
     pub(crate) fn run_passes(self, source: &Source) -> Result<Pipeline> {
-        match self {
-            Self::Variant(_) => anyhow::bail!("only LLVM runs a pipeline"),
-            Self::Subject(subject) => subject.run_passes(&self.files(source)),
-        }
+        let Self::Subject(subject) = self else { anyhow::bail!("only LLVM runs a pipeline") };
+        let mut pipeline = subject.run_passes(&self.files(source))?;
+        note_jemalloc_page(&mut pipeline.after);
+        Ok(pipeline)
     }
 
     /// The workloads in groups that each share a process and a load.

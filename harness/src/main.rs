@@ -8,12 +8,15 @@ mod console;
 mod contender;
 mod guard;
 mod interrupt;
+mod leftovers;
 mod llvm;
 mod measure;
 mod method;
+mod module_names;
 mod opt;
 mod print;
 mod render;
+mod scratch;
 mod source;
 mod subject;
 mod variants;
@@ -31,7 +34,17 @@ const REGRESSION: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    cli::Cli::parse().run().unwrap_or_else(|error| {
+    interrupt::survive_file_size_limit();
+    let cli = match cli::Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() => help.exit(),
+        // It quotes the arguments.
+        Err(fault) => {
+            console::tell(&fault.render().ansi().to_string());
+            return ExitCode::from(BAD_INPUT);
+        }
+    };
+    cli.run().unwrap_or_else(|error| {
         console::error(error);
         ExitCode::from(if interrupt::requested() { interrupt::STATUS } else { BAD_INPUT })
     })

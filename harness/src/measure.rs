@@ -7,7 +7,7 @@ use irweigh_subject::{Measurement, Timing};
 
 use crate::allocator::Allocator;
 use crate::contender::Contender;
-use crate::source::Source;
+use crate::module_names::Named;
 use crate::{console, method, variants, weigh};
 
 #[derive(clap::Args, Debug)]
@@ -36,7 +36,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let variant = Contender::Variant(variants::find_or_default(args.variant.as_deref())?);
-    let source = Source::open(&args.module)?;
+    let source = Contender::open(&[variant], &Named::new(args.module))?;
     let mut measurement = variant.count(&source, args.allocator)?;
     if args.runs > 0 {
         method::warn_if_unoptimised();
@@ -50,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             }
         }
     }
-    console::print(&(serde_json::to_string_pretty(&measurement)? + "\n"))
+    console::print_json(&measurement)
 }
 
 /// A load's allocations are in the measurement already.

@@ -1,7 +1,5 @@
 //! `opt`: a module as text after the passes, whose reports go to standard error.
 
-use std::io::{self, Write};
-
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use irweigh_core::{Input, Pass, PassReport};
@@ -41,8 +39,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             run_weighed(pass, &mut loaded, || after(variant, &input, &args.passes[..at]))
         };
         let report = report.with_context(|| format!("{} failed", pass.name()))?;
-        // The module matters more than a report that nobody reads.
-        let _ = writeln!(io::stderr(), "{report}");
+        console::tell(&format!("{report}\n"));
     }
     console::write(|out| loaded.ir().print(out))
 }

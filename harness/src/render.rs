@@ -8,6 +8,7 @@ use irweigh_reports::{Diff, DiffOptions, Report, ReportOptions, Results, Termina
 use crate::console;
 
 pub(crate) const RESULTS_FILE: &str = "results.json";
+pub(crate) const PAGE_FILE: &str = "index.html";
 
 /// Where a report goes, and how it reads.
 #[derive(clap::Args, Debug)]
@@ -25,17 +26,26 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    /// Writes the report into the folder, and prints its summary.
     pub(crate) fn render(&self, runs: &[Results], baseline: Option<&str>) -> Result<()> {
-        let mut options = ReportOptions::default();
-        options.baseline = baseline.map(str::to_owned);
-        let report = Report::new(runs, &options)?;
-        let written = report.write(&self.out);
+        let report = new_report(runs, baseline)?;
+        let written = report.write(&self.out).map_err(Into::into);
+        self.show(&report, written.map(|()| &*self.out))
+    }
+
+    /// Prints the summary, even if the report could not be written to a `place`.
+    pub(crate) fn show(&self, report: &Report, place: Result<&Path>) -> Result<()> {
         let terminal = || report.terminal(Terminal::stdout());
         console::print(&if self.markdown { report.markdown() } else { terminal() })?;
-        written?;
-        console::note(format!("the full report is {}", self.out.join("index.html").display()));
+        console::note(format!("the full report is {}", place?.join(PAGE_FILE).display()));
         Ok(())
     }
+}
+
+pub(crate) fn new_report(runs: &[Results], baseline: Option<&str>) -> Result<Report> {
+    let mut options = ReportOptions::default();
+    options.baseline = baseline.map(str::to_owned);
+    Ok(Report::new(runs, &options)?)
 }
 
 #[derive(clap::Args, Debug)]

@@ -6,67 +6,14 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use irweigh_core::{Folder, Format, Input, limits};
-use tempfile::TempDir;
+use irweigh_core::{Format, Input, limits};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::console;
-
-/// Stands for the module that is built into the binary.
-pub(crate) const SAMPLE: &str = ":sample";
-/// Stands for the installed Rust toolchain's standard library.
-pub(crate) const STD: &str = ":std";
-const STDIN: &str = "-";
+use crate::interrupt;
+use crate::module_names::{Named, SAMPLE, STD, STDIN, note_passed_over};
+use crate::scratch::Scratch;
 
 const SAMPLE_BYTES: &[u8] = include_bytes!("../sample/sample.bc.zst");
-
-/// A module that has been asked for, and the name that results give it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Named {
-    pub(crate) name: String,
-    pub(crate) path: PathBuf,
-}
-
-impl Named {
-    pub(crate) fn new(path: impl Into<PathBuf>) -> Self {
-        let path = path.into();
-        let name = match path.to_str() {
-            Some(SAMPLE) => "sample".into(),
-            Some(STD) => "rust-std".into(),
-            Some(STDIN) => "stdin".into(),
-            _ => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
-        };
-        Self { name, path }
-    }
-
-    /// Each file once, with folders replaced by the modules in them, and the folders that could
-    /// not be listed. Files of one name are told apart by their paths.
-    pub(crate) fn all(paths: &[PathBuf]) -> (Vec<Self>, Vec<anyhow::Error>) {
-        let mut files = Vec::new();
-        let mut errors = Vec::new();
-        for path in paths {
-            match path.is_dir().then(|| Folder::scan(path)) {
-                None => files.push(path.clone()),
-                Some(Ok(folder)) => {
-                    let others = folder.passed_over.iter().map(|file| file.display().to_string());
-                    note_passed_over(&path.display().to_string(), &others.collect::<Vec<_>>());
-                    files.extend(folder.modules);
-                }
-                Some(Err(error)) => errors.push(error.into()),
-            }
-        }
-        let mut seen = std::collections::BTreeSet::new();
-        files.retain(|file| seen.insert(file.clone()));
-        let mut all: Vec<_> = files.into_iter().map(Self::new).collect();
-        let names: Vec<_> = all.iter().map(|named| named.name.clone()).collect();
-        for named in &mut all {
-            if names.iter().filter(|&name| *name == named.name).count() > 1 {
-                named.name = named.path.display().to_string();
-            }
-        }
-        (all, errors)
-    }
-}
 
 /// Reads a module in this process.
 pub(crate) fn read(path: &Path) -> Result<Input> {
@@ -80,16 +27,6 @@ pub(crate) fn read(path: &Path) -> Result<Input> {
     Ok(input)
 }
 
-fn note_passed_over(place: &str, names: &[String]) {
-    let more = match names.len() {
-        0 => return,
-        1..=3 => String::new(),
-        all => format!(" and {} more", all - 3),
-    };
-    let first = names[..names.len().min(3)].join(", ");
-    console::note(format!("{place}: passed over, for holding no LLVM IR: {first}{more}"));
-}
-
 /// A file that stays readable for as long as this lives, even if it came down a pipe.
 pub(crate) struct Source {
     name: String,
@@ -98,7 +35,16 @@ pub(crate) struct Source {
     path: PathBuf,
     digest: String,
     unpacked: Result<Unpacked, String>,
-    _scratch: TempDir,
+    _scratch: Scratch,
+}
+
+/// What to do with a file that is past our readers' limit on size.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Oversized {
+    /// Refuse it before a byte of it is read.
+    Refuse,
+    /// Leave it to outside subjects, which have limits of their own.
+    HandOn,
 }
 
 /// The modules in a file, each as a plain `.ll` or `.bc` file.
@@ -110,32 +56,35 @@ pub(crate) struct Unpacked {
 }
 
 impl Source {
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        Self::named(&Named::new(path))
-    }
-
     /// Fails only if the file cannot be read. It may still be in an outside subject's format.
-    pub(crate) fn named(Named { name, path }: &Named) -> Result<Self> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    pub(crate) fn open(Named { name, path }: &Named, oversized: Oversized) -> Result<Self> {
+        let scratch = Scratch::new()?;
         let label =
             if path == Path::new(STDIN) { "<stdin>".into() } else { path.display().to_string() };
         let unreadable = || format!("{label}: cannot be read");
         let (kept, input) = match path.to_str() {
             Some(SAMPLE) => {
                 let input = read(path)?;
-                (keep(&scratch, "sample.bc", input.buffers()[0].bytes())?, Ok(input))
+                (scratch.write("sample.bc", input.buffers()[0].bytes())?, Ok(input))
             }
             Some(STD) => (irweigh_core::rust_std_path()?, read(path)),
-            Some(STDIN) => spool(&scratch, &label, io::stdin()).with_context(unreadable)?,
+            Some(STDIN) => spool(&scratch, &label, || Ok(io::stdin()))?,
             _ if fs::metadata(path).with_context(unreadable)?.is_dir() => {
                 return Err(anyhow!("{label} is a folder: name one of the files in it"));
             }
             // `/dev/stdin` and its like mean something else in each process.
             _ if !path.is_file() || path.starts_with("/dev") => {
-                let pipe = File::open(path).with_context(unreadable)?;
-                spool(&scratch, &label, pipe).with_context(unreadable)?
+                let path = path.clone();
+                spool(&scratch, &label, || File::open(path))?
             }
             _ => (path.clone(), read(path)),
+        };
+        let size = fs::metadata(&kept).with_context(unreadable)?.len();
+        let input = match input {
+            Err(refusal) if size > limits::INPUT_BYTES && oversized == Oversized::Refuse => {
+                return Err(refusal);
+            }
+            input => input,
         };
         let digest = digest(&kept).with_context(unreadable)?;
         let unpacked = match input {
@@ -207,16 +156,23 @@ impl Handed {
     }
 }
 
-fn spool(scratch: &TempDir, label: &str, pipe: impl Read) -> Result<(PathBuf, Result<Input>)> {
-    let mut bytes = Vec::new();
-    pipe.take(limits::INPUT_BYTES + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(bytes.len() as u64 <= limits::INPUT_BYTES, "it is past the input size limit");
-    let kept = keep(scratch, "piped", &bytes)?;
+/// Opening a pipe can block for as long as reading it can.
+fn spool<R: Read>(
+    scratch: &Scratch,
+    label: &str,
+    open: impl FnOnce() -> io::Result<R> + Send + 'static,
+) -> Result<(PathBuf, Result<Input>)> {
+    let name = label.to_owned();
+    let bytes = interrupt::wait_for(move || -> Result<Vec<u8>> {
+        let pipe = open().with_context(|| format!("{name}: cannot be read"))?;
+        Ok(Input::read_stream(&name, pipe)?)
+    })??;
+    let kept = scratch.write("piped", &bytes)?;
     let input = Input::from_bytes(label, bytes).map_err(Into::into);
     Ok((kept, input.inspect(|input| note_passed_over(label, input.passed_over()))))
 }
 
-fn unpack(input: &Input, file: &Path, scratch: &TempDir) -> Result<Unpacked> {
+fn unpack(input: &Input, file: &Path, scratch: &Scratch) -> Result<Unpacked> {
     let buffers = input.buffers();
     let is_plain = buffers.len() == 1 && input.size() == fs::metadata(file)?.len();
     let files = if is_plain {
@@ -225,7 +181,7 @@ fn unpack(input: &Input, file: &Path, scratch: &TempDir) -> Result<Unpacked> {
         let extension = if input.format() == Format::Text { "ll" } else { "bc" };
         let members = buffers.iter().enumerate();
         members
-            .map(|(at, buffer)| keep(scratch, &format!("{at}.{extension}"), buffer.bytes()))
+            .map(|(at, buffer)| scratch.write(&format!("{at}.{extension}"), buffer.bytes()))
             .collect::<Result<_>>()?
     };
     Ok(Unpacked {
@@ -236,14 +192,13 @@ fn unpack(input: &Input, file: &Path, scratch: &TempDir) -> Result<Unpacked> {
     })
 }
 
-fn keep(scratch: &TempDir, name: &str, bytes: &[u8]) -> Result<PathBuf> {
-    let path = scratch.path().join(name);
-    fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
-}
-
 fn digest(file: &Path) -> io::Result<String> {
     let mut hasher = Xxh3::new();
     io::copy(&mut File::open(file)?.take(limits::INPUT_BYTES), &mut hasher)?;
-    Ok(format!("{:032x}", hasher.digest128()))
+    Ok(digest_text(&hasher))
+}
+
+/// A digest as results and baselines spell it.
+pub(crate) fn digest_text(hasher: &Xxh3) -> String {
+    format!("{:032x}", hasher.digest128())
 }

@@ -1,5 +1,6 @@
 //! Asking a fresh process of this binary for one measurement.
 
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::allocator::{self, Allocator};
 use crate::child::{self, Failed};
+use crate::scratch::{self, Scratch};
 use crate::source::{Refused, Source};
 
 /// The status with which a measuring process says that its input is at fault.
@@ -35,10 +37,13 @@ pub(crate) fn count(variant: &str, allocator: Allocator, source: &Source) -> Res
 
 /// dhat's counts, and its profile as JSON. Deep backtraces suit its viewer, and are slower.
 pub(crate) fn profile(variant: &str, source: &Source, deep: bool) -> Result<(Dhat, String)> {
-    let file = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
-    let job = Job::Profile { variant: variant.into(), deep, file: file.path().into() };
-    let counts = ask(&job, Some(source), allocator::pick_dhat_for)?;
-    Ok((counts, std::fs::read_to_string(file.path())?))
+    let scratch = Scratch::new()?;
+    let file = scratch.write("dhat.json", b"")?;
+    let job = Job::Profile { variant: variant.into(), deep, file: file.clone() };
+    let counts = ask(&job, Some(source), allocator::pick_dhat_for);
+    let profile = fs::read_to_string(&file);
+    scratch::ensure_room(&File::options().append(true).open(&file)?)?;
+    Ok((counts?, profile?))
 }
 
 /// One run of each workload, all on one load. A process that counts takes no times.

@@ -1,5 +1,6 @@
 //! The one JSON object that a subject, and `irweigh measure`, prints.
 
+use crate::rounding::{SMALLEST_PAGE, round_glibc, round_jemalloc_with_page};
 use crate::{Counts, Distribution, KindLayout, Row};
 
 /// The version of the protocol that this crate writes.
@@ -63,6 +64,9 @@ pub struct Measurement {
     /// How long the module's lists are.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
     pub distributions: Vec<Distribution>,
+    /// The size of jemalloc's pages on the machine that measured, where that is not 4 KiB.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub jemalloc_page_bytes: Option<u64>,
 }
 
 impl Measurement {
@@ -83,6 +87,22 @@ impl Measurement {
         let attributed: u64 = ledger.iter().map(|row| row.bytes).sum();
         self.unattributed_bytes = counts.live_bytes as i64 - attributed as i64;
         self.ledger = ledger;
+    }
+
+    /// As [`round_jemalloc`](crate::round_jemalloc), for the machine that measured.
+    pub fn round_jemalloc(&self, size: u64) -> u64 {
+        let is_page = |bytes: &u64| bytes.is_power_of_two() && *bytes >= SMALLEST_PAGE;
+        let page = self.jemalloc_page_bytes.filter(is_page).unwrap_or(SMALLEST_PAGE);
+        round_jemalloc_with_page(size, page)
+    }
+
+    /// Whether the allocator said how it rounds. Of the system's allocators only glibc does, and
+    /// under another the rounded figures are the requested ones again.
+    pub fn is_rounded(&self) -> bool {
+        let mut blocks = self.ledger.iter().flat_map(|row| &row.blocks).peekable();
+        let fill_their_classes =
+            blocks.peek().is_some() && blocks.all(|bar| round_glibc(bar.size) == bar.size);
+        self.allocator != "system" || self.live_bytes != self.requested_bytes || fill_their_classes
     }
 }
 

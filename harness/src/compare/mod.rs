@@ -1,5 +1,6 @@
 //! `compare`: every variant and subject on every module, and the report.
 
+mod folder;
 mod module;
 mod plan;
 mod record;
@@ -12,9 +13,10 @@ use anyhow::{Result, ensure};
 
 use crate::allocator::Allocator;
 use crate::contender::Contender;
-use crate::source::{self, Named};
+use crate::module_names::{Named, SAMPLE, STD};
 use crate::subject::SubjectArgs;
-use crate::{BAD_INPUT, console, interrupt, method, render, variants};
+use crate::{BAD_INPUT, console, interrupt, method, render, source, variants};
+use folder::OutputFolder;
 use plan::Plan;
 use record::Record;
 
@@ -80,12 +82,13 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         let known = names.join(", ");
         ensure!(names.contains(&baseline), "the baseline `{baseline}` is not among: {known}");
     }
-    let mut record = Record::new(&args.output.out, method::describe(args.commit.as_deref()))?;
+    let folder = OutputFolder::open(&args.output.out)?;
+    let mut record = Record::new(folder, method::describe(args.commit.as_deref()));
     if args.runs > 0 {
         method::warn_if_unoptimised();
     }
 
-    let (mut modules, errors) = Named::all(&args.modules);
+    let (mut modules, errors) = Named::all(&args.modules, None);
     errors.into_iter().for_each(|error| record.fail(&error));
     if args.modules.is_empty() {
         modules.push(default_module(&plan));
@@ -93,19 +96,24 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let outcome = weigh_all(&plan, &modules, args.sweep, &mut record);
 
     record.results.finished = outcome.is_ok();
-    let shown = record.save().and_then(|saved| {
-        if !saved {
-            return Ok(());
-        }
-        // A baseline that failed must not cost the others their report.
-        let baseline = baseline.filter(|name| record.has_figures_of(name));
-        args.output.render(std::slice::from_ref(&record.results), baseline)
-    });
+    let shown = save_and_show(&mut record, &args.output);
     outcome.and(shown)?;
     if record.failures > 0 && record.has_figures() {
         console::error(format!("the results are incomplete: see {}", record.failures_above()));
     }
     Ok(ExitCode::from(if record.failures > 0 { BAD_INPUT } else { 0 }))
+}
+
+fn save_and_show(record: &mut Record, output: &render::Output) -> Result<()> {
+    if !record.save()? {
+        return Ok(());
+    }
+    // A baseline that failed must not cost the others their report.
+    let baseline = output.baseline.as_deref().filter(|name| record.has_figures_of(name));
+    let report = render::new_report(std::slice::from_ref(&record.results), baseline)?;
+    let written = report.write(record.folder.working()).map_err(Into::into);
+    let place = written.and_then(|()| record.folder.publish(record.completeness()));
+    output.show(&report, place)
 }
 
 fn weigh_all(plan: &Plan, modules: &[Named], sweep: u64, record: &mut Record) -> Result<()> {
@@ -121,7 +129,7 @@ fn weigh_all(plan: &Plan, modules: &[Named], sweep: u64, record: &mut Record) ->
 }
 
 fn default_module(plan: &Plan) -> Named {
-    let readable = source::read(source::STD.as_ref()).and_then(|input| {
+    let readable = source::read(STD.as_ref()).and_then(|input| {
         if let Some(Contender::Variant(variant)) = plan.contenders.first() {
             variant.load(&input)?;
         }
@@ -130,12 +138,12 @@ fn default_module(plan: &Plan) -> Named {
     match readable {
         Ok(input) => {
             console::note(format!("no module was named, so weighing {}", input.name()));
-            Named::new(source::STD)
+            Named::new(STD)
         }
         Err(error) => {
             let instead = "weighing the built-in sample, since Rust's libstd cannot be read";
             console::note(format!("{instead}: {error:#}"));
-            Named::new(source::SAMPLE)
+            Named::new(SAMPLE)
         }
     }
 }

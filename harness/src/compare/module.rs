@@ -2,22 +2,24 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_reports::{Dhat, Module, Origin, SubjectResult, write_atomically};
-use irweigh_subject::{Measurement, round_jemalloc};
+use irweigh_subject::Measurement;
 
 use super::Record;
 use super::plan::{Plan, Step, Task};
 use crate::allocator::predicted_bytes;
 use crate::contender::{Contender, note_outside_only};
-use crate::source::{Named, Refused, Source};
+use crate::module_names::Named;
+use crate::source::{Refused, Source};
 use crate::{console, interrupt, measure, weigh};
 
 /// Adds a module to the record. An error ends the whole run; a failure of this module or of one
 /// contender is only recorded.
 pub(super) fn weigh(plan: &Plan, named: &Named, title: &str, record: &mut Record) -> Result<()> {
     let mut module = Module::new(&named.name);
-    let source = match Source::named(named) {
+    let source = match Contender::open(&plan.contenders, named) {
         Ok(source) => source,
         Err(error) => {
+            interrupt::check()?;
             module.failure = Some(format!("{error:#}"));
             record.results.modules.push(module);
             record.fail(&error);
@@ -89,7 +91,8 @@ impl Weighing<'_> {
                 let subject = self.subject(contender);
                 let has_blocks = measurement.ledger.iter().any(|row| !row.blocks.is_empty());
                 if !contender.is_variant() && has_blocks && measurement.allocator != "jemalloc" {
-                    let predicted = predicted_bytes(&measurement, round_jemalloc);
+                    let predicted =
+                        predicted_bytes(&measurement, |size| measurement.round_jemalloc(size));
                     subject.predicted_jemalloc_bytes = Some(predicted);
                 }
                 subject.measurements.push(measurement);
@@ -107,9 +110,10 @@ impl Weighing<'_> {
                 measure::merge(self.first_measurement(contender)?, timed);
             }
             Task::Dhat => {
-                let folder = self.plan.dhat_folder.as_ref();
-                let (dhat, profile) = weigh::profile(contender.name(), source, folder.is_some())?;
-                if let Some(folder) = folder {
+                let is_kept = self.plan.keeps_dhat_profiles;
+                let (dhat, profile) = weigh::profile(contender.name(), source, is_kept)?;
+                if is_kept {
+                    let folder = self.record.folder.working().join("dhat");
                     // The number keeps apart names that differ only in their separators.
                     let number = self.record.results.modules.len();
                     let name = source.name().replace(['/', '\\', ':'], "_");

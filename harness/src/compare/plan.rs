@@ -1,7 +1,6 @@
 //! What is done with each module: a list of steps, each a fresh process.
 
 use std::fmt;
-use std::path::PathBuf;
 
 use clap::ValueEnum;
 use irweigh_core::Format;
@@ -27,7 +26,7 @@ pub(super) struct Plan<'a> {
     workloads: Vec<Workload>,
     pub(super) runs: u32,
     dhat: bool,
-    pub(super) dhat_folder: Option<PathBuf>,
+    pub(super) keeps_dhat_profiles: bool,
     /// An LLVM that was merely found on the PATH may fail without failing the run.
     pub(super) llvm_was_asked_for: bool,
     /// Variants that were not named may refuse a module that LLVM reads without failing the run.
@@ -77,7 +76,7 @@ impl<'a> Plan<'a> {
             workloads: variants::select_workloads(&args.workloads),
             runs: args.runs,
             dhat: !args.no_dhat,
-            dhat_folder: args.dhat_profiles.then(|| args.output.out.join("dhat")),
+            keeps_dhat_profiles: args.dhat_profiles,
             llvm_was_asked_for: !args.subjects.llvm.is_empty()
                 || args.subjects.llvm_passes.is_some()
                 || variants::is_none(&args.variants),

@@ -1,13 +1,13 @@
 //! The results so far, kept on disk as they come in.
 
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use irweigh_reports::{Method, Results, SubjectResult};
 
-use crate::{console, render};
+use super::folder::{Completeness, OutputFolder};
+use crate::console;
+use crate::render::RESULTS_FILE;
 
 /// The most work that a crash of the machine, or `kill -9`, can lose, beyond the current step.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
@@ -15,18 +15,13 @@ const SAVE_EVERY: Duration = Duration::from_secs(2);
 pub(super) struct Record {
     pub(super) results: Results,
     pub(super) failures: usize,
-    file: PathBuf,
+    pub(super) folder: OutputFolder,
     saved: Option<Instant>,
 }
 
 impl Record {
-    /// Fails now, and not after the measuring, if the folder cannot be written.
-    pub(super) fn new(folder: &Path, method: Method) -> Result<Self> {
-        fs::create_dir_all(folder)
-            .and_then(|()| tempfile::tempfile_in(folder))
-            .with_context(|| format!("cannot write into {}", folder.display()))?;
-        let file = folder.join(render::RESULTS_FILE);
-        Ok(Self { results: Results::new(method), failures: 0, file, saved: None })
+    pub(super) fn new(folder: OutputFolder, method: Method) -> Self {
+        Self { results: Results::new(method), failures: 0, folder, saved: None }
     }
 
     /// Tells the user of a failure that the run goes on after.
@@ -55,11 +50,22 @@ impl Record {
         self.measured().any(|subject| subject.name == name)
     }
 
+    pub(super) fn completeness(&self) -> Completeness {
+        match self.failures {
+            _ if !self.results.finished => Completeness::Unfinished,
+            0 => Completeness::Complete,
+            _ => Completeness::WithFailures,
+        }
+    }
+
     /// Returns whether there was anything to save. A run without figures leaves an earlier run's
     /// results alone.
     pub(super) fn save(&mut self) -> Result<bool> {
         if self.has_figures() {
-            self.results.write(&self.file)?;
+            if self.saved.is_none() {
+                self.folder.clear_unfinished()?;
+            }
+            self.results.write(&self.folder.working().join(RESULTS_FILE))?;
             self.saved = Some(Instant::now());
         }
         Ok(self.saved.is_some())

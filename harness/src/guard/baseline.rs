@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use irweigh_subject::{Group, KindLayout, Measurement, round_glibc, round_jemalloc};
+use irweigh_subject::{Group, KindLayout, Measurement, round_glibc};
 use serde::Deserialize;
 
 use super::toml_file;
@@ -60,12 +60,14 @@ pub(super) struct Field {
 #[serde(deny_unknown_fields)]
 pub(super) struct Figures {
     pub(super) file_digest: String,
-    values: u64,
+    pub(super) values: u64,
     pub(super) bytes_per_value: Option<f64>,
     pub(super) heap_bytes: u64,
     pub(super) glibc_bytes: u64,
     pub(super) jemalloc_bytes: u64,
     pub(super) allocations: u64,
+    /// Only after a pipeline of passes, which changes the module itself.
+    pub(super) peak_bytes: Option<u64>,
     #[serde(default)]
     pub(super) rows: BTreeMap<String, RowFigures>,
 }
@@ -109,27 +111,34 @@ impl Guarded {
             self.kinds.insert(kind.name.clone(), Kind { size, align, fields });
         }
     }
+}
 
-    pub(super) fn add_module(&mut self, name: &str, file_digest: &str, measured: &Measurement) {
+impl Figures {
+    pub(super) fn new(file_digest: &str, measured: &Measurement) -> Self {
         let rows = || measured.ledger.iter();
         let of_values = rows().filter(|row| matches!(row.group, Group::Values | Group::Uses));
         let value_bytes: f64 = of_values.map(|row| row.requested_bytes as f64).sum();
         let per_value = (value_bytes / measured.values as f64 * 1000.0).round() / 1000.0;
-        let figures = Figures {
+        Self {
             file_digest: file_digest.to_owned(),
             values: measured.values,
             bytes_per_value: Some(per_value).filter(|bytes| bytes.is_normal()),
             heap_bytes: measured.requested_bytes,
             glibc_bytes: predicted_bytes(measured, round_glibc),
-            jemalloc_bytes: predicted_bytes(measured, round_jemalloc),
+            jemalloc_bytes: predicted_bytes(measured, |size| measured.round_jemalloc(size)),
             allocations: measured.allocations,
+            peak_bytes: None,
             rows: rows()
                 .map(|row| {
                     (row.name.clone(), RowFigures { count: row.count, bytes: row.requested_bytes })
                 })
                 .collect(),
-        };
-        self.modules.insert(name.to_owned(), figures);
+        }
+    }
+
+    /// The heap that is in no row of the ledger. Negative when the ledger claims too much.
+    pub(super) fn unexplained_bytes(&self) -> f64 {
+        self.heap_bytes as f64 - self.rows.values().map(|row| row.bytes as f64).sum::<f64>()
     }
 }
 
@@ -188,6 +197,9 @@ fn write_figures(f: &mut fmt::Formatter<'_>, table: &str, figures: &Figures) -> 
     writeln!(f, "glibc_bytes = {}", figures.glibc_bytes)?;
     writeln!(f, "jemalloc_bytes = {}", figures.jemalloc_bytes)?;
     writeln!(f, "allocations = {}", figures.allocations)?;
+    if let Some(bytes) = figures.peak_bytes {
+        writeln!(f, "peak_bytes = {bytes}")?;
+    }
     writeln!(f, "\n[{table}.rows]")?;
     figures.rows.iter().try_for_each(|(name, RowFigures { count, bytes })| {
         writeln!(f, "{} = {{ count = {count}, bytes = {bytes} }}", key(name))
@@ -216,6 +228,15 @@ mod tests {
     }
 
     #[test]
+    fn a_baseline_with_a_pipeline_opens_and_is_written_back_as_it_was() {
+        let file = Path::new("tests/fixtures/baseline-v1-pipeline.toml");
+        let baseline = Baseline::read(file).unwrap();
+        let after = &baseline.subjects["patched"].modules["app.bc after default<O2>"];
+        assert_eq!(after.peak_bytes, Some(9000));
+        assert_eq!(baseline.to_string(), std::fs::read_to_string(file).unwrap());
+    }
+
+    #[test]
     fn any_name_survives_the_file() {
         let name = "a.b \"c\" 'd'\n\\ é ]";
         let mut kind = KindLayout::new(name, 8, 8);
@@ -223,7 +244,7 @@ mod tests {
         let mut baseline = Baseline::of_this_build();
         let guarded = baseline.subjects.entry(name.into()).or_default();
         guarded.add_kinds(&[kind]);
-        guarded.add_module(name, "0", &Measurement::new(name, "system"));
+        guarded.modules.insert(name.into(), Figures::new("0", &Measurement::new(name, "system")));
         assert_eq!(toml_file::parse::<Baseline>(&baseline.to_string(), VERSION).unwrap(), baseline);
     }
 }

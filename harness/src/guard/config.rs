@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::gates::GATES;
 use super::toml_file;
-use crate::source;
+use crate::module_names::{SAMPLE, STD};
 
 pub(super) const FILE: &str = "irweigh.toml";
 const VERSION: u32 = 1;
@@ -17,12 +18,17 @@ const VERSION: u32 = 1;
 pub(super) struct Config {
     #[serde(rename = "version")]
     _version: u32,
+    /// Where the file is.
+    #[serde(skip)]
+    pub(super) folder: PathBuf,
     pub(super) baseline: PathBuf,
     pub(super) modules: Vec<PathBuf>,
     /// Without a list, all that the build has.
     pub(super) variants: Option<Vec<String>>,
     /// Each build's name, and its `llvm-config`.
     pub(super) llvm: BTreeMap<String, PathBuf>,
+    /// A pipeline that each of those builds runs.
+    pub(super) llvm_passes: Option<String>,
     pub(super) subjects: BTreeMap<String, Outside>,
     pub(super) fail_on_improvement: bool,
     pub(super) tolerance: Tolerance,
@@ -45,6 +51,7 @@ pub(super) struct Tolerance {
     pub(super) bytes_per_value: f64,
     pub(super) heap_bytes: f64,
     pub(super) allocations: f64,
+    pub(super) peak_bytes: f64,
 }
 
 /// Ceilings that `--bless` does not lift. Without a subject or a module, they hold for all.
@@ -58,16 +65,19 @@ pub(super) struct Limit {
     pub(super) bytes_per_value: Option<f64>,
     pub(super) heap_bytes: Option<f64>,
     pub(super) allocations: Option<f64>,
+    pub(super) peak_bytes: Option<f64>,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             _version: VERSION,
+            folder: PathBuf::new(),
             baseline: "irweigh-baseline.toml".into(),
-            modules: vec![source::SAMPLE.into()],
+            modules: vec![SAMPLE.into()],
             variants: None,
             llvm: BTreeMap::new(),
+            llvm_passes: None,
             subjects: BTreeMap::new(),
             fail_on_improvement: false,
             tolerance: Tolerance::default(),
@@ -87,20 +97,22 @@ impl Config {
 
     fn read(file: &Path) -> Result<Self> {
         let mut config: Self = toml_file::parse(&toml_file::read(file)?, VERSION)?;
-        let Tolerance { bytes_per_value, heap_bytes, allocations } = config.tolerance;
-        let limits =
-            config.limits.iter().flat_map(|l| [l.bytes_per_value, l.heap_bytes, l.allocations]);
-        for number in limits.flatten().chain([bytes_per_value, heap_bytes, allocations]) {
-            ensure!(number >= 0.0, "a tolerance or limit must be zero or more, not {number}");
+        for gate in &GATES {
+            let limits = config.limits.iter().filter_map(gate.limit);
+            for number in limits.chain([(gate.tolerance)(&config.tolerance)]) {
+                ensure!(number >= 0.0, "a tolerance or limit must be zero or more, not {number}");
+            }
         }
+        ensure!(config.llvm_passes.as_deref() != Some(""), "llvm_passes is empty");
 
         let folder = file.parent().unwrap_or(Path::new(""));
+        config.folder = folder.to_owned();
         let own_modules = config.subjects.values_mut().flat_map(|outside| &mut outside.modules);
         let modules = config.modules.iter_mut().chain(own_modules.flatten());
         // A bare `llvm-config-22` is looked for on the PATH.
         let llvm = config.llvm.values_mut().filter(|path| path.components().count() > 1);
         for path in modules.chain(llvm).chain([&mut config.baseline]) {
-            if !matches!(path.to_str(), Some(source::SAMPLE | source::STD)) {
+            if !matches!(path.to_str(), Some(SAMPLE | STD)) {
                 *path = folder.join(&path);
             }
         }
@@ -117,7 +129,7 @@ mod tests {
         let folder = Path::new("tests/fixtures");
         let config = Config::find(Some(&folder.join("config-v1.toml"))).unwrap();
         assert_eq!(config.baseline, folder.join("baseline-v1.toml"));
-        assert_eq!(config.modules, [source::SAMPLE.into(), folder.join("shapes.ll")]);
+        assert_eq!(config.modules, [SAMPLE.into(), folder.join("shapes.ll")]);
         assert_eq!(config.llvm["stock"], Path::new("llvm-config-22"));
         assert_eq!(config.llvm["patched"], folder.join("build/bin/llvm-config"));
         assert_eq!(config.subjects["mine"].modules, Some(vec![folder.join("big.mine")]));

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use irweigh_reports::units::{bytes_change, count, percent_change};
+use irweigh_reports::units::{bytes, bytes_change, count};
 
-use super::baseline::{Baseline, Figures, Guarded};
-use super::config::{Limit, Tolerance};
+use super::baseline::{Baseline, Figures, RowFigures};
+use super::config::Tolerance;
+use super::gates::GATES;
 use super::kinds;
 
 const ROWS_SHOWN: usize = 4;
@@ -34,35 +35,6 @@ impl Finding {
         Self { verdict, subject: subject.to_owned(), headline, details: Vec::new() }
     }
 }
-
-/// A figure that the guard gates on.
-struct Gate {
-    name: &'static str,
-    figure: fn(&Figures) -> Option<f64>,
-    tolerance: fn(&Tolerance) -> f64,
-    limit: fn(&Limit) -> Option<f64>,
-}
-
-const GATES: [Gate; 3] = [
-    Gate {
-        name: "bytes per value",
-        figure: |figures| figures.bytes_per_value,
-        tolerance: |tolerance| tolerance.bytes_per_value,
-        limit: |limit| limit.bytes_per_value,
-    },
-    Gate {
-        name: "heap bytes",
-        figure: |figures| Some(figures.heap_bytes as f64),
-        tolerance: |tolerance| tolerance.heap_bytes,
-        limit: |limit| limit.heap_bytes,
-    },
-    Gate {
-        name: "allocations",
-        figure: |figures| Some(figures.allocations as f64),
-        tolerance: |tolerance| tolerance.allocations,
-        limit: |limit| limit.allocations,
-    },
-];
 
 /// Each name of either map, with what the two have under it.
 pub(super) fn pairs<'a, T>(
@@ -99,7 +71,7 @@ pub(super) fn compare(old: &Baseline, new: &Baseline, tolerance: &Tolerance) -> 
     findings
 }
 
-fn compare_module(
+pub(super) fn compare_module(
     subject: &str,
     module: &str,
     old: &Figures,
@@ -110,9 +82,13 @@ fn compare_module(
         let headline = format!("{module} is not the file that the baseline was taken on");
         return Some(Finding::new(Verdict::Unmatched, subject, headline));
     }
-    let changes: Vec<_> =
+    let mut changes: Vec<_> =
         GATES.iter().filter_map(|gate| gate.change(old, new, tolerance)).collect();
-    let verdict = changes.iter().map(|&(verdict, _)| verdict).min()?;
+    let worst = |changes: &[(Verdict, String)]| changes.iter().map(|&(verdict, _)| verdict).min();
+    if let Some(doubt) = doubt(old, new, worst(&changes)) {
+        changes.insert(0, (Verdict::Unmatched, doubt));
+    }
+    let verdict = worst(&changes)?;
     let changes: Vec<_> = changes.into_iter().map(|(_, text)| text).collect();
     let mut finding =
         Finding::new(verdict, subject, format!("on {module}, {}", changes.join("; ")));
@@ -129,33 +105,33 @@ fn compare_module(
     Some(finding)
 }
 
-impl Gate {
-    fn change(
-        &self,
-        old: &Figures,
-        new: &Figures,
-        tolerance: &Tolerance,
-    ) -> Option<(Verdict, String)> {
-        let (old, new) = match ((self.figure)(old), (self.figure)(new)) {
-            (old, new) if old == new => return None,
-            (Some(old), Some(new)) => (old, new),
-            _ => return Some((Verdict::Unmatched, format!("only one side has {}", self.name))),
-        };
-        let fraction = (new - old) / old;
-        let verdict = match fraction * 100.0 {
-            percent if percent.abs() <= (self.tolerance)(tolerance) => Verdict::Tolerated,
-            ..0.0 => Verdict::Better,
-            _ => Verdict::Worse,
-        };
-        let old = number(old);
-        let new = number(new);
-        let percent = percent_change(fraction);
-        Some((verdict, format!("{} {old} → {new} ({percent})", self.name)))
+/// Why the two sides cannot be compared, or why a gain may only be less that was counted.
+fn doubt(old: &Figures, new: &Figures, verdict: Option<Verdict>) -> Option<String> {
+    // What a pipeline leaves behind depends on the passes, and not on the file alone.
+    if old.values != new.values && new.peak_bytes.is_none() {
+        return Some(format!(
+            "the same file gives {} values, not {}",
+            count(new.values),
+            count(old.values)
+        ));
     }
+    if verdict != Some(Verdict::Better) {
+        return None;
+    }
+    if new.unexplained_bytes() < 0.0 && old.unexplained_bytes() >= 0.0 {
+        return Some(format!(
+            "the ledger claims {} more than the heap",
+            bytes(-new.unexplained_bytes())
+        ));
+    }
+    let saved = (old.bytes_per_value? - new.bytes_per_value?) * new.values as f64;
+    let dropped = new.unexplained_bytes() - old.unexplained_bytes().max(0.0);
+    let is_mostly_dropped = saved > 0.0 && dropped > saved / 2.0;
+    is_mostly_dropped.then(|| format!("the ledger leaves {} more unexplained", bytes(dropped)))
 }
 
 fn changed_rows(old: &Figures, new: &Figures) -> Option<String> {
-    let bytes = |row: Option<&super::baseline::RowFigures>| row.map_or(0.0, |row| row.bytes as f64);
+    let bytes = |row: Option<&RowFigures>| row.map_or(0.0, |row| row.bytes as f64);
     let changes =
         pairs(&old.rows, &new.rows).map(|(name, old, new)| (name, bytes(new) - bytes(old)));
     let mut changes: Vec<_> = changes.filter(|&(_, change)| change != 0.0).collect();
@@ -163,46 +139,6 @@ fn changed_rows(old: &Figures, new: &Figures) -> Option<String> {
     let rows: Vec<_> =
         changes.iter().map(|&(name, change)| format!("{name} {}", bytes_change(change))).collect();
     (!rows.is_empty()).then(|| format!("ledger rows: {}", some_of(&rows, ROWS_SHOWN)))
-}
-
-/// A limit that applies to nothing is a finding too: a misspelt one must not pass for ever.
-pub(super) fn over_limit(limit: &Limit, now: &Baseline) -> Vec<Finding> {
-    let named = |wanted: &Option<String>, name: &str| wanted.as_ref().is_none_or(|w| w == name);
-    let subjects: Vec<(&String, &Guarded)> =
-        now.subjects.iter().filter(|(name, _)| named(&limit.subject, name)).collect();
-    let mut findings = Vec::new();
-    let mut check = |what: String, most: f64, figures: Vec<(&String, String, f64)>| {
-        if figures.is_empty() {
-            let headline = format!("the limit on {what} applies to nothing that was weighed");
-            let subject = limit.subject.as_deref().unwrap_or("all");
-            findings.push(Finding::new(Verdict::OverLimit, subject, headline));
-        }
-        for (subject, place, figure) in figures.into_iter().filter(|found| found.2 > most) {
-            let headline = format!("{place}{what}: {}, against {}", number(figure), number(most));
-            findings.push(Finding::new(Verdict::OverLimit, subject, headline));
-        }
-    };
-    for (kind, &most) in &limit.kinds {
-        let sizes = subjects.iter().filter_map(|&(subject, guarded)| {
-            Some((subject, String::new(), guarded.kinds.get(kind)?.size as f64))
-        });
-        check(format!("the size of {kind}"), most as f64, sizes.collect());
-    }
-    for gate in &GATES {
-        let Some(most) = (gate.limit)(limit) else { continue };
-        let figures = subjects.iter().flat_map(|&(subject, guarded)| {
-            let modules = guarded.modules.iter().filter(|(name, _)| named(&limit.module, name));
-            modules.filter_map(move |(module, figures)| {
-                Some((subject, format!("on {module}, "), (gate.figure)(figures)?))
-            })
-        });
-        check(gate.name.to_owned(), most, figures.collect());
-    }
-    findings
-}
-
-fn number(number: f64) -> String {
-    if number.fract() == 0.0 { count(number as u64) } else { number.to_string() }
 }
 
 /// The first few items, and how many are left.

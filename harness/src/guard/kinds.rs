@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use irweigh_reports::units::{bytes_change, count};
 
-use super::baseline::{Guarded, Kind};
+use super::baseline::{Guarded, Kind, RowFigures};
 use super::findings::{Finding, Verdict, pairs, some_of};
 
 const KINDS_SHOWN: usize = 8;
@@ -18,36 +18,66 @@ struct Change {
     what: String,
 }
 
-pub(super) fn compare(subject: &str, old: &Guarded, new: &Guarded) -> Vec<Finding> {
-    let mut groups = BTreeMap::<Change, Vec<(&str, String)>>::new();
-    for (name, before, after) in pairs(&old.kinds, &new.kinds) {
-        let unmatched =
-            |what: &str| Change { verdict: Verdict::Unmatched, bytes: 0, what: what.into() };
-        let (change, sizes) = match (before, after) {
-            (Some(before), Some(after)) if before == after => continue,
-            (Some(before), Some(after)) if before.size != after.size => {
-                (change(before, after), format!(" ({} → {})", before.size, after.size))
-            }
-            (Some(before), Some(after)) => (change(before, after), String::new()),
-            (Some(_), None) => (unmatched("in the baseline, but gone"), String::new()),
-            (None, _) => (unmatched("not in the baseline"), String::new()),
-        };
-        groups.entry(change).or_default().push((name, sizes));
+impl Change {
+    fn unmatched(what: &str) -> Self {
+        Self { verdict: Verdict::Unmatched, bytes: 0, what: what.into() }
     }
-    groups.into_iter().map(|(change, kinds)| finding(subject, new, change, kinds)).collect()
 }
 
-fn finding(
-    subject: &str,
-    now: &Guarded,
-    change: Change,
-    mut kinds: Vec<(&str, String)>,
-) -> Finding {
-    let nodes =
-        |module: &str, kind: &str| now.modules[module].rows.get(kind).map_or(0, |row| row.count);
-    kinds.sort_by_key(|(kind, _)| {
-        Reverse(now.modules.keys().map(|module| nodes(module, kind)).max())
-    });
+/// One subject in the baseline and in this build.
+#[derive(Clone, Copy)]
+struct Sides<'a> {
+    old: &'a Guarded,
+    new: &'a Guarded,
+}
+
+impl<'a> Sides<'a> {
+    /// The modules that both sides took from the same file.
+    fn modules(self) -> impl Iterator<Item = &'a str> {
+        pairs(&self.old.modules, &self.new.modules)
+            .filter_map(|(name, old, new)| (old?.file_digest == new?.file_digest).then_some(name))
+    }
+
+    fn rows(self, module: &str, kind: &str) -> [RowFigures; 2] {
+        [self.old, self.new]
+            .map(|side| side.modules[module].rows.get(kind).copied().unwrap_or_default())
+    }
+
+    /// Whether a node takes more as measured, with what lies in its block beside its fields.
+    fn grew_on_heap(self, kind: &str) -> bool {
+        let growth = self.modules().filter_map(|module| {
+            let [old, new] = self.rows(module, kind);
+            let as_before = old.bytes as f64 * new.count as f64 / old.count as f64;
+            (old.count > 0).then_some(new.bytes as f64 - as_before)
+        });
+        growth.sum::<f64>() > 0.0
+    }
+}
+
+pub(super) fn compare(subject: &str, old: &Guarded, new: &Guarded) -> Vec<Finding> {
+    let sides = Sides { old, new };
+    let mut groups = BTreeMap::<Change, Vec<(&str, String)>>::new();
+    for (name, before, after) in pairs(&old.kinds, &new.kinds) {
+        let mut change = match (before, after) {
+            (Some(before), Some(after)) if before == after => continue,
+            (Some(before), Some(after)) => change(before, after),
+            (Some(_), None) => Change::unmatched("in the baseline, but gone"),
+            (None, _) => Change::unmatched("not in the baseline"),
+        };
+        if change.bytes < 0 && sides.grew_on_heap(name) {
+            change.verdict = Verdict::Worse;
+            change.what.insert_str(0, "larger on the heap, although by sizeof ");
+        }
+        let resized = before.zip(after).filter(|(before, after)| before.size != after.size);
+        let sizes = resized.map(|(before, after)| format!(" ({} → {})", before.size, after.size));
+        groups.entry(change).or_default().push((name, sizes.unwrap_or_default()));
+    }
+    groups.into_iter().map(|(change, kinds)| finding(subject, sides, change, kinds)).collect()
+}
+
+fn finding(subject: &str, sides: Sides, change: Change, mut kinds: Vec<(&str, String)>) -> Finding {
+    let most_nodes = |kind| sides.modules().map(|module| sides.rows(module, kind)[1].count).max();
+    kinds.sort_by_key(|&(kind, _)| Reverse(most_nodes(kind)));
     let names: Vec<_> = kinds.iter().map(|(name, sizes)| format!("{name}{sizes}")).collect();
     let who = match names.as_slice() {
         [only] => format!("the kind {only}"),
@@ -57,15 +87,22 @@ fn finding(
     if names.len() > 1 {
         finding.details.push(some_of(&names, KINDS_SHOWN));
     }
-    for module in now.modules.keys().filter(|_| change.bytes != 0) {
-        let nodes = kinds.iter().map(|(kind, _)| nodes(module, kind)).fold(0, u64::saturating_add);
-        let cost = bytes_change(nodes as f64 * change.bytes as f64);
+    for module in sides.modules().filter(|_| change.bytes != 0) {
+        let rows = || kinds.iter().map(|(kind, _)| sides.rows(module, kind));
+        let nodes = rows().map(|[_, new]| new.count).fold(0, u64::saturating_add);
+        let cost = bytes_change(rows().map(|[old, new]| new.bytes as f64 - old.bytes as f64).sum());
         finding.details.push(format!("cost on {module}: {cost} in {} nodes", count(nodes)));
     }
     finding
 }
 
 fn change(old: &Kind, new: &Kind) -> Change {
+    if new.size == 0 && old.size > 0 {
+        return Change::unmatched("it has no size");
+    }
+    if new.size == old.size && new.fields.is_empty() && !old.fields.is_empty() {
+        return Change::unmatched("its fields are no longer listed");
+    }
     let sizes = |kind: &Kind| {
         let mut sizes = BTreeMap::<String, u64>::new();
         for field in &kind.fields {

@@ -5,7 +5,11 @@
 mod baseline;
 mod config;
 mod findings;
+mod gates;
+mod identity;
 mod kinds;
+mod limits;
+mod repeats;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -48,7 +52,7 @@ pub(crate) struct Args {
     /// The baseline [default: that of the config file, or irweigh-baseline.toml]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Check or bless only these variants, and leave the baseline's others alone
+    /// Check or bless only these variants, or `none`, and leave the baseline's others alone
     #[arg(long, visible_alias = "variant", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::Names, hide_possible_values = true)]
     variants: Vec<String>,
@@ -62,7 +66,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     if !args.modules.is_empty() {
         config.modules = std::mem::take(&mut args.modules);
     }
-    let old = read_baseline(&config, &args)?;
+    let mut old = read_baseline(&config, &args)?.unwrap_or_else(Baseline::of_this_build);
 
     let variants = match (&args.variants[..], &config.variants) {
         ([], Some(listed)) if listed.is_empty() => Vec::new(),
@@ -74,20 +78,30 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     args.subjects.subject.extend(outside);
     let llvm = config.llvm.iter().map(|(name, path)| format!("{name}={}", path.display()).into());
     args.subjects.llvm.extend(llvm);
+    args.subjects.llvm_passes = args.subjects.llvm_passes.or(config.llvm_passes.take());
     // What is guarded must not depend on what happens to be on the PATH.
     args.subjects.no_llvm = args.subjects.llvm.is_empty();
     let subjects = args.subjects.resolve()?;
     let contenders = Contender::all(&variants, &subjects)?;
-    ensure!(!contenders.is_empty(), "there is no variant and no subject to guard");
+    ensure!(
+        !contenders.is_empty(),
+        "there is no variant and no subject to guard: name one with --llvm or --subject"
+    );
 
-    let Weighed { figures: mut now, failed } = weighing::weigh(&contenders, &config)?;
+    let Weighed { figures: mut now, failed, cautions, names } =
+        weighing::weigh(&contenders, &config, args.bless, &mut old)?;
+    for module in config.limits.iter_mut().filter_map(|limit| limit.module.as_mut()) {
+        let is_name = now.subjects.values().any(|guarded| guarded.modules.contains_key(module));
+        if let Some(name) = names.get(module).filter(|_| !is_name) {
+            module.clone_from(name);
+        }
+    }
     let is_left_out = |name: &str| {
         let is_unnamed = !args.variants.is_empty() && contenders.iter().all(|c| c.name() != name);
         (is_unnamed && irweigh_variants::FEATURES.contains(&name))
             || failed.iter().any(|f| f == name)
     };
     now.subjects.retain(|name, _| !is_left_out(name));
-    let mut old = old.unwrap_or_else(Baseline::of_this_build);
     let left_alone: Vec<_> = old.subjects.extract_if(.., |name, _| is_left_out(name)).collect();
 
     let is_first = old.subjects.is_empty() && args.bless;
@@ -95,12 +109,13 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
         if is_first { Vec::new() } else { findings::compare(&old, &now, &config.tolerance) };
     let limits =
         config.limits.iter().filter(|limit| !limit.subject.as_deref().is_some_and(is_left_out));
-    findings.extend(limits.flat_map(|limit| findings::over_limit(limit, &now)));
+    findings.extend(limits.flat_map(|limit| limits::check(limit, &now)));
 
     let (outcome, status, mut advice) = judge(&findings, &config, args.bless, !failed.is_empty());
     if findings.iter().any(|finding| finding.verdict != Verdict::Tolerated) {
         advice.splice(..0, other_causes(&old, &now));
     }
+    advice.splice(..0, cautions);
     advice.insert(0, scope(&now, &config));
     if args.bless && status == 0 {
         now.subjects.extend(left_alone);

@@ -2,6 +2,7 @@
 
 use super::*;
 use config::{Limit, Tolerance};
+use repeats::Runs;
 
 const BASELINE: &str = include_str!("../../tests/fixtures/baseline-v1.toml");
 
@@ -23,8 +24,12 @@ fn status(findings: &[Finding]) -> u8 {
 
 #[test]
 fn a_field_in_a_shared_header_is_one_finding_with_its_name_and_cost() {
-    let findings =
-        findings_after(&[("size = 16", "size = 24"), ("4..8\"", "4..8\", \"note 16..24\"")]);
+    let findings = findings_after(&[
+        ("size = 16", "size = 24"),
+        ("4..8\"", "4..8\", \"note 16..24\""),
+        ("bytes = 1600", "bytes = 2400"),
+        ("bytes = 3200", "bytes = 4800"),
+    ]);
     let [finding] = findings.as_slice() else { panic!("{findings:?}") };
     assert_eq!(finding.headline, "2 kinds: 8 bytes larger; new field 'note' of 8 bytes");
     assert_eq!(
@@ -96,13 +101,20 @@ fn a_tolerance_covers_its_own_figure_up_to_its_percentage() {
 #[test]
 fn a_limit_cannot_be_blessed_away_or_misspelt() {
     let blessed = |limit: &str| {
-        let findings = findings::over_limit(&toml::from_str::<Limit>(limit).unwrap(), &edited(&[]));
+        let findings = limits::check(&toml::from_str::<Limit>(limit).unwrap(), &edited(&[]));
         judge(&findings, &Config::default(), true, false).1
     };
     assert_eq!(blessed("kinds.Add = 16\nallocations = 310"), 0);
-    for limit in
-        ["kinds.Add = 15", "kinds.Ad = 16", "heap_bytes = 5999", "module = 'x'\nallocations = 999"]
-    {
+    assert_eq!(blessed("module = 'big.mine'\nkinds.Add = 16"), 0);
+    for limit in [
+        "kinds.Add = 15",
+        "kinds.Ad = 16",
+        "heap_bytes = 5999",
+        "peak_bytes = 9999",
+        "module = 'x'\nallocations = 999",
+        "module = 'x'\nkinds.Add = 16",
+        "subject = 'x'\nkinds.Add = 16",
+    ] {
         assert_eq!(blessed(limit), REGRESSION, "{limit}");
     }
 }
@@ -111,4 +123,75 @@ fn a_limit_cannot_be_blessed_away_or_misspelt() {
 fn another_compiler_is_named_as_a_possible_cause() {
     let causes = other_causes(&edited(&[]), &edited(&[("1.95.0", "1.96.0")]));
     assert!(matches!(&causes[..], [cause] if cause.contains("1.95.0") && cause.contains("1.96.0")));
+}
+
+#[test]
+fn a_kind_that_shrank_by_sizeof_and_grew_on_the_heap_is_worse() {
+    let findings = findings_after(&[
+        ("Add = { size = 16", "Add = { size = 8"),
+        ("bytes = 1600", "bytes = 2400"),
+    ]);
+    assert_eq!(findings[0].verdict, Verdict::Worse);
+    assert_eq!(findings[0].details, ["cost on big.mine: +800 B in 100 nodes"]);
+}
+
+#[test]
+fn counting_less_is_no_improvement() {
+    let heap = "heap_bytes = 6000";
+    for (edits, cause) in [
+        (&[("values = 300", "values = 150"), (heap, "heap_bytes = 3000")][..], "150 values"),
+        (&[("values = 300", "values = 600"), ("value = 16.0", "value = 8.0")], "600 values"),
+        (&[(heap, "heap_bytes = 0")], "nothing was counted"),
+        (&[("allocations = 310", "allocations = 0")], "nothing was counted"),
+        (&[(heap, "heap_bytes = 16")], "claims 5.98 kB more"),
+        (
+            &[("Load = { count", "# "), ("value = 16.0", "value = 5.333")],
+            "3.20 kB more unexplained",
+        ),
+        (&[("Opaque = { size = 40", "Opaque = { size = 0")], "no size"),
+        (&[("8, fields = [", "8 } # ")], "no longer listed"),
+    ] {
+        let findings = findings_after(edits);
+        assert_eq!(findings[0].verdict, Verdict::Unmatched, "{findings:?}");
+        assert!(findings[0].headline.contains(cause), "{findings:?}");
+    }
+    let real = [
+        (heap, "heap_bytes = 5400"),
+        ("bytes = 3200", "bytes = 2600"),
+        ("value = 16.0", "value = 14.0"),
+    ];
+    assert_eq!(findings_after(&real)[0].verdict, Verdict::Better);
+}
+
+fn figures() -> baseline::Figures {
+    edited(&[]).subjects["mine"].modules["big.mine"].clone()
+}
+
+/// A subject whose runs make these numbers of allocations, over and over.
+fn allocating(numbers: &[u64]) -> impl FnMut() -> Result<baseline::Figures> {
+    let mut numbers = numbers.iter().cycle();
+    move || Ok(baseline::Figures { allocations: *numbers.next().unwrap(), ..figures() })
+}
+
+#[test]
+fn blessing_finds_a_rare_difference_and_names_a_tolerance_that_covers_it() {
+    let mut numbers = [310; 20];
+    numbers[17] = 311;
+    let runs = Runs::to_bless(allocating(&numbers)).unwrap();
+    assert_eq!(runs.median().allocations, 310);
+    let advice = runs.advice(&Tolerance::default()).unwrap();
+    assert!(advice.contains("allocations 310 to 311") && advice.contains("allocations = 0.65"));
+    assert_eq!(runs.advice(&Tolerance { allocations: 0.65, ..Tolerance::default() }), None);
+}
+
+#[test]
+fn a_change_counts_only_if_every_run_shows_it() {
+    let judged = |numbers| {
+        let tolerance = Tolerance::default();
+        let runs = Runs::to_check(&figures(), &tolerance, allocating(numbers)).unwrap();
+        runs.nearest(&figures(), &tolerance).allocations
+    };
+    assert_eq!(judged(&[311, 311, 311, 311, 311, 310]), 310);
+    assert_eq!(judged(&[311]), 311);
+    assert!(judged(&[400, 401]) >= 400);
 }

@@ -1,87 +1,156 @@
 //! Taking this build's figures, in the form of a baseline.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use irweigh_subject::Measurement;
 
-use super::baseline::Baseline;
+use super::baseline::{Baseline, Figures};
 use super::config::Config;
+use super::identity::Identity;
+use super::repeats::Runs;
 use crate::allocator::Allocator;
 use crate::contender::{Contender, note_outside_only};
-use crate::source::{Named, Refused, Source};
+use crate::module_names::Named;
+use crate::source::{Refused, Source};
 use crate::{console, interrupt};
 
 pub(super) struct Weighed {
     pub(super) figures: Baseline,
     /// Contenders whose figures are incomplete. Their errors have been shown.
     pub(super) failed: Vec<String>,
+    /// Sentences about figures that cannot be trusted.
+    pub(super) cautions: Vec<String>,
+    /// Each module's name by its path as it was given, which a limit may also use.
+    pub(super) names: BTreeMap<String, String>,
 }
 
-pub(super) fn weigh(contenders: &[Contender], config: &Config) -> Result<Weighed> {
-    let mut weighed = Weighed { figures: Baseline::of_this_build(), failed: Vec::new() };
+struct Weighing<'a> {
+    config: &'a Config,
+    is_blessing: bool,
+    old: &'a mut Baseline,
+    weighed: Weighed,
+}
+
+/// Also gives the modules in `old` the names and digests that they have today.
+pub(super) fn weigh(
+    contenders: &[Contender],
+    config: &Config,
+    is_blessing: bool,
+    old: &mut Baseline,
+) -> Result<Weighed> {
+    let weighed = Weighed {
+        figures: Baseline::of_this_build(),
+        failed: Vec::new(),
+        cautions: Vec::new(),
+        names: BTreeMap::new(),
+    };
+    let mut weighing = Weighing { config, is_blessing, old, weighed };
     let own_modules =
         |contender: &Contender| config.subjects.get(contender.name())?.modules.as_ref();
     let (apart, shared): (Vec<_>, Vec<_>) =
         contenders.iter().partition(|c| own_modules(c).is_some());
-    weighed.add(&shared, &config.modules)?;
+    weighing.add_modules(&shared, &config.modules)?;
     for contender in apart {
-        weighed.add(&[contender], own_modules(&contender).unwrap_or(&config.modules))?;
+        weighing.add_modules(&[contender], own_modules(&contender).unwrap_or(&config.modules))?;
     }
-    Ok(weighed)
+    Ok(weighing.weighed)
 }
 
-impl Weighed {
-    fn add(&mut self, contenders: &[Contender], modules: &[PathBuf]) -> Result<()> {
+impl Weighing<'_> {
+    fn add_modules(&mut self, contenders: &[Contender], modules: &[PathBuf]) -> Result<()> {
         let Some(first) = contenders.first() else { return Ok(()) };
-        let (modules, errors) = Named::all(modules);
+        let (modules, errors) = Named::all(modules, Some(&self.config.folder));
         errors.into_iter().next().map_or(Ok(()), Err)?;
         ensure!(!modules.is_empty(), "there is no module to guard {} on", first.name());
         for contender in contenders {
             if let Contender::Variant(variant) = contender {
-                let guarded = self.figures.subjects.entry(variant.name().to_owned()).or_default();
-                guarded.add_kinds(&variant.kinds());
+                let subjects = &mut self.weighed.figures.subjects;
+                subjects.entry(variant.name().to_owned()).or_default().add_kinds(&variant.kinds());
             }
         }
         let bar = console::progress("guard", modules.len() * contenders.len());
         for named in &modules {
-            let source = Source::named(named)?;
+            self.weighed.names.insert(named.path.display().to_string(), named.name.clone());
+            let source = Contender::open(contenders, named)?;
+            let identity = Identity::new(named, &source)?;
             let mut refusal = None;
+            let mut is_held = false;
             for &contender in contenders {
-                bar.set_message(contender.name().to_owned());
-                match self.add_one(contender, &source) {
+                let name = contender.name();
+                bar.set_message(name.to_owned());
+                if let Some(guarded) = self.old.subjects.get_mut(name) {
+                    identity.adopt(&mut guarded.modules, &modules);
+                }
+                match self.add_module(contender, &source, &identity.digest) {
+                    Ok(()) => is_held = true,
                     Err(error) if error.is::<Refused>() => refusal = Some(error),
-                    outcome => outcome?,
+                    Err(error) => {
+                        interrupt::check()?;
+                        console::error(error.context(format!("{name} on {}", source.name())));
+                        self.weighed.failed.push(name.to_owned());
+                    }
                 }
                 bar.inc(1);
             }
-            match refusal {
-                Some(error) if contenders.iter().all(|c| c.reads_llvm()) => return Err(error),
-                // If the baseline has figures of a variant for it, they will be found missing.
-                Some(error) => note_outside_only(&error),
-                None => {}
+            let Some(refusal) = refusal else { continue };
+            if !is_held && contenders.iter().all(|contender| contender.reads_llvm()) {
+                return Err(refusal);
             }
+            // If the baseline has figures of a variant for it, they will be found missing.
+            note_outside_only(&refusal);
         }
         Ok(())
     }
 
-    fn add_one(&mut self, contender: Contender, source: &Source) -> Result<()> {
-        let name = contender.name();
-        match contender.count(source, Allocator::System) {
-            Ok(measured) => {
-                let guarded = self.figures.subjects.entry(name.to_owned()).or_default();
-                // A variant's kinds are known without a module, which may narrow their fields.
-                if !contender.is_variant() {
-                    guarded.add_kinds(&measured.kinds);
-                }
-                guarded.add_module(source.name(), source.digest(), &measured);
-            }
-            Err(error) if error.is::<Refused>() => return Err(error),
-            Err(error) => {
-                interrupt::check()?;
-                console::error(error.context(format!("{name} on {}", source.name())));
-                self.failed.push(name.to_owned());
-            }
+    /// The fresh load, and then the pipeline if the contender has one.
+    fn add_module(&mut self, contender: Contender, source: &Source, digest: &str) -> Result<()> {
+        let mut loaded = Measurement::default();
+        self.add_figures(contender, source.name(), || {
+            loaded = contender.count(source, Allocator::System)?;
+            Ok(Figures::new(digest, &loaded))
+        })?;
+        // A variant's kinds are known without a module, which may narrow their fields.
+        if !contender.is_variant() {
+            let subjects = &mut self.weighed.figures.subjects;
+            subjects.entry(contender.name().to_owned()).or_default().add_kinds(&loaded.kinds);
         }
+        let Some(label) = contender.pipeline_label(source.name()) else { return Ok(()) };
+        self.add_figures(contender, &label, || {
+            let after = contender.run_passes(source)?.after;
+            let peak_bytes = after.peak_requested_bytes.or(Some(after.peak_bytes));
+            Ok(Figures { peak_bytes, ..Figures::new(digest, &after) })
+        })
+    }
+
+    fn add_figures(
+        &mut self,
+        contender: Contender,
+        module: &str,
+        mut weigh: impl FnMut() -> Result<Figures>,
+    ) -> Result<()> {
+        let subject = contender.name();
+        let tolerance = &self.config.tolerance;
+        let old = self.old.subjects.get(subject).and_then(|guarded| guarded.modules.get(module));
+        let old = old.filter(|_| !self.is_blessing);
+        // The variants are built to repeat, so a second run is proof enough.
+        let runs = match (contender.is_variant(), old) {
+            (true, _) if self.is_blessing => Runs::exactly(2, &mut weigh),
+            (false, _) if self.is_blessing => Runs::to_bless(&mut weigh),
+            (false, Some(old)) => Runs::to_check(old, tolerance, &mut weigh),
+            _ => Runs::exactly(1, &mut weigh),
+        }?;
+        let figures = old.map_or(runs.median(), |old| runs.nearest(old, tolerance));
+
+        let mut cautions = Vec::from_iter(runs.advice(tolerance));
+        if figures.heap_bytes == 0 {
+            cautions.push("the heap is empty. Is its counting allocator the global one?".into());
+        }
+        let placed = cautions.iter().map(|caution| format!("For {subject} on {module}, {caution}"));
+        self.weighed.cautions.extend(placed);
+        let guarded = self.weighed.figures.subjects.entry(subject.to_owned()).or_default();
+        guarded.modules.insert(module.to_owned(), figures.clone());
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::recipe::Recipe;
 use super::{Build, Fields};
+use crate::scratch::Scratch;
 use crate::{console, interrupt};
 
 macro_rules! sources {
@@ -127,7 +128,7 @@ impl Part {
     }
 
     fn build(&self, llvm: &Build, recipe: &Recipe, folder: &Path) -> Result<()> {
-        let scratch = tempfile::tempdir_in(folder)?;
+        let scratch = Scratch::within(folder)?;
         let scratch = scratch.path();
         for (name, text) in SOURCES {
             fs::write(scratch.join(name), text)?;
@@ -165,11 +166,10 @@ fn cache() -> Result<PathBuf> {
 }
 
 /// Makes a second irweigh wait for the first one's probe.
-fn lock(folder: &Path) -> std::io::Result<File> {
+fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder)?;
     let file = File::create(folder.join("lock"))?;
-    file.lock()?;
-    Ok(file)
+    Ok(interrupt::wait_for(move || file.lock().map(|()| file))??)
 }
 
 #[cfg(test)]

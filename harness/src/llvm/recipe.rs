@@ -62,7 +62,7 @@ impl Recipe {
         name: &str,
     ) -> Result<Option<String>> {
         let source = scratch.join(name).with_extension("cpp");
-        let rule = self.run(self.compiler().arg("-MM").arg(source))?;
+        let rule = self.run(self.compiler(scratch).arg("-MM").arg(source))?;
         let mut included = headers::in_make_rule(&String::from_utf8_lossy(&rule));
         included.retain(|header| !header.starts_with(scratch));
         let Some(header) = headers::newer_than(&self.library_files, &included)? else {
@@ -87,7 +87,7 @@ impl Recipe {
     }
 
     pub(super) fn fields(&self, scratch: &Path) -> Result<Fields> {
-        let version = self.run(self.compiler().arg("--version"))?;
+        let version = self.run(self.compiler(scratch).arg("--version"))?;
         let is_clang = String::from_utf8_lossy(&version).contains("clang");
         // Both compilers leave out a class that they expect another file to describe.
         let every_class = if is_clang { "-fstandalone-debug" } else { "-femit-class-debug-always" };
@@ -100,14 +100,20 @@ impl Recipe {
     fn compile(&self, scratch: &Path, name: &str, flags: &[String]) -> Result<PathBuf> {
         let built = scratch.join(name);
         self.run(
-            self.compiler().arg(built.with_extension("cpp")).arg("-o").arg(&built).args(flags),
+            self.compiler(scratch)
+                .arg(built.with_extension("cpp"))
+                .arg("-o")
+                .arg(&built)
+                .args(flags),
         )?;
         Ok(built)
     }
 
-    fn compiler(&self) -> Command {
+    fn compiler(&self, scratch: &Path) -> Command {
         let mut command = Command::new(&self.compile[0]);
         command.args(&self.compile[1..]);
+        // A compiler that is killed leaves its temporary files.
+        command.env("TMPDIR", scratch);
         command
     }
 

@@ -59,8 +59,9 @@ impl SubjectCommand {
         Ok(measurement)
     }
 
-    pub(crate) fn has_passes(&self) -> bool {
-        self.passes.is_some()
+    /// The pipeline that it was given.
+    pub(crate) fn passes(&self) -> Option<&str> {
+        self.passes.as_ref().map(|passes| &*passes.text)
     }
 
     /// The heap during and after the pipeline, from one fresh process.

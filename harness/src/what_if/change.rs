@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, bail};
+use irweigh_reports::escape;
 use irweigh_subject::{Measurement, Row};
 
 /// Keeps every product of a growth and a count far from overflow.
@@ -39,12 +40,16 @@ impl Change {
         }
     }
 
-    /// A family comes before a kind of its name, and the exact spelling before another case.
+    /// A family comes before a kind of its name, and the exact spelling before another case. A
+    /// class stands for itself and for all that derive from it.
     fn kinds<'a>(&self, subject: &'a Measurement) -> Result<Vec<&'a str>> {
         let is_like = |name: &str| name.eq_ignore_ascii_case(&self.target);
         let rows = || subject.ledger.iter();
-        let names =
-            || rows().map(|row| &*row.name).chain(subject.kinds.iter().map(|kind| &*kind.name));
+        let names = || {
+            let classes =
+                subject.kinds.iter().flat_map(|kind| kind.bases.iter().chain([&kind.name]));
+            rows().map(|row| &row.name).chain(classes).map(String::as_str)
+        };
 
         let family = rows().filter(|row| row.families.iter().any(|family| is_like(family)));
         let family: Vec<_> = family.collect();
@@ -53,7 +58,8 @@ impl Change {
         }
         let exact = names().find(|&name| name == self.target);
         if let Some(name) = exact.or_else(|| names().find(|name| is_like(name))) {
-            return Ok(vec![name]);
+            let derived = subject.kinds.iter().filter(|kind| kind.bases.iter().any(|b| b == name));
+            return Ok(derived.map(|kind| &*kind.name).chain([name]).collect());
         }
 
         let mut families: Vec<_> =
@@ -68,7 +74,7 @@ impl Change {
             None if families.is_empty() => "a kind is named as its ledger row is".to_owned(),
             None => format!("name a ledger row, or one of {}", families.join(", ")),
         };
-        bail!("no kind or family is called `{}`: {hint}", self.target)
+        bail!(escape::terminal(&format!("no kind or family is called `{}`: {hint}", self.target)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use irweigh_reports::{Cell, Terminal, TextTable, escape, units};
-use irweigh_subject::{Measurement, round_glibc, round_jemalloc};
+use irweigh_subject::{Measurement, round_glibc};
 use serde::Serialize;
 
 use super::change::{self, Change};
@@ -32,19 +32,21 @@ pub(super) struct Forecast {
 }
 
 impl Forecast {
-    /// `measurements` are one subject's, under one allocator each.
+    /// `measurements` are one subject's, under one allocator each. `has_glibc` says whether the
+    /// system allocator of their machine was glibc's.
     pub(super) fn new(
         module: &str,
         subject: &str,
         measurements: &[Measurement],
+        has_glibc: bool,
         changes: &[Change],
     ) -> Result<Self> {
         let first = measurements.first().context("it has no measurement")?;
         ensure!(!first.ledger.is_empty(), "it has no ledger");
-        let heap = |allocator: &str, round: fn(u64) -> u64| match measurements
-            .iter()
-            .find(|each| each.allocator == allocator)
-        {
+        let under = |allocator: &str| {
+            measurements.iter().find(|each| each.allocator == allocator && each.is_rounded())
+        };
+        let heap = |found: Option<&Measurement>, round: &dyn Fn(u64) -> u64| match found {
             Some(found) => Heap { bytes: found.live_bytes, measured: true },
             None => Heap { bytes: predicted_bytes(first, round), measured: false },
         };
@@ -53,8 +55,8 @@ impl Forecast {
             module: module.to_owned(),
             subject: subject.to_owned(),
             requested_bytes: first.requested_bytes,
-            glibc: heap("system", round_glibc),
-            jemalloc: heap("jemalloc", round_jemalloc),
+            glibc: heap(under("system").filter(|_| has_glibc), &round_glibc),
+            jemalloc: heap(under("jemalloc"), &|size| first.round_jemalloc(size)),
             change: rows.iter().map(|row| row.cost).sum(),
             rows,
             glibc_wins: wins::cheapest(first, |cost| cost.glibc_bytes),

@@ -7,17 +7,18 @@ mod predict;
 mod tests;
 mod wins;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
-use irweigh_reports::Terminal;
+use irweigh_reports::{Origin, Terminal};
 use irweigh_subject::Measurement;
 
 use crate::allocator::Allocator;
 use crate::contender::Contender;
-use crate::source::{self, Source};
+use crate::module_names::{Named, SAMPLE};
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, console, interrupt, render, variants};
 use change::Change;
@@ -35,16 +36,16 @@ Examples:
   irweigh what-if irweigh-report/results.json        the cheapest wins, from stored results")]
 pub(crate) struct Args {
     /// A module, or the results of `compare` (a .json file, or its folder)
-    #[arg(value_name = "MODULE", default_value = source::SAMPLE)]
+    #[arg(value_name = "MODULE", default_value = SAMPLE)]
     module: PathBuf,
-    /// Add bytes to a kind, or to a family: value, instruction, constant, global, type, metadata
-    /// or use. May be negative, and may be repeated
+    /// Add bytes to a kind, to a base class of LLVM such as User, or to a family: value,
+    /// instruction, constant, global, type, metadata or use. May be negative, and may be repeated
     #[arg(long, value_name = "KIND=BYTES", value_parser = Change::grow)]
     grow: Vec<Change>,
     /// Take bytes off a kind or a family
     #[arg(long, value_name = "KIND=BYTES", value_parser = Change::shrink)]
     shrink: Vec<Change>,
-    /// The variants to predict for; in stored results, any columns
+    /// The variants to predict for, or `none`; in stored results, any columns
     #[arg(long, visible_alias = "variants", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::Names, hide_possible_values = true)]
     variant: Vec<String>,
@@ -65,16 +66,26 @@ struct Weighed {
     measurements: Result<Vec<Measurement>>,
 }
 
+/// All that is forecast.
+struct Figures {
+    weighed: Vec<Weighed>,
+    /// The system allocator and its version, where they are known.
+    system_allocator: Option<String>,
+}
+
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let changes = [&args.grow[..], &args.shrink[..]].concat();
     // Another IR's own format may be JSON too.
     let is_stored = args.subjects.subject.is_empty() && is_results(&args.module);
-    let all = if is_stored { stored(&args)? } else { measured(&args)? };
+    let figures = if is_stored { stored(&args)? } else { measured(&args)? };
+    let has_glibc = figures.system_allocator.is_none_or(|name| name.starts_with("glibc"));
 
     let mut forecasts = Vec::new();
     let mut faults = Vec::new();
-    for Weighed { module, subject, measurements } in all {
-        match measurements.and_then(|found| Forecast::new(&module, &subject, &found, &changes)) {
+    for Weighed { module, subject, measurements } in figures.weighed {
+        let forecast =
+            |found: Vec<_>| Forecast::new(&module, &subject, &found, has_glibc, &changes);
+        match measurements.and_then(forecast) {
             Ok(forecast) => forecasts.push(forecast),
             Err(cause) => faults.push(cause.context(format!("{subject} on {module}"))),
         }
@@ -85,7 +96,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
     if args.json && !forecasts.is_empty() {
         let all = serde_json::json!({"version": FORMAT_VERSION, "changes": changes, "forecasts": forecasts});
-        console::print(&format!("{all:#}\n"))?;
+        console::print_json(&all)?;
     } else {
         let show = |forecast: &Forecast| forecast.terminal(&changes, args.top, Terminal::stdout());
         console::print(&forecasts.iter().map(show).collect::<String>())?;
@@ -95,9 +106,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
 impl Args {
     fn names_subjects(&self) -> bool {
-        !(self.variant.is_empty()
-            && self.subjects.llvm.is_empty()
-            && self.subjects.subject.is_empty())
+        let names_variants = !self.variant.is_empty() && !variants::is_none(&self.variant);
+        names_variants || !self.subjects.llvm.is_empty() || !self.subjects.subject.is_empty()
     }
 }
 
@@ -106,58 +116,94 @@ fn is_results(path: &Path) -> bool {
         || path.join(render::RESULTS_FILE).is_file()
 }
 
-fn stored(args: &Args) -> Result<Vec<Weighed>> {
+fn stored(args: &Args) -> Result<Figures> {
     ensure!(
         args.subjects.llvm.is_empty(),
         "--llvm needs a module; pick a stored column with --variant"
     );
+    ensure!(
+        args.subjects.llvm_passes.is_none(),
+        "--llvm-passes needs a module; a stored pipeline is forecast without it"
+    );
+    let results = render::read(&args.module)?;
+    let is_none = variants::is_none(&args.variant);
     let mut all = Vec::new();
-    for module in render::read(&args.module)?.modules {
+    for module in results.modules {
         for subject in module.subjects {
+            if is_none && matches!(subject.origin, Origin::Variant { .. }) {
+                continue;
+            }
             let measurements = match subject.failure {
                 Some(failure) if subject.measurements.is_empty() => Err(anyhow!(failure)),
                 _ => Ok(subject.measurements),
             };
-            all.push(Weighed { module: module.name.clone(), subject: subject.name, measurements });
+            let name = subject.name;
+            all.push(Weighed { module: module.name.clone(), subject: name.clone(), measurements });
+            all.extend(subject.pipeline.map(|pipeline| Weighed {
+                module: pipeline.label(&module.name),
+                subject: name,
+                measurements: Ok(vec![pipeline.after]),
+            }));
         }
     }
-    ensure!(!all.is_empty(), "{} holds no measurement", args.module.display());
-    if let Some(name) =
-        args.variant.iter().find(|&name| !all.iter().any(|each| each.subject == *name))
-    {
-        let known: std::collections::BTreeSet<_> = all.iter().map(|each| &*each.subject).collect();
-        bail!(
-            "the results have no column `{name}`; they have: {}",
-            Vec::from_iter(known).join(", ")
-        );
+    let but = if is_none { " but the variants'" } else { "" };
+    ensure!(!all.is_empty(), "{} holds no measurement{but}", args.module.display());
+    if args.names_subjects() {
+        keep_columns(&mut all, &args.variant)?;
     }
-    all.retain(|each| args.variant.is_empty() || args.variant.contains(&each.subject));
-    Ok(all)
+    let system = results.method.allocators.into_iter().find(|each| each.name == "system");
+    Ok(Figures { weighed: all, system_allocator: system.map(|system| system.version) })
+}
+
+fn keep_columns(all: &mut Vec<Weighed>, wanted: &[String]) -> Result<()> {
+    let known: BTreeSet<&str> = all.iter().map(|each| &*each.subject).collect();
+    if let Some(name) = wanted.iter().find(|name| !known.contains(name.as_str())) {
+        let known = Vec::from_iter(known).join(", ");
+        bail!("the results have no column `{name}`; they have: {known}");
+    }
+    all.retain(|each| wanted.contains(&each.subject));
+    Ok(())
 }
 
 /// Whatever was named. If nothing was, the default variant and the LLVM on the PATH.
-fn measured(args: &Args) -> Result<Vec<Weighed>> {
+fn measured(args: &Args) -> Result<Figures> {
     let variants = match args.variant.as_slice() {
         [] if args.names_subjects() => Vec::new(),
         [] => vec![variants::find_or_default(None)?],
         names => variants::select(names)?,
     };
-    let source = Source::open(&args.module)?;
-    let no_llvm = args.subjects.no_llvm || args.names_subjects();
+    let wants_llvm = !args.names_subjects() || args.subjects.llvm_passes.is_some();
+    let no_llvm = args.subjects.no_llvm || !wants_llvm;
     let subjects = SubjectArgs { no_llvm, ..args.subjects.clone() }.resolve()?;
-
     let contenders = Contender::all(&variants, &subjects)?;
-    if contenders.iter().all(|contender| contender.reads_llvm()) {
+    ensure!(!contenders.is_empty(), "there is nothing to weigh: name an LLVM with --llvm");
+    let source = Contender::open(&contenders, &Named::new(&args.module))?;
+    if contenders.iter().all(|contender| contender.is_variant()) {
         source.unpacked()?;
     }
-    let weigh = |contender: Contender| {
+
+    let mut all = Vec::new();
+    for contender in contenders {
+        let mut add = |module: &str, measurements| {
+            all.push(Weighed {
+                module: module.into(),
+                subject: contender.name().into(),
+                measurements,
+            });
+            interrupt::check()
+        };
         // A subject brings its own allocator, and so is counted once.
         let allocators = Allocator::value_variants();
         let allocators = if contender.is_variant() { allocators } else { &allocators[..1] };
-        let measurements =
+        let loaded: Result<Vec<_>> =
             allocators.iter().map(|&allocator| contender.count(&source, allocator)).collect();
-        interrupt::check()?;
-        Ok(Weighed { module: source.name().into(), subject: contender.name().into(), measurements })
-    };
-    contenders.into_iter().map(weigh).collect()
+        let label = contender.pipeline_label(source.name()).filter(|_| loaded.is_ok());
+        add(source.name(), loaded)?;
+        if let Some(label) = label {
+            let pipeline = contender.run_passes(&source);
+            let pipeline = pipeline.with_context(|| format!("{} on {label}", contender.name()))?;
+            add(&label, Ok(vec![pipeline.after]))?;
+        }
+    }
+    Ok(Figures { weighed: all, system_allocator: Some(Allocator::System.version()) })
 }

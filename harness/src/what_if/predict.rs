@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::Sum;
 
 use anyhow::{Context, Result, ensure};
-use irweigh_subject::{Blocks, KindLayout, Measurement, Row, round_glibc, round_jemalloc};
+use irweigh_subject::{Blocks, KindLayout, Measurement, Row, round_glibc};
 use serde::Serialize;
 
 use super::change::Growth;
@@ -23,16 +23,16 @@ impl Cost {
         Self { requested_bytes: bytes, glibc_bytes: bytes, jemalloc_bytes: bytes }
     }
 
-    fn of_resizing(bar: &Blocks, by: i64) -> Option<Self> {
+    fn of_resizing(subject: &Measurement, bar: &Blocks, by: i64) -> Option<Self> {
         let new_size = bar.size.checked_add_signed(by)?;
-        let change = |round: fn(u64) -> u64| {
+        let change = |round: &dyn Fn(u64) -> u64| {
             let held = |size| if size == 0 { 0 } else { round(size) as i64 };
             (held(new_size) - held(bar.size)).saturating_mul(bar.count as i64)
         };
         Some(Self {
-            requested_bytes: change(|size| size),
-            glibc_bytes: change(round_glibc),
-            jemalloc_bytes: change(round_jemalloc),
+            requested_bytes: change(&|size| size),
+            glibc_bytes: change(&round_glibc),
+            jemalloc_bytes: change(&|size| subject.round_jemalloc(size)),
         })
     }
 }
@@ -89,7 +89,7 @@ pub(super) fn predict(subject: &Measurement, growth: &Growth) -> Result<Vec<RowC
         let resize = |bar: &Blocks| {
             let in_slots = arena.map_or(0, |slot| (bar.size / slot.size) as i64 * slot.growth);
             let in_uses = growth_of_uses(bar, kind, use_size, per_use);
-            Cost::of_resizing(bar, in_slots + nodes(bar) as i64 * per_node + in_uses)
+            Cost::of_resizing(subject, bar, in_slots + nodes(bar) as i64 * per_node + in_uses)
         };
         let listed =
             total(&row.blocks, nodes).saturating_add(if is_use(row) { listed_uses } else { 0 });

@@ -137,3 +137,16 @@ fn the_cheapest_win_is_the_smallest_cut_that_drops_a_size_class() {
     assert_eq!(best(|cost| cost.jemalloc_bytes), (8, -1600));
     assert_eq!(best(|cost| cost.glibc_bytes), (16, -1600));
 }
+
+#[test]
+fn a_base_class_grows_all_that_derive_from_it() {
+    let mut subject = boxed();
+    subject.kinds[0].bases = vec!["Unary".into(), "User".into()];
+    subject.kinds[1].bases = vec!["User".into()];
+    let grown = |target: &str| {
+        let change = Change::grow(&format!("{target}=8")).unwrap();
+        let rows = predict(&subject, &growth(&[change], &subject).unwrap()).unwrap();
+        rows.iter().map(|row| row.cost.requested_bytes).sum::<i64>()
+    };
+    assert_eq!([grown("User"), grown("Unary")], [110 * 8, 100 * 8]);
+}

@@ -4,6 +4,7 @@ mod call_sites;
 mod heap;
 mod workloads;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -23,7 +24,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let Err(error) = work(args) else { return Ok(ExitCode::SUCCESS) };
     // The parent shows a reader's message as its own.
-    eprintln!("{}", error.downcast::<irweigh_core::Error>()?);
+    let refusal = error.downcast::<irweigh_core::Error>()?;
+    writeln!(io::stderr(), "{refusal}")?;
     Ok(ExitCode::from(REFUSED))
 }
 
@@ -43,5 +45,6 @@ fn work(Args { job, module }: Args) -> Result<()> {
 }
 
 fn answer(value: impl Serialize) -> Result<()> {
-    console::print(&serde_json::to_string(&value)?)
+    let json = serde_json::to_vec(&value)?;
+    console::write(|out| out.write_all(&json))
 }

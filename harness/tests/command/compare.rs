@@ -150,3 +150,29 @@ fn no_variant_is_weighed_when_none_is_asked_for() {
     let both = format!("compare shapes.ll --variants none,{}", variants()[0]);
     assert_has(&folder.run(&both, 2).err, "beside other variants");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_finished_run_stays_until_another_has_finished() {
+    let folder = Folder::new();
+    let files =
+        || ["results.json", "index.html"].map(|f| folder.read(&format!("irweigh-report/{f}")));
+    folder.run(&quick("shapes.ll"), 0);
+    let finished = files();
+    folder.write("other.ll", SHAPES);
+    for (ending, status) in [
+        ("kill -TERM $PPID; sleep 600", Some(130)),
+        ("exit 1", Some(2)),
+        ("kill -KILL $PPID", None),
+    ] {
+        let subject = subject_option(&format!("sh -c '{ending}'"));
+        let mut command = folder.command(&quick(&format!("other.ll {subject}")));
+        let output = command.env("TMPDIR", folder.path("")).output().unwrap();
+        assert_eq!(output.status.code(), status);
+        assert_eq!(files(), finished, "{ending}");
+        assert_has(&folder.read("irweigh-report/irweigh-unfinished/results.json"), "other.ll");
+    }
+    folder.run(&quick("other.ll"), 0);
+    assert!(files().iter().all(|file| file.contains("other.ll")));
+    assert!(!folder.path("irweigh-report/irweigh-unfinished").exists());
+}

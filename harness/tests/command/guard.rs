@@ -95,3 +95,75 @@ fn an_outside_subject_is_guarded_on_its_own_files() {
     folder.run("guard --bless", 2);
     assert_eq!(folder.read(BASELINE), before);
 }
+
+/// A project with two modules of one name, blessed from its own folder.
+fn with_twins() -> Folder {
+    let folder = Folder::new();
+    folder.write("debug/app.ll", SHAPES);
+    folder.write("release/app.ll", "@a = global i64 2\n");
+    let modules = "modules = ['debug/app.ll', 'release/app.ll']";
+    folder.write("irweigh.toml", &format!("variants = ['{}']\n{modules}", variants()[0]));
+    folder.run("guard --bless", 0);
+    folder
+}
+
+#[test]
+fn modules_of_one_name_match_however_the_config_is_spelled() {
+    let folder = with_twins();
+    let first = folder.read(BASELINE);
+    for config in
+        ["./irweigh.toml".into(), "debug/../irweigh.toml".into(), folder.path("irweigh.toml")]
+    {
+        let run = |line| folder.command(line).arg(&config).output().unwrap();
+        assert!(
+            Printed::with_status(run("guard --config"), 0).out.starts_with("The guard passed.")
+        );
+        Printed::with_status(run("guard --bless --config"), 0);
+        assert_eq!(folder.read(BASELINE), first);
+    }
+}
+
+#[test]
+fn a_baseline_that_names_modules_from_another_folder_still_matches() {
+    let folder = with_twins();
+    let first = folder.read(BASELINE);
+    let respelled =
+        first.replace("\"debug/", "\"/ci/debug/").replace("\"release/", "\"/ci/release/");
+    assert_ne!(respelled, first);
+    folder.write(BASELINE, &respelled);
+    assert!(folder.run("guard", 0).out.starts_with("The guard passed."));
+    folder.write("release/app.ll", "@a = global i64 3\n");
+    assert_has(&folder.run("guard", 1).out, "unmatched");
+}
+
+#[test]
+fn a_checkout_with_other_line_ends_is_the_same_module() {
+    let folder = blessed();
+    let first = folder.read(BASELINE);
+    let with_crlf = SHAPES.replace('\n', "\r\n");
+    for text in [&with_crlf, &format!("\u{feff}{with_crlf}")] {
+        folder.write("shapes.ll", text);
+        assert!(folder.run("guard", 0).out.starts_with("The guard passed."));
+    }
+
+    // A baseline may hold the digest of the bytes as they were.
+    let digest = |text: &str| format!("{:032x}", xxhash_rust::xxh3::xxh3_128(text.as_bytes()));
+    assert_has(&first, &digest(SHAPES));
+    folder.write(BASELINE, &first.replace(&digest(SHAPES), &digest(&with_crlf)));
+    folder.write("shapes.ll", SHAPES);
+    assert!(folder.run("guard", 0).out.starts_with("The guard passed."));
+    folder.write("shapes.ll", &format!("{SHAPES}; more\n"));
+    assert_has(&folder.run("guard", 1).out, "is not the file");
+}
+
+#[test]
+#[cfg(unix)]
+fn blessing_says_when_a_subject_does_not_repeat() {
+    let folder = Folder::new();
+    let [small, large] = [100, 101].map(subject_with_nodes_of);
+    folder.write("weigh", &format!("if rm turn; then {small}; else touch turn; {large}; fi"));
+    let printed =
+        folder.run("guard shapes.ll --bless --variants none --subject 'mine=sh weigh'", 0);
+    assert_has(&printed.out, "do not repeat");
+    assert_has(&printed.out, "heap_bytes = 2");
+}

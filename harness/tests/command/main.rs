@@ -3,6 +3,8 @@
 mod compare;
 mod distributions;
 mod guard;
+#[cfg(unix)]
+mod leftovers;
 mod measure;
 mod usage;
 mod what_if;

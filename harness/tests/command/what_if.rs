@@ -39,7 +39,8 @@ fn stored_results_give_the_same_forecast_as_the_module() {
     });
     assert_ne!(fresh[0], Value::Null);
     assert_eq!(fresh, stored);
-    assert_has(&folder.run("what-if irweigh-report --variant none", 2).err, "no column `none`");
+    assert_has(&folder.run("what-if irweigh-report --variant other", 2).err, "no column `other`");
+    assert_has(&folder.run("what-if irweigh-report --variants none", 2).err, "but the variants'");
 }
 
 #[test]
@@ -62,4 +63,29 @@ fn an_outside_subject_needs_only_a_bare_ledger() {
     let subject = crate::subject_option(&crate::subject_with_nodes_of(16));
     let printed = Folder::new().run(&format!("what-if shapes.ll {subject} --grow node=4"), 0);
     assert_has(&printed.out, "+400 B");
+}
+
+#[test]
+#[cfg(unix)]
+fn bytes_that_no_allocator_rounded_are_not_called_measured() {
+    let subject = crate::subject_option(&crate::subject_with_nodes_of(16));
+    let all = json(&Folder::new(), &format!("what-if shapes.ll {subject} --json"));
+    assert_eq!(all["forecasts"][0]["glibc"]["measured"], false);
+}
+
+#[test]
+fn no_name_becomes_a_command_of_github_actions() {
+    let folder = Folder::new();
+    folder.write("::warning::ZZ", crate::SHAPES);
+    for (line, status) in [
+        ("what-if shapes.ll --no-llvm --grow 'ZZ\n::error::ZZ=8'", 2),
+        ("what-if shapes.ll --no-llvm --grow 'ZZ\n::error::ZZ'", 2),
+        ("what-if 'ZZ\n::error::ZZ' --no-llvm", 2),
+        (&format!("compare ::warning::ZZ --no-llvm --runs 0 --variants {}", variants()[0]), 0),
+    ] {
+        let printed = folder.run(line, status);
+        let all = printed.out + &printed.err;
+        assert_has(&all, "::ZZ");
+        assert!(all.lines().all(|line| !line.trim_start().starts_with("::")), "{all}");
+    }
 }

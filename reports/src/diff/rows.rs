@@ -1,6 +1,6 @@
 //! The rows of the ledger that explain a change.
 
-use irweigh_subject::{KindLayout, Measurement, Row, round_jemalloc};
+use irweigh_subject::{KindLayout, Measurement, Row};
 
 use super::blocks::beside_sizeof;
 use super::pairs::{Pair, arrow};
@@ -25,14 +25,15 @@ struct Change<'a> {
 struct Cost<'a> {
     heading: String,
     sides: [&'a Measurement; 2],
-    bytes: fn(&Row) -> f64,
+    bytes: fn(&Measurement, &Row) -> f64,
     /// The whole heap, where it was measured.
     heap: Option<fn(&Measurement) -> u64>,
 }
 
 impl Cost<'_> {
     fn of(&self, name: &str) -> f64 {
-        let [old, new] = self.sides.map(|side| row(side, name).map_or(0.0, self.bytes));
+        let [old, new] =
+            self.sides.map(|side| row(side, name).map_or(0.0, |row| (self.bytes)(side, row)));
         new - old
     }
 
@@ -45,15 +46,18 @@ impl Cost<'_> {
 fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
     let sides = [pair.old, pair.new];
     let rounded = |sides: [&'a Measurement; 2]| Cost {
-        heading: format!("rounded, {}", sides[0].allocator),
+        heading: match sides.iter().any(|side| side.is_rounded()) {
+            true => format!("rounded, {}", sides[0].allocator),
+            false => format!("not rounded, {}", sides[0].allocator),
+        },
         sides,
-        bytes: |row| row.bytes as f64,
+        bytes: |_, row| row.bytes as f64,
         heap: Some(|side| side.live_bytes),
     };
     let requested = Cost {
         heading: "requested".to_owned(),
         sides,
-        bytes: |row| row.requested_bytes as f64,
+        bytes: |_, row| row.requested_bytes as f64,
         heap: Some(|side| side.requested_bytes),
     };
     let mut costs = vec![requested, rounded(sides)];
@@ -69,10 +73,10 @@ fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
     costs
 }
 
-fn predicted_under_jemalloc(row: &Row) -> f64 {
+fn predicted_under_jemalloc(side: &Measurement, row: &Row) -> f64 {
     let blocks = row.blocks.iter();
     let rounding =
-        blocks.map(|bar| (round_jemalloc(bar.size) - bar.size) as f64 * bar.count as f64);
+        blocks.map(|bar| (side.round_jemalloc(bar.size) - bar.size) as f64 * bar.count as f64);
     row.requested_bytes as f64 + rounding.sum::<f64>()
 }
 

@@ -174,6 +174,12 @@ impl Report {
         self.modules().iter().flat_map(|module| &module.subjects)
     }
 
+    /// Whether any figure under this allocator holds its rounding.
+    fn is_rounded_by(&self, allocator: &str) -> bool {
+        let mut measurements = self.all_subjects().filter_map(|subject| subject.under(allocator));
+        measurements.any(|measurement| measurement.is_rounded())
+    }
+
     fn names(&self) -> Vec<&str> {
         self.subjects.iter().map(|(name, _)| name.as_str()).collect()
     }

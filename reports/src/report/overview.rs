@@ -31,10 +31,12 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
 }
 
 fn key(report: &Report) -> String {
-    let mut key = format!(
-        "{CONTEST_KEY} Sizes are as {} rounds them, unless a column says otherwise.",
-        allocator_phrase(report.allocator())
-    );
+    let allocator = allocator_phrase(report.allocator());
+    let sizes = match report.is_rounded_by(report.allocator()) {
+        true => format!("as {allocator} rounds them"),
+        false => format!("as requested, since {allocator} did not say how it rounds"),
+    };
+    let mut key = format!("{CONTEST_KEY} Sizes are {sizes}, unless a column says otherwise.");
     if report.all_subjects().any(|subject| subject.predicted_jemalloc_bytes.is_some()) {
         key += " A predicted heap is worked out from block sizes, and was not measured.";
     }
@@ -87,9 +89,9 @@ fn memory(module: &Module) -> TextTable {
         for m in &subject.measurements {
             let sizes = [
                 Some(m.requested_bytes),
-                Some(m.live_bytes),
-                m.peak_requested_bytes,
-                Some(m.peak_bytes),
+                m.is_rounded().then_some(m.live_bytes),
+                m.peak_requested_bytes.or((!m.is_rounded()).then_some(m.peak_bytes)),
+                m.is_rounded().then_some(m.peak_bytes),
                 m.resident_bytes,
             ];
             let sizes =

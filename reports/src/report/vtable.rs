@@ -11,6 +11,7 @@ struct Saving {
     rounded: f64,
     values: f64,
     heap: f64,
+    is_rounded: bool,
 }
 
 impl Saving {
@@ -23,6 +24,7 @@ impl Saving {
             rounded: with.live_bytes as f64 - without.live_bytes as f64,
             values: with.values as f64,
             heap: with.live_bytes as f64,
+            is_rounded: with.is_rounded(),
         })
     }
 }
@@ -47,9 +49,12 @@ pub(super) fn finding(report: &Report) -> Option<String> {
     let mut requested = None;
     let mut rounded = Vec::new();
     for allocator in &report.allocators {
-        let savings = savings(allocator);
+        let mut savings = savings(allocator);
         if !savings.is_empty() {
             requested.get_or_insert(range(&savings, |s| s.requested / s.values, tenths));
+        }
+        savings.retain(|saving| saving.is_rounded);
+        if !savings.is_empty() {
             rounded.push(format!(
                 "{} under {} ({} of the heap)",
                 range(&savings, |s| s.rounded / s.values, tenths),
@@ -58,11 +63,11 @@ pub(super) fn finding(report: &Report) -> Option<String> {
             ));
         }
     }
-    Some(format!(
-        "Dropping the vtable saves {} bytes a value. After rounding that is {}.",
-        requested?,
-        prose::listed(&rounded)
-    ))
+    let mut finding = format!("Dropping the vtable saves {} bytes a value.", requested?);
+    if !rounded.is_empty() {
+        finding += &format!(" After rounding that is {}.", prose::listed(&rounded));
+    }
+    Some(finding)
 }
 
 pub(super) fn blocks(report: &Report) -> Vec<Block> {
@@ -75,7 +80,7 @@ pub(super) fn blocks(report: &Report) -> Vec<Block> {
     };
     column("requested", report.allocator(), |s| Cell::bytes(s.requested));
     column("a value", report.allocator(), |s| per_value(s.requested / s.values));
-    for allocator in &report.allocators {
+    for allocator in report.allocators.iter().filter(|name| report.is_rounded_by(name)) {
         column(&format!("rounded, {allocator}"), allocator, |s| Cell::bytes(s.rounded));
         column("a value", allocator, |s| per_value(s.rounded / s.values));
         column("of the heap", allocator, |s| Cell::percent(s.rounded / s.heap));

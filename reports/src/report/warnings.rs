@@ -26,13 +26,32 @@ pub(super) fn all(report: &Report) -> Vec<String> {
     warnings.extend(few_runs(report));
     warnings.extend(noise(report));
     if let Some(llvm) = report.llvm().filter(|_| report.allocator() != SYSTEM) {
-        warnings.push(format!("{llvm} runs under the system allocator only, and is not compared with figures taken under {}.", report.allocator()));
+        warnings.push(format!(
+            "{llvm} runs under the system allocator only, and is not compared with figures taken \
+             under {}.",
+            report.allocator()
+        ));
     }
+    warnings.extend(unrounded_beside_rounded(report));
     for module in report.modules() {
         warnings.extend(disagreements(module));
         warnings.extend(pipelines::without_target(module));
     }
     warnings
+}
+
+/// Where no figure is rounded, the tables' key says so.
+fn unrounded_beside_rounded(report: &Report) -> Option<String> {
+    let unrounded = report.all_subjects().filter(|subject| {
+        subject.under(SYSTEM).is_some_and(|held| held.live_bytes > 0 && !held.is_rounded())
+    });
+    let names = distinct(unrounded.map(|subject| subject.name.as_str()));
+    (!names.is_empty() && report.is_rounded_by(SYSTEM)).then(|| {
+        format!(
+            "The sizes of {} hold no rounding, unlike the others.",
+            prose::listed_briefly(&names)
+        )
+    })
 }
 
 /// A sentence for each module or subject that failed.

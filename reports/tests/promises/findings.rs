@@ -175,3 +175,18 @@ fn the_diagram_shows_fields_padding_and_size_classes() {
     assert_has(&html, ">payload</text>");
     assert_has(&html, ">rounding: system</text>");
 }
+
+#[test]
+fn sizes_that_no_allocator_rounded_are_not_called_rounded() {
+    let mut results = typical();
+    for subject in &mut results.modules[0].subjects {
+        subject.measurements.truncate(1);
+        let system = &mut subject.measurements[0];
+        system.live_bytes = system.requested_bytes;
+    }
+    let [rounded, unrounded] = [typical(), results].map(|run| report(&[run]).html());
+    for claim in ["rounds them", "After rounding", "live, rounded", "rounded, system"] {
+        assert!(rounded.contains(claim) && !unrounded.contains(claim), "{claim}");
+    }
+    assert!(unrounded.contains("did not say how it rounds"));
+}

@@ -23,6 +23,8 @@ use crate::ir::Ir;
 use crate::support::{DAMAGED, Error, limits};
 use unpack::Unpacker;
 
+const INPUT_GIB: u64 = limits::INPUT_BYTES.div_ceil(1 << 30);
+
 /// How a module is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -88,12 +90,17 @@ impl Input {
         let path = path.as_ref();
         if path == Path::new("-") {
             let name = "<stdin>";
-            let bytes = read_all(io::stdin().lock(), 0).map_err(|error| error.in_file(name))?;
-            return Self::from_bytes(name, bytes);
+            return Self::from_bytes(name, Self::read_stream(name, io::stdin().lock())?);
         }
         let name = path.display().to_string();
         let bytes = read_file(path).map_err(|error| error.in_file(&name))?;
         Unpacker::new(path.parent()).finish(name, bytes)
+    }
+
+    /// All of a stream, unless it is past the limit on size. Messages call it `name`.
+    #[doc(hidden)]
+    pub fn read_stream(name: &str, stream: impl Read) -> Result<Vec<u8>, Error> {
+        read_all(stream, 0).map_err(|error| error.in_file(name))
     }
 
     /// Unpacks a file's content. Messages call it `name`.
@@ -153,8 +160,16 @@ fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
 }
 
 fn read_all(source: impl Read, expected: usize) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::with_capacity(expected);
-    source.take(limits::INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    let reserved = bytes.try_reserve_exact(expected).map_err(io::Error::from);
+    let read = reserved.and_then(|()| source.take(limits::INPUT_BYTES + 1).read_to_end(&mut bytes));
+    read.map_err(|error| match error.kind() {
+        io::ErrorKind::OutOfMemory => Error::new(format!(
+            "memory ran out after {} MiB of the input, before its limit of {INPUT_GIB} GiB",
+            bytes.len() >> 20
+        )),
+        _ => unreadable(error),
+    })?;
     check_size(bytes.len() as u64)?;
     Ok(bytes)
 }
@@ -167,8 +182,7 @@ fn check_size(bytes: u64) -> Result<(), Error> {
     if bytes <= limits::INPUT_BYTES {
         return Ok(());
     }
-    let limit = limits::INPUT_BYTES.div_ceil(1 << 30);
-    Err(Error::new(format!("the input is larger than the limit of {limit} GiB"))
+    Err(Error::new(format!("the input is larger than the limit of {INPUT_GIB} GiB"))
         .with_help("use bitcode, which is a fifth the size of text, or split it with llvm-split"))
 }
 
