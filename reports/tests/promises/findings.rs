@@ -179,6 +179,8 @@ fn the_diagram_shows_fields_padding_and_size_classes() {
 #[test]
 fn sizes_that_no_allocator_rounded_are_not_called_rounded() {
     let mut results = typical();
+    results.modules[0].subjects =
+        vec![variant("dyn-folding", 48, 20.0), variant("tagged-folding", 40, 20.0)];
     for subject in &mut results.modules[0].subjects {
         subject.measurements.truncate(1);
         let system = &mut subject.measurements[0];

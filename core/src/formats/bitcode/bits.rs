@@ -121,7 +121,7 @@ impl<'a> Bits<'a> {
                 value |= (word >> (at * 6) & 31).wrapping_shl(shift as u32);
                 *slot = value;
                 index = index.wrapping_add(1).wrapping_add(more as usize);
-                value = value & more;
+                value &= more;
                 shift = (shift + 5) & more;
             }
             self.position += u64::from(PEEK_BITS / 6 * 6);
