@@ -173,8 +173,8 @@ mod tests {
         let mut length = skip;
         while value >= 32 {
             bits |= u128::from(value & 31 | 32) << length;
-            value = value >> 5;
-            length = length + 6;
+            value >>= 5;
+            length += 6;
         }
         bits |= u128::from(value) << length;
         length += 6;
