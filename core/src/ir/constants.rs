@@ -56,7 +56,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// The zero of any type: `0`, `0.0`, `null`, `none` or `zeroinitializer`.
     #[inline]
     pub fn null(&mut self, ty: TypeId) -> Result<ValueId, Invalid> {
-        if self.integer_bits(ty).is_some() {
+        if self.integer_or_byte_bits(ty).is_some() {
             self.integer(ty, 0)
         } else if ty.float_format().is_some() {
             self.float(ty, 0)
@@ -87,8 +87,14 @@ impl<S: Storage + ?Sized> Ir<S> {
         let bits = element
             .float_format()
             .map(|format| format.bits())
-            .or_else(|| self.integer_bits(element))?;
+            .or_else(|| self.integer_or_byte_bits(element))?;
         matches!(bits, 8 | 16 | 32 | 64).then_some((element, bits as usize / 8, len))
+    }
+
+    /// The length of an array of `i8` or of `b8`, whose constants are written as strings.
+    pub(crate) fn string_length(&self, ty: TypeId) -> Option<u64> {
+        let Type::Array { element, len } = self.ty(ty) else { return None };
+        (self.integer_or_byte_bits(element) == Some(8)).then_some(len)
     }
 
     /// An array or a vector of 8- to 64-bit numbers, from their little-endian bytes.
@@ -225,7 +231,9 @@ impl<S: Storage + ?Sized> Ir<S> {
                 self.expression(&Shape::new(Opcode::ShuffleVector), &[inserted, poison, mask])
             }
             _ => {
-                require(len <= limits::SPLAT_ELEMENTS, "the splat has more than 1048576 elements")?;
+                if len > limits::SPLAT_ELEMENTS {
+                    return Err(Invalid::limit("the splat has more than 1048576 elements"));
+                }
                 self.expand(len as usize * OPERAND_BYTES)?;
                 self.aggregate(ty, &SmallVec::<[ValueId; 64]>::from_elem(value, len as usize))
             }
@@ -237,7 +245,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     pub fn expression(&mut self, shape: &Shape, operands: &[ValueId]) -> Result<ValueId, Invalid> {
         require(
             shape.opcode.makes_constants(),
-            "LLVM 22 has no constant expression with this opcode",
+            "LLVM no longer has constant expressions with this opcode",
         )?;
         operands.iter().try_for_each(|&operand| self.require_constant(operand))?;
         let checked = self.checked_instruction(shape, operands)?;

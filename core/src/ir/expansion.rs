@@ -64,7 +64,7 @@ impl Ir {
 
 #[cold]
 fn too_large() -> Invalid {
-    Invalid::new(format!(
+    Invalid::limit(format!(
         "with its splats, wide numbers and shared parts written out, the module passes the limit \
          of {} MiB and {} times the size of the input",
         limits::WRITTEN_OUT_BYTES >> 20,

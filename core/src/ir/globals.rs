@@ -9,8 +9,8 @@ use crate::support::hash::hash_bytes;
 use crate::support::{Invalid, require};
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::{
-    ComdatId, DllStorage, Flags, Kind, Link, Linkage, ListId, ModuleId, Shape, StrId, TypeId,
-    ValueId, Visibility,
+    Align, ComdatId, DllStorage, Flags, Kind, Link, Linkage, ListId, ModuleId, Shape, StrId,
+    TypeId, ValueId, Visibility,
 };
 
 /// What few globals have, held in `Shape::list`.
@@ -22,6 +22,8 @@ pub(crate) struct GlobalExtras {
     pub(crate) collector: StrId,
     /// A variable's code model, as it is written: `small`, `large` and so on.
     pub(crate) code_model: StrId,
+    /// A function's `prefalign`.
+    pub(crate) preferred_align: Option<Align>,
 }
 
 /// A function's own operands.
@@ -288,14 +290,23 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.set_comdat(global, comdat);
     }
 
+    /// The list is four strings, and then the logarithm of the preferred alignment if there is one.
     pub(crate) fn intern_extras(&mut self, extras: GlobalExtras) -> ListId {
-        let words = [extras.section.0, extras.partition.0, extras.collector.0, extras.code_model.0];
-        if words == [0; 4] { ListId::EMPTY } else { self.intern_list(&words) }
+        if extras == GlobalExtras::default() {
+            return ListId::EMPTY;
+        }
+        let strings = [extras.section, extras.partition, extras.collector, extras.code_model];
+        let mut words = SmallVec::<[u32; 5]>::from_slice(&strings.map(|string| string.0));
+        words.extend(extras.preferred_align.map(|align| align.bytes().ilog2()));
+        self.intern_list(&words)
     }
 
     pub(crate) fn extras(&self, global: &Shape) -> GlobalExtras {
-        let [section, partition, collector, code_model] =
-            self.list(global.list).first_chunk().copied().unwrap_or([0; 4]).map(StrId);
-        GlobalExtras { section, partition, collector, code_model }
+        let Some((strings, rest)) = self.list(global.list).split_first_chunk() else {
+            return GlobalExtras::default();
+        };
+        let [section, partition, collector, code_model] = strings.map(StrId);
+        let preferred_align = rest.first().and_then(|&log2| Align::from_log2(log2.into()));
+        GlobalExtras { section, partition, collector, code_model, preferred_align }
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod expansion;
 mod globals;
 mod metadata;
 mod module;
+mod module_assembly;
 mod named_metadata;
 mod numbers;
 mod records;
@@ -27,6 +28,7 @@ pub(crate) use globals::{FunctionParts, GlobalExtras};
 pub use metadata::Attachment;
 pub(crate) use metadata::Metadata;
 pub(crate) use module::{Comdat, Module, Selection};
+pub(crate) use module_assembly::{AssemblyProperties, AssemblyText};
 pub(crate) use named_metadata::NamedNodes;
 pub(crate) use records::{Assignment, DebugRecord, RecordKind};
 pub use requests::{KeyClass, Requests};
@@ -36,7 +38,7 @@ pub use weigh::ValueCounts;
 
 use crate::storage::table::Table;
 use crate::storage::{Layout, Pools, Storage, Variant};
-use crate::support::{BitSet, Invalid, limits, require};
+use crate::support::{BitSet, Invalid, limits};
 use crate::vocabulary::{ListId, StrId};
 
 /// How many values, operands or words may be added between two looks at the range of the ids.
@@ -154,7 +156,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
         let at = self.scopes.iter().position(|&known| known == name).unwrap_or(self.scopes.len());
         let number = u8::try_from(at + 1)
-            .map_err(|_| Invalid::new("more than 255 synchronisation scopes"))?;
+            .map_err(|_| Invalid::limit("more than 255 synchronisation scopes"))?;
         if at == self.scopes.len() {
             self.scopes.push(name);
         }
@@ -191,7 +193,10 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[cold]
     fn check_room(&mut self, items: usize) -> Result<(), Invalid> {
         let room = self.id_limit.saturating_sub(self.store.extent());
-        require(items < room, "the module is too large: it would outgrow the range of 32-bit ids")?;
+        if items >= room {
+            let cause = "the module is too large: it would outgrow the range of 32-bit ids";
+            return Err(Invalid::limit(cause));
+        }
         self.unchecked_room = (room - items).min(ITEMS_BETWEEN_CHECKS) as u32;
         Ok(())
     }

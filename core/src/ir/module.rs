@@ -29,8 +29,8 @@ pub(crate) struct Module {
     pub(crate) source_filename: StrId,
     pub(crate) triple: StrId,
     pub(crate) data_layout: StrId,
-    /// All of the `module asm`, each line with its newline.
-    pub(crate) assembly: StrId,
+    /// The fragments of `module asm`.
+    pub(super) assembly: ListId,
     /// The identified structs, in the order in which they were made.
     pub(crate) structs: Vec<TypeId>,
     pub(crate) comdats: Vec<Comdat>,

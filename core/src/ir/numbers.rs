@@ -1,4 +1,5 @@
-//! Integer and floating-point constants of any width.
+//! Integer and floating-point constants of any width. A constant of a byte type is held as an
+//! integer is, and only its type tells it from one.
 
 use super::Ir;
 use crate::storage::Storage;
@@ -14,7 +15,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// An integer: `value` cut to the type's bits, or zero-extended to them.
     #[inline]
     pub fn integer(&mut self, ty: TypeId, value: u64) -> Result<ValueId, Invalid> {
-        match self.integer_bits(ty) {
+        match self.integer_or_byte_bits(ty) {
             Some(bits @ ..=64) => {
                 Ok(self.store.intern_scalar(Kind::Integer, ty, low_bits(value, bits)))
             }
@@ -32,8 +33,8 @@ impl<S: Storage + ?Sized> Ir<S> {
         negative: bool,
     ) -> Result<ValueId, Invalid> {
         let bits = self
-            .integer_bits(ty)
-            .ok_or_else(|| Invalid::new("an integer constant needs an integer type"))?;
+            .integer_or_byte_bits(ty)
+            .ok_or_else(|| Invalid::new("an integer constant needs an integer or byte type"))?;
         let limb =
             |at: usize| limbs.get(at).copied().unwrap_or(if negative { u64::MAX } else { 0 });
         if bits <= 64 {

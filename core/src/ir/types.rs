@@ -38,6 +38,8 @@ pub enum Type<'a> {
         types: &'a [TypeId],
         integers: &'a [u32],
     },
+    /// Raw memory, which may hold a pointer, by its bits.
+    Byte(u32),
 }
 
 /// A struct type.
@@ -129,6 +131,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             tag::X86_AMX => Type::X86Amx,
             tag::FLOAT => Type::Float(FloatFormat::ALL[words[0] as usize]),
             tag::INTEGER => Type::Integer(words[0]),
+            tag::BYTE => Type::Byte(words[0]),
             tag::POINTER => Type::Pointer(words[0]),
             tag::VECTOR => {
                 Type::Vector { element: TypeId(words[0]), len: words[1], scalable: words[2] != 0 }
@@ -184,6 +187,13 @@ impl<S: Storage + ?Sized> Ir<S> {
         })
     }
 
+    /// `bN`
+    pub fn byte_type(&mut self, bits: u32) -> Result<TypeId, Invalid> {
+        let valid = (1..=limits::INTEGER_BITS).contains(&bits);
+        require(valid, "a byte type has from 1 to 8388608 bits")?;
+        Ok(self.intern_type(tag::BYTE, &[bits]))
+    }
+
     /// `ptr addrspace(N)`
     #[inline]
     pub fn pointer_type(&mut self, address_space: u32) -> Result<TypeId, Invalid> {
@@ -205,9 +215,13 @@ impl<S: Storage + ?Sized> Ir<S> {
         require(len > 0, "a vector has at least one element")?;
         let valid = matches!(
             self.ty(element),
-            Type::Integer(_) | Type::Float(_) | Type::Pointer(_) | Type::Target { .. }
+            Type::Integer(_)
+                | Type::Byte(_)
+                | Type::Float(_)
+                | Type::Pointer(_)
+                | Type::Target { .. }
         );
-        require(valid, "a vector's elements must be integers, floating-point numbers or pointers")?;
+        require(valid, "a vector's elements must be numbers, bytes or pointers")?;
         Ok(self.intern_type(tag::VECTOR, &[element.0, len, scalable.into()]))
     }
 
@@ -269,6 +283,11 @@ impl<S: Storage + ?Sized> Ir<S> {
         let id = self.store.create_distinct(tag::OPAQUE, &[name.0]);
         self.module_mut(module).structs.push(id);
         id
+    }
+
+    /// Names a struct that has no body yet.
+    pub(crate) fn name_opaque_struct(&mut self, id: TypeId, name: StrId) {
+        self.store.set_content(id, tag::OPAQUE, &[name.0]);
     }
 
     /// Gives an opaque struct its body.
@@ -336,6 +355,18 @@ impl<S: Storage + ?Sized> Ir<S> {
             return [1, 8, 16, 32, 64].get(id.0.wrapping_sub(TypeId::I1.0) as usize).copied();
         }
         if let Type::Integer(bits) = self.ty(id) { Some(bits) } else { None }
+    }
+
+    /// The bits, if it is a byte type.
+    #[inline]
+    pub(crate) fn byte_bits(&self, id: TypeId) -> Option<u32> {
+        if let Type::Byte(bits) = self.ty(id) { Some(bits) } else { None }
+    }
+
+    /// The bits, if the type's constants are whole numbers.
+    #[inline]
+    pub(crate) fn integer_or_byte_bits(&self, id: TypeId) -> Option<u32> {
+        self.integer_bits(id).or_else(|| self.byte_bits(id))
     }
 
     /// The address space, if it is a pointer type.

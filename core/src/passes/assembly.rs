@@ -35,7 +35,7 @@ fn texts(ir: &Ir, module: ModuleId) -> Vec<&[u8]> {
     let callees = instructions.filter_map(|instruction| ir.callee(instruction));
     let inline: Set<ValueId> = callees.filter(|&it| ir.kind(it) == Kind::InlineAsm).collect();
     let inline = inline.into_iter().map(|assembly| ir.assembly_text(assembly));
-    inline.chain([ir.string(ir.module(module).assembly)]).collect()
+    inline.chain(ir.module_assembly(module).map(|(_, text)| text)).collect()
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -12,6 +12,10 @@ use crate::support::Invalid;
 /// The way out for a file that ends early or contradicts itself.
 pub(crate) const DAMAGED: &str = "the file is truncated or damaged: copy or build it again";
 
+/// The way out for a file that LLVM can read and irweigh cannot.
+pub(crate) const LLVM_ALONE: &str =
+    "weigh it in LLVM alone: `irweigh compare FILE --variants none --llvm LLVM-CONFIG`";
+
 /// Bytes of a long line that are shown on each side of the fault.
 const CONTEXT_BYTES: usize = 60;
 /// A cause may quote the input, and so be as long as the input.
@@ -47,6 +51,12 @@ impl Error {
     #[cold]
     pub(crate) fn new(cause: impl Into<String>) -> Self {
         Self(Box::new(Details { cause: harmless_cause(&cause.into()), ..Details::default() }))
+    }
+
+    /// The input may be valid, but passes one of irweigh's own limits.
+    #[cold]
+    pub(crate) fn limit(cause: impl Into<String>) -> Self {
+        Self::new(cause).with_help(format!("this is a limit of irweigh's readers; {LLVM_ALONE}"))
     }
 
     /// An error at a byte offset of the buffer being read.
@@ -185,7 +195,11 @@ impl std::error::Error for Error {}
 impl From<Invalid> for Error {
     #[cold]
     fn from(invalid: Invalid) -> Self {
-        Self::new(invalid.to_string())
+        if invalid.is_limit() {
+            Self::limit(invalid.to_string())
+        } else {
+            Self::new(invalid.to_string())
+        }
     }
 }
 

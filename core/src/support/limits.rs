@@ -28,6 +28,10 @@ pub const NESTING: u32 = 256;
 /// Bits in an integer type, which is LLVM's own limit.
 pub const INTEGER_BITS: u32 = 1 << 23;
 
+/// Characters in a floating-point literal, which takes quadratic time to round. Any `fp128` can be
+/// written exactly in half as many.
+pub(crate) const FLOAT_LITERAL_BYTES: usize = 1 << 15;
+
 /// Fields in one bitcode abbreviation. A field may take no bits, so only this bounds a record's
 /// cost.
 pub const ABBREVIATION_FIELDS: u64 = 128;
@@ -39,7 +43,7 @@ pub const ATTRIBUTED_PARAMETERS: u32 = 1 << 16;
 pub const OLDEST_LLVM: u32 = 15;
 
 /// The newest major version of LLVM whose bitcode is read.
-pub const NEWEST_LLVM: u32 = 22;
+pub const NEWEST_LLVM: u32 = 23;
 
 /// Entries, or bytes of an arena, in any one store. Ids have 32 bits; the half that is left over
 /// takes what is added between two checks.

@@ -7,7 +7,7 @@ mod invalid;
 pub mod limits;
 
 pub(crate) use bit_set::BitSet;
-pub(crate) use error::DAMAGED;
 pub use error::Error;
+pub(crate) use error::{DAMAGED, LLVM_ALONE};
 pub use invalid::Invalid;
 pub(crate) use invalid::require;

@@ -102,6 +102,61 @@ fn what_assembly_text_names_may_be_called_and_changed_there() {
 }
 
 #[test]
+fn nothing_is_learned_across_the_border_of_a_noipa_function() {
+    let module = |attribute| {
+        format!(
+            "define internal ptr @choose() {attribute} {{ ret ptr @two }}
+            define internal i32 @apply(ptr %method) {attribute} {{
+              %legs = call i32 %method()
+              ret i32 %legs
+            }}
+            define internal i32 @within() {attribute} {{
+              %object = alloca ptr
+              store ptr @birds, ptr %object
+              {CALL}
+            }}
+            define i32 @caller() {{
+              call i32 @within()
+              call i32 @apply(ptr @two)
+              %method = call ptr @choose()
+              %legs = call i32 %method()
+              ret i32 %legs
+            }}"
+        )
+    };
+    for (attribute, across) in [("noinline", "two"), ("noipa", "")] {
+        let (ir, _) = devirtualized(&module(attribute));
+        let callees = ["caller", "apply", "within"].map(|name| last_callee(&ir, name));
+        assert_eq!(callees, [across, across, "two"]);
+    }
+}
+
+#[test]
+fn bytes_carry_a_pointer_and_overwrite_one() {
+    let copy = |ty| {
+        format!(
+            "%source = alloca [2 x ptr]
+            %object = alloca [2 x ptr]
+            store ptr @birds, ptr %source
+            store ptr @cats, ptr %object
+            %raw = load {ty}, ptr %source
+            store {ty} %raw, ptr %object"
+        )
+    };
+    let escape = "%object = alloca ptr
+        store ptr @birds, ptr %object
+        %raw = bitcast ptr %object to b64
+        store b64 %raw, ptr @shared
+        call void @unseen()";
+    for (start, callee) in
+        [(&*copy("b64"), "two"), (&copy("b32"), ""), (&copy("b128"), ""), (escape, "")]
+    {
+        let (ir, _) = devirtualized(&format!("define i32 @f() {{ {start}\n{CALL} }}"));
+        assert_eq!(last_callee(&ir, "f"), callee, "{start}");
+    }
+}
+
+#[test]
 fn a_function_past_the_limit_on_memory_is_given_up_and_the_next_is_not() {
     // Every edge knows of 256 cells, and within a loop every edge must be kept.
     let long_function = |end: &str| {

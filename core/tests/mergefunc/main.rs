@@ -93,6 +93,42 @@ fn addresses_are_equal_when_their_offsets_are() {
     assert_only_same_pairs_merge(ADDRESSES);
 }
 
+/// Two functions with one body, and with these words before and after their signatures.
+fn twins(linkage: &str, [a, b]: [&str; 2]) -> Module {
+    let define = |name, more| {
+        format!(
+            "define {linkage} i8 @{name}(ptr %p) {more} {{
+              %raw = load b8, ptr %p
+              %number = bitcast b8 %raw to i8
+              ret i8 %number
+            }}"
+        )
+    };
+    Module::merged(&format!("{}{}!0 = !{{i64 1}} !1 = !{{i64 2}}", define("a", a), define("b", b)))
+}
+
+#[test]
+fn the_attributes_of_llvm_23_are_respected() {
+    for (linkage, attributes, left) in [
+        ("internal", ["flatten nooutline"; 2], Left::Nothing),
+        ("internal", ["noipa"; 2], Left::Body),
+        ("internal", ["denormal_fpenv(dynamic)", "denormal_fpenv(ieee)"], Left::Body),
+        ("internal", ["prefalign(16)", "prefalign(64)"], Left::Body),
+        ("", ["prefalign(16)"; 2], Left::Thunk),
+        ("", ["flatten"; 2], Left::Body),
+        ("", ["nooutline"; 2], Left::Body),
+    ] {
+        assert_eq!(twins(linkage, attributes).left_of("b"), left, "{linkage} {attributes:?}");
+    }
+}
+
+#[test]
+fn a_guid_hinders_no_merge_and_stays_with_its_symbol() {
+    let module = twins("", ["!guid !0", "!guid !1"]);
+    assert_eq!(module.left_of("b"), Left::Thunk);
+    assert!(module.definition("b").contains("!guid !1"));
+}
+
 #[test]
 fn bodies_are_equal_when_they_do_the_same() {
     assert_only_same_pairs_merge(BODIES);

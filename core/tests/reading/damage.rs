@@ -22,7 +22,7 @@ fn truncated_bitcode_is_called_so() {
 #[test]
 fn a_flipped_bit_is_refused_or_read_and_never_a_panic() {
     let mut random = fastrand::Rng::with_seed(3);
-    for fixture in ["rare-records.bc", "retired.bc", "mixed.a", "clang-22.bc.zst"] {
+    for fixture in ["rare-records.bc", "llvm-23.bc", "retired.bc", "mixed.a", "clang-22.bc.zst"] {
         let whole = bytes(fixture);
         let mut refused = 0;
         for _ in 0..200 {
@@ -45,8 +45,6 @@ fn a_count_never_sizes_an_allocation() {
     assert_refused(with_body(vec![Record(1, vec![1]), far_ahead]), "unknown value", "damaged");
     let strings = Block(15, vec![Record(35, vec![HUGE, 0])]);
     assert_refused(bitcode("LLVM22", vec![strings]), "strings are malformed", "damaged");
-    let parameter = Block(10, vec![Record(3, vec![1, 1 << 31, 0, 68])]);
-    assert_refused(bitcode("LLVM22", vec![parameter]), "past the first", "damaged");
 }
 
 #[test]

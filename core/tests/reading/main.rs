@@ -3,6 +3,7 @@
 mod bitcode;
 mod containers;
 mod damage;
+mod other_writers;
 mod saved_text;
 mod writer;
 

@@ -71,6 +71,46 @@ fn numbers_have_other_spellings() {
     }
 }
 
+/// The right-hand sides are the bits that LLVM 23 gives.
+#[test]
+fn a_floating_point_literal_is_rounded_to_its_format() {
+    for (written, usual) in [
+        ("float 0.1", "float 0x3FB99999A0000000"),
+        // By way of a `double` this would be a tie, and round down.
+        ("float 1.00000005960464477539062500001", "float 0x3FF0000020000000"),
+        ("float 1.0e-45", "float 0x36A0000000000000"),
+        ("half 0.1", "half 0xH2E66"),
+        ("bfloat 0.1", "bfloat 0xR3DCD"),
+        ("x86_fp80 0.1", "x86_fp80 0xK3FFBCCCCCCCCCCCCCCCD"),
+        ("fp128 0.1", "fp128 0xL999999999999999A3FFB999999999999"),
+        ("ppc_fp128 0.1", "ppc_fp128 0xM3FB999999999999ABC5999999999999A"),
+        ("double -0x1.8p+3", "double -1.200000e+01"),
+        ("float f0x3F800000", "float 1.000000e+00"),
+        ("half -inf", "half 0xHFC00"),
+        ("double +qnan", "double 0x7FF8000000000000"),
+        ("half -nan(0x1)", "half 0xHFE01"),
+        ("x86_fp80 +snan(0x12)", "x86_fp80 0xK7FFF8000000000000012"),
+        ("[2 x half] [half +inf, half f0x0001]", "[half 0xH7C00, half 0xH0001]"),
+    ] {
+        assert_reads_as(&format!("@g = global {written}"), &format!("{usual}\n"));
+    }
+}
+
+#[test]
+fn a_decimal_past_the_range_of_a_double_means_what_it_does_in_llvm_22() {
+    assert_reads_as("@g = global double 1.0e400", "double 0x7FF0000000000000");
+    assert_reads_as("@g = global float 1.0e-400", "float 0.000000e+00");
+}
+
+#[test]
+fn lines_of_assembly_with_equal_properties_are_one_fragment() {
+    let written = r#"module asm "a" "b" module asm(target_cpu: "") "c"
+        module asm(target_cpu: "x") "d" module asm(target_cpu: "x") "e""#;
+    let plain = "module asm \"a\"\nmodule asm \"b\"\nmodule asm \"c\"\n";
+    let with_cpu = "module asm(target_cpu: \"x\")\n    \"d\"\n    \"e\"\n";
+    assert_eq!(reprint(written), [plain, with_cpu].concat());
+}
+
 #[test]
 fn an_integer_of_thousands_of_digits_keeps_them_all() {
     let constant = format!("i40000 -{}", "1234567890".repeat(1000));

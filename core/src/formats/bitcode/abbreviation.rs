@@ -2,9 +2,12 @@
 //!
 //! A definition is checked once and split into a run of scalars and an optional tail, so that
 //! reading a record needs no further checks and an array is one loop of a single encoding.
+//! One of any other shape is a fault only when a record uses it, as in LLVM.
+
+use smallvec::SmallVec;
 
 use super::bits::Bits;
-use super::fields::Record;
+use super::fields::{Record, overrun};
 use crate::support::{Error, limits};
 
 #[derive(Clone, Copy)]
@@ -21,6 +24,9 @@ enum Tail {
     None,
     Array(Scalar),
     Blob,
+    /// No record can be read with it.
+    Misshapen,
+    TooLong,
 }
 
 /// The scalars lie in a pool that all abbreviations share. The first is the record's code.
@@ -35,6 +41,8 @@ enum Operand {
     Scalar(Scalar),
     Array,
     Blob,
+    /// Chunks of one bit, which leave no room for a value.
+    EmptyChunks,
 }
 
 #[inline(always)]
@@ -87,6 +95,7 @@ impl Operand {
             encoding @ (1 | 2) => match (encoding, bits.vbr(5)) {
                 (_, 0) => Scalar::Literal(0),
                 (1, width @ 1..=32) => Scalar::Fixed(width as u32),
+                (2, 1) => return Some(Self::EmptyChunks),
                 (2, 6) => Scalar::Vbr6,
                 (2, width @ 2..=32) => Scalar::Vbr(width as u32),
                 _ => return None,
@@ -101,37 +110,37 @@ impl Operand {
 }
 
 impl Abbreviation {
-    pub(super) fn define(bits: &mut Bits, pool: &mut Vec<Scalar>) -> Result<Self, Error> {
-        let malformed = || Error::new("an abbreviation is malformed");
-        let mut left = bits.vbr(5);
-        if left > limits::ABBREVIATION_FIELDS {
-            return Err(malformed());
-        }
-        let start = pool.len();
-        let mut tail = Tail::None;
-        while left > 0 {
-            left -= 1;
-            match (Operand::read(bits), left) {
-                (Some(Operand::Scalar(scalar)), _) => pool.push(scalar),
-                (Some(Operand::Blob), 0) => tail = Tail::Blob,
-                (Some(Operand::Array), 1) => match Operand::read(bits) {
-                    // Elements that take no bits would let a few bytes ask for any amount of work.
-                    Some(Operand::Scalar(element)) if !matches!(element, Scalar::Literal(_)) => {
-                        tail = Tail::Array(element);
-                        left = 0;
-                    }
-                    _ => return Err(malformed()),
-                },
-                _ => return Err(malformed()),
+    /// Reads a definition, which must end before the bit `end`.
+    pub(super) fn define(bits: &mut Bits, end: u64, pool: &mut Vec<Scalar>) -> Result<Self, Error> {
+        let count = bits.vbr(5);
+        let mut operands = SmallVec::<[Operand; 32]>::new();
+        for index in 0..count {
+            let operand = Operand::read(bits).filter(|_| bits.position() <= end);
+            let operand = operand.ok_or_else(malformed)?;
+            if index < limits::ABBREVIATION_FIELDS {
+                operands.push(operand);
             }
         }
-        if pool.len() == start {
-            return Err(malformed());
-        }
+        let start = pool.len();
+        pool.extend(operands.iter().map_while(|operand| match *operand {
+            Operand::Scalar(scalar) => Some(scalar),
+            _ => None,
+        }));
+        let tail = match operands[pool.len() - start..] {
+            _ if count > limits::ABBREVIATION_FIELDS => Tail::TooLong,
+            _ if pool.len() == start => Tail::Misshapen,
+            [] => Tail::None,
+            [Operand::Blob] => Tail::Blob,
+            // Elements that take no bits would let a few bytes ask for any amount of work.
+            [Operand::Array, Operand::Scalar(Scalar::Literal(_))] => Tail::Misshapen,
+            [Operand::Array, Operand::Scalar(element)] => Tail::Array(element),
+            _ => Tail::Misshapen,
+        };
         Ok(Self { start, end: pool.len(), tail })
     }
 
-    /// Reads one record and gives its code, or nothing if it runs past the bit `end`.
+    /// Reads one record and gives its code. Where there is no place for a blob, its bytes become
+    /// fields.
     #[inline(always)]
     pub(super) fn read<'a>(
         &self,
@@ -139,7 +148,7 @@ impl Abbreviation {
         bits: &mut Bits<'a>,
         end: u64,
         fields: &mut Record,
-        blob: &mut &'a [u8],
+        blob: &mut Option<&'a [u8]>,
     ) -> Option<u64> {
         let (code, scalars) = pool[self.start..self.end].split_first()?;
         let code = if let Scalar::Literal(code) = *code { code } else { code.read(bits) };
@@ -151,9 +160,32 @@ impl Abbreviation {
             Tail::Array(element) => element.read_array(bits, end, fields)?,
             Tail::Blob => {
                 let length = bits.vbr6();
-                *blob = bits.blob(length)?;
+                let bytes = bits.blob(length)?;
+                match blob {
+                    Some(blob) => *blob = bytes,
+                    None => fields.append_bytes(bytes),
+                }
             }
+            Tail::Misshapen | Tail::TooLong => return None,
         }
         Some(code)
     }
+
+    /// Why [`Self::read`] gave nothing.
+    #[cold]
+    pub(super) fn failure(&self) -> Error {
+        match self.tail {
+            Tail::Misshapen => malformed(),
+            Tail::TooLong => Error::limit(format!(
+                "an abbreviation has more than {} fields",
+                limits::ABBREVIATION_FIELDS
+            )),
+            _ => overrun(),
+        }
+    }
+}
+
+#[cold]
+fn malformed() -> Error {
+    Error::new("an abbreviation is malformed")
 }

@@ -8,10 +8,12 @@ use crate::ir::Attribute;
 use crate::support::hash::Map;
 use crate::support::{Error, limits};
 use crate::vocabulary::schema::attribute::{
-    AttributeKind, MEMORY_LOCATIONS, OTHER_MEMORY, Payload,
+    ALL_BYTES, ASYNCHRONOUS_TABLE, AttributeKind, IntegerSyntax, MEMORY_LOCATIONS, OTHER_MEMORY,
+    Payload, TARGET_MEMORY,
 };
 use crate::vocabulary::{AttributeListId, AttributeSetId, ListId};
 
+const OLD_LIST: u64 = 1;
 const LIST: u64 = 2;
 const GROUP: u64 = 3;
 
@@ -34,17 +36,20 @@ impl Reader<'_> {
     }
 
     pub(super) fn attribute_list(&mut self, code: u64, fields: Fields) -> Result<(), Error> {
-        if code != LIST {
-            return Err(unknown("attribute record", code));
+        match code {
+            LIST => {}
+            OLD_LIST => return Err(unknown("attribute record", code)),
+            _ => return self.pass_over("attribute record", code),
         }
         self.words.clear();
         for number in fields.0 {
             let group = self.attribute_groups.get(number);
             let &(position, set) = group.ok_or_else(|| unknown("attribute group", *number))?;
             self.words.resize(self.words.len().max(position as usize + 1), 0);
-            if std::mem::replace(&mut self.words[position as usize], set.0) != 0 {
-                return Err(Error::new("an attribute list has two groups for one place"));
-            }
+            self.words[position as usize] = match AttributeSetId(self.words[position as usize]) {
+                AttributeSetId::EMPTY => set.0,
+                earlier => self.joined_sets(earlier, set)?.0,
+            };
         }
         // The places between the groups are not in the file.
         self.ir.expand(size_of_val(&*self.words))?;
@@ -52,20 +57,34 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[cold]
+    fn joined_sets(
+        &mut self,
+        a: AttributeSetId,
+        b: AttributeSetId,
+    ) -> Result<AttributeSetId, Error> {
+        let mut both = Vec::from_iter(self.ir.attributes(a).chain(self.ir.attributes(b)));
+        self.ir.expand(size_of_val(&*both))?;
+        Ok(self.ir.attribute_set(&mut both))
+    }
+
     pub(super) fn attribute_group(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {
         if code != GROUP {
-            return Err(unknown("attribute record", code));
+            return self.pass_over("attribute record", code);
         }
         // The function's place is -1, the result's 0, and the parameters' follow.
         let number = fields.next()?;
         let position = fields.narrow::<u32>()?.wrapping_add(1);
         if position > limits::ATTRIBUTED_PARAMETERS + 1 {
             let limit = limits::ATTRIBUTED_PARAMETERS;
-            return Err(Error::new(format!("a parameter past the first {limit} has attributes")));
+            return Err(Error::limit(format!("a parameter past the first {limit} has attributes")));
         }
         let mut set = SmallVec::<[Attribute; 32]>::new();
         while let Some(form) = fields.optional() {
-            set.push(self.attribute(form, &mut fields)?);
+            let attribute = self.attribute(form, &mut fields)?;
+            if !says_nothing(attribute) {
+                set.push(attribute);
+            }
         }
         self.attribute_groups.insert(number, (position, self.ir.attribute_set(&mut set)));
         Ok(())
@@ -81,6 +100,10 @@ impl Reader<'_> {
         let kind = AttributeKind::from_code(code).ok_or_else(|| unknown("attribute", code))?;
         Ok(match (form, kind.payload()) {
             (FLAG, Payload::None) => Attribute::Flag(kind),
+            (FLAG, _) if kind == AttributeKind::DeadOnReturn => Attribute::Integer(kind, ALL_BYTES),
+            (FLAG, _) if kind == AttributeKind::UWTable => {
+                Attribute::Integer(kind, ASYNCHRONOUS_TABLE)
+            }
             (INTEGER, _) if kind == AttributeKind::Memory => {
                 Attribute::Integer(kind, memory_effects(fields.next()?, self.version)?)
             }
@@ -127,12 +150,28 @@ impl Reader<'_> {
     }
 }
 
+/// Whether it has a zero that stands for its absence.
+fn says_nothing(attribute: Attribute) -> bool {
+    use IntegerSyntax::*;
+    let Attribute::Integer(kind, 0) = attribute else { return false };
+    matches!(
+        kind.payload(),
+        Payload::Integer(
+            Alignment
+                | StackAlignment
+                | Bytes
+                | DeadBytes
+                | FloatClasses
+                | UnwindTable
+                | VScaleRange
+        )
+    )
+}
+
 /// LLVM 21 split `errnomem` off from all other memory, and LLVM 22 the targets' own. Before that,
-/// what was said of other memory held for them too. The top byte is 1 since LLVM 21.
+/// what was said of other memory held for them too. The top byte is 1 in LLVM 21 and 22, and then 2.
 fn memory_effects(encoded: u64, version: Option<u32>) -> Result<u64, Error> {
     const ERRNO: u32 = MEMORY_LOCATIONS.constant("errnomem");
-    const TARGETS: u64 = 1 << MEMORY_LOCATIONS.constant("target_mem0")
-        | 1 << MEMORY_LOCATIONS.constant("target_mem1");
     let mut effects = encoded & (u64::MAX >> 8);
     let has_targets = match encoded >> 56 {
         0 => {
@@ -140,10 +179,11 @@ fn memory_effects(encoded: u64, version: Option<u32>) -> Result<u64, Error> {
             false
         }
         1 => version.is_none_or(|version| version >= 22),
+        2 => true,
         layout => return Err(unknown("layout of memory effects", layout)),
     };
     if !has_targets {
-        effects |= (effects >> OTHER_MEMORY & 3) * TARGETS;
+        effects |= (effects >> OTHER_MEMORY & 3) * u64::from(TARGET_MEMORY);
     }
     Ok(effects)
 }

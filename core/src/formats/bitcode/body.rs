@@ -3,7 +3,7 @@
 use super::calls::Bundles;
 use super::codes::block;
 use super::expansion::Expansions;
-use super::fields::{Fields, Record, pick, unknown};
+use super::fields::{Fields, Record, pick};
 use super::stream::{Block, Entry};
 use super::{Reader, debug};
 use crate::support::Error;
@@ -13,6 +13,8 @@ use crate::vocabulary::{Kind, MetadataId, TypeId, ValueId};
 const BLOCK_COUNT: u64 = 1;
 const OPERAND_BUNDLE: u64 = 55;
 const BLOCK_ADDRESS_USERS: u64 = 60;
+
+const ATTACHMENT: u64 = 11;
 
 const VALUE_NAME: u64 = 1;
 const BLOCK_NAME: u64 = 2;
@@ -24,8 +26,6 @@ pub(super) struct Body {
     current: usize,
     /// Attachments name instructions by their index here.
     pub(super) instructions: Vec<ValueId>,
-    /// The numbers of the function's own constants, which cannot have names.
-    constants: std::ops::Range<usize>,
     pub(super) last_location: Option<MetadataId>,
     pub(super) bundles: Bundles,
     pub(super) expansions: Expansions,
@@ -41,7 +41,6 @@ impl Reader<'_> {
         block: Block,
         buffer: &mut Record,
     ) -> Result<(), Error> {
-        self.initialize_globals()?;
         let function = self.globals.bodies.pop_front();
         let function = function.ok_or_else(|| Error::new("a body belongs to no function"))?;
         self.values.enter_function();
@@ -71,7 +70,6 @@ impl Reader<'_> {
         body.blocks.clear();
         body.instructions.clear();
         body.current = 0;
-        body.constants = 0..0;
         body.last_location = None;
         Ok(())
     }
@@ -94,7 +92,7 @@ impl Reader<'_> {
             _ => {
                 let block = self.current_block()?;
                 let shape = self.instruction(code, &mut fields)?;
-                fields.finish()?;
+                self.pass_over_rest(fields)?;
                 let (id, ty) = self.ir.append_instruction(block, &shape, &self.operands)?;
                 self.body.instructions.push(id);
                 self.body.current += usize::from(shape.kind.is_terminator());
@@ -110,17 +108,20 @@ impl Reader<'_> {
         buffer: &mut Record,
     ) -> Result<(), Error> {
         match block.id {
-            block::CONSTANTS
-                if self.body.instructions.is_empty() && self.body.constants.is_empty() =>
-            {
+            block::CONSTANTS => {
                 let first = self.values.len();
                 self.constant_block(block, buffer)?;
-                self.body.constants = first..self.values.len();
-                Ok(())
+                self.finish_constants(first)
             }
-            block::METADATA => self.metadata_block(block, buffer),
+            block::METADATA => {
+                self.metadata_block(block, buffer)?;
+                self.finish_metadata()
+            }
             block::VALUE_NAMES => self.records(block, buffer, Self::local_name),
-            block::ATTACHMENTS => self.records(block, buffer, |reader, _, mut fields| {
+            block::ATTACHMENTS => self.records(block, buffer, |reader, code, mut fields| {
+                if code != ATTACHMENT {
+                    return reader.pass_over("attachment record", code);
+                }
                 // Pairs of a kind and a node, after the instruction if they are not the function's.
                 let owner = match fields.len() % 2 {
                     0 => function,
@@ -129,7 +130,7 @@ impl Reader<'_> {
                 reader.attach(owner, fields)
             }),
             block::USE_LIST_ORDER => Ok(()),
-            id => Err(Error::new(format!("block {id} is out of place"))),
+            id => self.pass_over("block", id),
         }
     }
 
@@ -188,14 +189,18 @@ impl Reader<'_> {
     }
 
     fn local_name(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {
-        let number: usize = fields.narrow()?;
-        let local = number >= self.values.first_local() && !self.body.constants.contains(&number);
         let value = match code {
-            VALUE_NAME if local => self.constant(number as u64)?,
-            VALUE_NAME => return Err(Error::new("a local name is given to a constant")),
-            BLOCK_NAME => self.block(number as u64)?,
-            _ => return Err(unknown("name record", code)),
+            VALUE_NAME => self.values.get(fields.next()?)?.0,
+            BLOCK_NAME => Some(self.block(fields.next()?)?),
+            _ => return self.pass_over("name record", code),
         };
+        // A constant has no name to take.
+        let Some(value) = value.filter(|&value| !self.ir.kind(value).is_uniqued()) else {
+            return Ok(());
+        };
+        if self.ir.kind(value).is_global() {
+            return Err(Error::new("a local name is given to a global"));
+        }
         self.ir.make_room(fields.len())?;
         let name = self.string(fields.0);
         self.ir.set_local_name(value, name);

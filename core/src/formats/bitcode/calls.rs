@@ -52,7 +52,7 @@ impl Reader<'_> {
             Shape { attributes: self.attributes(fields.next()?)?, ..Shape::new(Opcode::Call) };
         let packed = fields.next()?;
         if packed & HAS_FAST_MATH != 0 {
-            shape.flags = flags::of_operation(Opcode::Call, fields.next()?)?;
+            shape.flags = flags::of_operation(Opcode::Call, fields.next()?);
         }
         // A `musttail` call has the bit of `tail` too.
         shape.flags |= match packed & (TAIL | MUST_TAIL | NO_TAIL) {

@@ -1,6 +1,7 @@
 //! The numbers that bitcode gives to its blocks. Record codes stand with the code that reads them.
 
 pub(super) mod block {
+    pub(crate) const SHARED_ABBREVIATIONS: u64 = 0;
     pub(crate) const MODULE: u64 = 8;
     pub(crate) const ATTRIBUTE_LISTS: u64 = 9;
     pub(crate) const ATTRIBUTE_GROUPS: u64 = 10;

@@ -1,7 +1,7 @@
 //! Blocks of constants.
 //!
 //! They are sorted by type and by how often they are used, so one may name another that comes
-//! later. Those that do are noted down, and made at the end of the block, operands first.
+//! later. Those that do are noted down, and made when all have been read, operands first.
 
 use std::ops::Range;
 
@@ -64,9 +64,12 @@ impl Composites {
         Some((composite.shape, &self.operands[composite.operands.clone()]))
     }
 
+    fn count_before(&self, number: usize) -> usize {
+        self.list.partition_point(|composite| (composite.number as usize) < number)
+    }
+
     fn forget(&mut self, from: usize) {
-        self.list
-            .truncate(self.list.partition_point(|composite| (composite.number as usize) < from));
+        self.list.truncate(self.count_before(from));
         self.operands.truncate(self.list.last().map_or(0, |last| last.operands.end));
     }
 
@@ -82,8 +85,6 @@ impl Reader<'_> {
         block: Block,
         buffer: &mut Record,
     ) -> Result<(), Error> {
-        let first_value = self.values.len();
-        let first = self.constants.list.len();
         let mut ty = TypeId::I32;
         self.records(block, buffer, |reader, code, mut fields| {
             if code == SET_TYPE {
@@ -95,7 +96,12 @@ impl Reader<'_> {
                 None => reader.composite_record(code, ty, fields)?,
             }
             Ok(())
-        })?;
+        })
+    }
+
+    /// Makes the constants from this number on that were only noted down.
+    pub(super) fn finish_constants(&mut self, first_value: usize) -> Result<(), Error> {
+        let first = self.constants.count_before(first_value);
         if first < self.constants.list.len() {
             self.constants.depths.resize(self.values.len(), 0);
             let mut all_made = true;
@@ -113,7 +119,6 @@ impl Reader<'_> {
         let number = narrow(self.values.len() as u64)?;
         let start = self.constants.operands.len();
         let shape = Shape { ty, ..self.composite(code, ty, &mut fields)? };
-        fields.finish()?;
         let composite = Composite { number, shape, operands: start..self.constants.operands.len() };
         self.values.push(None, ty);
         if self.constants.operands[start..].iter().all(|&operand| self.values.is_made(operand)) {
@@ -150,7 +155,7 @@ impl Reader<'_> {
                 let floating = self.ir.lanes(ty).0.float_format().is_some();
                 shape = Shape::new(flags::binary_opcode(fields.next()?, floating)?);
                 if fields.len() == 3 {
-                    shape.flags = flags::of_operation(shape.opcode, fields.last()?)?;
+                    shape.flags = flags::of_operation(shape.opcode, fields.last()?);
                 }
                 "v"
             }
@@ -176,6 +181,9 @@ impl Reader<'_> {
                 let (opcode, pattern) = match code {
                     UNARY => (Opcode::FNeg, "tv"),
                     SELECT => (Opcode::Select, "v"),
+                    // The type of an index may be left out.
+                    EXTRACT_ELEMENT if fields.len() == 3 => (Opcode::ExtractElement, "tvv"),
+                    INSERT_ELEMENT if fields.len() == 3 => (Opcode::InsertElement, "v"),
                     EXTRACT_ELEMENT => (Opcode::ExtractElement, "tv"),
                     INSERT_ELEMENT => (Opcode::InsertElement, "vvtv"),
                     SHUFFLE => (Opcode::ShuffleVector, "v"),
@@ -200,8 +208,8 @@ impl Reader<'_> {
             OLD_ADDRESS => Flags::empty(),
             OLD_IN_BOUNDS_ADDRESS => Flags::IN_BOUNDS,
             // The other bits mark one index as `inrange`, which LLVM 19 and later cannot express.
-            OLD_IN_RANGE_ADDRESS => flags::decode(fields.next()? & 1, flags::ADDRESS)?,
-            _ => flags::decode(fields.next()?, flags::ADDRESS)?,
+            OLD_IN_RANGE_ADDRESS => flags::decode(fields.next()? & 1, flags::ADDRESS),
+            _ => flags::decode(fields.next()?, flags::ADDRESS),
         };
         if code == IN_RANGE_ADDRESS {
             shape.list = self.offset_ranges(1, fields)?;
@@ -209,7 +217,7 @@ impl Reader<'_> {
         Ok(shape)
     }
 
-    /// Makes a composite after all that it needs, and says whether it is a constant in LLVM 22.
+    /// Makes a composite after all that it needs, and says whether it is still a constant in LLVM.
     fn make_with_operands(&mut self, index: usize) -> Result<bool, Error> {
         let Composite { number: root, ref operands, .. } = self.constants.list[index];
         if self.constants.depths[root as usize] == 0 {
@@ -279,7 +287,7 @@ impl Reader<'_> {
     }
 }
 
-/// Whether this was once the opcode of a constant expression, and is not in LLVM 22.
+/// Whether this was once the opcode of a constant expression, and no longer is.
 fn is_retired(opcode: Opcode) -> bool {
     opcode != Opcode::None && !opcode.makes_constants()
 }

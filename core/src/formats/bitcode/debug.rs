@@ -20,6 +20,12 @@ const DECLARE_VALUE: u64 = 66;
 pub(super) const FIRST_RECORD: u64 = VALUE;
 pub(super) const LAST_RECORD: u64 = DECLARE_VALUE;
 
+/// LLVM takes a column past 16 bits for an unknown one.
+#[inline]
+pub(super) fn column(field: u64) -> u64 {
+    if field <= u16::MAX.into() { field } else { 0 }
+}
+
 impl Reader<'_> {
     #[inline]
     fn last_instruction(&self) -> Result<ValueId, Error> {
@@ -32,17 +38,17 @@ impl Reader<'_> {
         if code == LOCATION {
             let mut words = [0; NodeKind::DILocation.field_words()];
             field!(DILocation.line).set(&mut words, fields.next()?);
-            field!(DILocation.column).set(&mut words, fields.narrow::<u16>()?.into());
+            field!(DILocation.column).set(&mut words, column(fields.next()?));
             let scope = self.metadata.get(fields.next()?.wrapping_sub(1))?;
             field!(DILocation.scope).set(&mut words, scope.raw().into());
             if let Some(number) = fields.next()?.checked_sub(1) {
                 field!(DILocation.inlinedAt)
                     .set(&mut words, self.metadata.get(number)?.raw().into());
             }
-            field!(DILocation.isImplicitCode).set(&mut words, fields.or_zero() & 1);
+            field!(DILocation.isImplicitCode).set(&mut words, (fields.or_zero() != 0).into());
             field!(DILocation.atomGroup).set(&mut words, fields.or_zero());
             field!(DILocation.atomRank).set(&mut words, fields.or_zero());
-            fields.finish()?;
+            self.pass_over_rest(fields)?;
             self.body.last_location = Some(self.ir.node(NodeKind::DILocation, false, &words)?);
         }
         self.ir.set_location(self.last_instruction()?, self.body.last_location);
@@ -73,7 +79,7 @@ impl Reader<'_> {
                 address: self.local_metadata(fields.next()?)?,
             });
         }
-        fields.finish()?;
+        self.pass_over_rest(fields)?;
         Ok(self.ir.push_record(self.last_instruction()?, &record)?)
     }
 

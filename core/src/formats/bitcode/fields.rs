@@ -28,6 +28,13 @@ impl Record {
     }
 
     #[cold]
+    pub(super) fn append_bytes(&mut self, bytes: &[u8]) {
+        for (field, &byte) in self.grow(bytes.len()).iter_mut().zip(bytes) {
+            *field = byte.into();
+        }
+    }
+
+    #[cold]
     fn enlarge(&mut self) {
         self.room.resize(self.len.max(256), 0);
     }
@@ -128,12 +135,11 @@ impl<'r> Fields<'r> {
     pub(super) fn rest(&mut self) -> &'r [u64] {
         std::mem::take(&mut self.0)
     }
+}
 
-    /// Fields that nothing has read would be content lost in silence.
-    #[inline]
-    pub(super) fn finish(self) -> Result<(), Error> {
-        if self.is_empty() { Ok(()) } else { Err(Error::new("a record has too many fields")) }
-    }
+#[cold]
+pub(super) fn overrun() -> Error {
+    Error::new("a record runs past the end of its block")
 }
 
 #[cold]

@@ -4,16 +4,22 @@ use super::codes::block;
 use super::fields::Record;
 use super::stream::{Block, Stream};
 use crate::support::limits::{NEWEST_LLVM, OLDEST_LLVM};
-use crate::support::{DAMAGED, Error};
+use crate::support::{DAMAGED, Error, LLVM_ALONE};
 
 const PRODUCER: u64 = 1;
 const EPOCH: u64 = 2;
+
+/// The record of the string table.
+const NAMES: u64 = 1;
+
+/// Writes any bitcode that LLVM reads in the forms that irweigh reads.
+const REWRITE: &str = "opt-22 OLD.bc -o NEW.bc";
 
 pub(super) struct Module<'a> {
     pub(super) block: Block,
     pub(super) producer: Producer,
     /// Names of globals and comdats. One table serves all the modules before it.
-    pub(super) symbols: &'a [u8],
+    pub(super) symbols: Option<&'a [u8]>,
 }
 
 /// What wrote a module, such as `LLVM19.1.7` or `APPLE_1_1500.3.9.4_0`. A ThinLTO index does not
@@ -26,16 +32,17 @@ impl Producer {
         self.0.as_ref()?.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
     }
 
+    /// Apple's LLVM has numbers of its own, so it may be newer than any that irweigh knows.
+    pub(super) fn may_be_newer(&self) -> bool {
+        self.0.as_ref().is_some_and(|name| name.starts_with("APPLE"))
+    }
+
     fn check(&self, epoch: u64) -> Result<(), Error> {
         let (age, help) = match self.major_version() {
             Some(..OLDEST_LLVM) => ("older", upgrade()),
-            version if epoch > 0 || version > Some(NEWEST_LLVM) => (
-                "newer",
-                format!(
-                    "build it with LLVM {NEWEST_LLVM} or older, or try the text from that \
-                     LLVM's own llvm-dis"
-                ),
-            ),
+            version if epoch > 0 || version > Some(NEWEST_LLVM) => {
+                ("newer", format!("build it with LLVM {NEWEST_LLVM} or older, or {LLVM_ALONE}"))
+            }
             _ => return Ok(()),
         };
         let cause = format!(
@@ -48,8 +55,8 @@ impl Producer {
     /// The way out of an error that no other code has explained.
     pub(super) fn help(&self) -> String {
         format!(
-            "the file, written by {self}, may be damaged: build it again, or if llvm-dis reads \
-             it, weigh that text"
+            "{self} wrote this file. If `{REWRITE}` reads it, weigh the new file; if no LLVM \
+             reads it, it is damaged"
         )
     }
 }
@@ -66,7 +73,7 @@ impl std::fmt::Display for Producer {
 
 /// The way out for forms that LLVM still reads and irweigh does not.
 pub(super) fn upgrade() -> String {
-    format!("rewrite it with a recent LLVM: `opt-{NEWEST_LLVM} OLD.bc -o NEW.bc`")
+    format!("rewrite it with a recent LLVM: `{REWRITE}`")
 }
 
 /// Lists the modules. Only the small blocks between them are read.
@@ -84,12 +91,18 @@ fn scan<'a>(stream: &mut Stream<'a>) -> Result<Vec<Module<'a>>, Error> {
             block::IDENTIFICATION => producer = Some(identification(stream, block, &mut fields)?),
             block::MODULE => {
                 let producer = producer.take().unwrap_or(Producer(None));
-                modules.push(Module { block, producer, symbols: &[] });
+                modules.push(Module { block, producer, symbols: None });
             }
             block::STRING_TABLE => {
+                stream.keep_blobs();
                 stream.enter(block);
-                while stream.next_record(&mut fields)?.is_some() {}
-                let symbols = stream.take_blob();
+                let mut blob = &[][..];
+                while let Some(code) = stream.next_record(&mut fields)? {
+                    if code == NAMES {
+                        blob = stream.take_blob();
+                    }
+                }
+                let symbols = Some(blob);
                 modules[named..].iter_mut().for_each(|module| module.symbols = symbols);
                 named = modules.len();
             }
@@ -98,9 +111,6 @@ fn scan<'a>(stream: &mut Stream<'a>) -> Result<Vec<Module<'a>>, Error> {
     }
     if modules.is_empty() {
         return Err(Error::new("the bitcode ends before any module"));
-    }
-    if modules[named..].iter().any(|module| module.producer.0.is_some()) {
-        return Err(Error::new("the bitcode ends before its table of names"));
     }
     Ok(modules)
 }

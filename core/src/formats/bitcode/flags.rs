@@ -27,27 +27,28 @@ const FAST_MATH: &[Flags] = &[
     Flags::REASSOCIATE,
 ];
 
+/// As in LLVM, a bit that has no meaning is ignored.
 #[inline]
-pub(super) fn decode(bits: u64, meanings: &[Flags]) -> Result<Flags, Error> {
-    if bits >> meanings.len() != 0 {
-        return Err(unknown("flags", bits));
-    }
+pub(super) fn decode(bits: u64, meanings: &[Flags]) -> Flags {
     let raw = |(at, flag): (usize, &Flags)| flag.bits() * (bits >> at & 1) as u32;
-    Ok(Flags::from_bits_retain(meanings.iter().enumerate().map(raw).fold(0, |all, one| all | one)))
+    Flags::from_bits_retain(meanings.iter().enumerate().map(raw).fold(0, |all, one| all | one))
 }
 
 /// The optional last field of an operation.
 #[inline]
-pub(super) fn of_operation(opcode: Opcode, bits: u64) -> Result<Flags, Error> {
+pub(super) fn of_operation(opcode: Opcode, bits: u64) -> Flags {
     use Opcode::*;
     match opcode {
-        _ if bits == 0 => Ok(Flags::empty()),
+        _ if bits == 0 => Flags::empty(),
         Add | Sub | Mul | Shl | Trunc => decode(bits, WRAPS),
         UDiv | SDiv | LShr | AShr => decode(bits, &[Flags::EXACT]),
         Or => decode(bits, &[Flags::DISJOINT]),
-        ZExt | UiToFp => decode(bits, &[Flags::NON_NEGATIVE]),
+        ZExt => decode(bits, &[Flags::NON_NEGATIVE]),
+        UiToFp => decode(bits, &[Flags::NON_NEGATIVE]) | decode(bits >> 1, FAST_MATH),
         ICmp => decode(bits, &[Flags::SAME_SIGN]),
-        _ => decode(bits, FAST_MATH),
+        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp => decode(bits, FAST_MATH),
+        FpTrunc | FpExt | SiToFp | Phi | Select | Call => decode(bits, FAST_MATH),
+        _ => Flags::empty(),
     }
 }
 

@@ -8,9 +8,11 @@ use crate::vocabulary::{Flags, Opcode, Ordering, Shape, TypeId};
 
 const BINARY: u64 = 2;
 const CAST: u64 = 3;
+const SCALAR_SELECT: u64 = 5;
 const EXTRACT_ELEMENT: u64 = 6;
 const INSERT_ELEMENT: u64 = 7;
 const SHUFFLE: u64 = 8;
+const OLD_COMPARE: u64 = 9;
 const RETURN: u64 = 10;
 const BRANCH: u64 = 11;
 const SWITCH: u64 = 12;
@@ -44,10 +46,13 @@ const CALL_BRANCH: u64 = 57;
 const FREEZE: u64 = 58;
 const ATOMIC_RMW: u64 = 59;
 
+/// Beside the operation of an `atomicrmw`.
+const ELEMENTWISE: u64 = 1 << 5;
+
 /// An operation whose record may end with its flags.
 #[inline(always)]
-fn flagged(opcode: Opcode, fields: &mut Fields) -> Result<Shape, Error> {
-    Ok(Shape { flags: flags::of_operation(opcode, fields.or_zero())?, ..Shape::new(opcode) })
+fn flagged(opcode: Opcode, fields: &mut Fields) -> Shape {
+    Shape { flags: flags::of_operation(opcode, fields.or_zero()), ..Shape::new(opcode) }
 }
 
 impl Reader<'_> {
@@ -67,7 +72,7 @@ impl Reader<'_> {
                 self.access(Shape::new(Opcode::Store), code == ATOMIC_STORE, fields)?
             }
             ADDRESS => {
-                let flags = flags::decode(fields.next()?, flags::ADDRESS)?;
+                let flags = flags::decode(fields.next()?, flags::ADDRESS);
                 let element = self.ty(fields)?;
                 self.remaining_operands(fields)?;
                 Shape { flags, element, ..Shape::new(Opcode::GetElementPtr) }
@@ -84,17 +89,17 @@ impl Reader<'_> {
             BINARY => {
                 let ty = self.operand_pair(fields)?;
                 let floating = self.ir.lanes(ty).0.float_format().is_some();
-                flagged(flags::binary_opcode(fields.next()?, floating)?, fields)?
+                flagged(flags::binary_opcode(fields.next()?, floating)?, fields)
             }
-            COMPARE => {
+            COMPARE | OLD_COMPARE => {
                 self.operand_pair(fields)?;
                 let code = fields.narrow()?;
-                Shape { code, ..flagged(flags::compare_opcode(code), fields)? }
+                Shape { code, ..flagged(flags::compare_opcode(code), fields) }
             }
             CAST => {
                 self.typed_operand(fields)?;
                 let ty = self.ty(fields)?;
-                Shape { ty, ..flagged(flags::cast_opcode(fields.next()?)?, fields)? }
+                Shape { ty, ..flagged(flags::cast_opcode(fields.next()?)?, fields) }
             }
             PHI => self.phi(fields)?,
             _ => self.rarer_instruction(code, fields)?,
@@ -104,30 +109,36 @@ impl Reader<'_> {
     #[inline(never)]
     fn rarer_instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
         Ok(match code {
-            RETURN => self.plain(Opcode::Ret, fields)?,
-            UNREACHABLE => self.plain(Opcode::Unreachable, fields)?,
-            RESUME => self.plain(Opcode::Resume, fields)?,
-            FREEZE => self.plain(Opcode::Freeze, fields)?,
-            EXTRACT_ELEMENT => self.plain(Opcode::ExtractElement, fields)?,
+            RETURN => self.plain(Opcode::Ret, fields.len().min(1), fields)?,
+            UNREACHABLE => Shape::new(Opcode::Unreachable),
+            RESUME => self.plain(Opcode::Resume, 1, fields)?,
+            FREEZE => self.plain(Opcode::Freeze, 1, fields)?,
+            EXTRACT_ELEMENT => self.plain(Opcode::ExtractElement, 2, fields)?,
             INSERT_ELEMENT => {
                 let vector = self.typed_operand(fields)?;
                 self.operand(fields, self.ir.lanes(vector).0)?;
-                self.plain(Opcode::InsertElement, fields)?
+                self.plain(Opcode::InsertElement, 1, fields)?
             }
             SHUFFLE => {
                 self.operand_pair(fields)?;
-                self.plain(Opcode::ShuffleVector, fields)?
+                self.plain(Opcode::ShuffleVector, 1, fields)?
             }
             SELECT => {
-                self.operand_pair(fields)?;
+                let ty = self.operand_pair(fields)?;
                 self.typed_operand(fields)?;
                 self.operands.rotate_right(1);
-                flagged(Opcode::Select, fields)?
+                self.choice_of(Opcode::Select, ty, fields)
+            }
+            SCALAR_SELECT => {
+                self.operand_pair(fields)?;
+                self.operand(fields, TypeId::I1)?;
+                self.operands.rotate_right(1);
+                Shape::new(Opcode::Select)
             }
             UNARY => {
                 self.typed_operand(fields)?;
                 let negation = |code| (code == 0).then_some(Opcode::FNeg);
-                flagged(fields.choice(negation, "operation")?, fields)?
+                flagged(fields.choice(negation, "operation")?, fields)
             }
             EXTRACT_VALUE | INSERT_VALUE => {
                 let mut opcode = Opcode::ExtractValue;
@@ -167,9 +178,22 @@ impl Reader<'_> {
         })
     }
 
-    /// An instruction whose record has nothing but operands left.
-    fn plain(&mut self, opcode: Opcode, fields: &mut Fields) -> Result<Shape, Error> {
-        self.remaining_operands(fields).map(|()| Shape::new(opcode))
+    /// An instruction whose record has nothing left but so many operands.
+    fn plain(&mut self, opcode: Opcode, count: usize, fields: &mut Fields) -> Result<Shape, Error> {
+        for _ in 0..count {
+            self.typed_operand(fields)?;
+        }
+        Ok(Shape::new(opcode))
+    }
+
+    /// A `select` or a `phi`, whose flags count only if it chooses among floating-point values.
+    #[inline]
+    fn choice_of(&self, opcode: Opcode, ty: TypeId, fields: &mut Fields) -> Shape {
+        let mut shape = Shape { ty, ..flagged(opcode, fields) };
+        if !shape.flags.is_empty() && !self.ir.takes_fast_math(ty) {
+            shape.flags = Flags::empty();
+        }
+        shape
     }
 
     #[inline(always)]
@@ -202,7 +226,7 @@ impl Reader<'_> {
             self.operands.extend([value, block]);
         }
         self.body.expansions.incoming = None;
-        Ok(Shape { ty, ..flagged(Opcode::Phi, fields)? })
+        Ok(self.choice_of(Opcode::Phi, ty, fields))
     }
 
     fn alloca(&mut self, fields: &mut Fields) -> Result<Shape, Error> {
@@ -255,7 +279,11 @@ impl Reader<'_> {
             self.operand(fields, ty)?;
             Shape::new(Opcode::CmpXchg)
         } else {
-            Shape { code: fields.narrow()?, ..Shape::new(Opcode::AtomicRmw) }
+            let operation = fields.next()?;
+            let mut shape = Shape::new(Opcode::AtomicRmw);
+            shape.code = narrow(operation & !ELEMENTWISE)?;
+            shape.flags.set(Flags::ELEMENTWISE, operation & ELEMENTWISE != 0);
+            shape
         };
         shape.flags.set(Flags::VOLATILE, fields.flag()?);
         self.ordering(&mut shape, fields)?;
@@ -263,7 +291,7 @@ impl Reader<'_> {
             shape.access.failure = fields.choice(Ordering::from_number, "ordering")?;
             shape.flags.set(Flags::WEAK, fields.flag()?);
         }
-        shape.access.align = alignment(fields.next()?)?;
+        shape.access.align = alignment(fields.or_zero())?;
         Ok(shape)
     }
 

@@ -16,6 +16,8 @@ const C_STRING: u64 = 9;
 const DATA: u64 = 22;
 const POISON: u64 = 26;
 const INLINE_ASSEMBLY: u64 = 30;
+const BYTE: u64 = 35;
+const WIDE_BYTE: u64 = 36;
 
 impl Reader<'_> {
     /// Nothing, if the record is of some other kind.
@@ -31,16 +33,16 @@ impl Reader<'_> {
             NULL => ir.null(ty)?,
             UNDEF => ir.undef(ty)?,
             POISON => ir.poison(ty)?,
-            INTEGER | WIDE_INTEGER => {
+            INTEGER | WIDE_INTEGER | BYTE | WIDE_BYTE => {
+                let is_narrow = matches!(code, INTEGER | BYTE);
                 match (ir.lanes(ty), signed(fields.0.first().copied().unwrap_or(0))) {
-                    ((_, None), value) if code == INTEGER && value >= 0 => {
+                    ((_, None), value) if is_narrow && value >= 0 => {
                         ir.integer(ty, value as u64)?
                     }
                     ((scalar, _), value) => {
                         let limbs = fields.0.iter().map(|&limb| signed(limb) as u64);
                         let limbs: smallvec::SmallVec<[u64; 4]> = limbs.collect();
-                        let number =
-                            ir.wide_integer(scalar, &limbs, code == INTEGER && value < 0)?;
+                        let number = ir.wide_integer(scalar, &limbs, is_narrow && value < 0)?;
                         if scalar == ty { number } else { ir.splat(ty, number)? }
                     }
                 }
@@ -71,7 +73,7 @@ impl Reader<'_> {
             }
             INLINE_ASSEMBLY => {
                 let signature = self.ty(&mut fields)?;
-                let flags = flags::decode(fields.next()?, flags::ASSEMBLY)?;
+                let flags = flags::decode(fields.next()?, flags::ASSEMBLY);
                 let code = self.string(fields.counted()?);
                 let constraints = self.string(fields.counted()?);
                 if ty != TypeId::PTR {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Reader;
 use super::bits::Bits;
 use super::fields::{Fields, Record, narrow, unknown};
+use super::names::ATTACHMENT_KIND;
 use super::nodes::Unfinished;
 use super::stream::Block;
 use crate::ir::{Attachment, Metadata};
@@ -12,6 +13,7 @@ use crate::support::Error;
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Kind, MetadataId, StrId, TypeId, ValueId};
 
+const STRING: u64 = 1;
 const VALUE: u64 = 2;
 const NAME: u64 = 4;
 const NAMED_NODES: u64 = 10;
@@ -30,8 +32,17 @@ pub(super) struct MetadataList {
     locals: Vec<(u32, Local)>,
     list_elements: Vec<u32>,
     pub(super) unfinished: Unfinished,
+    /// Records that name nodes which had not been read yet, and all of their kind after them.
+    early_uses: Vec<(User, Vec<u64>)>,
     /// `i64 0`, which is how a size or an offset is left out.
     pub(super) zero: Option<MetadataId>,
+}
+
+/// What is given nodes by a record of a metadata block.
+#[derive(Clone, Copy)]
+enum User {
+    Name(StrId),
+    Global(ValueId),
 }
 
 #[derive(Clone, Copy)]
@@ -80,7 +91,15 @@ impl Reader<'_> {
         buffer: &mut Record,
     ) -> Result<(), Error> {
         let mut name = StrId::EMPTY;
+        self.stream.keep_blobs();
         self.records(block, buffer, |reader, code, mut fields| match code {
+            STRING => {
+                reader.ir.make_room(fields.len())?;
+                let string = reader.string(fields.0);
+                reader.metadata.ids.push(Some(MetadataId::from_string(string)));
+                Ok(())
+            }
+            ATTACHMENT_KIND => reader.names.attachment_kinds.add(fields.next()?, fields.0),
             STRINGS => reader.metadata_strings(fields),
             VALUE => reader.metadata_value(fields),
             ARGUMENT_LIST => reader.argument_list(fields),
@@ -88,20 +107,50 @@ impl Reader<'_> {
                 name = reader.string(fields.0);
                 Ok(())
             }
-            NAMED_NODES => reader.named_nodes(name, fields),
+            NAMED_NODES => reader.use_when_ready(User::Name(name), fields),
             GLOBAL_ATTACHMENTS => {
                 let global = reader.constant(fields.next()?)?;
-                if !matches!(reader.ir.kind(global), Kind::Variable | Kind::Function | Kind::IFunc)
-                {
-                    return Err(Error::new("this value cannot have attachments"));
+                match reader.ir.kind(global) {
+                    Kind::Variable | Kind::Function | Kind::IFunc => {
+                        reader.use_when_ready(User::Global(global), fields)
+                    }
+                    // LLVM drops those of any other value.
+                    _ => Ok(()),
                 }
-                reader.attach(global, fields)
             }
             // Help LLVM to read nodes lazily.
             INDEX_OFFSET | INDEX => Ok(()),
             _ => reader.node(code, fields),
-        })?;
-        self.finish_nodes()
+        })
+    }
+
+    /// Settles all that points forward, once the module's or a function's metadata has been read.
+    pub(super) fn finish_metadata(&mut self) -> Result<(), Error> {
+        self.finish_nodes()?;
+        for (user, fields) in std::mem::take(&mut self.metadata.early_uses) {
+            self.use_nodes(user, Fields(&fields))?;
+        }
+        Ok(())
+    }
+
+    fn use_when_ready(&mut self, user: User, fields: Fields) -> Result<(), Error> {
+        let is_read = |&number: &u64| self.metadata.find(number).is_some();
+        let all_read = match user {
+            User::Name(_) => fields.0.iter().all(is_read),
+            User::Global(_) => fields.0.iter().skip(1).step_by(2).all(is_read),
+        };
+        if all_read && self.metadata.early_uses.is_empty() {
+            return self.use_nodes(user, fields);
+        }
+        self.metadata.early_uses.push((user, fields.0.to_vec()));
+        Ok(())
+    }
+
+    fn use_nodes(&mut self, user: User, fields: Fields) -> Result<(), Error> {
+        match user {
+            User::Name(name) => self.named_nodes(name, fields),
+            User::Global(global) => self.attach(global, fields),
+        }
     }
 
     /// The blob holds the lengths, as a bitstream of its own, and then the bytes.
@@ -209,12 +258,19 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Sets the attachments of an instruction or a global from pairs of a kind and a node.
+    /// Adds pairs of a kind and a node to the attachments of an instruction or a global.
     pub(super) fn attach(&mut self, owner: ValueId, mut fields: Fields) -> Result<(), Error> {
-        let mut attachments = SmallVec::<[Attachment; 16]>::new();
+        let mut attachments = SmallVec::<[Attachment; 16]>::from_iter(self.ir.attachments(owner));
+        self.ir.expand(size_of_val(&*attachments))?;
+        let is_instruction = self.ir.kind(owner).is_instruction();
         while let Some(kind) = fields.optional() {
             let kind = self.names.attachment_kinds.get(kind, self.ir)?;
-            attachments.push(Attachment { kind, node: self.require_node(fields.next()?)? });
+            let node = self.require_node(fields.next()?)?;
+            if is_instruction && self.ir.string(kind) == b"dbg" {
+                self.ir.set_location(owner, Some(node));
+            } else {
+                attachments.push(Attachment { kind, node });
+            }
         }
         self.ir.make_room(2 * attachments.len())?;
         self.ir.set_attachments(owner, &attachments);

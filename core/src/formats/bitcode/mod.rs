@@ -1,8 +1,11 @@
-//! The bitcode reader, for LLVM 15 to 22 with opaque pointers.
+//! The bitcode reader, for LLVM 15 to 23 with opaque pointers.
 //!
 //! It makes one pass over a module and builds the IR as it goes, through the checked builder.
 //! Bitcode names everything by number, so the reader's own state is a few flat tables from numbers
 //! to ids. Those and its buffers are reused, so it allocates only when one must grow.
+//!
+//! The format is what LLVM's reader takes, which is more than its writer makes: other compilers,
+//! such as Zig, have writers of their own.
 
 mod abbreviation;
 mod attributes;
@@ -24,6 +27,7 @@ mod module;
 mod names;
 mod node_records;
 mod nodes;
+mod outdated;
 mod stream;
 mod types;
 mod values;
@@ -39,7 +43,9 @@ pub(crate) fn read(bytes: &[u8], ir: &mut Ir) -> Result<(), Error> {
     for module in file::modules(&mut Stream::new(bytes))? {
         let mut reader = Reader::new(bytes, &module, ir);
         reader.module_block(module.block).map_err(|error| {
-            error.or_at(reader.stream.offset()).with_help(module.producer.help())
+            outdated::refusal(bytes, module.block).unwrap_or_else(|| {
+                error.or_at(reader.stream.offset()).with_help(module.producer.help())
+            })
         })?;
         reader.ir.set_named_metadata(reader.module, reader.named_nodes);
     }
@@ -58,9 +64,13 @@ struct Reader<'a> {
     module: ModuleId,
     /// The producer's major version, if it is LLVM's own.
     version: Option<u32>,
-    symbols: &'a [u8],
+    /// Whether what the reader does not know may be part of the IR.
+    may_be_newer: bool,
+    symbols: Option<&'a [u8]>,
     /// Where an `alloca` lives unless it says otherwise.
     stack_pointer: TypeId,
+    /// The same for a function.
+    code_pointer: TypeId,
 
     types: Vec<TypeId>,
     attribute_groups: attributes::Groups,
@@ -85,8 +95,10 @@ impl<'a> Reader<'a> {
             ir,
             stream: Stream::new(bytes),
             version: module.producer.major_version(),
+            may_be_newer: module.producer.may_be_newer(),
             symbols: module.symbols,
             stack_pointer: TypeId::PTR,
+            code_pointer: TypeId::PTR,
             types: Vec::new(),
             attribute_groups: Default::default(),
             attribute_lists: vec![AttributeListId::EMPTY],
@@ -100,6 +112,22 @@ impl<'a> Reader<'a> {
             operands: Vec::new(),
             words: Vec::new(),
             text: Vec::new(),
+        }
+    }
+
+    /// LLVM skips most blocks and records that it does not know, and so does irweigh, unless they
+    /// may be content that would be lost in silence.
+    #[cold]
+    fn pass_over(&self, what: &str, code: u64) -> Result<(), Error> {
+        if self.may_be_newer { Err(fields::unknown(what, code)) } else { Ok(()) }
+    }
+
+    /// The same for the fields at the end of a record that nothing has read.
+    #[inline]
+    fn pass_over_rest(&self, fields: fields::Fields) -> Result<(), Error> {
+        match fields.0.first() {
+            None => Ok(()),
+            Some(&field) => self.pass_over("further field of a record, with the value", field),
         }
     }
 

@@ -64,11 +64,12 @@ macro_rules! node_records {
 
 // A name that starts with `_` is a `Slot::Other`.
 node_records! {
-    7 DILocation: line column _scope inlinedAt isImplicitCode atomGroup atomRank;
+    7 DILocation: line _column _scope inlinedAt isImplicitCode atomGroup atomRank;
     12 GenericDINode: tag _version header;
     13 DISubrange: count lowerBound upperBound stride;
     14 DIEnumerator: _bits name;
-    15 DIBasicType: tag name size align encoding flags num_extra_inhabitants dataSize;
+    15 DIBasicType: tag name size align encoding flags num_extra_inhabitants dataSize file line
+        scope;
     16 DIFile: filename directory checksumkind checksum source;
     17 DIDerivedType: tag name file line scope baseType size align offset flags extraData
         _addressSpace annotations _pointerAuthentication;
@@ -79,11 +80,11 @@ node_records! {
     20 DICompileUnit: _language file producer isOptimized flags runtimeVersion splitDebugFilename
         emissionKind enums retainedTypes _subprograms globals imports dwoId macros
         splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress sysroot sdk
-        sourceLanguageVersion;
+        sourceLanguageVersion dialect;
     21 DISubprogram: scope name linkageName file line type scopeLine containingType spFlags
         virtualIndex flags unit templateParams declaration retainedNodes thisAdjustment thrownTypes
         annotations targetFuncName keyInstructions;
-    22 DILexicalBlock: scope file line column;
+    22 DILexicalBlock: scope file line _column;
     23 DILexicalBlockFile: scope file discriminator;
     24 DINamespace: scope name;
     25 DITemplateTypeParameter: name type defaulted;

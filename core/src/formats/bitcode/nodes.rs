@@ -1,16 +1,18 @@
 //! Metadata nodes.
 //!
 //! Distinct nodes come first and point forward, and so does one node of each cycle. Such a node
-//! gets its id at once and its content at the end of the block. All others are made as they are
+//! gets its id at once and its content when all have been read. All others are made as they are
 //! read.
 
 use num_bigint::{BigInt, BigUint};
 
 use super::Reader;
+use super::debug::column;
 use super::fields::{Fields, narrow, signed, unknown};
 use super::file::upgrade;
 use super::node_records::{NodeRecord, Slot};
 use crate::support::{Error, limits};
+use crate::vocabulary::schema::dwarf;
 use crate::vocabulary::schema::field::Field;
 use crate::vocabulary::schema::metadata::{NodeKind, field};
 use crate::vocabulary::{MetadataId, StrId, TypeId};
@@ -52,7 +54,7 @@ impl Reader<'_> {
                     NodeRecord::of(code).ok_or_else(|| unknown("metadata record", code))?;
                 let head = fields.next()?;
                 self.node_fields(record, head, fields)?;
-                (record.kind, head & 1 != 0)
+                (record.kind, head & 1 != 0 || is_always_distinct(record.kind, &self.words))
             }
         };
         let unfinished = &mut self.metadata.unfinished;
@@ -152,8 +154,14 @@ impl Reader<'_> {
                 Slot::Other => {}
             }
         }
+        // These once lacked a slot in the middle.
+        if let NodeKind::DITemplateValueParameter | NodeKind::DIModule | NodeKind::DIStringType =
+            record.kind
+        {
+            require_current(slots.len() == record.slots.len())?;
+        }
         self.irregular_fields(record.kind, head, slots, &mut fields)?;
-        fields.finish()
+        self.pass_over_rest(fields)
     }
 
     /// What the table of slots cannot say. `rest` follows the slots that it lists.
@@ -169,6 +177,7 @@ impl Reader<'_> {
         let words = &mut self.words[..];
         match kind {
             NodeKind::DILocation => {
+                field!(DILocation.column).set(words, column(slot(1)));
                 self.refer(field!(DILocation.scope).word.into(), slot(2).saturating_add(1))?;
             }
             NodeKind::DIDerivedType => {
@@ -190,7 +199,16 @@ impl Reader<'_> {
                 field!(DICompileUnit.sourceLanguageName).set(words, slot(0));
             }
             NodeKind::DICompileUnit => field!(DICompileUnit.language).set(words, slot(0)),
-            NodeKind::DINamespace => field!(DINamespace.exportSymbols).set(words, head >> 1 & 1),
+            NodeKind::DILexicalBlock => field!(DILexicalBlock.column).set(words, column(slot(3))),
+            // A checksum counts only together with its kind.
+            NodeKind::DIFile if slot(2) == 0 || slot(3) == 0 => {
+                field!(DIFile.checksumkind).set(words, 0);
+                field!(DIFile.checksum).set(words, 0);
+            }
+            NodeKind::DINamespace => {
+                require_current(rest.is_empty())?;
+                field!(DINamespace.exportSymbols).set(words, head >> 1 & 1);
+            }
             NodeKind::DILabel => field!(DILabel.isArtificial).set(words, head >> 1 & 1),
             NodeKind::DIEnumerator => {
                 require_current(head & 4 != 0)?;
@@ -206,6 +224,9 @@ impl Reader<'_> {
                     let size = rest.next()?;
                     self.big_integer(field, size & 0xffff_ffff, rest.take(size >> 32)?, unsigned)?;
                 }
+                self.refer(field!(DIFixedPointType.file).word.into(), rest.or_zero())?;
+                field!(DIFixedPointType.line).set(&mut self.words, rest.or_zero());
+                self.refer(field!(DIFixedPointType.scope).word.into(), rest.or_zero())?;
             }
             NodeKind::GenericDINode => self.references(rest.rest())?,
             NodeKind::DISubrange | NodeKind::DIGlobalVariable => require_current(head >> 1 == 2)?,
@@ -259,13 +280,22 @@ impl Reader<'_> {
     }
 }
 
-const SIGNED_FIXED: u64 =
-    crate::vocabulary::schema::dwarf::ENCODINGS.constant("DW_ATE_signed_fixed") as u64;
+const SIGNED_FIXED: u64 = dwarf::ENCODINGS.constant("DW_ATE_signed_fixed") as u64;
+const DEFINITION: u64 = dwarf::SUBPROGRAM_FLAGS.constant("DISPFlagDefinition") as u64;
+
+/// Whether LLVM makes the node distinct whatever its record says.
+#[inline]
+fn is_always_distinct(kind: NodeKind, words: &[u32]) -> bool {
+    match kind {
+        NodeKind::DISubprogram => field!(DISubprogram.spFlags).get(words) & DEFINITION != 0,
+        _ => kind == NodeKind::DICompileUnit,
+    }
+}
 
 #[inline]
 fn require_current(current: bool) -> Result<(), Error> {
     if current {
         return Ok(());
     }
-    Err(Error::new("a debug-info node is not in the form of LLVM 15 to 22").with_help(upgrade()))
+    Err(Error::new("a debug-info node has a form from before LLVM 15").with_help(upgrade()))
 }

@@ -2,7 +2,7 @@
 
 use super::abbreviation::{Abbreviation, Scalar};
 use super::bits::Bits;
-use super::fields::Record;
+use super::fields::{Record, overrun};
 use crate::support::Error;
 
 const END_BLOCK: u64 = 0;
@@ -11,8 +11,7 @@ const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
 
-/// The block that defines abbreviations for other blocks, and its record that says for which.
-const BLOCK_INFO: u64 = 0;
+/// In the block that defines abbreviations for other blocks, the record that says for which.
 const SET_BLOCK: u64 = 1;
 
 /// Blocks with a higher id are never entered.
@@ -32,6 +31,8 @@ pub(super) struct Block {
     id_width: u32,
     start: u64,
     end: u64,
+    /// Which of the shared abbreviations for its id were in force where it starts.
+    inherited: (usize, usize),
 }
 
 impl Block {
@@ -52,10 +53,13 @@ pub(super) struct Stream<'a> {
     bits: Bits<'a>,
     /// Where the entry that was read last starts.
     entry: u64,
-    blob: &'a [u8],
+    /// None unless the current block was entered for its blobs.
+    blob: Option<&'a [u8]>,
     scope: Scope,
     outer: Vec<Scope>,
-    inherited: [Vec<Abbreviation>; BLOCK_IDS],
+    shared: [Vec<Abbreviation>; BLOCK_IDS],
+    /// How many of each list a later block of shared abbreviations has replaced.
+    replaced: [usize; BLOCK_IDS],
     own: Vec<Abbreviation>,
     scalars: Vec<Scalar>,
 }
@@ -65,14 +69,15 @@ impl<'a> Stream<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         let mut bits = Bits::new(bytes);
         bits.seek(32);
-        let block = Block { id: BLOCK_INFO, id_width: 2, start: 0, end: bits.end() };
+        let block = Block { id: 0, id_width: 2, start: 0, end: bits.end(), inherited: (0, 0) };
         Self {
             bits,
             entry: 0,
-            blob: &[],
+            blob: None,
             scope: Scope { block, abbreviations: 0, scalars: 0 },
             outer: Vec::new(),
-            inherited: Default::default(),
+            shared: Default::default(),
+            replaced: [0; BLOCK_IDS],
             own: Vec::new(),
             scalars: Vec::new(),
         }
@@ -90,7 +95,7 @@ impl<'a> Stream<'a> {
 
     /// The blob of the last record that had one.
     pub(super) fn take_blob(&mut self) -> &'a [u8] {
-        std::mem::take(&mut self.blob)
+        self.blob.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Steps over the next outermost block. It can still be entered afterwards.
@@ -111,22 +116,25 @@ impl<'a> Stream<'a> {
         loop {
             // A local copy stays in registers.
             let mut bits = self.bits;
-            let Block { id: block, id_width, end, .. } = self.scope.block;
+            let Block { id: block, id_width, end, inherited: (first, last), .. } = self.scope.block;
             self.entry = bits.position();
             fields.clear();
             let id = bits.fixed(id_width);
             let code = if id == UNABBREVIATED {
                 let code = bits.vbr6();
-                Scalar::Vbr6.read_array(&mut bits, end, fields).map(|()| code)
+                Scalar::Vbr6.read_array(&mut bits, end, fields).ok_or_else(overrun)?;
+                code
             } else if let Some(index) = id.checked_sub(FIRST_ABBREVIATION) {
-                let inherited = &self.inherited[block as usize % BLOCK_IDS];
+                let inherited = &self.shared[block as usize % BLOCK_IDS][first..last];
                 let abbreviation = match (index as usize).checked_sub(inherited.len()) {
                     None => inherited.get(index as usize),
                     Some(index) => self.own[self.scope.abbreviations..].get(index),
                 };
+                let abbreviation = abbreviation
+                    .ok_or_else(|| Error::new("a record uses an undefined abbreviation"))?;
                 abbreviation
-                    .ok_or_else(|| Error::new("a record uses an undefined abbreviation"))?
                     .read(&self.scalars, &mut bits, end, fields, &mut self.blob)
+                    .ok_or_else(|| abbreviation.failure())?
             } else {
                 self.bits = bits;
                 match self.structure(id)? {
@@ -135,20 +143,19 @@ impl<'a> Stream<'a> {
                 }
             };
             self.bits = bits;
-            return match code {
-                Some(code) if bits.position() <= end => Ok(Entry::Record(code)),
-                _ => Err(overrun()),
-            };
+            return if bits.position() <= end { Ok(Entry::Record(code)) } else { Err(overrun()) };
         }
     }
 
-    /// The code of the next record, in a block that holds only records.
+    /// The code of the next record. Blocks before it are skipped.
     #[inline(never)]
     pub(super) fn next_record(&mut self, fields: &mut Record) -> Result<Option<u64>, Error> {
-        match self.next(fields)? {
-            Entry::Record(code) => Ok(Some(code)),
-            Entry::End => Ok(None),
-            Entry::Block(block) => Err(Error::new(format!("block {} is out of place", block.id))),
+        loop {
+            match self.next(fields)? {
+                Entry::Record(code) => return Ok(Some(code)),
+                Entry::End => return Ok(None),
+                Entry::Block(_) => {}
+            }
         }
     }
 
@@ -158,16 +165,26 @@ impl<'a> Stream<'a> {
         self.bits.seek(block.start);
     }
 
+    /// Until the block that is entered next ends, blobs are kept for [`Self::take_blob`].
+    pub(super) fn keep_blobs(&mut self) {
+        self.blob = Some(&[]);
+    }
+
+    /// Goes back into an outermost block that has been read to its end, just after `inner`.
+    pub(super) fn return_to(&mut self, outermost: Block, inner: Block) {
+        self.enter(outermost);
+        self.scope.abbreviations = 0;
+        self.bits.seek(inner.end);
+    }
+
     #[inline(never)]
     fn structure(&mut self, id: u64) -> Result<Option<Entry>, Error> {
         match id {
             END_BLOCK => self.leave().map(|()| Some(Entry::End)),
-            ENTER_BLOCK => match self.block_header()? {
-                block if block.id == BLOCK_INFO => self.block_info(block).map(|()| None),
-                block => Ok(Some(Entry::Block(block))),
-            },
+            ENTER_BLOCK => self.block_header().map(|block| Some(Entry::Block(block))),
             _ => {
-                self.own.push(Abbreviation::define(&mut self.bits, &mut self.scalars)?);
+                let end = self.scope.block.end;
+                self.own.push(Abbreviation::define(&mut self.bits, end, &mut self.scalars)?);
                 Ok(None)
             }
         }
@@ -192,7 +209,9 @@ impl<'a> Stream<'a> {
             return Err(Error::new("a block has a malformed header"));
         }
         self.bits.seek(end);
-        Ok(Block { id, id_width: id_width as u32, start, end })
+        let list = id as usize % BLOCK_IDS;
+        let inherited = (self.replaced[list], self.shared[list].len());
+        Ok(Block { id, id_width: id_width as u32, start, end, inherited })
     }
 
     fn leave(&mut self) -> Result<(), Error> {
@@ -202,41 +221,43 @@ impl<'a> Stream<'a> {
             Some(outer) if self.bits.position() == block.end => self.scope = outer,
             _ => return Err(Error::new("a block does not end where it said it would")),
         }
-        self.own.truncate(abbreviations);
-        self.scalars.truncate(scalars);
-        if self.outer.is_empty() {
-            self.inherited.iter_mut().for_each(Vec::clear);
+        self.blob = None;
+        // Those of an outermost block are kept, since the reader may go back into it.
+        if !self.outer.is_empty() {
+            self.own.truncate(abbreviations);
+            self.scalars.truncate(scalars);
         }
         Ok(())
     }
 
-    /// What this block defines lasts as long as the outermost block around it.
-    fn block_info(&mut self, block: Block) -> Result<(), Error> {
+    /// Reads the block that defines abbreviations for other blocks, in place of any earlier one.
+    pub(super) fn block_info(&mut self, block: Block) -> Result<(), Error> {
         let malformed = || Error::new("the block of shared abbreviations is malformed");
-        if self.outer.len() != 1 {
-            return Err(malformed());
-        }
-        let mut bits = self.bits;
+        self.replaced = self.shared.each_ref().map(Vec::len);
         let mut fields = Record::default();
-        let mut target = None::<usize>;
-        bits.seek(block.start);
-        while bits.position() < block.end {
+        let mut target = None::<u64>;
+        self.bits.seek(block.start);
+        while self.bits.position() < block.end {
+            let bits = &mut self.bits;
             match bits.fixed(block.id_width) {
-                END_BLOCK => return Ok(()),
+                END_BLOCK => {
+                    bits.seek(block.end);
+                    return Ok(());
+                }
+                ENTER_BLOCK => _ = self.block_header()?,
                 DEFINE_ABBREVIATION => {
-                    let abbreviation = Abbreviation::define(&mut bits, &mut self.scalars)?;
-                    if let Some(list) = self.inherited.get_mut(target.ok_or_else(malformed)?) {
-                        list.push(abbreviation);
+                    let abbreviation = Abbreviation::define(bits, block.end, &mut self.scalars)?;
+                    let target = target.ok_or_else(malformed)?;
+                    if target < BLOCK_IDS as u64 {
+                        self.shared[target as usize].push(abbreviation);
                     }
                 }
                 UNABBREVIATED => {
                     let code = bits.vbr6();
                     fields.clear();
-                    Scalar::Vbr6
-                        .read_array(&mut bits, block.end, &mut fields)
-                        .ok_or_else(overrun)?;
+                    Scalar::Vbr6.read_array(bits, block.end, &mut fields).ok_or_else(overrun)?;
                     if code == SET_BLOCK {
-                        target = fields.first().and_then(|&id| usize::try_from(id).ok());
+                        target = fields.first().copied();
                     }
                 }
                 _ => break,
@@ -244,9 +265,4 @@ impl<'a> Stream<'a> {
         }
         Err(malformed())
     }
-}
-
-#[cold]
-fn overrun() -> Error {
-    Error::new("a record runs past the end of its block")
 }

@@ -1,9 +1,9 @@
-//! The table of types. With opaque pointers, each comes after its parts.
+//! The table of types. Each comes after its parts, but a named struct may come after its users.
 
 use super::Reader;
 use super::fields::{Fields, Record, narrow, pick, unknown};
-use super::file::upgrade;
 use super::stream::Block;
+use crate::support::hash::{Map, Set};
 use crate::support::{Error, limits};
 use crate::vocabulary::schema::float::FloatFormat;
 use crate::vocabulary::{StrId, TypeId};
@@ -15,7 +15,8 @@ const DOUBLE: u64 = 4;
 const LABEL: u64 = 5;
 const OPAQUE: u64 = 6;
 const INTEGER: u64 = 7;
-const TYPED_POINTER: u64 = 8;
+pub(super) const TYPED_POINTER: u64 = 8;
+const OLD_FUNCTION: u64 = 9;
 const HALF: u64 = 10;
 const ARRAY: u64 = 11;
 const VECTOR: u64 = 12;
@@ -33,6 +34,7 @@ const BFLOAT: u64 = 23;
 const X86_AMX: u64 = 24;
 const POINTER: u64 = 25;
 const TARGET: u64 = 26;
+const BYTE: u64 = 27;
 
 /// What is needed only while the table is read.
 #[derive(Default)]
@@ -43,17 +45,11 @@ struct Draft {
     /// How deep the text of each type nests, and of the parts of the next.
     depths: Vec<u32>,
     deepest_part: u32,
-}
-
-impl Draft {
-    fn parts(&mut self, types: &[TypeId], numbers: &[u64]) -> Result<&[TypeId], Error> {
-        self.parts.clear();
-        for &number in numbers {
-            self.parts.push(pick(types, number, "type")?);
-            self.deepest_part = self.deepest_part.max(self.depths[number as usize]);
-        }
-        Ok(&self.parts)
-    }
+    /// The structs that have been used and not yet defined, by their numbers.
+    awaited: Map<u64, TypeId>,
+    struct_names: Set<StrId>,
+    /// The next suffix that keeps two structs of one name apart.
+    next_suffix: u32,
 }
 
 impl Reader<'_> {
@@ -73,10 +69,14 @@ impl Reader<'_> {
                     let count = fields.next()?.min(reader.stream.bits_left() / 8) as usize;
                     reader.types.reserve(count);
                     draft.depths.reserve(count);
+                    draft.struct_names.reserve(count);
                 }
                 NAME => draft.name = reader.string(fields.0),
                 _ => {
                     let ty = reader.type_record(code, fields, &mut draft)?;
+                    if draft.awaited.contains_key(&(reader.types.len() as u64)) {
+                        return Err(Error::new("a type is used before it is defined"));
+                    }
                     let depth = std::mem::take(&mut draft.deepest_part) + 1;
                     check_nesting(depth)?;
                     reader.types.push(ty);
@@ -84,6 +84,45 @@ impl Reader<'_> {
                 }
             }
             Ok(())
+        })?;
+        draft.awaited.keys().min().map_or(Ok(()), |&number| Err(unknown("type", number)))
+    }
+
+    /// Puts the types of these numbers into `draft.parts`.
+    fn parts(&mut self, numbers: &[u64], draft: &mut Draft) -> Result<(), Error> {
+        draft.parts.clear();
+        for &number in numbers {
+            let index: usize = narrow(number)?;
+            let part = match self.types.get(index) {
+                Some(&known) => known,
+                None => *draft
+                    .awaited
+                    .entry(number)
+                    .or_insert_with(|| self.ir.create_struct(self.module, StrId::EMPTY)),
+            };
+            draft.parts.push(part);
+            draft.deepest_part = draft.deepest_part.max(*draft.depths.get(index).unwrap_or(&1));
+        }
+        Ok(())
+    }
+
+    /// The struct that the current record defines, still without a body.
+    fn named_struct(&mut self, draft: &mut Draft) -> Result<TypeId, Error> {
+        let wanted = std::mem::take(&mut draft.name);
+        let mut name = wanted;
+        while name != StrId::EMPTY && !draft.struct_names.insert(name) {
+            let suffix = format!(".{}", draft.next_suffix);
+            let text = [self.ir.string(wanted), suffix.as_bytes()].concat();
+            self.ir.expand(text.len())?;
+            name = self.ir.intern(&text);
+            draft.next_suffix += 1;
+        }
+        Ok(match draft.awaited.remove(&(self.types.len() as u64)) {
+            Some(awaited) => {
+                self.ir.name_opaque_struct(awaited, name);
+                awaited
+            }
+            None => self.ir.create_struct(self.module, name),
         })
     }
 
@@ -94,7 +133,6 @@ impl Reader<'_> {
         draft: &mut Draft,
     ) -> Result<TypeId, Error> {
         let ir = &mut *self.ir;
-        let types = &self.types;
         Ok(match code {
             VOID => TypeId::VOID,
             LABEL => TypeId::LABEL,
@@ -109,40 +147,47 @@ impl Reader<'_> {
             FP128 => TypeId::float(FloatFormat::Fp128),
             PPC_FP128 => TypeId::float(FloatFormat::PpcFp128),
             INTEGER => ir.integer_type(fields.narrow()?)?,
+            BYTE => ir.byte_type(fields.narrow()?)?,
             POINTER => ir.pointer_type(fields.narrow()?)?,
             // LLVM 20 dropped the type for this one.
             X86_MMX => ir.vector_type(TypeId::I64, 1, false)?,
             ARRAY | VECTOR => {
                 let length = fields.next()?;
-                let element = draft.parts(types, fields.take(1)?)?[0];
+                self.parts(fields.take(1)?, draft)?;
+                let element = draft.parts[0];
                 match code {
-                    ARRAY => ir.array_type(element, length)?,
-                    _ => ir.vector_type(element, narrow(length)?, fields.or_zero() != 0)?,
+                    ARRAY => self.ir.array_type(element, length)?,
+                    _ => self.ir.vector_type(element, narrow(length)?, fields.or_zero() != 0)?,
                 }
             }
-            FUNCTION => {
+            FUNCTION | OLD_FUNCTION => {
                 let variadic = fields.flag()?;
-                let result = draft.parts(types, fields.take(1)?)?[0];
-                ir.function_type(result, draft.parts(types, fields.0)?, variadic)?
+                if code == OLD_FUNCTION {
+                    // Once the number of a list of attributes.
+                    fields.next()?;
+                }
+                self.parts(fields.take(1)?, draft)?;
+                let result = draft.parts[0];
+                self.parts(fields.0, draft)?;
+                self.ir.function_type(result, &draft.parts, variadic)?
             }
             LITERAL_STRUCT => {
                 let packed = fields.flag()?;
-                ir.struct_type(draft.parts(types, fields.0)?, packed)?
+                self.parts(fields.0, draft)?;
+                self.ir.struct_type(&draft.parts, packed)?
             }
-            OPAQUE => ir.create_struct(self.module, std::mem::take(&mut draft.name)),
+            OPAQUE => self.named_struct(draft)?,
             NAMED_STRUCT => {
-                let ty = ir.create_struct(self.module, std::mem::take(&mut draft.name));
+                let ty = self.named_struct(draft)?;
                 let packed = fields.flag()?;
-                ir.set_struct_body(ty, draft.parts(types, fields.0)?, packed)?;
+                self.parts(fields.0, draft)?;
+                self.ir.set_struct_body(ty, &draft.parts, packed)?;
                 ty
             }
             TARGET => {
                 let name = std::mem::take(&mut draft.name);
-                let parameters = draft.parts(types, fields.counted()?)?;
-                ir.target_type(name, parameters, fields.words(&mut self.words)?)
-            }
-            TYPED_POINTER => {
-                return Err(Error::new("this bitcode has typed pointers").with_help(upgrade()));
+                self.parts(fields.counted()?, draft)?;
+                self.ir.target_type(name, &draft.parts, fields.words(&mut self.words)?)
             }
             _ => return Err(unknown("type record", code)),
         })
@@ -153,6 +198,6 @@ pub(super) fn check_nesting(depth: u32) -> Result<(), Error> {
     if depth <= limits::NESTING {
         return Ok(());
     }
-    let cause = format!("a type or a constant nests deeper than the limit of {}", limits::NESTING);
-    Err(Error::new(cause).with_help("give its inner parts names of their own"))
+    let limit = limits::NESTING;
+    Err(Error::limit(format!("a type or a constant nests deeper than the limit of {limit}")))
 }

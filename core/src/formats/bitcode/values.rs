@@ -49,10 +49,6 @@ impl Values {
         (self.defined.len() as u32).wrapping_sub(distance as u32)
     }
 
-    pub(super) fn first_local(&self) -> usize {
-        self.first_local
-    }
-
     pub(super) fn enter_function(&mut self) {
         self.first_local = self.defined.len();
     }
@@ -83,7 +79,7 @@ impl Reader<'_> {
     /// A constant or a global, by its own number.
     pub(super) fn constant(&self, number: u64) -> Result<ValueId, Error> {
         self.values.get(number)?.0.ok_or_else(|| {
-            Error::new("LLVM 22 has no constant expression of a kind that is needed here")
+            Error::new("LLVM no longer has a kind of constant expression that is needed here")
                 .with_help("build the module again with a recent compiler")
         })
     }

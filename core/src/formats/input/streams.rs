@@ -7,6 +7,9 @@ use super::damaged;
 use super::file_type::{BITCODE, WRAPPER};
 use crate::support::Error;
 
+/// Bytes at the end that LLVM ignores, since they are too few for a block. Some archivers leave such.
+const STRAY_BYTES: usize = 8;
+
 /// Where each stream lies. `bytes` starts with the signature of bitcode or of the wrapper.
 pub(super) fn split(bytes: &[u8]) -> Result<Vec<Range<usize>>, Error> {
     let mut streams = Vec::new();
@@ -20,6 +23,8 @@ pub(super) fn split(bytes: &[u8]) -> Result<Vec<Range<usize>>, Error> {
         } else if matches!(rest[0], 0 | b'\n') {
             at += 1;
             continue;
+        } else if rest.len() <= STRAY_BYTES {
+            break;
         } else {
             return Err(damaged("the bitcode is followed by something else").or_at(at));
         };
@@ -46,7 +51,7 @@ fn unwrap(bytes: &[u8]) -> Result<Range<usize>, Error> {
 /// A block that runs past the end is left for the reader to report.
 fn stream_length(bytes: &[u8]) -> usize {
     let mut at = BITCODE.len();
-    while bytes.get(at).is_some_and(|byte| byte & 3 == 1) {
+    while at + STRAY_BYTES < bytes.len() && bytes[at] & 3 == 1 {
         let words = word(bytes, at + 4).unwrap_or(usize::MAX);
         at = words.saturating_mul(4).saturating_add(at + 8).min(bytes.len());
     }

@@ -36,9 +36,10 @@ impl Printer<'_> {
             _ if self.result.is_err() => &mut self.out,
             Kind::Integer | Kind::Float => self.number(ty, ir.store.payload(value).into()),
             Kind::WideFloat => self.number(ty, ir.float_bits(value).unwrap_or(0)),
-            Kind::WideInteger => self
-                .out
-                .signed(ir.wide_words(value).unwrap_or(&[]), ir.integer_bits(ty).unwrap_or(1)),
+            Kind::WideInteger => self.out.signed(
+                ir.wide_words(value).unwrap_or(&[]),
+                ir.integer_or_byte_bits(ty).unwrap_or(1),
+            ),
             Kind::Undef => self.out.text("undef"),
             Kind::Poison => self.out.text("poison"),
             Kind::Null if ty == TypeId::TOKEN => self.out.text("none"),
@@ -85,14 +86,15 @@ impl Printer<'_> {
     fn number(&mut self, ty: TypeId, bits: u128) -> &mut Out {
         match ty.float_format() {
             Some(format) => self.out.float(format, bits),
-            None => self.out.integer(bits as u64, self.ir.integer_bits(ty).unwrap_or(64)),
+            None if ty == TypeId::I1 => self.out.boolean(bits != 0),
+            None => self.out.integer(bits as u64, self.ir.integer_or_byte_bits(ty).unwrap_or(64)),
         }
     }
 
     fn data(&mut self, value: ValueId, ty: TypeId) -> &mut Out {
         let data = self.ir.data_of(value).expect("the value is data");
         let is_vector = self.ir.lanes(ty).1.is_some();
-        if !is_vector && data.element == TypeId::I8 {
+        if self.ir.string_length(ty).is_some() {
             return self.out.text("c").string(data.bytes);
         }
         let is_splat =

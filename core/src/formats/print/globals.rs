@@ -112,6 +112,9 @@ impl Printer<'_> {
         self.property(" partition ", extras.partition);
         self.comdat(" comdat", function);
         self.out.alignment(" align ", &shape);
+        if let Some(align) = extras.preferred_align {
+            self.out.text(" prefalign(").number(align.bytes()).text(")");
+        }
         self.property(" gc ", extras.collector);
         let parts = ir.function_parts(function);
         for (keyword, part) in [

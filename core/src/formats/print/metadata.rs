@@ -171,6 +171,7 @@ impl Printer<'_> {
     fn bare_number(&self, id: MetadataId, ty: FieldType) -> Option<i128> {
         match (self.ir.metadata(id), ty) {
             (Metadata::Value(value), FieldType::SizeOrNode) => {
+                self.ir.integer_bits(self.ir.type_of(value))?;
                 self.ir.integer_value(value).map(i128::from)
             }
             (Metadata::Value(value), FieldType::BoundOrNode { min }) => {

@@ -1,4 +1,5 @@
-//! The printer: the IR as text that LLVM 22 reads as the same module.
+//! The printer: the IR as text that LLVM reads as the same module. Whatever LLVM 22 can hold has
+//! that version's spelling, which LLVM 23 reads too.
 //!
 //! The text depends only on the module's content, never on ids or on the order of uses. Whatever
 //! has a number gets it when it is first printed, and types and comdats are put in an order of
@@ -22,7 +23,7 @@ pub(crate) use types::type_text;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::formats::syntax::AddressSpaces;
-use crate::ir::Ir;
+use crate::ir::{AssemblyProperties, Ir};
 use crate::vocabulary::{AttributeSetId, Kind, ModuleId, StrId, TypeId};
 
 /// Text is handed on in pieces of about this size.
@@ -141,12 +142,7 @@ impl<'a> Printer<'a> {
                 printer.out.text(key).string(ir.string(value));
             },
         );
-        self.section(
-            ir.string(module.assembly).split_inclusive(|&byte| byte == b'\n'),
-            |printer, line| {
-                printer.out.text("module asm ").string(line.strip_suffix(b"\n").unwrap_or(line));
-            },
-        );
+        self.section(ir.module_assembly(self.module), Self::assembly_fragment);
         self.struct_definitions();
         self.comdats();
         for kind in [Kind::Variable, Kind::Alias, Kind::IFunc] {
@@ -160,6 +156,24 @@ impl<'a> Printer<'a> {
             printer.named_metadata(name, nodes)
         });
         self.node_definitions();
+    }
+
+    fn assembly_fragment(&mut self, (properties, text): (AssemblyProperties, &[u8])) {
+        let has_properties = properties != AssemblyProperties::default();
+        if has_properties {
+            self.out.text("module asm(");
+            self.list(properties.given(), |printer, (name, value)| {
+                printer.out.text(name).text(": ").string(printer.ir.string(value));
+            });
+            self.out.text(")");
+        }
+        for (index, line) in text.split_inclusive(|&byte| byte == b'\n').enumerate() {
+            if has_properties || index > 0 {
+                self.end_line();
+            }
+            self.out.text(if has_properties { "    " } else { "module asm " });
+            self.out.string(line.strip_suffix(b"\n").unwrap_or(line));
+        }
     }
 
     /// Prints each item on a line, with a blank line before the first.

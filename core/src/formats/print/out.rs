@@ -57,10 +57,7 @@ impl Out {
     /// An integer constant of at most 64 bits.
     #[inline]
     pub(super) fn integer(&mut self, value: u64, bits: u32) -> &mut Self {
-        match bits {
-            1 => self.boolean(value != 0),
-            _ => self.number((value << (64 - bits)) as i64 >> (64 - bits)),
-        }
+        self.number((value << (64 - bits)) as i64 >> (64 - bits))
     }
 
     pub(super) fn boolean(&mut self, value: bool) -> &mut Self {

@@ -3,8 +3,8 @@
 use super::out::Out;
 use crate::vocabulary::schema::KeywordTable;
 use crate::vocabulary::schema::attribute::{
-    ALLOC_KINDS, CAPTURE_COMPONENTS, FLOAT_CLASSES, IntegerSyntax, MEMORY_ACCESSES,
-    MEMORY_LOCATIONS, OTHER_MEMORY,
+    ALL_BYTES, ALLOC_KINDS, CAPTURE_COMPONENTS, DENORMAL_MODES, FLOAT_CLASSES, IntegerSyntax,
+    MEMORY_ACCESSES, MEMORY_LOCATIONS, OTHER_MEMORY,
 };
 
 impl Out {
@@ -22,7 +22,8 @@ impl Out {
                 self.text("=").number(value)
             }
             IntegerSyntax::Alignment => self.text(" ").number(value),
-            IntegerSyntax::StackAlignment | IntegerSyntax::Bytes => {
+            IntegerSyntax::DeadBytes if value == ALL_BYTES => self,
+            IntegerSyntax::StackAlignment | IntegerSyntax::Bytes | IntegerSyntax::DeadBytes => {
                 self.text("(").number(value).text(")")
             }
             IntegerSyntax::AllocKind => self.text("(\"").flags(&ALLOC_KINDS, low, ",").text("\")"),
@@ -31,6 +32,7 @@ impl Out {
                 self.text("(").number(high).text(",").number(low).text(")")
             }
             IntegerSyntax::Captures => self.text("(").captures(low >> 4 & 15, low & 15).text(")"),
+            IntegerSyntax::Denormals => self.text("(").denormals(low & 15, low >> 4 & 15).text(")"),
             IntegerSyntax::Memory => self.text("(").memory_effects(low).text(")"),
             IntegerSyntax::FloatClasses => self.text("(").flags(&FLOAT_CLASSES, low, " ").text(")"),
             IntegerSyntax::UnwindTable => self.text_if(value == 1, "(sync)"),
@@ -68,6 +70,20 @@ impl Out {
         } else {
             self.flags(&CAPTURE_COMPONENTS, components, ", ")
         }
+    }
+
+    fn denormals(&mut self, general: u32, float: u32) -> &mut Self {
+        if general != 0 || float == 0 {
+            self.denormal_modes(general).text_if(general != float, ", ");
+        }
+        if general == float { self } else { self.text("float: ").denormal_modes(float) }
+    }
+
+    fn denormal_modes(&mut self, modes: u32) -> &mut Self {
+        let results = u64::from(modes & 3);
+        let operands = u64::from(modes >> 2);
+        self.named(&DENORMAL_MODES, results);
+        if results == operands { self } else { self.text("|").named(&DENORMAL_MODES, operands) }
     }
 
     fn memory_effects(&mut self, effects: u32) -> &mut Self {

@@ -43,6 +43,7 @@ impl Printer<'_> {
             Type::X86Amx => self.out.text("x86_amx"),
             Type::Float(format) => self.out.text(format.keyword()),
             Type::Integer(bits) => self.out.text("i").number(bits),
+            Type::Byte(bits) => self.out.text("b").number(bits),
             Type::Pointer(space) => self.out.text("ptr").address_space(space, 0),
             Type::Vector { element, len, scalable } => {
                 self.out.text("<").text_if(scalable, "vscale x ").number(len).text(" x ");

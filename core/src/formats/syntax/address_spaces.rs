@@ -41,7 +41,7 @@ impl<'a> AddressSpaces<'a> {
                 }
                 [b'i' | b'f' | b'v', bits @ ..] if number(bits).is_some() && sizes(1) => {}
                 [b'a' | b'n' | b's' | b'S' | b'F', ..] if sizes(0) => {}
-                b"e" | b"E" | b"m" => {}
+                b"e" | b"E" | b"m" | b"ve" => {}
                 _ => return Err(part),
             }
         }

@@ -28,9 +28,8 @@ impl Reader<'_, '_> {
         let value = match self.text.peek() {
             b'@' => self.global()?,
             b'[' | b'{' | b'<' => return self.nested(|reader| reader.aggregate(ty)),
-            b'+' => return self.number(ty),
             b'%' => return Err(self.text.error("a constant is needed here, not a local value")),
-            _ if self.text.at_integer() => return self.number(ty),
+            _ if self.text.at_number() => return self.number(ty),
             _ => self.keyword_constant(ty)?,
         };
         self.of_type(value, ty, start)
@@ -58,7 +57,8 @@ impl Reader<'_, '_> {
         if let Some(format) = ty.float_format() {
             return self.ir.float(ty, self.text.float(format)?).at(start);
         }
-        let bits = self.ir.integer_bits(ty).ok_or_else(|| self.unfit(start, "a number", ty))?;
+        let bits = self.ir.integer_or_byte_bits(ty);
+        let bits = bits.ok_or_else(|| self.unfit(start, "a number", ty))?;
         self.text.integer()?.limbs(bits, &mut self.scratch.limbs);
         self.ir.wide_integer(ty, &self.scratch.limbs, false).at(start)
     }
@@ -80,8 +80,7 @@ impl Reader<'_, '_> {
             b"true" | b"false" => self.ir.integer(TypeId::I1, (word == b"true").into()).at(start),
             b"c" => {
                 let bytes = self.text.string_in(&mut self.scratch.bytes)?;
-                if self.ir.ty(ty) == (Type::Array { element: TypeId::I8, len: bytes.len() as u64 })
-                {
+                if self.ir.string_length(ty) == Some(bytes.len() as u64) {
                     return self.ir.data(ty, bytes).at(start);
                 }
                 let what = format!("a string of {} bytes", bytes.len());
@@ -160,7 +159,7 @@ impl Reader<'_, '_> {
         let mut first = true;
         self.scratch.bytes.clear();
         while self.text.next_item(close, &mut first)? {
-            if self.ty()? != element || !self.text.at_integer() {
+            if self.ty()? != element || !self.text.at_number() {
                 self.text = before;
                 return Ok(None);
             }

@@ -72,6 +72,11 @@ impl<'a> Reader<'a, '_> {
         if self.text.eat_word("align") {
             header.shape.access.align = Some(self.text.alignment()?);
         }
+        if self.text.eat_word("prefalign") {
+            self.text.expect(b'(')?;
+            header.extras.preferred_align = Some(self.text.alignment()?);
+            self.text.expect(b')')?;
+        }
         if self.text.eat_word("gc") {
             header.extras.collector = self.interned_string()?;
         }

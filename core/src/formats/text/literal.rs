@@ -1,4 +1,4 @@
-//! Integer and floating-point literals.
+//! Integer literals.
 
 use num_bigint::{BigInt, BigUint, Sign};
 
@@ -6,7 +6,6 @@ use super::Result;
 use super::classes::{Chunk, extends_word};
 use super::scanner::Scanner;
 use crate::support::limits;
-use crate::vocabulary::schema::float::FloatFormat;
 
 /// The value of an integer literal.
 pub(super) enum Integer {
@@ -83,6 +82,11 @@ impl Scanner<'_> {
         )
     }
 
+    /// Whether an integer or a floating-point literal is at the cursor.
+    pub(super) fn at_number(&self) -> bool {
+        self.at_integer() || matches!(self.rest(), [b'+' | b'-', ..] | [b'f', b'0', b'x', ..])
+    }
+
     #[inline(always)]
     pub(super) fn unsigned(&mut self, max: u64) -> Result<u64> {
         let start = self.position;
@@ -149,83 +153,6 @@ impl Scanner<'_> {
         };
         Ok(i128::try_from(&value).map_or(Integer::Big(value), Integer::Small))
     }
-
-    /// The bits of a floating-point literal of this format.
-    pub(super) fn float(&mut self, format: FloatFormat) -> Result<u128> {
-        let start = *self;
-        let double = match *self.rest() {
-            [b'0', b'x', letter @ (b'H' | b'R' | b'K' | b'L' | b'M'), ..] => {
-                if Some(letter) != format.hex_letter() {
-                    return Err(
-                        start.error(format!("this is not how a `{}` is written", format.keyword()))
-                    );
-                }
-                let digits = self.hex_digits(3, format.bits() as usize / 4)?;
-                let split = |at: usize| (hex_value(&digits[..at]), hex_value(&digits[at..]));
-                return Ok(match letter {
-                    b'K' => {
-                        Some(split(digits.len().min(4))).map_or(0, |(high, low)| high << 64 | low)
-                    }
-                    // The low word comes first.
-                    b'L' | b'M' => {
-                        let (low, high) = split(if digits.len() < 16 { 0 } else { 16 });
-                        high << 64 | low
-                    }
-                    _ => hex_value(digits),
-                });
-            }
-            [b'0', b'x', ..] => hex_value(self.hex_digits(2, 16)?) as u64,
-            _ => self.decimal_float()?.to_bits(),
-        };
-        let keyword = format.keyword();
-        format.narrow(double).map(u128::from).ok_or_else(|| match format.bits() {
-            ..64 => start.error(format!("a `{keyword}` cannot hold this number exactly")),
-            _ => start.error(format!("a `{keyword}` must be written in its own hexadecimal form")),
-        })
-    }
-
-    fn hex_digits(&mut self, prefix: usize, most: usize) -> Result<&[u8]> {
-        let rest = &self.rest()[prefix..];
-        let mut digits = &rest[..rest.iter().take_while(|byte| byte.is_ascii_hexdigit()).count()];
-        let length = prefix + digits.len();
-        while most <= 16 && digits.len() > most && digits[0] == b'0' {
-            digits = &digits[1..];
-        }
-        if !(1..=most).contains(&digits.len()) {
-            return Err(self.expected(&format!("up to {most} hexadecimal digits")));
-        }
-        self.advance(length);
-        Ok(digits)
-    }
-
-    fn decimal_float(&mut self) -> Result<f64> {
-        let after_digits = |from: usize| {
-            (from..).find(|&offset| !self.peek_at(offset).is_ascii_digit()).unwrap_or(from)
-        };
-        let after_sign =
-            |from: usize| from + usize::from(matches!(self.peek_at(from), b'+' | b'-'));
-        let point = after_digits(after_sign(0));
-        if point == after_sign(0) || self.peek_at(point) != b'.' {
-            return Err(self.expected("a floating-point number, such as `1.0`"));
-        }
-        let mut end = after_digits(point + 1);
-        if matches!(self.peek_at(end), b'e' | b'E')
-            && self.peek_at(after_sign(end + 1)).is_ascii_digit()
-        {
-            end = after_digits(after_sign(end + 1));
-        }
-        let value = str::from_utf8(&self.rest()[..end]).ok().and_then(|text| text.parse().ok());
-        let value = value.ok_or_else(|| self.expected("a floating-point number"))?;
-        self.advance(end);
-        Ok(value)
-    }
-}
-
-fn hex_value(digits: &[u8]) -> u128 {
-    digits
-        .iter()
-        .filter_map(|&digit| char::from(digit).to_digit(16))
-        .fold(0, |sum, digit| sum << 4 | u128::from(digit))
 }
 
 /// Halves a long decimal number, because converting digit by digit takes quadratic time.

@@ -12,6 +12,7 @@ mod classes;
 mod constants;
 mod constraints;
 mod fields;
+mod float;
 mod functions;
 mod globals;
 mod instructions;
@@ -166,7 +167,8 @@ impl Reader<'_, '_> {
 
     #[cold]
     fn too_deep(&self) -> Error {
-        self.text.error(format!("this is nested more than {} levels deep", limits::NESTING))
+        Error::limit(format!("this is nested more than {} levels deep", limits::NESTING))
+            .or_at(self.text.position)
     }
 }
 
@@ -180,7 +182,7 @@ impl<T> Located<T> for std::result::Result<T, Invalid> {
     fn at(self, position: usize) -> Result<T> {
         #[cold]
         fn locate(invalid: Invalid, position: usize) -> Error {
-            Error::at(position, invalid.to_string())
+            Error::from(invalid).or_at(position)
         }
         self.map_err(|invalid| locate(invalid, position))
     }

@@ -5,8 +5,8 @@ use super::scanner::Scanner;
 use crate::vocabulary::Align;
 use crate::vocabulary::schema::KeywordTable;
 use crate::vocabulary::schema::attribute::{
-    ALLOC_KINDS, CAPTURE_COMPONENTS, FLOAT_CLASSES, IntegerSyntax, MEMORY_ACCESSES,
-    MEMORY_LOCATIONS, OTHER_MEMORY,
+    ALL_BYTES, ALLOC_KINDS, ASYNCHRONOUS_TABLE, CAPTURE_COMPONENTS, DENORMAL_MODES, FLOAT_CLASSES,
+    IntegerSyntax, MEMORY_ACCESSES, MEMORY_LOCATIONS, OTHER_MEMORY, TARGET_MEMORY,
 };
 
 impl Scanner<'_> {
@@ -22,14 +22,15 @@ impl Scanner<'_> {
             IntegerSyntax::Alignment if self.peek() != b'(' => {
                 return self.alignment().map(Align::bytes);
             }
-            IntegerSyntax::UnwindTable if self.peek() != b'(' => return Ok(2),
+            IntegerSyntax::UnwindTable if self.peek() != b'(' => return Ok(ASYNCHRONOUS_TABLE),
+            IntegerSyntax::DeadBytes if self.peek() != b'(' => return Ok(ALL_BYTES),
             _ => self.expect(b'(')?,
         }
         let start = *self;
         let value = match syntax {
             IntegerSyntax::Alignment | IntegerSyntax::StackAlignment => self.alignment()?.bytes(),
-            IntegerSyntax::Bytes => match self.unsigned(u64::MAX)? {
-                0 => return Err(start.error("the number of dereferenceable bytes cannot be zero")),
+            IntegerSyntax::Bytes | IntegerSyntax::DeadBytes => match self.unsigned(u64::MAX)? {
+                0 => return Err(start.error("the number of bytes cannot be zero")),
                 bytes => bytes,
             },
             IntegerSyntax::AllocKind => self.allocation_kinds()?,
@@ -43,10 +44,11 @@ impl Scanner<'_> {
                 self.one_or_two().map(|(min, max)| min << 32 | max.unwrap_or(min))?
             }
             IntegerSyntax::Captures => self.captures()?,
+            IntegerSyntax::Denormals => self.denormals()?.into(),
             IntegerSyntax::Memory => self.memory_effects()?,
             IntegerSyntax::FloatClasses => self.float_classes()?,
             IntegerSyntax::UnwindTable if self.eat_word("sync") => 1,
-            IntegerSyntax::UnwindTable if self.eat_word("async") => 2,
+            IntegerSyntax::UnwindTable if self.eat_word("async") => ASYNCHRONOUS_TABLE,
             IntegerSyntax::UnwindTable => return Err(self.expected("`sync` or `async`")),
         };
         self.expect(b')').map(|()| value)
@@ -109,16 +111,42 @@ impl Scanner<'_> {
         }
     }
 
+    /// `ieee`, `float: dynamic` or both. `float` follows the other types unless it is named.
+    fn denormals(&mut self) -> Result<u32> {
+        let mut general = 0;
+        if self.run_at(0) != b"float" {
+            general = self.denormal_modes()?;
+            if !self.eat(b',') {
+                return Ok(general << 4 | general);
+            }
+        }
+        let start = *self;
+        if self.eat_key() != Some(b"float") {
+            return Err(start.expected("`float:`"));
+        }
+        Ok(self.denormal_modes()? << 4 | general)
+    }
+
+    /// `results|operands`, or one mode for both.
+    fn denormal_modes(&mut self) -> Result<u32> {
+        let results = self.one_of(&DENORMAL_MODES)?;
+        let operands = if self.eat(b'|') { self.one_of(&DENORMAL_MODES)? } else { results };
+        Ok(operands << 2 | results)
+    }
+
     fn memory_effects(&mut self) -> Result<u64> {
         let mut effects = 0;
         let mut seen_location = false;
         loop {
             let start = *self;
             if let Some(key) = self.eat_key() {
-                let shift = MEMORY_LOCATIONS
-                    .value(key)
-                    .ok_or_else(|| start.expected("a known memory location"))?;
-                effects = effects & !(3 << shift) | self.one_of(&MEMORY_ACCESSES)? << shift;
+                let locations = match MEMORY_LOCATIONS.value(key) {
+                    Some(shift) => 1 << shift,
+                    None if key == b"target_mem" => TARGET_MEMORY,
+                    None => return Err(start.expected("a known memory location")),
+                };
+                let access = self.one_of(&MEMORY_ACCESSES)?;
+                effects = effects & !(3 * locations) | (access * locations);
                 seen_location = true;
             } else if seen_location {
                 return Err(

@@ -4,7 +4,7 @@ use super::names::Name;
 use super::outline::Span;
 use super::types::NamedType;
 use super::{AddressSpaces, Located, Reader, Result, check};
-use crate::ir::{Comdat, Selection};
+use crate::ir::{AssemblyProperties, AssemblyText, Comdat, Selection};
 
 impl Reader<'_, '_> {
     pub(super) fn preamble(&mut self, spans: &[Span]) -> Result<()> {
@@ -15,14 +15,14 @@ impl Reader<'_, '_> {
                 self.declare_struct()?;
             }
         }
-        let mut assembly = Vec::new();
+        let mut assembly = AssemblyText::default();
         self.each(spans, |reader| match reader.text.peek() {
             b'%' => reader.type_definition(),
             b'$' => reader.comdat_definition(),
             b'm' => reader.module_assembly(&mut assembly),
             _ => reader.module_property(),
         })?;
-        self.ir.module_mut(self.module).assembly = self.ir.intern(&assembly);
+        self.ir.set_module_assembly(self.module, &assembly);
         Ok(())
     }
 
@@ -53,15 +53,38 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn module_assembly(&mut self, assembly: &mut Vec<u8>) -> Result<()> {
+    /// `module asm(target_cpu: "x") "line" "line"`, where the properties may be left out.
+    fn module_assembly(&mut self, assembly: &mut AssemblyText) -> Result<()> {
         self.text.expect_word("module")?;
         self.text.expect_word("asm")?;
-        let lines = self.text.string_in(&mut self.scratch.bytes)?;
-        assembly.extend_from_slice(lines);
-        if !lines.ends_with(b"\n") {
-            assembly.push(b'\n');
+        let properties = self.assembly_properties()?;
+        let first = self.text.string()?;
+        // Up to LLVM 22, which has only this form, a newline at the end is the line's own.
+        let is_old_form = properties == AssemblyProperties::default() && self.text.peek() != b'"';
+        assembly.add(properties, &first);
+        if !(is_old_form && first.ends_with(b"\n")) {
+            assembly.add(properties, b"\n");
+        }
+        while self.text.peek() == b'"' {
+            assembly.add(properties, &self.text.string()?);
+            assembly.add(properties, b"\n");
         }
         Ok(())
+    }
+
+    fn assembly_properties(&mut self) -> Result<AssemblyProperties> {
+        let mut properties = AssemblyProperties::default();
+        if !self.text.eat(b'(') {
+            return Ok(properties);
+        }
+        let mut first = true;
+        while self.text.next_item(b')', &mut first)? {
+            let start = self.text;
+            let name = self.text.eat_key();
+            let name = name.ok_or_else(|| start.expected("a property, such as `target_cpu:`"))?;
+            properties.set(name, self.interned_string()?).at(start.position)?;
+        }
+        Ok(properties)
     }
 
     fn comdat_definition(&mut self) -> Result<()> {

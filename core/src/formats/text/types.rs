@@ -77,6 +77,10 @@ impl Reader<'_, '_> {
                 let bits = self.text.id(1)?;
                 self.ir.integer_type(bits).at(start)
             }
+            b'b' if self.text.peek_at(1).is_ascii_digit() => {
+                let bits = self.text.id(1)?;
+                self.ir.byte_type(bits).at(start)
+            }
             b'[' | b'<' | b'{' => self.nested(Self::bracketed_type),
             _ if self.text.eat_word("ptr") => {
                 let space = self.address_space()?.unwrap_or(0);

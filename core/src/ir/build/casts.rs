@@ -25,14 +25,18 @@ impl<S: Storage + ?Sized> Ir<S> {
                 pointer(source).zip(pointer(target)).is_some_and(|(from, to)| from != to)
             }
             _ if pointer(source).or(pointer(target)).is_some() => {
+                if self.byte_bits(source).or(self.byte_bits(target)).is_some() {
+                    // How wide a pointer is depends on the data layout, so LLVM does not check.
+                    return true;
+                }
                 // A pointer and a vector of one pointer are the same bits.
                 let lanes = |lanes: Option<(u32, bool)>| lanes.unwrap_or((1, false));
                 return source == target && lanes(source_lanes) == lanes(target_lanes);
             }
             _ => {
                 let size = |ty, lanes: Option<(u32, bool)>| {
-                    let bits =
-                        integer(ty).or(float(ty)).or((ty == TypeId::X86_AMX).then_some(8192));
+                    let bits = self.integer_or_byte_bits(ty).or(float(ty));
+                    let bits = bits.or((ty == TypeId::X86_AMX).then_some(8192));
                     let (len, scalable) = lanes.unwrap_or((1, false));
                     bits.map(|bits| (u64::from(bits) * u64::from(len), scalable))
                 };

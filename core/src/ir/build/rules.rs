@@ -23,16 +23,17 @@ fn possible_flags(opcode: Opcode) -> Flags {
         Add | Sub | Mul | Shl | Trunc => wraps,
         UDiv | SDiv | LShr | AShr => Flags::EXACT,
         Or => Flags::DISJOINT,
-        ZExt | UiToFp => Flags::NON_NEGATIVE,
+        ZExt => Flags::NON_NEGATIVE,
+        UiToFp => Flags::NON_NEGATIVE | Flags::FAST,
         ICmp => Flags::SAME_SIGN,
         GetElementPtr => {
             Flags::IN_BOUNDS | Flags::NO_UNSIGNED_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP
         }
-        FNeg | FAdd | FSub | FMul | FDiv | FRem | FpTrunc | FpExt | FCmp | Phi | Select => {
-            Flags::FAST
-        }
+        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp | Phi | Select => Flags::FAST,
+        FpTrunc | FpExt | SiToFp => Flags::FAST,
         Call => Flags::FAST | Flags::TAIL | Flags::MUST_TAIL | Flags::NO_TAIL,
-        Load | Store | AtomicRmw => Flags::VOLATILE,
+        Load | Store => Flags::VOLATILE,
+        AtomicRmw => Flags::VOLATILE | Flags::ELEMENTWISE,
         CmpXchg => Flags::VOLATILE | Flags::WEAK,
         Alloca => Flags::IN_ALLOCA | Flags::SWIFT_ERROR,
         LandingPad => Flags::CLEANUP,
@@ -323,30 +324,32 @@ impl<S: Storage + ?Sized> Ir<S> {
                     shape.access.ordering >= Ordering::Monotonic,
                     "an atomicrmw must be at least monotonic",
                 )?;
-                self.rmw_type(shape.code, self.type_of(value))
+                self.rmw_type(shape, self.type_of(value))
             }
             _ => Err(miscounted(shape.opcode)),
         }
     }
 
-    fn rmw_type(&self, code: u16, ty: TypeId) -> Typed {
+    fn rmw_type(&self, shape: &Shape, ty: TypeId) -> Typed {
         use RmwOperation::*;
-        let integer = self.integer_bits(ty);
-        let valid = match RmwOperation::from_number(code.into())
-            .ok_or_else(|| Invalid::new("atomicrmw has no such operation"))?
-        {
-            Exchange => integer.or(self.address_space(ty)).is_some() || ty.float_format().is_some(),
-            FAdd | FSub | FMax | FMin | FMaximum | FMinimum => {
-                self.is_floating(ty) && self.lanes(ty).1.is_none_or(|(_, scalable)| !scalable)
-            }
+        let operation = RmwOperation::from_number(shape.code.into())
+            .ok_or_else(|| Invalid::new("atomicrmw has no such operation"))?;
+        let (scalar, lanes) = self.lanes(ty);
+        let (len, scalable) = lanes.unwrap_or((1, false));
+        let elementwise = shape.flags.contains(Flags::ELEMENTWISE);
+        require(!elementwise || lanes.is_some(), "an elementwise atomicrmw needs a vector")?;
+        let integer = self.integer_bits(scalar);
+        let floating = scalar.float_format().is_some();
+        let valid = match operation {
+            Exchange if lanes.is_some() && !elementwise => false,
+            Exchange => floating || integer.or(self.address_space(scalar)).is_some(),
+            FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => floating,
             _ => integer.is_some(),
         };
-        require(valid, "this atomicrmw operation cannot take this type")?;
-        require(
-            integer.is_none_or(|bits| bits >= 8 && bits.is_power_of_two()),
-            "an atomicrmw needs a power of two of bytes",
-        )
-        .map(|()| ty)
+        require(valid && !scalable, "this atomicrmw operation cannot take this type")?;
+        let bits = integer.map(|bits| u64::from(bits) * u64::from(len));
+        let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
+        require(whole, "an atomicrmw needs a power of two of bytes").map(|()| ty)
     }
 
     #[inline]

@@ -145,7 +145,7 @@ impl DataLayout {
     fn lay_out(&self, ir: &Ir, ty: TypeId, known: &mut Known) -> Option<TypeLayout> {
         let exact = |bits, align| TypeLayout::new(bits, AlignRange::exactly(align));
         match ir.ty(ty) {
-            Type::Integer(bits) => {
+            Type::Integer(bits) | Type::Byte(bits) => {
                 TypeLayout::new(bits.into(), self.target.integer_align(bits.into()))
             }
             Type::Float(format) => {

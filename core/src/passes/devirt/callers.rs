@@ -13,11 +13,13 @@ pub(super) struct Callers<'a> {
 }
 
 impl Callers<'_> {
-    /// The function around each call to this one. None if it is exported or its address is taken.
+    /// The function around each call to this one. None if it is exported or opaque, or its address
+    /// is taken.
     pub(super) fn of(&self, function: ValueId) -> Option<Vec<ValueId>> {
         let ir = self.ir;
         if !ir.shape(function).binding.linkage.is_local()
             || self.named_in_assembly.contains(&function)
+            || is_opaque(ir, function)
         {
             return None;
         }
@@ -51,6 +53,7 @@ impl Callers<'_> {
                         && is_local(call.callee)
                         && ir.shape(call.callee).element == call.shape.element
                         && !has_unseen_code(ir, call.callee)
+                        && !is_opaque(ir, call.callee)
                 })?;
                 ir.arguments(call.callee).nth(call.argument_at(index)? as usize)
             }
@@ -90,4 +93,9 @@ pub(super) fn has_unseen_code(ir: &Ir, function: ValueId) -> bool {
     let attributes = ir.function_attributes(ir.shape(function).attributes);
     ir.has_attribute(attributes, AttributeKind::Naked)
         || ir.function_parts(function).prologue.is_some()
+}
+
+/// Whether `noipa` asks that a function be treated as if its body were in another module.
+pub(super) fn is_opaque(ir: &Ir, function: ValueId) -> bool {
+    ir.has_attribute(ir.function_attributes(ir.shape(function).attributes), AttributeKind::NoIpa)
 }

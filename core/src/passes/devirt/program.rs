@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::callers::Callers;
+use super::callers::{Callers, is_opaque};
 use super::limits;
 use super::scalar::{Class, Scalar};
 use super::synchronisation::synchronising_functions;
@@ -108,7 +108,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether the module's body or initializer is, or means the same as, the one that will be
-    /// used.
+    /// used, and may be looked into.
     pub(super) fn is_defined(&self, global: ValueId) -> bool {
         let shape = self.ir.shape(global);
         let is_filled_later = shape.binding.linkage == Linkage::Appending
@@ -116,7 +116,8 @@ impl<'a> Program<'a> {
                 && shape.flags.contains(Flags::EXTERNALLY_INITIALIZED));
         !(self.ir.is_declaration(global)
             || shape.is_interposable(self.semantic_interposition)
-            || is_filled_later)
+            || is_filled_later
+            || is_opaque(self.ir, global))
     }
 
     /// Whether a function, or an alias of one, can be seen to synchronise with another thread.

@@ -12,7 +12,7 @@ use crate::vocabulary::TypeId;
 pub(super) enum Class {
     /// A pointer of address space 0.
     Pointer,
-    /// An integer of at most 64 bits.
+    /// An integer, or a value of a byte type, of at most 64 bits.
     Integer(u32),
     /// Any other number. Never known.
     Number,
@@ -24,7 +24,7 @@ impl Class {
     fn of(ir: &Ir, ty: TypeId) -> Self {
         match ir.ty(ty) {
             Type::Pointer(0) => Self::Pointer,
-            Type::Integer(bits @ ..=64) => Self::Integer(bits),
+            Type::Integer(bits @ ..=64) | Type::Byte(bits @ ..=64) => Self::Integer(bits),
             Type::Integer(_) | Type::Float(_) | Type::Metadata => Self::Number,
             _ => Self::Other,
         }

@@ -20,7 +20,7 @@ impl Role {
     pub(super) fn of(ir: &Ir, attachment: &Attachment) -> Self {
         match ir.string(attachment.kind) {
             b"dbg" | b"DIAssignID" | b"heapallocsite" | b"srcloc" | b"annotation" | b"prof"
-            | b"irr_loop" => Self::Remark,
+            | b"irr_loop" | b"guid" => Self::Remark,
             b"tbaa" | b"tbaa.struct" => Self::TypeAliasing,
             b"alias.scope" | b"noalias" => Self::ScopedAliasing,
             b"llvm.loop" => Self::Loop,

@@ -82,7 +82,7 @@ impl Keys {
         let size = self.walk.through(ir, function).len();
         let shape = ir.shape(function);
         let attributes = self.likeness.of_attributes(ir, shape.attributes);
-        // The very same type, since a call names it. The list is section, partition and collector.
+        // The very same type, since a call names it. The list is the section and the like.
         self.pair(narrow(size), shape.element.0);
         self.pair(shape.ty.0, shape.code.into());
         self.pair(attributes, shape.list.0);

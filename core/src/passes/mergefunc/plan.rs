@@ -121,7 +121,10 @@ impl Rules {
         let shape = ir.shape(function);
         let forbids = |attribute| match attribute {
             Attribute::Flag(kind) => {
-                matches!(kind, Naked | NoMerge | PresplitCoroutine | ReturnsTwice | HybridPatchable)
+                matches!(
+                    kind,
+                    Naked | NoIpa | NoMerge | PresplitCoroutine | ReturnsTwice | HybridPatchable
+                )
             }
             // Entered by the hardware, or meant to be patched or traced by its name.
             Attribute::String { key, .. } => {
@@ -267,13 +270,16 @@ fn needs_own_body(ir: &Ir, at: Use) -> bool {
 }
 
 /// Whether a plain call can pass on all that the function is given, and change nothing else.
+/// `flatten` would have that call inlined again, and `nooutline` keeps code in its own function.
 fn can_be_forwarded(ir: &Ir, function: ValueId) -> bool {
     use AttributeKind::*;
     let shape = ir.shape(function);
     let hinders = |attribute: Attribute| {
         matches!(
             attribute.kind(),
-            Some(InAlloca | Preallocated | SwiftAsync | Convergent | StrictFP)
+            Some(
+                InAlloca | Preallocated | SwiftAsync | Convergent | StrictFP | Flatten | NoOutline
+            )
         )
     };
     let needs_tail_call = |block| {

@@ -59,10 +59,14 @@ impl Rewriter<'_> {
         for block in ir.blocks(from).collect::<Vec<_>>() {
             ir.move_to(block, Position::End(to))?;
         }
-        let mut attachments: Vec<Attachment> = ir.attachments(from).collect();
-        ir.set_attachments(to, &attachments);
-        attachments.retain(|attachment| ir.string(attachment.kind) != b"dbg");
-        ir.set_attachments(from, &attachments);
+        let all_but = |kind: &[u8]| -> Vec<Attachment> {
+            ir.attachments(from).filter(|attachment| ir.string(attachment.kind) != kind).collect()
+        };
+        // The subprogram describes the body, and the GUID identifies the symbol.
+        let moved = all_but(b"guid");
+        let left = all_but(b"dbg");
+        ir.set_attachments(to, &moved);
+        ir.set_attachments(from, &left);
         self.internalise(to)?;
         Ok(to)
     }

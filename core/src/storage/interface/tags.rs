@@ -16,23 +16,25 @@ pub(crate) mod ty {
     pub(crate) const FLOAT: u8 = 5;
     /// `[bits]`
     pub(crate) const INTEGER: u8 = 6;
+    /// `[bits]`
+    pub(crate) const BYTE: u8 = 7;
     /// `[address space]`
-    pub(crate) const POINTER: u8 = 7;
+    pub(crate) const POINTER: u8 = 8;
     /// `[element, length, scalable]`
-    pub(crate) const VECTOR: u8 = 8;
+    pub(crate) const VECTOR: u8 = 9;
     /// `[element, low word of the length, high word]`
-    pub(crate) const ARRAY: u8 = 9;
+    pub(crate) const ARRAY: u8 = 10;
     /// `[name, number of types, type..., integer...]`
-    pub(crate) const TARGET: u8 = 10;
+    pub(crate) const TARGET: u8 = 11;
     /// `[result, variadic, parameter...]`
-    pub(crate) const FUNCTION: u8 = 11;
+    pub(crate) const FUNCTION: u8 = 12;
     /// `[field...]`
-    pub(crate) const STRUCT: u8 = 12;
-    pub(crate) const PACKED_STRUCT: u8 = 13;
+    pub(crate) const STRUCT: u8 = 13;
+    pub(crate) const PACKED_STRUCT: u8 = 14;
     /// `[name, field...]`, never uniqued.
-    pub(crate) const NAMED: u8 = 14;
-    pub(crate) const PACKED_NAMED: u8 = 15;
-    pub(crate) const OPAQUE: u8 = 16;
+    pub(crate) const NAMED: u8 = 15;
+    pub(crate) const PACKED_NAMED: u8 = 16;
+    pub(crate) const OPAQUE: u8 = 17;
 }
 
 /// The tags of metadata.
@@ -85,6 +87,7 @@ pub(crate) mod md {
 fn type_kind(tag: u8) -> &'static str {
     match tag {
         ty::INTEGER => "integer-type",
+        ty::BYTE => "byte-type",
         ty::POINTER => "pointer-type",
         ty::VECTOR => "vector-type",
         ty::ARRAY => "array-type",

@@ -23,9 +23,9 @@ kinds! { $
     Poison "poison" Plain {}
     /// `null`, `zeroinitializer` or `none`, by its type. A scalar zero is a number instead.
     Null "null" Plain {}
-    /// An integer of at most 64 bits, zero-extended.
+    /// An integer, or a constant of a byte type, of at most 64 bits, zero-extended.
     Integer "integer" Plain { payload: u64 }
-    /// A wider integer; the payload names a list of words, the lowest first.
+    /// A wider one; the payload names a list of words, the lowest first.
     WideInteger "wide-integer" Plain { payload: u64 }
     /// A floating-point number of at most 64 bits.
     Float "float" Plain { payload: u64 }
@@ -59,7 +59,7 @@ kinds! { $
         attributes: AttributeListId, list: ListId
     }
     /// A function: `[personality?, prefix?, prologue?]`, as its flags say. `list` is its section,
-    /// partition and garbage collector.
+    /// partition, garbage collector and preferred alignment.
     Function "function" Function {
         flags: Flags, access: Access, binding: Binding, element: TypeId,
         attributes: AttributeListId, list: ListId

@@ -15,7 +15,7 @@ pub(crate) enum Payload {
     RangeList,
 }
 
-/// How an integer payload is spelled. The integer itself is always the one that LLVM 22 writes into
+/// How an integer payload is spelled. The integer itself is always the one that LLVM 23 writes into
 /// bitcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum IntegerSyntax {
@@ -33,6 +33,11 @@ pub(crate) enum IntegerSyntax {
     /// `captures(address, ret: provenance)`: bits of [`CAPTURE_COMPONENTS`], those for `ret` in the
     /// low four.
     Captures,
+    /// `dead_on_return(8)`, in bytes. Without a number it is [`ALL_BYTES`].
+    DeadBytes,
+    /// `denormal_fpenv(ieee|dynamic, float: preservesign)`: two bits of [`DENORMAL_MODES`] for
+    /// results and two for operands, and above them the same for `float`.
+    Denormals,
     /// `memory(read, argmem: write)`: two bits of [`MEMORY_ACCESSES`] for each of
     /// [`MEMORY_LOCATIONS`].
     Memory,
@@ -126,9 +131,10 @@ attributes! {
     Convergent "convergent" 43 FUNCTION;
     CoroDestroyOnlyWhenComplete "coro_only_destroy_when_complete" 90 FUNCTION;
     CoroElideSafe "coro_elide_safe" 98 FUNCTION;
-    DeadOnReturn "dead_on_return" 103 PARAMETER;
+    DeadOnReturn "dead_on_return" 103 PARAMETER, Integer(DeadBytes);
     DeadOnUnwind "dead_on_unwind" 91 PARAMETER;
     DisableSanitizerInstrumentation "disable_sanitizer_instrumentation" 78 FUNCTION;
+    Flatten "flatten" 108 FUNCTION;
     FnRetThunkExtern "fn_ret_thunk_extern" 84 FUNCTION;
     Hot "hot" 72 FUNCTION;
     HybridPatchable "hybrid_patchable" 95 FUNCTION;
@@ -151,7 +157,9 @@ attributes! {
     NoFree "nofree" 62 FUNCTION | PARAMETER;
     NoImplicitFloat "noimplicitfloat" 13 FUNCTION;
     NoInline "noinline" 14 FUNCTION;
+    NoIpa "noipa" 109 FUNCTION;
     NoMerge "nomerge" 66 FUNCTION;
+    NoOutline "nooutline" 107 FUNCTION;
     NoProfile "noprofile" 73 FUNCTION;
     NoRecurse "norecurse" 48 FUNCTION;
     NoRedZone "noredzone" 16 FUNCTION;
@@ -202,7 +210,7 @@ attributes! {
     ZExt "zeroext" 34 PARAMETER | RETURN;
     ByRef "byref" 69 PARAMETER, Type;
     ByVal "byval" 3 PARAMETER, Type;
-    ElementType "elementtype" 77 PARAMETER, Type;
+    ElementType "elementtype" 77 PARAMETER | RETURN, Type;
     InAlloca "inalloca" 38 PARAMETER, Type;
     Preallocated "preallocated" 65 FUNCTION | PARAMETER, Type;
     StructRet "sret" 29 PARAMETER, Type;
@@ -210,6 +218,7 @@ attributes! {
     AllocKind "allockind" 82 FUNCTION, Integer(AllocKind);
     AllocSize "allocsize" 51 FUNCTION, Integer(AllocSize);
     Captures "captures" 102 PARAMETER, Integer(Captures);
+    DenormalFpEnv "denormal_fpenv" 106 FUNCTION, Integer(Denormals);
     Dereferenceable "dereferenceable" 41 PARAMETER | RETURN, Integer(Bytes);
     DereferenceableOrNull "dereferenceable_or_null" 42 PARAMETER | RETURN, Integer(Bytes);
     Memory "memory" 86 FUNCTION, Integer(Memory);
@@ -234,7 +243,19 @@ keyword_table!(CAPTURE_COMPONENTS, "capture component", "", {
     none = 0, address = 3, address_is_null = 1, provenance = 12, read_provenance = 4,
 });
 
-keyword_table!(MEMORY_ACCESSES, "kind of access", "", { none = 0, read = 1, write = 2, readwrite = 3 });
+/// What `dead_on_return` holds when it speaks of the whole object.
+pub(crate) const ALL_BYTES: u64 = u64::MAX;
+
+/// What `uwtable` holds when it names no kind.
+pub(crate) const ASYNCHRONOUS_TABLE: u64 = 2;
+
+keyword_table!(DENORMAL_MODES, "treatment of denormals", "", {
+    ieee = 0, preservesign = 1, positivezero = 2, dynamic = 3,
+});
+
+keyword_table!(MEMORY_ACCESSES, "kind of access", "", {
+    none = 0, read = 1, write = 2, readwrite = 3,
+});
 
 // Each value is the position of the location's two bits.
 keyword_table!(MEMORY_LOCATIONS, "memory location", "", {
@@ -243,6 +264,10 @@ keyword_table!(MEMORY_LOCATIONS, "memory location", "", {
 
 /// The position of the two bits for all memory that has no name in [`MEMORY_LOCATIONS`].
 pub(crate) const OTHER_MEMORY: u32 = 6;
+
+/// The lower bit of each location that belongs to the target, which `target_mem` names at once.
+pub(crate) const TARGET_MEMORY: u32 =
+    1 << MEMORY_LOCATIONS.constant("target_mem0") | 1 << MEMORY_LOCATIONS.constant("target_mem1");
 
 keyword_table!(FLOAT_CLASSES, "floating-point class", "", {
     all = 0x3ff, nan = 0x3, snan = 0x1, qnan = 0x2, inf = 0x204, ninf = 0x4, pinf = 0x200, zero = 0x60, nzero = 0x20,

@@ -10,11 +10,12 @@ macro_rules! flag_keywords {
 
 // These stand right after the opcode.
 flag_keywords!(INSTRUCTION, "instruction flag", {
-    fast = FAST, reassoc = REASSOCIATE, nnan = NO_NANS, ninf = NO_INFINITIES, nsz = NO_SIGNED_ZEROS, arcp = RECIPROCAL,
-    contract = CONTRACT, afn = APPROXIMATE_FUNCTIONS, inbounds = IN_BOUNDS | NO_UNSIGNED_SIGNED_WRAP,
-    nusw = NO_UNSIGNED_SIGNED_WRAP, nuw = NO_UNSIGNED_WRAP, nsw = NO_SIGNED_WRAP, exact = EXACT, disjoint = DISJOINT,
-    nneg = NON_NEGATIVE, samesign = SAME_SIGN, inalloca = IN_ALLOCA, swifterror = SWIFT_ERROR, weak = WEAK,
-    volatile = VOLATILE,
+    fast = FAST, reassoc = REASSOCIATE, nnan = NO_NANS, ninf = NO_INFINITIES, nsz = NO_SIGNED_ZEROS,
+    arcp = RECIPROCAL, contract = CONTRACT, afn = APPROXIMATE_FUNCTIONS,
+    inbounds = IN_BOUNDS | NO_UNSIGNED_SIGNED_WRAP, nusw = NO_UNSIGNED_SIGNED_WRAP,
+    nuw = NO_UNSIGNED_WRAP, nsw = NO_SIGNED_WRAP, exact = EXACT, disjoint = DISJOINT,
+    nneg = NON_NEGATIVE, samesign = SAME_SIGN, inalloca = IN_ALLOCA, swifterror = SWIFT_ERROR,
+    weak = WEAK, volatile = VOLATILE, elementwise = ELEMENTWISE,
 });
 
 flag_keywords!(TAIL_CALL, "kind of tail call", { tail = TAIL, musttail = MUST_TAIL, notail = NO_TAIL });

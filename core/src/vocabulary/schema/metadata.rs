@@ -178,12 +178,15 @@ node_kinds! {
     }
     DIEnumerator { name: STRING => required, value: FieldType::BigInteger => required rare, isUnsigned: BOOL }
     DIBasicType {
-        tag: TAG => default(TAGS.constant("DW_TAG_base_type")) rare, name: STRING, size: SIZE, align: U32 => rare,
-        dataSize: U32 => rare, encoding: ENCODING, num_extra_inhabitants: U32 => rare, flags: DI_FLAGS => rare,
+        tag: TAG => default(TAGS.constant("DW_TAG_base_type")) rare, name: STRING,
+        scope: NODE => rare, file: NODE => rare, line: U32 => rare, size: SIZE, align: U32 => rare,
+        dataSize: U32 => rare, encoding: ENCODING, num_extra_inhabitants: U32 => rare,
+        flags: DI_FLAGS => rare,
     }
     DIFixedPointType {
-        tag: TAG => default(TAGS.constant("DW_TAG_base_type")), name: STRING, size: SIZE, align: U32,
-        encoding: ENCODING, flags: DI_FLAGS, kind: named(&FIXED_POINT_KINDS, 2) => printed, factor: FieldType::Signed,
+        tag: TAG => default(TAGS.constant("DW_TAG_base_type")), name: STRING, scope: NODE => rare,
+        file: NODE => rare, line: U32 => rare, size: SIZE, align: U32, encoding: ENCODING,
+        flags: DI_FLAGS, kind: named(&FIXED_POINT_KINDS, 2) => printed, factor: FieldType::Signed,
         numerator: FieldType::BigInteger, denominator: FieldType::BigInteger,
     }
     DIStringType {
@@ -214,12 +217,15 @@ node_kinds! {
         checksum: STRING, source: STRING => keep_empty,
     }
     DICompileUnit {
-        language: LANGUAGE => optional, sourceLanguageName: named(&LANGUAGE_NAMES, u32::MAX - 1) => optional,
-        sourceLanguageVersion: U32, file: NODE => required non_null, producer: STRING, isOptimized: BOOL => printed,
-        flags: STRING, runtimeVersion: U32 => printed, splitDebugFilename: STRING,
-        emissionKind: named(&EMISSION_KINDS, 3) => printed, enums: NODE, retainedTypes: NODE, globals: NODE,
-        imports: NODE, macros: NODE, dwoId: U64, splitDebugInlining: BOOL => default(1), debugInfoForProfiling: BOOL,
-        nameTableKind: named(&NAME_TABLE_KINDS, 3), rangesBaseAddress: BOOL, sysroot: STRING, sdk: STRING,
+        language: LANGUAGE => optional,
+        sourceLanguageName: named(&LANGUAGE_NAMES, u32::MAX - 1) => optional,
+        sourceLanguageVersion: U32, file: NODE => required non_null, producer: STRING,
+        isOptimized: BOOL => printed, flags: STRING, runtimeVersion: U32 => printed,
+        splitDebugFilename: STRING, emissionKind: named(&EMISSION_KINDS, 3) => printed, enums: NODE,
+        retainedTypes: NODE, globals: NODE, imports: NODE, macros: NODE, dwoId: U64,
+        splitDebugInlining: BOOL => default(1), debugInfoForProfiling: BOOL,
+        nameTableKind: named(&NAME_TABLE_KINDS, 3), rangesBaseAddress: BOOL, sysroot: STRING,
+        sdk: STRING, dialect: named(&DIALECTS, 2),
     }
     DISubprogram {
         name: STRING, linkageName: STRING, scope: NODE => printed, file: NODE, line: U32, type: NODE, scopeLine: U32,

@@ -65,6 +65,8 @@ keywords! {
         USubSat = "usub_sat",
         FMaximum = "fmaximum",
         FMinimum = "fminimum",
+        FMaximumNum = "fmaximumnum",
+        FMinimumNum = "fminimumnum",
     }
 }
 

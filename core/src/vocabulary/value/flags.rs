@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const SWIFT_ERROR = 1 << 22;
         /// A `catchswitch` that unwinds to a block, not to the caller.
         const UNWINDS_TO_BLOCK = 1 << 23;
+        /// `atomicrmw elementwise`
+        const ELEMENTWISE = 1 << 24;
 
         /// A global's `dso_local`, whether written or implied by its linkage or visibility.
         const DSO_LOCAL = 1 << 0;

@@ -90,7 +90,7 @@ opcodes! {
 }
 
 impl Opcode {
-    /// Whether LLVM 22 has constant expressions with this opcode.
+    /// Whether LLVM still has constant expressions with this opcode.
     pub(crate) fn makes_constants(self) -> bool {
         use Opcode::*;
         let cast =
