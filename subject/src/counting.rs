@@ -2,9 +2,16 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
+use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU64};
 
 use crate::Backend;
+use crate::snapshot::platform as census;
+
+// The bits of an allocator's mode. With none of them, a call goes straight to the back end.
+const COUNTING: u8 = 1;
+const RECORDING: u8 = 2;
+/// Nothing has been allocated yet, so nobody has looked whether a census runs.
+const UNDECIDED: u8 = 4;
 
 /// What happened to the heap since [`Counting::start`].
 ///
@@ -62,7 +69,8 @@ impl Gauge {
 
 /// Wraps an allocator, and counts the calls of all threads between [`start`](Self::start) and
 /// [`stop`](Self::stop). At other times a call costs one more load and branch, so the same binary
-/// can be timed.
+/// can be timed. Under `irweigh census` it also records the live blocks for
+/// [`snapshot`](crate::snapshot).
 ///
 /// ```
 /// use irweigh_subject::Counting;
@@ -80,7 +88,7 @@ impl Gauge {
 #[derive(Debug)]
 pub struct Counting<B> {
     backend: B,
-    on: AtomicBool,
+    mode: AtomicU8,
     requested: Gauge,
     rounded: Gauge,
     blocks: Gauge,
@@ -92,7 +100,7 @@ impl<B> Counting<B> {
     pub const fn new(backend: B) -> Self {
         Self {
             backend,
-            on: AtomicBool::new(false),
+            mode: AtomicU8::new(UNDECIDED),
             requested: Gauge::new(),
             rounded: Gauge::new(),
             blocks: Gauge::new(),
@@ -114,12 +122,12 @@ impl<B> Counting<B> {
 
     /// Switches counting on, and keeps the counts so far.
     pub fn resume(&self) {
-        self.on.store(true, Relaxed);
+        self.mode.fetch_or(COUNTING, Relaxed);
     }
 
     /// Switches counting off, and returns the counts.
     pub fn stop(&self) -> Counts {
-        self.on.store(false, Relaxed);
+        self.mode.fetch_and(!COUNTING, Relaxed);
         self.counts()
     }
 
@@ -161,6 +169,20 @@ impl<B: Backend> Counting<B> {
         size
     }
 
+    /// Looks whether a census runs, and returns the mode.
+    #[cold]
+    fn decide(&self) -> u8 {
+        let is_wanted = census::is_wanted();
+        self.mode.fetch_or(if is_wanted { RECORDING } else { 0 }, Relaxed);
+        let mode = self.mode.fetch_and(!UNDECIDED, Relaxed);
+        if is_wanted {
+            let guard = AbortOnUnwind;
+            census::begin(self.backend.name());
+            std::mem::forget(guard);
+        }
+        mode
+    }
+
     /// Counts a block that the back end just returned, and passes it on.
     ///
     /// # Safety
@@ -168,19 +190,91 @@ impl<B: Backend> Counting<B> {
     /// `block` must be null, or live with this layout.
     #[inline]
     unsafe fn count_new(&self, block: *mut u8, layout: Layout) -> *mut u8 {
-        if self.on.load(Relaxed) && !block.is_null() {
+        let mode = self.mode.load(Relaxed);
+        if mode != 0 && !block.is_null() {
+            // SAFETY: the caller's promise.
+            unsafe { self.watch_new(mode, block, layout) };
+        }
+        block
+    }
+
+    /// # Safety
+    ///
+    /// `block` must be live with this layout.
+    #[inline(never)]
+    unsafe fn watch_new(&self, mode: u8, block: *mut u8, layout: Layout) {
+        let mode = if mode & UNDECIDED == 0 { mode } else { self.decide() };
+        if mode & (COUNTING | RECORDING) == 0 {
+            return;
+        }
+        // SAFETY: the caller's promise.
+        let usable = unsafe { self.usable_size(block, layout) };
+        if mode & COUNTING != 0 {
             self.calls.fetch_add(1, Relaxed);
             self.blocks.replace(0, 1);
             self.requested.replace(0, layout.size());
-            // SAFETY: the caller's promise.
-            self.rounded.replace(0, unsafe { self.usable_size(block, layout) });
+            self.rounded.replace(0, usable);
         }
-        block
+        if mode & RECORDING != 0 {
+            census::record(block, layout.size(), usable);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `block` must be live with this layout.
+    #[inline(never)]
+    unsafe fn watch_free(&self, mode: u8, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        let usable = unsafe { self.usable_size(block, layout) };
+        if mode & COUNTING != 0 {
+            self.blocks.replace(1, 0);
+            self.requested.replace(layout.size(), 0);
+            self.rounded.replace(usable, 0);
+        }
+        if mode & RECORDING != 0 {
+            census::erase(block, layout.size(), usable);
+        }
+    }
+
+    /// One call, whose new size replaces the old: a peak never holds both, even if the block moved.
+    ///
+    /// # Safety
+    ///
+    /// As for [`GlobalAlloc::realloc`].
+    #[inline(never)]
+    unsafe fn watch_realloc(&self, mode: u8, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps `GlobalAlloc`'s contract, which also makes the new layout valid.
+        // Each block is asked for its size only while it is live.
+        unsafe {
+            let old_usable = self.usable_size(block, old);
+            if mode & RECORDING != 0 {
+                census::erase(block, old.size(), old_usable);
+            }
+            let moved = self.backend.realloc(block, old, size);
+            if moved.is_null() {
+                if mode & RECORDING != 0 {
+                    census::record(block, old.size(), old_usable);
+                }
+                return moved;
+            }
+            let usable =
+                self.usable_size(moved, Layout::from_size_align_unchecked(size, old.align()));
+            if mode & COUNTING != 0 {
+                self.calls.fetch_add(1, Relaxed);
+                self.requested.replace(old.size(), size);
+                self.rounded.replace(old_usable, usable);
+            }
+            if mode & RECORDING != 0 {
+                census::record(moved, size, usable);
+            }
+            moved
+        }
     }
 }
 
 // SAFETY: each call goes to the back end unchanged, whose own `GlobalAlloc` promises not to unwind.
-// Counting neither allocates nor unwinds.
+// Counting and recording neither allocate nor unwind.
 unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -196,34 +290,24 @@ unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if self.on.load(Relaxed) {
-            self.blocks.replace(1, 0);
-            self.requested.replace(layout.size(), 0);
-            // SAFETY: the block is live until the call below.
-            self.rounded.replace(unsafe { self.usable_size(block, layout) }, 0);
-        }
+        let mode = self.mode.load(Relaxed);
         // SAFETY: the caller keeps `GlobalAlloc`'s contract.
-        unsafe { self.backend.dealloc(block, layout) }
+        unsafe {
+            if mode != 0 {
+                self.watch_free(mode, block, layout);
+            }
+            self.backend.dealloc(block, layout);
+        }
     }
 
-    /// One call, whose new size replaces the old: a peak never holds both, even if the block moved.
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        // SAFETY: the caller keeps `GlobalAlloc`'s contract, which also makes the new layout valid.
-        // Each block is asked for its size only while it is live.
+        // SAFETY: the caller keeps `GlobalAlloc`'s contract.
         unsafe {
-            if !self.on.load(Relaxed) {
-                return self.backend.realloc(block, layout, new_size);
+            match self.mode.load(Relaxed) {
+                0 => self.backend.realloc(block, layout, new_size),
+                mode => self.watch_realloc(mode, block, layout, new_size),
             }
-            let old_usable = self.usable_size(block, layout);
-            let moved = self.backend.realloc(block, layout, new_size);
-            if !moved.is_null() {
-                let new_layout = Layout::from_size_align_unchecked(new_size, layout.align());
-                self.calls.fetch_add(1, Relaxed);
-                self.requested.replace(layout.size(), new_size);
-                self.rounded.replace(old_usable, self.usable_size(moved, new_layout));
-            }
-            moved
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The one JSON object that a subject, and `irweigh measure`, prints.
 
 use crate::rounding::{SMALLEST_PAGE, round_glibc, round_jemalloc_with_page};
+use crate::census::Census;
 use crate::{Counts, Distribution, KindLayout, Row};
 
 /// The version of the protocol that this crate writes.
@@ -67,6 +68,10 @@ pub struct Measurement {
     /// The size of jemalloc's pages on the machine that measured, where that is not 4 KiB.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
     pub jemalloc_page_bytes: Option<u64>,
+    /// The census that the ledger was made from.
+    #[doc(hidden)]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub census: Option<Box<Census>>,
 }
 
 impl Measurement {

@@ -15,6 +15,9 @@ pub const MODE_VARIABLE: &str = "IRWEIGH_MODE";
 pub const WORKLOADS_VARIABLE: &str = "IRWEIGH_WORKLOADS";
 /// The variable that says how often to run each workload.
 pub const RUNS_VARIABLE: &str = "IRWEIGH_RUNS";
+/// The name of the snapshot that stands in for a ledger.
+#[doc(hidden)]
+pub const SUBJECT_SNAPSHOT: &str = "irweigh_subject::run";
 
 /// One module in the IR that is to be weighed. See [`run`].
 pub trait Subject: Sized {
@@ -32,7 +35,8 @@ pub trait Subject: Sized {
     /// The values held.
     fn values(&self) -> u64;
 
-    /// Says where the heap is. What no row explains is reported as unattributed.
+    /// Says where the heap is. What no row explains is reported as unattributed. Without
+    /// rows, irweigh takes them from a census, if the program has debug info.
     fn account(&self, _ledger: &mut Ledger) {}
 
     /// The layout of each kind of node, for the guard and the byte diagrams.
@@ -148,6 +152,9 @@ fn count<S: Subject>(
     }
     result.set_heap(counts, ledger.finish(|size| heap.backend().round(size)));
     result.kinds = S::kinds();
+    if result.ledger.is_empty() {
+        crate::snapshot(SUBJECT_SNAPSHOT, modules.as_slice());
+    }
     Ok(())
 }
 

@@ -1,0 +1,28 @@
+//! Takes snapshots of structures, and prints what a census of each must find. The first argument
+//! names the group, and the second is a number of seeds or of nodes.
+
+mod borrowing;
+mod judge;
+mod large;
+mod nested;
+mod own_containers;
+mod shapes;
+
+fn main() {
+    judge::HEAP.start();
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let number = || arguments[1].parse().expect("a number");
+    match &*arguments[0] {
+        "nested" => (0..number()).for_each(nested::take),
+        "shapes" => shapes::take(),
+        "borrowing" => borrowing::take(),
+        "unknown" => own_containers::take_without_hints(),
+        "hinted" => own_containers::take_with_hints(),
+        "chain" => large::chain(number()),
+        "tree" => large::tree(number()),
+        "arena" => large::arena(number()),
+        "tails" => large::tails(number()),
+        "threads" => large::beside_threads(),
+        other => panic!("no group is called {other}"),
+    }
+}

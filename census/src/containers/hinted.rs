@@ -1,0 +1,129 @@
+//! The vectors and tagged pointers that a config file describes.
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::vector::Vector;
+use super::{Allocator, BoxedReader, Contents, Element, Reader, Source, Tenure};
+use crate::hints::{Hints, PointerHint, VectorHint};
+use crate::program::Program;
+use crate::types::{Integer, TypeId, Types, WORD};
+
+pub(super) fn reader_for(
+    id: TypeId,
+    program: &mut Program,
+    hints: &Hints,
+) -> Result<Option<BoxedReader>> {
+    let path = program.types[id].path();
+    let reader = if let Some(hint) = hints.vectors.iter().find(|hint| hint.path == path) {
+        vector(id, program, hint)
+    } else if let Some(hint) = hints.pointers.iter().find(|hint| hint.path == path) {
+        tagged_pointer(id, program, hint)
+    } else {
+        return Ok(None);
+    };
+    let name = &program.types[id].name;
+    reader.map(Some).with_context(|| format!("the config file's description of `{name}`"))
+}
+
+fn vector(id: TypeId, program: &mut Program, hint: &VectorHint) -> Result<BoxedReader> {
+    let element = element(id, program, hint.element.as_deref(), &hint.pointer)?;
+    let types = &program.types;
+    Ok(Box::new(Vector {
+        element,
+        pointer: address(types, id, &hint.pointer)?,
+        length: integer(types, id, &hint.length)?,
+        capacity: integer(types, id, hint.capacity.as_ref().unwrap_or(&hint.length))?,
+        tenure: tenure(hint.borrowed),
+        allocator: Allocator::default(),
+    }))
+}
+
+struct TaggedPointer {
+    bits: Integer,
+    tag_mask: u64,
+    /// By tag. With any other tag the bits are no address, unless `untagged` says what they are.
+    targets: Vec<(u64, Element)>,
+    untagged: Option<Element>,
+    tenure: Tenure,
+}
+
+fn tagged_pointer(id: TypeId, program: &mut Program, hint: &PointerHint) -> Result<BoxedReader> {
+    let tag_mask = hint.tag_mask;
+    let mut targets = Vec::new();
+    for (tag, name) in &hint.targets {
+        let tag: u64 = tag.parse().map_err(|_| anyhow!("the tag `{tag}` is no number"))?;
+        let bits = tag.unbounded_shl(tag_mask.trailing_zeros());
+        let fits = bits & !tag_mask == 0 && bits.count_ones() == tag.count_ones();
+        ensure!(fits, "the tag {tag} does not fit into `tag_mask`");
+        targets.push((bits, element(id, program, Some(name), &hint.pointer)?));
+    }
+    let untagged = targets.is_empty().then(|| element(id, program, None, &hint.pointer));
+    Ok(Box::new(TaggedPointer {
+        bits: address(&program.types, id, &hint.pointer)?,
+        tag_mask,
+        targets,
+        untagged: untagged.transpose()?,
+        tenure: tenure(hint.borrowed),
+    }))
+}
+
+impl Reader for TaggedPointer {
+    fn elements(&self) -> Vec<TypeId> {
+        self.untagged.iter().map(|target| target.type_id).collect()
+    }
+
+    fn tenure(&self) -> Tenure {
+        self.tenure
+    }
+
+    fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let bits = source.memory.integer(at, self.bits)?;
+        let address = bits & !self.tag_mask;
+        let tagged = self.targets.iter().find(|target| target.0 == bits & self.tag_mask);
+        let tagged = tagged.map(|target| target.1);
+        if let Some(target) = tagged.or(self.untagged).filter(|_| address != 0) {
+            contents.add_array(target, address, 1, 1)?;
+            contents.lengths = None;
+            contents.concrete = tagged.map(|target| target.type_id);
+        }
+        Some(())
+    }
+}
+
+/// A description says nothing of where the memory comes from, so it may be an arena's.
+fn tenure(is_borrowed: bool) -> Tenure {
+    if is_borrowed { Tenure::Borrowed } else { Tenure::Placed }
+}
+
+fn integer(types: &Types, id: TypeId, path: &str) -> Result<Integer> {
+    if types.follow(id, path).is_none() {
+        let names: Vec<&str> = types[id].all_fields().map(|field| &*field.name).collect();
+        return Err(anyhow!("it has no field `{path}`; it has: {}", names.join(", ")));
+    }
+    types.integer(id, path).with_context(|| format!("`{path}` is no number and no thin pointer"))
+}
+
+fn address(types: &Types, id: TypeId, path: &str) -> Result<Integer> {
+    let field = integer(types, id, path)?;
+    ensure!(field.size == WORD, "`{path}` is too small for an address");
+    Ok(field)
+}
+
+/// The generic parameter or type of this name. Without a name, what the field points to.
+fn element(id: TypeId, program: &mut Program, name: Option<&str>, field: &str) -> Result<Element> {
+    let types = &program.types;
+    address(types, id, field)?;
+    let found = match name {
+        None => types
+            .follow(id, field)
+            .and_then(|field| types.pointee(field.type_id))
+            .with_context(|| format!("`{field}` is no pointer, so name the type behind it"))?,
+        Some(name) => match types[id].parameter(name) {
+            Some(argument) => argument,
+            None => program.type_named(name)?.with_context(|| {
+                format!("`{name}` is neither a parameter of it, nor a type's full path")
+            })?,
+        },
+    };
+    Ok(Element::new(&program.types, found))
+}

@@ -1,0 +1,230 @@
+//! The containers whose memory their fields' types do not explain.
+//!
+//! A reader is found by the type's name, checks the shape that it expects, and declines otherwise.
+//! Cells, locks, `Cow`, `BinaryHeap`, `IndexMap` and `SmolStr` need none: they are plain structs
+//! and enums around those that are here.
+
+mod arena;
+mod btree;
+mod compact_str;
+mod deque;
+mod hash_table;
+mod hinted;
+mod linked_list;
+mod optional;
+mod pointer;
+mod small_vector;
+mod thin_vector;
+mod unsized_value;
+mod vector;
+
+use anyhow::Result;
+
+use crate::Hints;
+use crate::dump::Memory;
+use crate::program::Program;
+use crate::types::{Field, TypeId, Types};
+
+pub(crate) trait Reader {
+    /// The types in one slot, as far as they are fixed.
+    fn elements(&self) -> Vec<TypeId>;
+
+    fn tenure(&self) -> Tenure {
+        Tenure::Owned
+    }
+
+    /// Where the container has room for elements within itself.
+    fn inline_room(&self) -> Option<Room> {
+        None
+    }
+
+    /// Says what the container at this address holds, or declines with `None`. The walk checks the
+    /// buffers against the allocator's blocks before it looks at any value.
+    fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()>;
+}
+
+/// Room for elements within a container.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Room {
+    pub(crate) offset: u64,
+    pub(crate) element: TypeId,
+    pub(crate) slots: u64,
+}
+
+/// How a container holds its buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tenure {
+    /// Each is a whole heap block.
+    Owned,
+    /// They come from an allocator of its own, and may be parts of a block.
+    Placed,
+    /// Each is a whole heap block, parts of which are handed out.
+    Arena,
+    /// They belong to someone else.
+    Borrowed,
+}
+
+pub(crate) struct Source<'a, 'data> {
+    pub(crate) memory: &'a Memory,
+    pub(crate) program: &'a mut Program<'data>,
+}
+
+/// What one container holds.
+#[derive(Debug, Default)]
+pub(crate) struct Contents {
+    pub(crate) buffers: Vec<Buffer>,
+    pub(crate) runs: Vec<Run>,
+    /// For a list, its length and its capacity.
+    pub(crate) lengths: Option<(u64, u64)>,
+    /// The type behind a `dyn` or a tagged pointer.
+    pub(crate) concrete: Option<TypeId>,
+    /// Whether the buffer is another's for as long as its value lives.
+    pub(crate) is_weak: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Buffer {
+    pub(crate) address: u64,
+    pub(crate) size: u64,
+    /// The bytes that hold nothing yet.
+    pub(crate) spare: u64,
+    /// How many elements it has room for.
+    pub(crate) slots: u64,
+}
+
+/// Live values side by side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    pub(crate) role: Role,
+    pub(crate) type_id: TypeId,
+    pub(crate) address: u64,
+    pub(crate) count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Element,
+    Key,
+    Value,
+    /// The container's handle on its arena.
+    Allocator,
+}
+
+impl Contents {
+    pub(crate) fn clear(&mut self) {
+        self.buffers.clear();
+        self.runs.clear();
+        self.lengths = None;
+        self.concrete = None;
+        self.is_weak = false;
+    }
+
+    fn add_buffer(&mut self, buffer: Buffer) {
+        if buffer.size > 0 {
+            self.buffers.push(buffer);
+        }
+    }
+
+    fn add_run(&mut self, role: Role, type_id: TypeId, address: u64, count: u64) {
+        if count > 0 {
+            self.runs.push(Run { role, type_id, address, count });
+        }
+    }
+
+    /// A buffer of `capacity` elements, of which the first `length` are live.
+    fn add_array(&mut self, of: Element, address: u64, length: u64, capacity: u64) -> Option<()> {
+        let capacity = if of.size == 0 { length } else { capacity };
+        let size = capacity.checked_mul(of.size)?;
+        let spare = capacity.checked_sub(length)? * of.size;
+        self.add_buffer(Buffer { address, size, spare, slots: capacity });
+        self.add_run(Role::Element, of.type_id, address, length);
+        self.lengths = Some((length, capacity));
+        Some(())
+    }
+}
+
+/// What a reader must know of the type that it holds.
+#[derive(Clone, Copy, Debug)]
+struct Element {
+    type_id: TypeId,
+    size: u64,
+    align: u64,
+}
+
+impl Element {
+    fn new(types: &Types, type_id: TypeId) -> Self {
+        Self { type_id, size: types[type_id].size, align: types[type_id].align }
+    }
+
+    fn of_parameter(types: &Types, container: TypeId, name: &str) -> Option<Self> {
+        Some(Self::new(types, types[container].parameter(name)?))
+    }
+}
+
+/// A container's own allocator, such as a `&Bump`.
+#[derive(Clone, Debug, Default)]
+struct Allocator(Option<Field>);
+
+impl Allocator {
+    fn of(types: &Types, container: TypeId) -> Self {
+        let field = types.find(container, "alloc").or_else(|| types.find(container, "a"));
+        Self(field.filter(|field| !types[field.type_id].name.ends_with("::Global")))
+    }
+
+    fn tenure(&self) -> Tenure {
+        if self.0.is_some() { Tenure::Placed } else { Tenure::Owned }
+    }
+
+    fn add_to(&self, container: u64, contents: &mut Contents) {
+        if let Some(field) = &self.0 {
+            contents.add_run(Role::Allocator, field.type_id, container + field.offset, 1);
+        }
+    }
+}
+
+pub(crate) type BoxedReader = Box<dyn Reader>;
+
+/// The reader for a type, if there is one that knows its shape. A hint that does not fit is an
+/// error.
+pub(crate) fn reader_for(
+    id: TypeId,
+    program: &mut Program,
+    hints: &Hints,
+) -> Result<Option<BoxedReader>> {
+    Ok(hinted::reader_for(id, program, hints)?.or_else(|| built_in(&program.types, id)))
+}
+
+fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
+    let path = types[id].path();
+    if path.starts_with('&') {
+        return pointer::reference(types, id);
+    }
+    let reader = match path {
+        "alloc::boxed::Box" => pointer::boxed,
+        "alloc::rc::Rc" | "alloc::sync::Arc" | "triomphe::arc::Arc" => pointer::counted,
+        "alloc::rc::Weak" | "alloc::sync::Weak" => pointer::weak,
+        "bumpalo::boxed::Box" | "oxc_allocator::boxed::Box" => pointer::in_arena,
+        "alloc::vec::Vec"
+        | "allocator_api2::vec::Vec"
+        | "allocator_api2::stable::vec::Vec"
+        | "bumpalo::collections::vec::Vec"
+        | "oxc_allocator::vec2::Vec" => vector::vector,
+        "alloc::string::String" => vector::string,
+        "alloc::collections::vec_deque::VecDeque" => deque::reader,
+        "alloc::collections::linked_list::LinkedList" => linked_list::reader,
+        "alloc::collections::btree::map::BTreeMap" => btree::reader,
+        "hashbrown::raw::RawTable" | "hashbrown::raw::inner::RawTable" => hash_table::reader,
+        "std::sync::once_lock::OnceLock" | "std::sync::lazy_lock::LazyLock" => optional::once,
+        "slotmap::basic::Slot" | "slotmap::hop::Slot" => optional::slot,
+        "smallvec::SmallVec" => small_vector::small_vec,
+        "arrayvec::arrayvec::ArrayVec" => small_vector::array_vec,
+        "thin_vec::ThinVec" => thin_vector::reader,
+        "compact_str::CompactString" => compact_str::reader,
+        "bumpalo::Bump" | "oxc_allocator::bump::Bump" => arena::bumpalo,
+        "oxc_allocator::arena::Arena" => arena::oxc,
+        "oxc_str::ident::Ident" => vector::oxc_identifier,
+        "typed_arena::Arena" => arena::typed,
+        _ => return None,
+    };
+    reader(types, id)
+}

@@ -1,0 +1,20 @@
+//! A type as it is counted: one for all the units that describe it.
+
+use std::cell::Cell;
+
+use crate::containers::Room;
+use crate::types::TypeId;
+
+pub(crate) struct Kind {
+    pub(crate) id: u32,
+    /// Unique. Two versions of a crate may have different types of one path.
+    pub(crate) name: String,
+    pub(crate) type_id: TypeId,
+    pub(crate) is_container: bool,
+    pub(crate) room: Option<Room>,
+    pub(crate) count: Cell<u64>,
+    pub(crate) variant_counts: Vec<Cell<u64>>,
+    pub(crate) owned_bytes: Cell<u64>,
+    /// Whether the walk is within an instance, whose heap includes that of the instances in it.
+    pub(crate) is_open: Cell<bool>,
+}

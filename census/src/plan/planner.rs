@@ -1,0 +1,324 @@
+//! Makes the plans.
+
+use std::cell::Cell;
+
+use anyhow::Result;
+use typed_arena::Arena;
+
+use super::{Cases, Cause, Container, Kind, Parts, Place, Plan, Site, Step};
+use crate::Hints;
+use crate::containers::{self, Reader, Role, Tenure};
+use crate::hash::{Map, Set};
+use crate::program::Program;
+use crate::types::{Enum, Field, Shape, Type, TypeId, Types, WORD};
+
+#[derive(Default)]
+pub(crate) struct Arenas<'p> {
+    plans: Arena<Plan<'p>>,
+    kinds: Arena<Kind>,
+    sites: Arena<Site>,
+}
+
+/// What tells two types apart: name, size, and the names of the fields or variants.
+type Signature = (String, u64, Vec<String>);
+
+pub(crate) struct Planner<'p, 'data> {
+    arenas: &'p Arenas<'p>,
+    hints: &'p Hints,
+    pub(crate) program: &'p mut Program<'data>,
+    plans: Map<(TypeId, Place), &'p Plan<'p>>,
+    /// The containers whose elements have no plan yet.
+    unfinished: Vec<&'p Container<'p>>,
+    pub(crate) kinds: Vec<&'p Kind>,
+    kind_by_signature: Map<Signature, &'p Kind>,
+    kind_names: Set<String>,
+    pub(crate) sites: Vec<&'p Site>,
+    /// By place and by the type's name.
+    site_by_name: Map<(String, String), &'p Site>,
+}
+
+impl<'p, 'data> Planner<'p, 'data> {
+    pub(crate) fn new(
+        arenas: &'p Arenas<'p>,
+        program: &'p mut Program<'data>,
+        hints: &'p Hints,
+    ) -> Self {
+        Self {
+            arenas,
+            hints,
+            program,
+            plans: Map::default(),
+            unfinished: Vec::new(),
+            kinds: Vec::new(),
+            kind_by_signature: Map::default(),
+            kind_names: Set::default(),
+            sites: Vec::new(),
+            site_by_name: Map::default(),
+        }
+    }
+
+    /// Also plans all that a value of this type could lead to. So the list of types, and the names
+    /// of the fields, do not depend on what one input happens to hold.
+    pub(crate) fn plan(&mut self, id: TypeId, place: &Place) -> Result<&'p Plan<'p>> {
+        let plan = self.plan_inline(id, place)?;
+        while let Some(container) = self.unfinished.pop() {
+            let elements = container.reader.elements();
+            let is_map = elements.len() == 2;
+            let roles = if is_map { &[Role::Key, Role::Value][..] } else { &[Role::Element] };
+            for (&role, element) in roles.iter().zip(elements) {
+                self.plan_inline(element, &container.site.place.inside(role))?;
+            }
+        }
+        Ok(plan)
+    }
+
+    pub(crate) fn plan_within(
+        &mut self,
+        container: &Container<'p>,
+        role: Role,
+        id: TypeId,
+    ) -> Result<&'p Plan<'p>> {
+        if let Some(plan) = container.contents.borrow().get(&(role, id)) {
+            return Ok(plan);
+        }
+        let plan = self.plan(id, &container.site.place.inside(role))?;
+        container.contents.borrow_mut().insert((role, id), plan);
+        Ok(plan)
+    }
+
+    /// The site of those `dyn`s or tagged pointers that lead to this type.
+    pub(crate) fn concrete_site(&mut self, container: &Container<'p>, id: TypeId) -> &'p Site {
+        container.concrete_sites.borrow_mut().entry(id).or_insert_with(|| {
+            let Site { place, type_id, tenure, .. } = container.site;
+            let mut place = place.clone();
+            place.name = format!("{} as {}", place.name, self.program.types[id].name);
+            self.site(*type_id, &place, |site| Site { tenure: *tenure, elements: vec![id], ..site })
+        })
+    }
+
+    fn plan_inline(&mut self, id: TypeId, place: &Place) -> Result<&'p Plan<'p>> {
+        let of = &self.program.types[id];
+        let is_hinted = self.hints.paths().any(|path| path == of.path());
+        let has_own_fields = !of.is_library() && !is_hinted && !is_opaque(of);
+        let key = (id, if has_own_fields { Place::default() } else { place.clone() });
+        if let Some(plan) = self.plans.get(&key) {
+            return Ok(plan);
+        }
+
+        let of = of.clone();
+        let reader = self.reader(id)?;
+        let is_counted = matches!(of.shape, Shape::Struct(_) | Shape::Enum(_) | Shape::Union(_));
+        let kind = (of.size > 0 && (is_counted || reader.is_some()))
+            .then(|| self.kind(id, reader.as_deref()));
+        let name = kind.map_or("", |kind| &kind.name);
+        let step = match reader {
+            _ if of.size == 0 => Step::Nothing,
+            Some(reader) => {
+                // A container of another crate is a type of its own, with one plan.
+                let place = if has_own_fields { &Place::named(name) } else { place };
+                self.container(id, place, reader)
+            }
+            None => self.step(id, &of, name, place)?,
+        };
+
+        let inner = inner_plans(&step);
+        let plan: &'p Plan<'p> = self.arenas.plans.alloc(Plan {
+            id: self.plans.len() as u32,
+            size: of.size,
+            kind,
+            can_own: matches!(step, Step::Container(_)) || inner.iter().any(|plan| plan.can_own),
+            has_raw_storage: matches!(of.shape, Shape::Union(_))
+                || matches!(step, Step::Array { element, .. } if element.kind.is_none())
+                || inner.iter().any(|plan| plan.has_raw_storage),
+            step,
+        });
+        if let Step::Container(container) = &plan.step {
+            self.unfinished.push(container);
+        }
+        self.plans.insert(key, plan);
+        Ok(plan)
+    }
+
+    fn container(&mut self, id: TypeId, place: &Place, reader: Box<dyn Reader>) -> Step<'p> {
+        let elements = reader.elements();
+        let is_text = matches!(elements[..], [only] if self.program.types[only].name == "u8");
+        let tenure = Some(reader.tenure());
+        let site = self.site(id, place, |site| Site { tenure, elements, is_text, ..site });
+        let contents = Default::default();
+        Step::Container(Container { reader, site, contents, concrete_sites: Default::default() })
+    }
+
+    fn step(&mut self, id: TypeId, of: &Type, name: &str, place: &Place) -> Result<Step<'p>> {
+        if let Some(cause) = cause_to_stop(&self.program.types, of, place) {
+            return Ok(Step::Stop { site: self.site(id, place, |site| site), cause });
+        }
+        Ok(match &of.shape {
+            Shape::Scalar | Shape::Pointer(_) | Shape::Union(_) => Step::Nothing,
+            Shape::Array { element, length } => {
+                Step::Array { element: self.plan_inline(*element, place)?, length: *length }
+            }
+            Shape::Struct(fields) => {
+                let padding = of.size.saturating_sub(self.program.types.size_of_all(fields));
+                let place_of = |field: &Field| match of.is_library() {
+                    true if name.starts_with('(') => place.step(&format!(".{}", field.name)),
+                    true => place.clone(),
+                    false => Place::field(name, None, &field.name),
+                };
+                Step::Struct(self.parts(fields, padding, &place_of)?)
+            }
+            Shape::Enum(cases) => {
+                let place = if of.is_library() { place } else { &Place::named(name) };
+                Step::Enum(self.cases(id, of, cases, place)?)
+            }
+        })
+    }
+
+    fn cases(&mut self, id: TypeId, of: &Type, cases: &Enum, place: &Place) -> Result<Cases<'p>> {
+        let mut by_tag = Vec::new();
+        let mut untagged = Vec::new();
+        let mut variants = Vec::new();
+        for (index, variant) in cases.variants.iter().enumerate() {
+            let types = &self.program.types;
+            match variant.tag_value {
+                _ if !types.is_possible(variant) => {}
+                Some(value) => by_tag.push((value, index)),
+                None => untagged.push(index),
+            }
+            let padding = of.size.saturating_sub(types.size_of_variant(cases, variant));
+            let place_of = |field: &Field| match of.is_library() {
+                true => place.clone(),
+                false => Place::field(&place.name, Some(&variant.name), &field.name),
+            };
+            variants.push(self.parts(&variant.fields, padding, &place_of)?);
+        }
+        by_tag.sort_unstable();
+        let otherwise = untagged.first().copied().filter(|_| untagged.len() == 1);
+        let site = self.site(id, place, |site| site);
+        Ok(Cases { tag: cases.tag, by_tag, otherwise, variants, site })
+    }
+
+    fn parts(
+        &mut self,
+        fields: &[Field],
+        padding: u64,
+        place_of: &dyn Fn(&Field) -> Place,
+    ) -> Result<Parts<'p>> {
+        let marks_lifetime = |field: &Field| {
+            let marked =
+                self.program.types[field.type_id].name.strip_prefix("core::marker::PhantomData<");
+            marked.is_some_and(|name| name.trim_start_matches('(').starts_with('&'))
+        };
+        let is_borrowing = fields.iter().any(marks_lifetime);
+        let mut parts = Parts { fields: Vec::new(), padding };
+        for field in fields {
+            let mut place = place_of(field);
+            place.is_borrowing |= is_borrowing;
+            let plan = self.plan_inline(field.type_id, &place)?;
+            if plan.kind.is_some() || !matches!(plan.step, Step::Nothing) {
+                parts.fields.push((field.offset, plan));
+            }
+        }
+        Ok(parts)
+    }
+
+    fn kind(&mut self, id: TypeId, reader: Option<&dyn Reader>) -> &'p Kind {
+        let of = &self.program.types[id];
+        let fields = of.fields().iter().map(|field| field.name.clone());
+        let members = fields.chain(of.variants().iter().map(|variant| variant.name.clone()));
+        let signature = (of.name.clone(), of.size, members.collect());
+        self.kind_by_signature.entry(signature).or_insert_with(|| {
+            let kind: &'p Kind = self.arenas.kinds.alloc(Kind {
+                id: self.kinds.len() as u32,
+                name: crate::unique_name(&of.name, &mut self.kind_names),
+                type_id: id,
+                is_container: reader.is_some(),
+                room: reader.and_then(Reader::inline_room),
+                count: Cell::new(0),
+                variant_counts: vec![Cell::new(0); of.variants().len()],
+                owned_bytes: Cell::new(0),
+                is_open: Cell::new(false),
+            });
+            self.kinds.push(kind);
+            kind
+        })
+    }
+
+    pub(crate) fn reader(&mut self, id: TypeId) -> Result<Option<Box<dyn Reader>>> {
+        containers::reader_for(id, self.program, self.hints)
+    }
+
+    pub(crate) fn root_site(&mut self, id: TypeId, name: &str, elements: Vec<TypeId>) -> &'p Site {
+        let tenure = Some(Tenure::Borrowed);
+        self.site(id, &Place::named(name), |site| Site { tenure, elements, ..site })
+    }
+
+    /// `complete` is called only for a new site.
+    fn site(
+        &mut self,
+        type_id: TypeId,
+        place: &Place,
+        complete: impl FnOnce(Site) -> Site,
+    ) -> &'p Site {
+        let key = (place.name.clone(), self.program.types[type_id].name.clone());
+        self.site_by_name.entry(key).or_insert_with(|| {
+            let site: &'p Site = self.arenas.sites.alloc(complete(Site {
+                id: self.sites.len() as u32,
+                place: place.clone(),
+                type_id,
+                tenure: None,
+                elements: Vec::new(),
+                is_text: false,
+                tallies: Default::default(),
+            }));
+            self.sites.push(site);
+            site
+        })
+    }
+}
+
+fn inner_plans<'p>(step: &Step<'p>) -> Vec<&'p Plan<'p>> {
+    let parts = match step {
+        Step::Array { element, .. } => return vec![element],
+        Step::Struct(parts) => std::slice::from_ref(parts),
+        Step::Enum(cases) => &cases.variants,
+        _ => &[],
+    };
+    parts.iter().flat_map(|parts| &parts.fields).map(|field| field.1).collect()
+}
+
+/// A future looks like an enum, but some of the locals that it saves may have been moved from.
+fn is_opaque(of: &Type) -> bool {
+    let futures = ["{async_fn_env#", "{async_block_env#", "{coroutine_env#", "{gen_block_env#"];
+    let is_future = futures.iter().any(|name| of.path().contains(name));
+    matches!(of.shape, Shape::Union(_)) || (is_future && matches!(of.shape, Shape::Enum(_)))
+}
+
+fn cause_to_stop(types: &Types, of: &Type, place: &Place) -> Option<Cause> {
+    if is_opaque(of) {
+        return (!is_numbers(types, of)).then_some(Cause::Union);
+    }
+    let is_mutable = of.name.starts_with("*mut ") || of.path() == "core::ptr::non_null::NonNull";
+    if is_mutable && !place.is_borrowing {
+        Some(Cause::OwningPointer)
+    } else if is_mutable || of.name.starts_with("*const ") {
+        Some(Cause::OtherPointer)
+    } else if of.name.starts_with('&') {
+        Some(Cause::Declined)
+    } else {
+        (of.size == WORD && matches!(&*of.name, "usize" | "u64")).then_some(Cause::Number)
+    }
+}
+
+/// Whether there is nothing in it to count or to follow.
+fn is_numbers(types: &Types, of: &Type) -> bool {
+    match &of.shape {
+        _ if of.size == 0 => true,
+        Shape::Scalar => true,
+        Shape::Array { element, .. } => is_numbers(types, &types[*element]),
+        Shape::Struct(_) if !of.is_library() => false,
+        Shape::Struct(fields) | Shape::Union(fields) => {
+            fields.iter().all(|field| is_numbers(types, &types[field.type_id]))
+        }
+        Shape::Enum(_) | Shape::Pointer(_) => false,
+    }
+}

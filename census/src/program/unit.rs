@@ -1,0 +1,151 @@
+//! One compilation unit, with an index of the entries that a census looks for.
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use gimli::{DwarfFileType, NativeEndian, Operation, UnitOffset, constants as dw};
+
+pub(super) type Slice<'data> = gimli::EndianSlice<'data, NativeEndian>;
+pub(super) type Dwarf<'data> = gimli::Dwarf<Slice<'data>>;
+pub(super) type Entry<'data> = gimli::DebuggingInformationEntry<Slice<'data>>;
+pub(super) type Value<'data> = gimli::AttributeValue<Slice<'data>>;
+
+/// A debugging information entry of any unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Die {
+    pub(super) unit: usize,
+    pub(super) offset: UnitOffset,
+}
+
+/// A module or a type.
+struct Scope {
+    offset: UnitOffset,
+    /// An index into the same list.
+    parent: Option<usize>,
+    is_type: bool,
+}
+
+pub(super) struct Unit<'data> {
+    dwarf: Rc<Dwarf<'data>>,
+    unit: gimli::Unit<Slice<'data>>,
+    /// By offset.
+    scopes: Vec<Scope>,
+    functions: Vec<UnitOffset>,
+    /// The variables outside all modules, which is where vtables are.
+    globals: Vec<UnitOffset>,
+}
+
+impl<'data> Unit<'data> {
+    pub(super) fn new(dwarf: Rc<Dwarf<'data>>, unit: gimli::Unit<Slice<'data>>) -> Result<Self> {
+        let mut scopes = Vec::new();
+        let mut functions = Vec::new();
+        let mut globals = Vec::new();
+        // The scopes around the current entry, each with its depth.
+        let mut open: Vec<(isize, usize)> = Vec::new();
+        let mut entries = unit.entries_raw(None)?;
+        while !entries.is_empty() {
+            let offset = entries.next_offset();
+            let depth = entries.next_depth();
+            let Some(abbreviation) = entries.read_abbreviation()? else { continue };
+            entries.skip_attributes(abbreviation.attributes())?;
+            while open.pop_if(|scope| scope.0 >= depth).is_some() {}
+            match abbreviation.tag() {
+                tag @ (dw::DW_TAG_namespace
+                | dw::DW_TAG_structure_type
+                | dw::DW_TAG_union_type
+                | dw::DW_TAG_enumeration_type) => {
+                    let parent = open.last().map(|scope| scope.1);
+                    open.push((depth, scopes.len()));
+                    scopes.push(Scope { offset, parent, is_type: tag != dw::DW_TAG_namespace });
+                }
+                dw::DW_TAG_subprogram => functions.push(offset),
+                dw::DW_TAG_variable if depth == 1 => globals.push(offset),
+                _ => {}
+            }
+        }
+        Ok(Self { dwarf, unit, scopes, functions, globals })
+    }
+
+    pub(super) fn is_split(&self) -> bool {
+        self.dwarf.file_type == DwarfFileType::Dwo
+    }
+
+    pub(super) fn entry(&self, offset: UnitOffset) -> Result<Entry<'data>> {
+        Ok(self.unit.entry(offset)?)
+    }
+
+    pub(super) fn children(&self, parent: UnitOffset) -> Result<Vec<Entry<'data>>> {
+        let mut tree = self.unit.entries_tree(Some(parent))?;
+        let mut nodes = tree.root()?.children();
+        let mut children = Vec::new();
+        while let Some(node) = nodes.next()? {
+            children.push(node.entry().clone());
+        }
+        Ok(children)
+    }
+
+    /// Empty for an entry without a name.
+    pub(super) fn name(&self, entry: &Entry<'data>) -> Result<&'data str> {
+        let Some(name) = entry.attr_value(dw::DW_AT_name) else { return Ok("") };
+        Ok(self.dwarf.attr_string(&self.unit, name)?.to_string()?)
+    }
+
+    /// The name with the modules around it.
+    pub(super) fn full_name(&self, offset: UnitOffset) -> Result<String> {
+        let mut names = vec![self.name(&self.entry(offset)?)?];
+        let mut scope = self.scopes.binary_search_by_key(&offset, |scope| scope.offset).ok();
+        while let Some(parent) = scope.and_then(|index| self.scopes[index].parent) {
+            names.push(self.name(&self.entry(self.scopes[parent].offset)?)?);
+            scope = Some(parent);
+        }
+        names.reverse();
+        Ok(names.join("::"))
+    }
+
+    pub(super) fn type_named(&self, full_name: &str) -> Result<Option<UnitOffset>> {
+        for &Scope { offset, .. } in self.scopes.iter().filter(|scope| scope.is_type) {
+            let name = self.name(&self.entry(offset)?)?;
+            if full_name.ends_with(name) && self.full_name(offset)? == full_name {
+                return Ok(Some(offset));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first generic argument of the function at this address.
+    pub(super) fn type_argument_of_function(&self, address: u64) -> Result<Option<Value<'data>>> {
+        for &function in &self.functions {
+            let Some(start) = self.entry(function)?.attr_value(dw::DW_AT_low_pc) else { continue };
+            if self.dwarf.attr_address(&self.unit, start)? == Some(address) {
+                let mut children = self.children(function)?.into_iter();
+                let parameter = children.find(|it| it.tag() == dw::DW_TAG_template_type_parameter);
+                return Ok(parameter.and_then(|parameter| parameter.attr_value(dw::DW_AT_type)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The address and the variable of each vtable.
+    pub(super) fn vtables(&self) -> Result<Vec<(u64, UnitOffset)>> {
+        let mut vtables = Vec::new();
+        for &offset in &self.globals {
+            let variable = self.entry(offset)?;
+            if self.name(&variable)?.ends_with("::{vtable}") {
+                vtables.extend(self.address_of(&variable).ok().map(|address| (address, offset)));
+            }
+        }
+        Ok(vtables)
+    }
+
+    fn address_of(&self, variable: &Entry<'data>) -> Result<u64> {
+        let location = variable.attr_value(dw::DW_AT_location).and_then(|it| it.exprloc_value());
+        let mut operations = location.context("no location")?.operations(self.unit.encoding());
+        let address = match operations.next()? {
+            Some(Operation::Address { address }) => Some(address),
+            Some(Operation::AddressIndex { index }) => Some(self.dwarf.address(&self.unit, index)?),
+            _ => None,
+        };
+        let is_plain = operations.next()?.is_none();
+        address.filter(|_| is_plain).context("no fixed address")
+    }
+}

@@ -1,0 +1,189 @@
+//! What was booked to each field: as the census lists it, and as rows of a ledger.
+
+use std::cmp::Reverse;
+
+use irweigh_subject::{Blocks, Group, Row, census};
+
+use super::largest_sizes;
+use crate::containers::Tenure;
+use crate::hash::Map;
+use crate::plan::{Cause, Site, Tally};
+use crate::types::Types;
+use crate::walk::{Gap, Walk};
+
+/// Names the sites. Containers that share a field are told apart by their types.
+pub(super) struct Names<'a> {
+    types: &'a Types,
+    containers_at: Map<&'a str, usize>,
+}
+
+impl<'a> Names<'a> {
+    pub(super) fn new(walk: &'a Walk) -> Self {
+        let mut containers_at = Map::default();
+        for site in walk.planner.sites.iter().filter(|site| site.tenure.is_some()) {
+            *containers_at.entry(&*site.place.name).or_default() += 1;
+        }
+        Self { types: &walk.planner.program.types, containers_at }
+    }
+
+    fn field(&self, site: &Site) -> String {
+        let name = &site.place.name;
+        match self.containers_at.get(&**name) {
+            Some(2..) => format!("{name} in {}", self.types[site.type_id].name),
+            _ => name.clone(),
+        }
+    }
+
+    pub(super) fn row(&self, site: &Site, is_borrowed: bool) -> String {
+        census::row_name(&self.field(site), is_borrowed)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Booked {
+    pub(super) fields: Vec<census::OwningField>,
+    pub(super) arenas: Vec<census::Arena>,
+    pub(super) gaps: Vec<census::Gap>,
+    pub(super) ledger: Vec<Row>,
+}
+
+impl Booked {
+    pub(super) fn new(walk: &Walk, names: &Names) -> Self {
+        for branch in &walk.tree.branches {
+            if let Some(site) = branch.site {
+                site.tallies[usize::from(branch.is_borrowed)].borrow_mut().padding +=
+                    branch.padding;
+            }
+        }
+        let mut booked = Self::default();
+        for site in &walk.planner.sites {
+            for (tally, is_borrowed) in site.tallies.iter().zip([false, true]) {
+                booked.add_site(site, &tally.borrow(), is_borrowed, names);
+            }
+        }
+        walk.gaps.iter().for_each(|gap| booked.add_gap(gap, names));
+
+        let ownerless = &walk.totals.ownerless;
+        if ownerless.blocks > 0 {
+            booked.arenas.push(census::Arena {
+                name: "borrowed blocks".to_owned(),
+                blocks: ownerless.blocks,
+                reserved_bytes: ownerless.bytes,
+                node_bytes: walk.totals.ownerless_node_bytes,
+                free_bytes: None,
+            });
+        }
+        booked.fields.sort_by_key(|field| Reverse(field.bytes + field.placed_bytes));
+        booked.gaps.sort_by_key(|gap| Reverse(gap.untyped_bytes + gap.guessed_bytes));
+        booked.ledger.sort_by(|a, b| (a.group, &a.name).cmp(&(b.group, &b.name)));
+        booked
+    }
+
+    fn add_site(&mut self, site: &Site, tally: &Tally, is_borrowed: bool, names: &Names) {
+        let is_idle_reference =
+            site.tenure == Some(Tenure::Borrowed) && tally.placed_bytes + tally.seen_bytes == 0;
+        if tally.containers == 0 || is_idle_reference {
+            return;
+        }
+        let field = owning_field(site, tally, is_borrowed, names);
+        if site.tenure == Some(Tenure::Arena) {
+            let size_of_element = site.elements.first().map_or(0, |&id| names.types[id].size);
+            self.arenas.push(census::Arena {
+                name: names.row(site, is_borrowed),
+                blocks: field.blocks,
+                reserved_bytes: field.bytes,
+                node_bytes: tally.lent_bytes + tally.stored_elements * size_of_element,
+                free_bytes: Some(tally.spare),
+            });
+        }
+
+        if field.bytes + field.placed_bytes > 0 {
+            let mut row = Row::default();
+            row.name = names.row(site, is_borrowed);
+            row.group = if site.is_text { Group::Names } else { Group::Values };
+            row.count = if site.is_text { tally.containers } else { tally.stored_elements };
+            row.in_arena = field.blocks == 0;
+            let bar = |(&(size, slots), &count)| Blocks::new(size, count, Some(slots));
+            row.blocks = tally.blocks.iter().map(bar).collect();
+            let bytes = field.bytes + field.placed_bytes - tally.lent_bytes;
+            row.split.spare = tally.spare.min(bytes);
+            row.split.padding = tally.padding.min(bytes - row.split.spare);
+            self.add_row(row, bytes, tally.rounding);
+        }
+        self.fields.push(field);
+    }
+
+    fn add_gap(&mut self, gap: &Gap, names: &Names) {
+        let bytes = |counts: &Map<u64, u64>| counts.iter().map(|(size, n)| size * n).sum::<u64>();
+        let guessed_bytes = bytes(&gap.guessed);
+        let is_empty = gap.untyped_bytes + guessed_bytes == 0;
+        if is_empty
+            && (!gap.hides_values || gap.cause == Cause::NoReference)
+            && gap.blocks.is_empty()
+        {
+            return;
+        }
+        let field = names.field(gap.site);
+        let type_name = names.types[gap.site.type_id].name.clone();
+        if !gap.blocks.is_empty() {
+            let mut row = Row::default();
+            row.name = format!("not typed: {field} ({type_name})");
+            row.inferred = true;
+            row.count = gap.blocks.values().sum();
+            row.blocks =
+                gap.blocks.iter().map(|(&size, &n)| Blocks::new(size, n, Some(0))).collect();
+            self.add_row(row, bytes(&gap.blocks) - gap.lent_bytes, gap.rounding);
+        }
+
+        let mut sizes = gap.guessed.clone();
+        gap.blocks.iter().for_each(|(&size, count)| *sizes.entry(size).or_default() += count);
+        self.gaps.push(census::Gap {
+            field,
+            type_name,
+            cause: gap.cause.text().to_owned(),
+            count: gap.count,
+            untyped_bytes: gap.untyped_bytes,
+            guessed_bytes,
+            blocks: largest_sizes(&sizes),
+        });
+    }
+
+    fn add_row(&mut self, mut row: Row, bytes: u64, rounding: u64) {
+        row.blocks.sort_by_key(|bar| (bar.size, bar.nodes));
+        row.split.fields = bytes - row.split.spare - row.split.padding;
+        row.split.rounding = rounding;
+        row.requested_bytes = bytes;
+        row.bytes = bytes + rounding;
+        self.ledger.push(row);
+    }
+}
+
+fn owning_field(
+    site: &Site,
+    tally: &Tally,
+    is_borrowed: bool,
+    names: &Names,
+) -> census::OwningField {
+    let bar = |(&(length, capacity), &count)| census::Lengths { length, capacity, count };
+    let mut lengths: Vec<_> = tally.lengths.iter().map(bar).collect();
+    lengths.sort_by_key(|bar| (bar.length, bar.capacity));
+    census::OwningField {
+        name: names.field(site),
+        owner: site.place.owner.clone(),
+        container: names.types[site.type_id].name.clone(),
+        element_types: site.elements.iter().map(|&id| names.types[id].name.clone()).collect(),
+        is_borrowed,
+        count: tally.containers,
+        elements: tally.elements,
+        blocks: tally.block_count(),
+        bytes: tally.block_bytes(),
+        spare_bytes: tally.spare,
+        rounding_bytes: tally.rounding,
+        placed_bytes: tally.placed_bytes,
+        seen_blocks: tally.seen_blocks,
+        seen_bytes: tally.seen_bytes,
+        shared: tally.shared,
+        duplicate_bytes: tally.duplicate_bytes,
+        lengths,
+    }
+}

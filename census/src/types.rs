@@ -1,0 +1,218 @@
+//! The program's types, as its debug info lays them out.
+
+use std::collections::VecDeque;
+use std::ops::Index;
+
+/// The size of a pointer. Only 64-bit programs take snapshots.
+pub(crate) const WORD: u64 = 8;
+
+/// The crates whose types are plumbing: what they hold counts for the field that holds them.
+const LIBRARIES: [&str; 17] = [
+    "alloc",
+    "allocator_api2",
+    "arrayvec",
+    "bumpalo",
+    "compact_str",
+    "core",
+    "hashbrown",
+    "indexmap",
+    "lock_api",
+    "once_cell",
+    "oxc_allocator",
+    "smallvec",
+    "smol_str",
+    "std",
+    "thin_vec",
+    "triomphe",
+    "typed_arena",
+];
+
+/// One description of a type. Each compilation unit has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TypeId(u32);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Type {
+    /// The full path, with generic arguments.
+    pub(crate) name: String,
+    pub(crate) size: u64,
+    pub(crate) align: u64,
+    pub(crate) shape: Shape,
+    /// The generic arguments that are types, by the names of their parameters.
+    pub(crate) parameters: Vec<(String, TypeId)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Shape {
+    /// A number, a function pointer, or whatever else holds nothing.
+    #[default]
+    Scalar,
+    /// Also a tuple, a closure, and a pointer with a length or a vtable.
+    Struct(Vec<Field>),
+    Union(Vec<Field>),
+    Enum(Enum),
+    Array {
+        element: TypeId,
+        length: u64,
+    },
+    /// A reference, a raw pointer or a `Box`, as its name tells.
+    Pointer(TypeId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    /// A number in a tuple.
+    pub(crate) name: String,
+    pub(crate) offset: u64,
+    pub(crate) type_id: TypeId,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Enum {
+    pub(crate) tag: Option<Integer>,
+    pub(crate) variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variant {
+    pub(crate) name: String,
+    /// Without one, the variant stands for every value that no other has.
+    pub(crate) tag_value: Option<u128>,
+    /// Offsets are from the start of the enum.
+    pub(crate) fields: Vec<Field>,
+}
+
+/// Where a number or an address lies in a value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Integer {
+    pub(crate) offset: u64,
+    pub(crate) size: u64,
+}
+
+impl Type {
+    /// The path without generic arguments.
+    pub(crate) fn path(&self) -> &str {
+        self.name.split('<').next().unwrap_or_default()
+    }
+
+    pub(crate) fn is_library(&self) -> bool {
+        let is_built_in = self.name.starts_with(['(', '[', '&', '*']);
+        is_built_in || self.name.split_once("::").is_none_or(|(name, _)| LIBRARIES.contains(&name))
+    }
+
+    pub(crate) fn parameter(&self, name: &str) -> Option<TypeId> {
+        self.parameters.iter().find(|parameter| parameter.0 == name).map(|parameter| parameter.1)
+    }
+
+    /// The fields of a struct or a union.
+    pub(crate) fn fields(&self) -> &[Field] {
+        match &self.shape {
+            Shape::Struct(fields) | Shape::Union(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn variants(&self) -> &[Variant] {
+        match &self.shape {
+            Shape::Enum(of) => &of.variants,
+            _ => &[],
+        }
+    }
+
+    /// The fields of a struct, of a union, or of all variants.
+    pub(crate) fn all_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields().iter().chain(self.variants().iter().flat_map(|variant| &variant.fields))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Types(Vec<Type>);
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.0[id.0 as usize]
+    }
+}
+
+impl Types {
+    /// An id for a type that is yet to be read, so that types can point to each other.
+    pub(crate) fn reserve(&mut self) -> TypeId {
+        self.0.push(Type::default());
+        TypeId(self.0.len() as u32 - 1)
+    }
+
+    pub(crate) fn define(&mut self, id: TypeId, definition: Type) {
+        self.0[id.0 as usize] = definition;
+    }
+
+    /// The nearest field of this name, in the type itself or in what it holds inline. So a reader
+    /// does not mind a wrapper more or less. The offset is from the start of `within`.
+    pub(crate) fn find(&self, within: TypeId, name: &str) -> Option<Field> {
+        let mut queue = VecDeque::from([(within, 0)]);
+        while let Some((id, base)) = queue.pop_front() {
+            for field in self[id].all_fields() {
+                let offset = base + field.offset;
+                if field.name == name {
+                    return Some(Field { offset, ..field.clone() });
+                }
+                queue.push_back((field.type_id, offset));
+            }
+        }
+        None
+    }
+
+    /// The field at the end of a path such as `buf.cap`, with each step as in [`Self::find`].
+    pub(crate) fn follow(&self, within: TypeId, path: &str) -> Option<Field> {
+        let whole = Field { name: String::new(), offset: 0, type_id: within };
+        path.split('.').try_fold(whole, |outer, name| {
+            let inner = self.find(outer.type_id, name)?;
+            Some(Field { offset: outer.offset + inner.offset, ..inner })
+        })
+    }
+
+    /// The field at this path, if it has the size of a number.
+    pub(crate) fn integer(&self, within: TypeId, path: &str) -> Option<Integer> {
+        let Field { offset, type_id, .. } = self.follow(within, path)?;
+        let size = self[type_id].size;
+        matches!(size, 1 | 2 | 4 | WORD).then_some(Integer { offset, size })
+    }
+
+    /// What a thin pointer points to, through wrappers such as `Cell`, `Option` and `NonNull`.
+    pub(crate) fn pointee(&self, pointer: TypeId) -> Option<TypeId> {
+        match self[pointer].shape {
+            Shape::Pointer(pointee) => Some(pointee),
+            _ => {
+                let mut inner = self[pointer].all_fields().map(|field| field.type_id);
+                self.pointee(inner.find(|&id| self[id].size == WORD)?)
+            }
+        }
+    }
+
+    /// Whether a variant can exist. One that holds `!` or an empty enum cannot, and its tag may be
+    /// that of another.
+    pub(crate) fn is_possible(&self, variant: &Variant) -> bool {
+        variant.fields.iter().all(|field| self.has_values(field.type_id))
+    }
+
+    fn has_values(&self, id: TypeId) -> bool {
+        match &self[id].shape {
+            Shape::Scalar => self[id].name != "!",
+            Shape::Struct(fields) => fields.iter().all(|field| self.has_values(field.type_id)),
+            Shape::Enum(of) => of.variants.iter().any(|variant| self.is_possible(variant)),
+            Shape::Array { element, length } => *length == 0 || self.has_values(*element),
+            Shape::Union(_) | Shape::Pointer(_) => true,
+        }
+    }
+
+    pub(crate) fn size_of_all(&self, fields: &[Field]) -> u64 {
+        fields.iter().map(|field| self[field.type_id].size).sum()
+    }
+
+    /// The bytes of a variant's fields, and of the tag unless that lies in one of them.
+    pub(crate) fn size_of_variant(&self, of: &Enum, variant: &Variant) -> u64 {
+        let tag = of.tag.filter(|_| variant.tag_value.is_some());
+        self.size_of_all(&variant.fields) + tag.map_or(0, |tag| tag.size)
+    }
+}

@@ -1,0 +1,310 @@
+//! Books a container's buffers: as blocks of its own, or as parts of the blocks of others.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
+use super::{BranchId, Frame, Walk};
+use crate::containers::{Buffer, Contents, Role, Tenure};
+use crate::dump::BlockId;
+use crate::hash::{Map, Set};
+use crate::plan::{Cause, Site};
+
+/// What the walk knows of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    Unseen,
+    /// Something points into it, but its owner has not been found.
+    Viewed,
+    /// It has an owner, through which all its values are visited.
+    Walked,
+    /// It has an owner, but references may lead to values in it that are not yet counted.
+    Claimed,
+    /// Only a word that looks like an address leads to it.
+    Guessed,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Totals {
+    pub(crate) reached: Amount,
+    pub(crate) borrowed: Amount,
+    pub(crate) shared: Amount,
+    /// The part of the reached bytes that has no known type.
+    pub(crate) untyped_bytes: u64,
+    /// The blocks that hold nodes and have no known owner, and the bytes of those nodes.
+    pub(crate) ownerless: Amount,
+    pub(crate) ownerless_node_bytes: u64,
+    shared_blocks: Set<BlockId>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Amount {
+    pub(crate) bytes: u64,
+    pub(crate) blocks: u64,
+}
+
+impl Amount {
+    fn add(&mut self, size: u64) {
+        self.bytes += size;
+        self.blocks += 1;
+    }
+}
+
+/// How the values of a container are to be visited.
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    /// They are counted already, or cannot be read.
+    None,
+    Inline,
+    Exclusive(BranchId),
+    Shared(BranchId),
+}
+
+/// The owner of a block whose bytes have a type only as far as something points to them.
+pub(super) struct Lender {
+    pub(super) branch: BranchId,
+    pub(super) gap: usize,
+    /// What is neither free nor, so far, a node.
+    pub(super) unknown_bytes: u64,
+}
+
+/// What the fields on one branch point to in one block. Whose block it is shows only at the end.
+struct View {
+    block: BlockId,
+    branch: BranchId,
+    bytes: u64,
+    spare: u64,
+    elements: u64,
+    /// False for a reference to text, which is most often into the program's input.
+    is_node: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Views {
+    list: Vec<View>,
+    index: Map<(BlockId, BranchId), usize>,
+}
+
+impl Views {
+    pub(super) fn blocks_with_nodes(&self) -> Set<BlockId> {
+        self.list.iter().filter(|view| view.is_node).map(|view| view.block).collect()
+    }
+}
+
+impl<'p> Walk<'p, '_> {
+    pub(super) fn book(
+        &mut self,
+        site: &'p Site,
+        contents: &Contents,
+        holder: Frame<'p>,
+        has_raw_storage: bool,
+    ) -> Entry {
+        let memory = self.memory;
+        let Some(&first) = contents.buffers.first() else {
+            self.count_container(site, contents);
+            return Entry::Inline;
+        };
+        let block_of = |buffer: &Buffer| memory.block(buffer.address, buffer.size);
+        let is_borrowed = site.tenure == Some(Tenure::Borrowed);
+        let block = if is_borrowed { None } else { block_of(&first) };
+        let branch = self.tree.branch(holder.branch, site, self.is_borrowing);
+
+        match block {
+            Some(block) if matches!(self.states[block.index()], State::Walked | State::Claimed) => {
+                self.share(site, block, contents.is_weak);
+                Entry::None
+            }
+            Some(block) if contents.buffers[1..].iter().all(|it| block_of(it).is_some()) => {
+                self.count_container(site, contents);
+                self.count_stored(site, contents);
+                let others = contents.buffers[1..].iter().filter_map(block_of);
+                let blocks = std::iter::once(block).chain(others);
+                let is_viewed = blocks.clone().any(|it| self.states[it.index()] == State::Viewed);
+                let is_exclusive = !is_viewed && !has_raw_storage;
+                for (block, buffer) in blocks.zip(&contents.buffers) {
+                    let state = if is_exclusive { State::Walked } else { State::Claimed };
+                    self.claim(block, state, buffer, site, branch);
+                }
+                if is_exclusive { Entry::Exclusive(branch) } else { Entry::Shared(branch) }
+            }
+            // Constants are no part of any heap, and are not in the copy.
+            None if self.is_constant(first, is_borrowed) => {
+                self.count_container(site, contents);
+                Entry::None
+            }
+            None if is_borrowed || site.tenure == Some(Tenure::Placed) => {
+                let is_text = is_borrowed && site.is_text;
+                if memory.bytes(first.address, first.size).is_none() {
+                    if !is_text {
+                        self.stop(site, Cause::NotCopied, holder);
+                    }
+                    return Entry::None;
+                }
+                self.count_container(site, contents);
+                let new_bytes = self.view(first, branch, !is_text);
+                if !is_borrowed {
+                    self.booked_bytes += new_bytes.unwrap_or(0);
+                }
+                new_bytes.map_or(Entry::None, |_| Entry::Shared(branch))
+            }
+            _ => {
+                self.stop(site, Cause::Declined, holder);
+                Entry::None
+            }
+        }
+    }
+
+    /// A static that can be written to may own a heap, so references to one are followed.
+    fn is_constant(&self, buffer: Buffer, is_borrowed: bool) -> bool {
+        self.planner.program.is_static(buffer.address)
+            && !(is_borrowed && self.memory.bytes(buffer.address, buffer.size).is_some())
+    }
+
+    fn count_container(&mut self, site: &Site, contents: &Contents) {
+        let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
+        tally.containers += 1;
+        tally.elements = tally.elements.saturating_add(elements(contents));
+        if let Some(lengths) = contents.lengths {
+            *tally.lengths.entry(lengths).or_default() += 1;
+        }
+    }
+
+    fn count_stored(&mut self, site: &Site, contents: &Contents) {
+        let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
+        tally.stored_elements += elements(contents);
+        if let (true, [run]) = (site.is_text, &contents.runs[..]) {
+            let text = self.memory.bytes(run.address, run.count).unwrap_or_default();
+            if !tally.text_hashes.insert(FixedState::default().hash_one(text)) {
+                tally.duplicate_bytes += run.count;
+            }
+        }
+    }
+
+    fn share(&mut self, site: &Site, block: BlockId, is_weak: bool) {
+        let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
+        tally.containers += 1;
+        tally.shared += 1;
+        if !is_weak && self.totals.shared_blocks.insert(block) {
+            self.totals.shared.add(self.memory[block].size);
+        }
+    }
+
+    fn claim(
+        &mut self,
+        block: BlockId,
+        state: State,
+        buffer: &Buffer,
+        site: &'p Site,
+        branch: BranchId,
+    ) {
+        if !self.take(block, state, branch) {
+            return;
+        }
+        self.booked_bytes += buffer.size;
+        let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
+        *tally.blocks.entry((buffer.size, buffer.slots)).or_default() += 1;
+        tally.spare += buffer.spare;
+        tally.rounding += self.memory[block].rounding;
+        if site.tenure == Some(Tenure::Arena) && site.elements.is_empty() {
+            let gap = self.gap(site, Cause::NoReference);
+            self.gaps[gap].count += 1;
+            let unknown_bytes = buffer.size - buffer.spare;
+            self.lenders.insert(block, Lender { branch, gap, unknown_bytes });
+        }
+    }
+
+    /// Gives a block to a branch, unless it has an owner.
+    pub(super) fn take(&mut self, block: BlockId, state: State, branch: BranchId) -> bool {
+        if !matches!(self.states[block.index()], State::Unseen | State::Viewed) {
+            return false;
+        }
+        self.states[block.index()] = state;
+        let size = self.memory[block].size;
+        self.tree[branch].bytes += size;
+        match self.tree[branch].is_borrowed {
+            true => self.totals.borrowed.add(size),
+            false => self.totals.reached.add(size),
+        }
+        true
+    }
+
+    /// Notes a buffer that is no block of its own. Returns how many of its bytes in the heap are new,
+    /// or `None` if its values are visited through the block's owner.
+    pub(super) fn view(&mut self, buffer: Buffer, branch: BranchId, is_node: bool) -> Option<u64> {
+        let Some(block) = self.memory.block_around(buffer.address) else { return Some(0) };
+        let state = &mut self.states[block.index()];
+        match *state {
+            State::Walked => return None,
+            State::Unseen => *state = State::Viewed,
+            _ => {}
+        }
+        let end = self.memory[block].end().min(buffer.address + buffer.size);
+        let new_bytes = self.visited.cover(buffer.address..end);
+
+        let views = &mut self.views;
+        let index = *views.index.entry((block, branch)).or_insert_with(|| {
+            views.list.push(View { block, branch, bytes: 0, spare: 0, elements: 0, is_node });
+            views.list.len() - 1
+        });
+        let view = &mut views.list[index];
+        view.bytes += new_bytes;
+        view.spare += buffer.spare.min(new_bytes);
+        if let Some(each) = buffer.size.checked_div(buffer.slots) {
+            view.elements += new_bytes.saturating_sub(buffer.spare) / each.max(1);
+        }
+        Some(new_bytes)
+    }
+
+    /// Now that every owner is known, books what lies in arenas and in ownerless blocks.
+    pub(super) fn settle_views(&mut self) {
+        let mut seen = Set::default();
+        let mut with_nodes = Set::default();
+        for view in std::mem::take(&mut self.views).list {
+            let size = self.memory[view.block].size;
+            if let Some(lender) = self.lenders.get_mut(&view.block) {
+                lender.unknown_bytes = lender.unknown_bytes.saturating_sub(view.bytes);
+                let gap = &mut self.gaps[lender.gap];
+                match gap.cause {
+                    Cause::NoReference => self.tree.tally(lender.branch).lent_bytes += view.bytes,
+                    _ => gap.lent_bytes += view.bytes,
+                }
+                self.tree[lender.branch].bytes -= view.bytes;
+            } else if self.states[view.block.index()] == State::Viewed {
+                if seen.insert(view.block) {
+                    self.totals.borrowed.add(size);
+                    let mut tally = self.tree.tally(view.branch);
+                    tally.seen_blocks += 1;
+                    tally.seen_bytes += size;
+                }
+                if !view.is_node {
+                    continue;
+                }
+                // A block that is one node, such as a `Box` of someone else, is no arena.
+                if view.bytes < size {
+                    self.totals.ownerless_node_bytes += view.bytes;
+                    if with_nodes.insert(view.block) {
+                        self.totals.ownerless.add(size);
+                    }
+                }
+            } else {
+                continue;
+            }
+            let mut tally = self.tree.tally(view.branch);
+            tally.placed_bytes += view.bytes;
+            tally.spare += view.spare;
+            tally.stored_elements += view.elements;
+            self.tree[view.branch].bytes += view.bytes;
+        }
+        for lender in self.lenders.values() {
+            self.gaps[lender.gap].untyped_bytes += lender.unknown_bytes;
+            if !self.tree[lender.branch].is_borrowed {
+                self.totals.untyped_bytes += lender.unknown_bytes;
+            }
+        }
+    }
+}
+
+fn elements(contents: &Contents) -> u64 {
+    let is_one = || contents.runs.iter().any(|run| run.role == Role::Element);
+    contents.lengths.map_or_else(|| u64::from(is_one()), |(length, _)| length)
+}

@@ -1,0 +1,283 @@
+//! The walk from the root: first through all that it owns, then through its references.
+//!
+//! A value in a block that was just claimed is seen once, and needs no bookkeeping. Any other may
+//! be reached again, as a whole or in part, and is looked up by its type and address.
+
+mod buffers;
+mod gaps;
+mod tree;
+mod visited;
+
+use anyhow::{Result, bail};
+pub(crate) use buffers::{State, Totals};
+pub(crate) use gaps::Gap;
+pub(crate) use tree::{BranchId, Tree};
+use visited::Visited;
+
+use crate::containers::{Contents, Role, Run, Source, Tenure};
+use crate::dump::{BlockId, Memory};
+use crate::hash::Map;
+use crate::plan::{Cases, Cause, Container, Kind, Parts, Place, Plan, Planner, Step};
+use crate::types::TypeId;
+
+/// The row of a root that lies in the heap itself.
+pub const ROOT_ITSELF: &str = "the root itself";
+
+/// Values side by side.
+#[derive(Clone, Copy)]
+struct Frame<'p> {
+    plan: &'p Plan<'p>,
+    address: u64,
+    count: u64,
+    /// The field that owns their memory.
+    branch: BranchId,
+    /// Whether nothing else leads to them.
+    is_exclusive: bool,
+}
+
+enum Task<'p> {
+    Visit(Frame<'p>),
+    /// The outermost instance of this kind is done.
+    Leave {
+        kind: &'p Kind,
+        bytes_before: u64,
+    },
+}
+
+pub(crate) struct Walk<'p, 'data> {
+    pub(crate) memory: &'p Memory,
+    pub(crate) planner: Planner<'p, 'data>,
+    pub(crate) tree: Tree<'p>,
+    /// For each block.
+    pub(crate) states: Vec<State>,
+    pub(crate) totals: Totals,
+    pub(crate) gaps: Vec<Gap<'p>>,
+    /// An explicit stack, since a list may be a million boxes long.
+    tasks: Vec<Task<'p>>,
+    /// The references that are yet to be followed.
+    references: Vec<Frame<'p>>,
+    /// False until all that the root owns has been claimed.
+    is_borrowing: bool,
+    /// All that has been booked to owning fields so far.
+    booked_bytes: u64,
+    visited: Visited,
+    views: buffers::Views,
+    /// The owners of the arenas' chunks and of the untyped blocks.
+    lenders: Map<BlockId, buffers::Lender>,
+    suspects: gaps::Suspects,
+    /// Kept for its capacity.
+    contents: Contents,
+}
+
+impl<'p, 'data> Walk<'p, 'data> {
+    /// Walks from the reference of this type at this address.
+    pub(crate) fn run(
+        memory: &'p Memory,
+        planner: Planner<'p, 'data>,
+        reference: TypeId,
+        address: u64,
+    ) -> Result<Self> {
+        let mut walk = Self {
+            memory,
+            planner,
+            tree: Tree::new(),
+            states: vec![State::Unseen; memory.blocks().len()],
+            totals: Totals::default(),
+            gaps: Vec::new(),
+            tasks: Vec::new(),
+            references: Vec::new(),
+            is_borrowing: false,
+            booked_bytes: 0,
+            visited: Visited::default(),
+            views: buffers::Views::default(),
+            lenders: Map::default(),
+            suspects: gaps::Suspects::default(),
+            contents: Contents::default(),
+        };
+        walk.enter_root(reference, address)?;
+        walk.finish_tasks()?;
+
+        walk.is_borrowing = true;
+        while !walk.references.is_empty() {
+            for frame in std::mem::take(&mut walk.references) {
+                if let Step::Container(container) = &frame.plan.step {
+                    walk.open(container, frame)?;
+                    walk.finish_tasks()?;
+                }
+            }
+        }
+        walk.claim_untyped();
+        walk.settle_views();
+        walk.guess();
+        Ok(walk)
+    }
+
+    fn enter_root(&mut self, reference: TypeId, address: u64) -> Result<()> {
+        let mut contents = Contents::default();
+        let reader = self.planner.reader(reference)?;
+        let read =
+            reader.and_then(|reader| reader.read(address, &mut self.source(), &mut contents));
+        if read.is_none() {
+            bail!("the type behind `{}` is not known", self.planner.program.types[reference].name);
+        }
+        let elements = contents.runs.last().map(|run| run.type_id).into_iter().collect();
+        let site = self.planner.root_site(reference, ROOT_ITSELF, elements);
+        site.tallies[0].borrow_mut().containers = 1;
+        let branch = self.tree.branch(BranchId::ROOT, site, false);
+        if let Some(&buffer) = contents.buffers.first() {
+            self.view(buffer, branch, true);
+        }
+        for Run { type_id, address, count, .. } in contents.runs {
+            let plan = self.planner.plan(type_id, &Place::named("root"))?;
+            self.push(Frame { plan, address, count, branch: BranchId::ROOT, is_exclusive: false });
+        }
+        Ok(())
+    }
+
+    fn source(&mut self) -> Source<'_, 'data> {
+        Source { memory: self.memory, program: self.planner.program }
+    }
+
+    fn push(&mut self, frame: Frame<'p>) {
+        // A vector of numbers is not searched for addresses.
+        let is_dull =
+            matches!(frame.plan.step, Step::Nothing | Step::Stop { cause: Cause::Number, .. });
+        if frame.count > 0 && (frame.plan.kind.is_some() || !is_dull) {
+            self.tasks.push(Task::Visit(frame));
+        }
+    }
+
+    fn finish_tasks(&mut self) -> Result<()> {
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Visit(frame) => self.visit(frame)?,
+                Task::Leave { kind, bytes_before } => {
+                    kind.owned_bytes.update(|bytes| bytes + self.booked_bytes - bytes_before);
+                    kind.is_open.set(false);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits the first of the values, and leaves the others for later.
+    fn visit(&mut self, frame: Frame<'p>) -> Result<()> {
+        let Frame { plan, address, count, .. } = frame;
+        if count > 1 {
+            let rest = Frame { address: address + plan.size, count: count - 1, ..frame };
+            self.tasks.push(Task::Visit(rest));
+        }
+        let frame = Frame { count: 1, ..frame };
+
+        if let Some(kind) = plan.kind {
+            if !frame.is_exclusive && !self.visited.insert(kind, address / plan.size) {
+                return Ok(());
+            }
+            kind.count.update(|count| count + 1);
+            if plan.can_own && !kind.is_open.replace(true) {
+                self.tasks.push(Task::Leave { kind, bytes_before: self.booked_bytes });
+            }
+        }
+        match &plan.step {
+            Step::Nothing => {}
+            Step::Struct(parts) => self.push_parts(parts, frame),
+            Step::Enum(cases) => match self.variant(cases, address) {
+                Some(index) => {
+                    plan.kind.inspect(|kind| kind.variant_counts[index].update(|count| count + 1));
+                    self.push_parts(&cases.variants[index], frame);
+                }
+                None if self.planner.program.is_static(address) => {}
+                None => self.stop(cases.site, Cause::InvalidTag, frame),
+            },
+            Step::Array { element, length } => {
+                self.push(Frame { plan: element, count: *length, ..frame });
+            }
+            Step::Container(container) if container.site.tenure == Some(Tenure::Borrowed) => {
+                self.references.push(frame);
+            }
+            Step::Container(container) => self.open(container, frame)?,
+            Step::Stop { site, cause } => self.stop(site, *cause, frame),
+        }
+        Ok(())
+    }
+
+    fn push_parts(&mut self, parts: &Parts<'p>, whole: Frame<'p>) {
+        self.tree[whole.branch].padding += parts.padding;
+        for &(offset, plan) in parts.fields.iter().rev() {
+            self.tasks.push(Task::Visit(Frame { plan, address: whole.address + offset, ..whole }));
+        }
+    }
+
+    fn variant(&self, cases: &Cases, address: u64) -> Option<usize> {
+        let Some(tag) = cases.tag else { return cases.otherwise };
+        let value = self.memory.wide_integer(address, tag)?;
+        let found = cases.by_tag.binary_search_by_key(&value, |case| case.0);
+        found.ok().map(|at| cases.by_tag[at].1).or(cases.otherwise)
+    }
+
+    fn open(&mut self, container: &Container<'p>, frame: Frame<'p>) -> Result<()> {
+        let mut contents = std::mem::take(&mut self.contents);
+        contents.clear();
+        if container.reader.read(frame.address, &mut self.source(), &mut contents).is_none() {
+            let is_dyn =
+                container.site.elements.is_empty() && container.site.tenure != Some(Tenure::Arena);
+            let cause = if is_dyn { Cause::UnknownConcreteType } else { Cause::Declined };
+            self.stop(container.site, cause, frame);
+        } else if contents.is_weak && !self.is_borrowing {
+            self.references.push(frame);
+        } else {
+            self.enter(container, &contents, frame)?;
+        }
+        self.contents = contents;
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        container: &Container<'p>,
+        contents: &Contents,
+        holder: Frame<'p>,
+    ) -> Result<()> {
+        let site = match contents.concrete {
+            Some(concrete) => self.planner.concrete_site(container, concrete),
+            None => container.site,
+        };
+        let mut has_raw_storage = contents.runs.is_empty();
+        for run in &contents.runs {
+            let plan = self.planner.plan_within(container, run.role, run.type_id)?;
+            has_raw_storage |= plan.has_raw_storage || (plan.kind.is_none() && plan.size > 0);
+        }
+        let entry = self.book(site, contents, holder, has_raw_storage);
+
+        for &Run { role, type_id, address, count } in contents.runs.iter().rev() {
+            let plan = self.planner.plan_within(container, role, type_id)?;
+            let frame = Frame { plan, address, count, ..holder };
+            match entry {
+                _ if role == Role::Allocator => {
+                    self.push(Frame { branch: BranchId::ROOT, ..frame })
+                }
+                buffers::Entry::None => {}
+                buffers::Entry::Inline => self.push(frame),
+                buffers::Entry::Exclusive(branch) => {
+                    self.push(Frame { branch, is_exclusive: true, ..frame });
+                }
+                buffers::Entry::Shared(branch) => {
+                    self.push_unvisited(Frame { branch, is_exclusive: false, ..frame });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Many references to one long slice, or to its tails, must not each walk all of it.
+    fn push_unvisited(&mut self, frame: Frame<'p>) {
+        let Frame { plan, address, count, .. } = frame;
+        if count < visited::LONG || plan.size == 0 {
+            return self.push(frame);
+        }
+        for part in self.visited.new_parts(plan.id, address..address + count * plan.size) {
+            let count = (part.end - part.start) / plan.size;
+            self.push(Frame { address: part.start, count, ..frame });
+        }
+    }
+}

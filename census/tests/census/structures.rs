@@ -1,0 +1,159 @@
+//! The structures in `programs/`, each in a debug, a release and an LTO build.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use irweigh_census::Hints;
+use irweigh_subject::Measurement;
+use irweigh_subject::census::Census;
+
+use crate::builds;
+
+static BUILDS: LazyLock<[PathBuf; 3]> = LazyLock::new(|| {
+    let lto = ["--release", "--config=profile.release.lto=true", "--features=smallvec-union"];
+    [
+        builds::structures("debug", &[], &[]),
+        builds::structures("release", &["--release"], &[]),
+        builds::structures("lto", &lto, &[]),
+    ]
+});
+
+const HINTS: &str = r#"
+[[vector]]
+type = "structures::own_containers::List"
+pointer = "start"
+length = "len"
+capacity = "cap"
+
+[[pointer]]
+type = "structures::own_containers::Tagged"
+pointer = "bits"
+tag_mask = 3
+targets = { 0 = "T", 1 = "structures::judge::Leaf" }
+"#;
+
+/// A total, or the count of the type or the variant with this name.
+fn figure(census: &Census, key: &str) -> u64 {
+    let count_of_variant = || {
+        let (name, variant) = key.rsplit_once("::")?;
+        let of = census.types.iter().find(|row| row.name == name)?;
+        Some(of.variants.iter().find(|row| row.name == variant)?.count)
+    };
+    match key {
+        "reached_bytes" => census.reached_bytes,
+        "reached_blocks" => census.reached_blocks,
+        "typed_bytes" => census.typed_bytes,
+        "borrowed_bytes" => census.borrowed_bytes,
+        "borrowed_blocks" => census.borrowed_blocks,
+        "gaps" => census.gaps.len() as u64,
+        "guessed_bytes" => census.gaps.iter().map(|gap| gap.guessed_bytes).sum(),
+        "arena_node_bytes" => census.arenas.iter().map(|arena| arena.node_bytes).sum(),
+        _ => {
+            let count = census.types.iter().find(|row| row.name == key).map(|row| row.count);
+            count.or_else(count_of_variant).unwrap_or(0)
+        }
+    }
+}
+
+fn check(program: &Path, arguments: &[&str], hints: &Hints) -> Vec<Measurement> {
+    let (printed, measurements) = builds::census(program, arguments, hints);
+    let measurements = measurements.unwrap();
+    let censuses = || measurements.iter().map(|each| each.census.as_deref().unwrap());
+    assert!(!printed.is_empty());
+    for line in printed.lines() {
+        let [name, key, expected] = line.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let census = censuses().find(|census| census.name == name).unwrap();
+        let place = format!("{key} of `{name}` in {}, with {:#?}", program.display(), census.gaps);
+        assert_eq!(figure(census, key), expected.parse::<u64>().unwrap(), "{place}");
+    }
+    for (measurement, census) in measurements.iter().zip(censuses()) {
+        let booked = measurement.requested_bytes;
+        let most = census.reached_bytes + census.borrowed_bytes;
+        assert!((census.reached_bytes..=most).contains(&booked), "the ledger of `{}`", census.name);
+    }
+    measurements
+}
+
+fn check_every_build(arguments: &[&str]) {
+    for program in &*BUILDS {
+        check(program, arguments, &Hints::default());
+    }
+}
+
+#[test]
+fn nested_containers_reach_what_their_drop_frees() {
+    check_every_build(&["nested", "20"]);
+}
+
+#[test]
+fn odd_enums_unsized_values_and_cycles_are_read_exactly() {
+    check_every_build(&["shapes"]);
+}
+
+#[test]
+fn what_is_borrowed_stands_apart_and_is_counted_once() {
+    check_every_build(&["borrowing"]);
+}
+
+#[test]
+fn what_is_not_understood_is_reported_and_not_counted() {
+    check_every_build(&["unknown"]);
+}
+
+#[test]
+fn a_config_file_describes_a_vector_and_a_tagged_pointer() {
+    for program in &*BUILDS {
+        check(program, &["hinted"], &toml::from_str(HINTS).unwrap());
+    }
+}
+
+#[test]
+fn a_description_that_does_not_fit_is_refused_with_its_cause() {
+    for (right, wrong, cause) in [
+        ("\"len\"", "\"size\"", "no field `size`; it has: start, len, cap"),
+        ("\"start\"", "\"len\"", "too small for an address"),
+        ("judge::Leaf", "Leaf", "`structures::Leaf` is neither"),
+        ("tag_mask = 3", "tag_mask = 0", "the tag 1 does not fit"),
+    ] {
+        let hints = toml::from_str(&HINTS.replace(right, wrong)).unwrap();
+        let error = format!("{:#}", builds::census(&BUILDS[1], &["hinted"], &hints).1.unwrap_err());
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_chain_of_a_million_boxes_overflows_no_stack() {
+    check(&BUILDS[1], &["chain", "1000000"], &Hints::default());
+}
+
+#[test]
+fn references_to_every_tail_of_a_slice_count_it_once() {
+    check(&BUILDS[1], &["tails", "20000"], &Hints::default());
+}
+
+#[test]
+fn other_threads_may_allocate_and_take_snapshots_meanwhile() {
+    check(&BUILDS[1], &["threads"], &Hints::default());
+}
+
+#[test]
+fn a_type_owns_all_below_it_and_a_field_has_its_lengths() {
+    let measurement = check(&BUILDS[1], &["tree", "2000"], &Hints::default()).remove(0);
+    let census = measurement.census.unwrap();
+    let field = |name: &str| census.fields.iter().find(|field| field.name == name).unwrap();
+    let tree = census.types.iter().find(|row| row.name == "structures::large::Tree").unwrap();
+    assert_eq!(tree.owned_bytes, census.reached_bytes - field("root").bytes);
+    assert_eq!((&*census.tree[0].name, census.tree[0].bytes), ("root", census.reached_bytes));
+
+    let arguments = field("structures::large::Tree::Call.arguments");
+    let [lengths] = &arguments.lengths[..] else { panic!("{arguments:?}") };
+    assert_eq!((lengths.length, lengths.count), (3, tree.variants[2].count));
+    assert_eq!(arguments.bytes, lengths.count * 3 * tree.size);
+
+    let largest = tree.variants.iter().filter(|variant| variant.sets_size);
+    assert_eq!(largest.map(|variant| &*variant.name).collect::<Vec<_>>(), ["Name", "Call"]);
+    let names = field("structures::large::Tree::Name.0");
+    assert_eq!(names.duplicate_bytes, names.elements - "name1name2".len() as u64);
+}

@@ -1,0 +1,196 @@
+//! What a census found in one snapshot. `docs/census.md` describes its JSON, which is what stays
+//! compatible. Bytes are as requested, unless a name says otherwise.
+
+use crate::Blocks;
+
+/// Declares plain records, of which each field may be missing from the JSON.
+macro_rules! records {
+    ($($record:item)*) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, Eq)]
+        #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "protocol", serde(default))]
+        $record
+    )*};
+}
+
+records! {
+    /// One snapshot.
+    pub struct Census {
+        pub name: String,
+        /// The root's type.
+        pub root: String,
+        /// The heap blocks that the root owns.
+        pub reached_bytes: u64,
+        pub reached_blocks: u64,
+        /// The part of `reached_bytes` whose type is known.
+        pub typed_bytes: u64,
+        /// The blocks that the root sees only through references, and all that those own.
+        pub borrowed_bytes: u64,
+        pub borrowed_blocks: u64,
+        /// The blocks that more than one pointer owns. The figures above have each of them once.
+        pub shared_bytes: u64,
+        pub shared_blocks: u64,
+        /// All that was live in the program.
+        pub heap_bytes: u64,
+        pub heap_blocks: u64,
+        /// The largest in all first. Those that could occur, and do not, have a count of 0.
+        pub types: Vec<Type>,
+        /// The largest first.
+        pub fields: Vec<OwningField>,
+        /// Who owns what, each branch before its children.
+        pub tree: Vec<Branch>,
+        pub arenas: Vec<Arena>,
+        /// The largest first.
+        pub gaps: Vec<Gap>,
+        /// The sizes that take the most of the heap that is neither reached nor borrowed.
+        pub unreached: Vec<Blocks>,
+    }
+
+    /// A struct, an enum or a container that takes space.
+    pub struct Type {
+        /// The full path.
+        pub name: String,
+        pub size: u64,
+        pub align: u64,
+        /// Every live instance, inline ones too.
+        pub count: u64,
+        /// In each instance of a struct, the bytes that no field covers.
+        pub padding: u64,
+        /// In all instances of an enum, the bytes that their variants do not need.
+        pub unused_bytes: u64,
+        /// The heap that the instances own, at any depth.
+        pub owned_bytes: u64,
+        /// Whether it is a tuple, or comes from the standard library or a known container's crate.
+        pub is_library: bool,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub fields: Vec<Field>,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub variants: Vec<Variant>,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub tag: Option<Tag>,
+    }
+
+    /// A field of a struct or a variant, or the room for elements inside a small vector.
+    pub struct Field {
+        pub name: String,
+        #[cfg_attr(feature = "protocol", serde(rename = "type"))]
+        pub type_name: String,
+        pub offset: u64,
+        pub size: u64,
+        pub align: u64,
+    }
+
+    /// A variant of an enum.
+    pub struct Variant {
+        pub name: String,
+        pub count: u64,
+        /// The bytes of its fields and its tag.
+        pub size: u64,
+        /// Whether it needs as much room as any variant does.
+        pub sets_size: bool,
+        /// The tag's value, unless every other value stands for this variant.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub tag_value: Option<u64>,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub fields: Vec<Field>,
+    }
+
+    /// Where an enum says which variant it is.
+    pub struct Tag {
+        pub offset: u64,
+        pub size: u64,
+        /// Whether it lies in one variant's field, as values that the field cannot have.
+        pub is_niche: bool,
+    }
+
+    /// The containers or references of one type, in one field of the program's own types.
+    pub struct OwningField {
+        /// Such as `ir::Func.locals`. `[]` stands for the elements of a container on the way.
+        pub name: String,
+        /// The type that declares the field. Empty for the root.
+        pub owner: String,
+        pub container: String,
+        /// What one slot holds: an element, or a key and a value.
+        pub element_types: Vec<String>,
+        /// Whether the way here leads through a reference.
+        pub is_borrowed: bool,
+        /// How many containers.
+        pub count: u64,
+        pub elements: u64,
+        /// The heap blocks that they own.
+        pub blocks: u64,
+        pub bytes: u64,
+        /// The part of `bytes` and `placed_bytes` that holds nothing yet.
+        pub spare_bytes: u64,
+        /// What the allocator adds to `bytes`.
+        pub rounding_bytes: u64,
+        /// What they take up inside the blocks of an arena, or of an owner that was not reached.
+        pub placed_bytes: u64,
+        /// The blocks that they are the first to point into, and whose owner was not reached.
+        pub seen_blocks: u64,
+        pub seen_bytes: u64,
+        /// How many of them share a block that was counted before.
+        pub shared: u64,
+        /// For owned strings and bytes, the lengths of those that repeat an earlier one.
+        pub duplicate_bytes: u64,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub lengths: Vec<Lengths>,
+    }
+
+    /// The containers of one length and capacity.
+    pub struct Lengths {
+        pub length: u64,
+        pub capacity: u64,
+        pub count: u64,
+    }
+
+    /// An owning field, on one way from the root. A field that recurs is folded into its ancestor.
+    pub struct Branch {
+        pub name: String,
+        /// 0 for the fields that the root holds inline.
+        pub depth: u32,
+        /// With all that lies below it, the branches that are too small to be listed too.
+        pub bytes: u64,
+    }
+
+    /// The arenas in one field.
+    pub struct Arena {
+        pub name: String,
+        pub blocks: u64,
+        pub reserved_bytes: u64,
+        /// What the nodes that were reached take up.
+        pub node_bytes: u64,
+        /// What was never handed out, where that is known.
+        pub free_bytes: Option<u64>,
+    }
+
+    /// A field at which the walk had to stop.
+    pub struct Gap {
+        pub field: String,
+        #[cfg_attr(feature = "protocol", serde(rename = "type"))]
+        pub type_name: String,
+        /// Why, such as `raw pointer` or `union`.
+        pub cause: String,
+        /// How many times.
+        pub count: u64,
+        /// The blocks that it is taken to own, without the nodes that were found in them.
+        pub untyped_bytes: u64,
+        /// Further blocks that are found by taking every word for a pointer. This is a guess, and
+        /// is in no total.
+        pub guessed_bytes: u64,
+        /// The sizes that take the most of both.
+        pub blocks: Vec<Blocks>,
+    }
+}
+
+impl Blocks {
+    #[doc(hidden)]
+    pub fn new(size: u64, count: u64, nodes: Option<u64>) -> Self {
+        Self { size, count, uses: 0, nodes }
+    }
+}
+
+/// The name of an owning field's row in the ledger, and of its branches.
+pub fn row_name(field: &str, is_borrowed: bool) -> String {
+    if is_borrowed { format!("{field} (borrowed)") } else { field.to_owned() }
+}

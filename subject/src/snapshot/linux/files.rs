@@ -1,0 +1,177 @@
+//! The three files of a snapshot.
+//!
+//! - `N.memory`: the mappings that matter, one after another.
+//! - `N.marks`: the marks of the same addresses.
+//! - `N.index`: lines of a key and a value, in which addresses are hexadecimal. It ends with the
+//!   line `end`, and then the snapshot's name.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Cursor, ErrorKind, Read, Write};
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Heap;
+use super::marks::marks_for;
+use super::pages::Pages;
+
+const VERSION: u32 = 1;
+const LONGEST_PATH: usize = 4096;
+const LONGEST_MAPS: usize = 32 << 20;
+const CHUNK: usize = 64 << 10;
+
+pub(super) struct Files {
+    index: File,
+    memory: File,
+    marks: File,
+}
+
+/// A line of `/proc/self/maps`.
+struct Mapping<'a> {
+    line: &'a [u8],
+    addresses: Range<usize>,
+    is_writable: bool,
+    /// A path, a name such as `[stack]`, or nothing.
+    name: &'a [u8],
+}
+
+impl<'a> Mapping<'a> {
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        let mut words = line.splitn(6, |&byte| byte == b' ');
+        let (start, end) = str::from_utf8(words.next()?).ok()?.split_once('-')?;
+        let start = usize::from_str_radix(start, 16).ok()?;
+        let end = usize::from_str_radix(end, 16).ok()?;
+        let is_writable = words.next()?.starts_with(b"rw");
+        let name = words.nth(3).unwrap_or_default().trim_ascii_start();
+        Some(Self { line, addresses: start..end, is_writable, name })
+    }
+}
+
+impl Files {
+    /// Takes the first number that no thread or process has taken.
+    pub(super) fn create(folder: &OsStr) -> io::Result<Self> {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        loop {
+            let number = NEXT.fetch_add(1, Relaxed);
+            let create = |extension: &str| {
+                let mut buffer = [0; LONGEST_PATH];
+                let mut path = Cursor::new(&mut buffer[..]);
+                path.write_all(folder.as_bytes())?;
+                write!(path, "/{number}.{extension}")?;
+                let length = path.position() as usize;
+                File::create_new(OsStr::from_bytes(&buffer[..length]))
+            };
+            let index = match create("index") {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                index => index?,
+            };
+            return Ok(Self { index, memory: create("memory")?, marks: create("marks")? });
+        }
+    }
+
+    /// `reference` is the address of a reference to the root.
+    pub(super) fn write(
+        mut self,
+        heap: &Heap,
+        name: &str,
+        reference: usize,
+        marker: usize,
+    ) -> io::Result<()> {
+        writeln!(self.index, "version {VERSION}")?;
+        writeln!(self.index, "reference {reference:x}\nmarker {marker:x}")?;
+        writeln!(self.index, "allocations {}\npeak {}", heap.allocations, heap.peak_bytes)?;
+        if let Some(allocator) = heap.allocator {
+            writeln!(self.index, "allocator {allocator}")?;
+        }
+        if !heap.marks.is_complete {
+            return Err(ErrorKind::OutOfMemory.into());
+        }
+        self.copy_mappings(heap, reference, marker)?;
+        write!(self.index, "end\n{name}")
+    }
+
+    /// Copies what holds a block, the root, this thread's or the first thread's stack, or statics.
+    fn copy_mappings(&mut self, heap: &Heap, reference: usize, marker: usize) -> io::Result<()> {
+        // The kernel reads for us: it minds neither padding nor what other threads are writing.
+        let memory = File::open("/proc/self/mem")?;
+        let mut root = [0; size_of::<usize>()];
+        memory.read_exact_at(&mut root, reference as u64)?;
+        let root = usize::from_ne_bytes(root);
+
+        let mut maps = Pages::<u8, LONGEST_MAPS>::new().ok_or(ErrorKind::OutOfMemory)?;
+        let maps = read_whole("/proc/self/maps", &mut *maps)?;
+        let mappings = || maps.split(|&byte| byte == b'\n').filter_map(Mapping::parse);
+        let code = mappings().find(|mapping| mapping.addresses.contains(&marker));
+        let code = code.ok_or(ErrorKind::NotFound)?;
+        self.index.write_all(b"code ")?;
+        self.index.write_all(code.line)?;
+        self.index.write_all(b"\n")?;
+
+        let mut copied = 0;
+        let mut end_of_data = 0;
+        for Mapping { addresses, name, .. } in mappings().filter(|mapping| mapping.is_writable) {
+            // Statics that start as zero follow the others, in a mapping without a name.
+            let has_statics = name == code.name || addresses.start == end_of_data;
+            if name == code.name {
+                end_of_data = addresses.end;
+            }
+            let is_wanted = has_statics
+                || name == b"[stack]"
+                || addresses.contains(&reference)
+                || addresses.contains(&root)
+                || heap.marks.of(addresses.clone()).any(|(_, piece)| !is_zero(piece));
+            if !is_wanted {
+                continue;
+            }
+            writeln!(self.index, "region {:x}-{:x}", addresses.start, addresses.end)?;
+            self.copy_memory(&memory, addresses.clone(), copied)?;
+            for (offset, piece) in heap.marks.of(addresses.clone()) {
+                write_sparsely(&self.marks, piece, marks_for(copied) + offset)?;
+            }
+            copied += addresses.len();
+        }
+        self.memory.set_len(copied as u64)?;
+        self.marks.set_len(marks_for(copied) as u64)
+    }
+
+    fn copy_memory(&self, memory: &File, addresses: Range<usize>, offset: usize) -> io::Result<()> {
+        let mut buffer = Pages::<u8, CHUNK>::new().ok_or(ErrorKind::OutOfMemory)?;
+        for start in addresses.clone().step_by(CHUNK) {
+            let chunk = &mut buffer[..CHUNK.min(addresses.end - start)];
+            chunk.fill(0);
+            // Another thread may have unmapped pages by now. Those held no live block.
+            let _ = memory.read_exact_at(chunk, start as u64);
+            write_sparsely(&self.memory, chunk, offset + (start - addresses.start))?;
+        }
+        Ok(())
+    }
+}
+
+fn read_whole<'a>(path: &str, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
+    let mut file = File::open(path)?;
+    let mut length = 0;
+    loop {
+        match file.read(&mut buffer[length..])? {
+            0 => return Ok(&buffer[..length]),
+            more => length += more,
+        }
+    }
+}
+
+/// Leaves holes for zeros, so that capacity that was never touched takes no disk.
+fn write_sparsely(file: &File, bytes: &[u8], offset: usize) -> io::Result<()> {
+    for (index, chunk) in bytes.chunks(CHUNK).enumerate() {
+        if !is_zero(chunk) {
+            file.write_all_at(chunk, (offset + index * CHUNK) as u64)?;
+        }
+    }
+    Ok(())
+}
+
+/// One `memcmp`, which is fast in a build without optimisation too.
+fn is_zero(bytes: &[u8]) -> bool {
+    bytes.split_first().is_none_or(|(&first, rest)| first == 0 && *rest == bytes[..rest.len()])
+}
