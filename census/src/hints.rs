@@ -50,7 +50,7 @@ pub(crate) struct PointerHint {
 
 impl Hints {
     /// The types that are described.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         let vectors = self.vectors.iter().map(|hint| &*hint.path);
         vectors.chain(self.pointers.iter().map(|hint| &*hint.path))
     }

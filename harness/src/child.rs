@@ -46,8 +46,8 @@ pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Ve
     let stdout = scratch::file()?;
     let stderr = scratch::file()?;
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let (mut child, group) = spawn(command)?;
-    let status = wait(&mut child, timeout, [&stdout, &stderr]);
+    let (mut child, group) = spawn_in_group(command)?;
+    let status = wait(&mut child, timeout, &[&stdout, &stderr]);
     drop(group);
     // These fail only when the process is gone already.
     let _ = child.kill();
@@ -64,10 +64,28 @@ pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Ve
     Err(Failed { status, stderr: stderr.trim_end().to_owned() }.into())
 }
 
+/// Runs a command as the user's shell would, on our own terminal and streams.
+pub(crate) fn run_attached(command: &mut Command) -> Result<ExitStatus> {
+    interrupt::watch();
+    let mut child = spawn(command)?;
+    let status = wait(&mut child, None, &[]);
+    // These fail only when the process is gone already.
+    let _ = child.kill();
+    let _ = child.wait();
+    interrupt::check()?;
+    status
+}
+
 /// Starts a process in a group of its own, which ends when the owner is dropped.
-fn spawn(command: &mut Command) -> Result<(Child, Owner)> {
+fn spawn_in_group(command: &mut Command) -> Result<(Child, Owner)> {
     #[cfg(unix)]
     command.process_group(0);
+    let child = spawn(command)?;
+    let group = Leftover::ProcessGroup(child.id()).owned();
+    Ok((child, group))
+}
+
+fn spawn(command: &mut Command) -> Result<Child> {
     #[cfg(target_os = "linux")]
     // SAFETY: `prctl` is a bare system call, and so may run between `fork` and `exec`.
     unsafe {
@@ -77,14 +95,10 @@ fn spawn(command: &mut Command) -> Result<(Child, Owner)> {
             Ok(())
         });
     }
-    let child = command
-        .spawn()
-        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    let group = Leftover::ProcessGroup(child.id()).owned();
-    Ok((child, group))
+    command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))
 }
 
-fn wait(child: &mut Child, timeout: Option<Duration>, outputs: [&File; 2]) -> Result<ExitStatus> {
+fn wait(child: &mut Child, timeout: Option<Duration>, outputs: &[&File]) -> Result<ExitStatus> {
     let start = Instant::now();
     loop {
         if let Some(status) = child.wait_timeout(interrupt::POLL)? {

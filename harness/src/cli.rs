@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{compare, console, guard, measure, opt, print, render, variants, what_if, worker};
+use crate::{
+    census, compare, console, guard, measure, opt, print, render, variants, what_if, worker,
+};
 
 /// Weighs memory layouts of a compiler IR on real LLVM modules.
 #[derive(Parser, Debug)]
@@ -14,6 +16,7 @@ use crate::{compare, console, guard, measure, opt, print, render, variants, what
 Examples:
   irweigh compare                  weigh Rust's own standard library in every variant
   irweigh compare app.bc build/    weigh your modules, and write irweigh-report/index.html
+  irweigh census -- ./my-compiler  every byte of your own Rust IR, by type
   irweigh guard --bless            record today's sizes; `irweigh guard` fails when they grow
   irweigh help compare             the options of one command, with examples
 
@@ -27,6 +30,8 @@ pub(crate) struct Cli {
 enum Command {
     /// Weigh every variant on each module, and write a report
     Compare(compare::Args),
+    /// Account for every byte of a Rust program's own IR, by type and by field
+    Census(census::Args),
     /// Print the memory and load time of one variant as JSON
     Measure(measure::Args),
     /// Print a module as text, from the IR in memory
@@ -54,6 +59,7 @@ impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
             Command::Compare(args) => return compare::run(args),
+            Command::Census(args) => return census::run(args),
             Command::Guard(args) => return guard::run(args),
             Command::WhatIf(args) => return what_if::run(args),
             Command::Worker(args) => return worker::run(args),

@@ -1,8 +1,9 @@
 //! Results go to standard output; progress, notes and errors to standard error.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -53,6 +54,14 @@ fn without_ci_commands(text: &str) -> String {
 
 pub(crate) fn note(message: impl Display) {
     say(AnsiColor::Cyan.on_default(), "note", &message);
+}
+
+/// For what is found anew in each of many runs.
+pub(crate) fn note_once(message: String) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().is_ok_and(|mut said| said.insert(message.clone())) {
+        note(message);
+    }
 }
 
 pub(crate) fn warning(message: impl Display) {

@@ -1,6 +1,7 @@
 //! The `irweigh` command.
 
 mod allocator;
+mod census;
 mod child;
 mod cli;
 mod compare;
@@ -14,9 +15,11 @@ mod measure;
 mod method;
 mod module_names;
 mod opt;
+mod output_folder;
 mod print;
 mod render;
 mod scratch;
+mod snapshots;
 mod source;
 mod subject;
 mod variants;

@@ -109,6 +109,11 @@ fn pair(names: &str) -> Result<(String, String), &'static str> {
     Ok((old.to_owned(), new.to_owned()))
 }
 
+pub(crate) fn is_results(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+        || path.join(RESULTS_FILE).is_file()
+}
+
 pub(crate) fn read(path: &Path) -> Result<Results> {
     let file = if path.is_dir() { &path.join(RESULTS_FILE) } else { path };
     Ok(Results::read(file)?)

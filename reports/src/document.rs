@@ -4,6 +4,7 @@
 use askama::Template;
 
 use crate::chart::Chart;
+use crate::tree::Tree;
 use crate::{Terminal, TextTable, escape};
 
 /// Prose is hard to read in lines longer than this.
@@ -20,6 +21,7 @@ pub(crate) enum Block {
     /// What a reader must know before trusting the figures.
     Warnings(Vec<String>),
     Table(TextTable),
+    Tree(Tree),
     /// Charts side by side. Only the page shows them.
     Charts(Vec<Chart>),
     /// Detail that is closed at first.
@@ -74,6 +76,7 @@ impl Block {
             Self::Heading(text) | Self::Text(text) | Self::Note(text) => text.is_empty(),
             Self::List(items) | Self::Warnings(items) => items.is_empty(),
             Self::Table(table) => table.rows.is_empty(),
+            Self::Tree(tree) => tree.parts.is_empty(),
             Self::Charts(charts) => charts.is_empty(),
             Self::Fold(panel) => panel.blocks.is_empty(),
             Self::Choice(_, panels) => panels.is_empty(),
@@ -100,6 +103,7 @@ impl Block {
             Self::List(items) => lines("- ", items),
             Self::Warnings(items) => format!("> [!WARNING]\n{}", lines("> - ", items)),
             Self::Table(table) => table.markdown(),
+            Self::Tree(tree) => tree.table().markdown(),
             Self::Fold(panel) => fold(panel),
             Self::Choice(_, panels) => match &panels[..] {
                 [only] => {
@@ -132,6 +136,7 @@ impl Block {
             Self::List(items) => items.iter().map(|item| wrap("- ", item)).collect(),
             Self::Warnings(items) => items.iter().map(|item| wrap("warning: ", item)).collect(),
             Self::Table(table) => table.terminal(screen),
+            Self::Tree(tree) => tree.table().terminal(screen),
             Self::Fold(panel) => open(panel),
             Self::Choice(_, panels) => panels.iter().map(open).collect::<Vec<_>>().join("\n"),
             Self::Charts(_) | Self::SideBySide(..) => String::new(),

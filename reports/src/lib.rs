@@ -14,9 +14,11 @@ mod pipeline;
 mod prose;
 mod report;
 mod results;
+mod short_names;
 mod spreadsheet;
 mod table;
 mod terminal;
+mod tree;
 #[doc(hidden)]
 pub mod units;
 
@@ -37,5 +39,7 @@ pub use results::SubjectResult as Subject;
 // For irweigh's own command, as are `escape` and `units`.
 #[doc(hidden)]
 pub use file::write_atomically;
+#[doc(hidden)]
+pub use short_names::ShortNames;
 #[doc(hidden)]
 pub use table::{Cell, TextTable, TextTable as Table};

@@ -19,6 +19,8 @@ records! {
         pub name: String,
         /// The root's type.
         pub root: String,
+        /// The compiler that laid the types out.
+        pub compiler: String,
         /// The heap blocks that the root owns.
         pub reached_bytes: u64,
         pub reached_blocks: u64,
@@ -171,6 +173,8 @@ records! {
         pub type_name: String,
         /// Why, such as `raw pointer` or `union`.
         pub cause: String,
+        /// Whether this is what an arena has handed out beyond the nodes that were reached.
+        pub is_arena: bool,
         /// How many times.
         pub count: u64,
         /// The blocks that it is taken to own, without the nodes that were found in them.

@@ -1,7 +1,7 @@
 //! The one JSON object that a subject, and `irweigh measure`, prints.
 
-use crate::rounding::{SMALLEST_PAGE, round_glibc, round_jemalloc_with_page};
 use crate::census::Census;
+use crate::rounding::{SMALLEST_PAGE, round_glibc, round_jemalloc_with_page};
 use crate::{Counts, Distribution, KindLayout, Row};
 
 /// The version of the protocol that this crate writes.

@@ -3,6 +3,7 @@
 mod files;
 mod reading;
 mod unit;
+mod vtables;
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,8 +11,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use files::DebugInfo;
 pub(crate) use files::Storage;
-use gimli::constants as dw;
 use unit::Die;
+use vtables::Vtables;
 
 use crate::dump::Dump;
 use crate::hash::Map;
@@ -23,12 +24,14 @@ const FULL_DEBUG_INFO: &str = "Build it with these lines in Cargo.toml, under th
 pub(crate) struct Program<'data> {
     info: DebugInfo<'data>,
     pub(crate) types: Types,
+    /// The compiler of the code that took the snapshot.
+    pub(crate) compiler: String,
     ids: Map<Die, TypeId>,
     /// What to take off an address in the snapshot to get that in the file.
     bias: u64,
-    /// By address in the file. The linker and LLVM merge vtables that are alike. Read when the
-    /// first is needed.
-    vtables: Option<Map<u64, Vec<Die>>>,
+    /// Read when the first is needed.
+    vtables: Option<Vtables>,
+    /// By the vtable's address in the file.
     concrete_types: Map<u64, Option<TypeId>>,
 }
 
@@ -37,6 +40,7 @@ impl<'data> Program<'data> {
         Ok(Self {
             info: DebugInfo::open(path, storage)?,
             types: Types::default(),
+            compiler: String::new(),
             ids: Map::default(),
             bias: 0,
             vtables: None,
@@ -59,6 +63,7 @@ impl<'data> Program<'data> {
                 false => "is stripped of its symbols and debug info",
             }));
         };
+        self.compiler = self.info.unit(unit)?.compiler()?;
         let root = self.info.unit(unit)?.type_argument_of_function(marker)?;
         let root = root.ok_or_else(|| lacks("has only line tables or limited debug info"))?;
         self.read_type(self.info.resolve(unit, root)?)
@@ -76,8 +81,8 @@ impl<'data> Program<'data> {
         if let Some(&known) = self.concrete_types.get(&address) {
             return known;
         }
-        let vtables = self.vtables.get_or_insert_with(|| self.info.vtables());
-        let candidates = vtables.remove(&address).unwrap_or_default();
+        let vtables = self.vtables.get_or_insert_with(|| Vtables::read(&self.info));
+        let candidates = vtables.candidates(address);
         let types: Result<Vec<TypeId>> =
             candidates.into_iter().map(|die| self.read_type(die)).collect();
         let types = types.unwrap_or_default();
@@ -99,22 +104,5 @@ impl<'data> Program<'data> {
             }
         }
         Ok(None)
-    }
-}
-
-impl DebugInfo<'_> {
-    /// A unit that cannot be read leaves its vtables unknown, which the census then reports.
-    fn vtables(&self) -> Map<u64, Vec<Die>> {
-        let mut vtables = Map::<u64, Vec<Die>>::default();
-        for number in 0..self.unit_count() {
-            let found = self.unit(number).and_then(|unit| unit.vtables());
-            for (address, vtable) in found.unwrap_or_default() {
-                let concrete = self
-                    .referred(Die { unit: number, offset: vtable }, dw::DW_AT_type)
-                    .and_then(|layout| self.referred(layout, dw::DW_AT_containing_type));
-                vtables.entry(address).or_default().extend(concrete);
-            }
-        }
-        vtables
     }
 }

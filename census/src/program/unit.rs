@@ -90,6 +90,15 @@ impl<'data> Unit<'data> {
         Ok(self.dwarf.attr_string(&self.unit, name)?.to_string()?)
     }
 
+    /// As `rustc --version` prints it.
+    pub(super) fn compiler(&self) -> Result<String> {
+        let unit = self.entry(self.unit.header.root_offset())?;
+        let Some(producer) = unit.attr_value(dw::DW_AT_producer) else { return Ok(String::new()) };
+        let producer = self.dwarf.attr_string(&self.unit, producer)?.to_string()?;
+        let version = producer.split_once("rustc version ").and_then(|it| it.1.strip_suffix(')'));
+        Ok(version.map_or(producer.to_owned(), |version| format!("rustc {version}")))
+    }
+
     /// The name with the modules around it.
     pub(super) fn full_name(&self, offset: UnitOffset) -> Result<String> {
         let mut names = vec![self.name(&self.entry(offset)?)?];
@@ -125,13 +134,13 @@ impl<'data> Unit<'data> {
         Ok(None)
     }
 
-    /// The address and the variable of each vtable.
-    pub(super) fn vtables(&self) -> Result<Vec<(u64, UnitOffset)>> {
+    /// The variable of each vtable, and its address if it has one.
+    pub(super) fn vtables(&self) -> Result<Vec<(UnitOffset, Option<u64>)>> {
         let mut vtables = Vec::new();
         for &offset in &self.globals {
             let variable = self.entry(offset)?;
             if self.name(&variable)?.ends_with("::{vtable}") {
-                vtables.extend(self.address_of(&variable).ok().map(|address| (address, offset)));
+                vtables.push((offset, self.address_of(&variable).ok()));
             }
         }
         Ok(vtables)

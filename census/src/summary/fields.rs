@@ -141,6 +141,7 @@ impl Booked {
             field,
             type_name,
             cause: gap.cause.text().to_owned(),
+            is_arena: gap.cause == Cause::NoReference,
             count: gap.count,
             untyped_bytes: gap.untyped_bytes,
             guessed_bytes,

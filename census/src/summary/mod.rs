@@ -33,6 +33,7 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
     let census = Census {
         name: dump.name.clone(),
         root: root.strip_prefix('&').unwrap_or(root).to_owned(),
+        compiler: walk.planner.program.compiler.clone(),
         reached_bytes: totals.reached.bytes,
         reached_blocks: totals.reached.blocks,
         typed_bytes: totals.reached.bytes - totals.untyped_bytes,

@@ -1,6 +1,5 @@
 //! `compare`: every variant and subject on every module, and the report.
 
-mod folder;
 mod module;
 mod plan;
 mod record;
@@ -14,9 +13,9 @@ use anyhow::{Result, ensure};
 use crate::allocator::Allocator;
 use crate::contender::Contender;
 use crate::module_names::{Named, SAMPLE, STD};
+use crate::output_folder::OutputFolder;
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, console, interrupt, method, render, source, variants};
-use folder::OutputFolder;
 use plan::Plan;
 use record::Record;
 

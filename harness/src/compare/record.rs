@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use irweigh_reports::{Method, Results, SubjectResult};
 
-use super::folder::{Completeness, OutputFolder};
 use crate::console;
+use crate::output_folder::{Completeness, OutputFolder};
 use crate::render::RESULTS_FILE;
 
 /// The most work that a crash of the machine, or `kill -9`, can lose, beyond the current step.

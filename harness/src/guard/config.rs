@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use irweigh_census::Hints;
 use serde::Deserialize;
 
 use super::gates::GATES;
@@ -30,6 +31,9 @@ pub(super) struct Config {
     /// A pipeline that each of those builds runs.
     pub(super) llvm_passes: Option<String>,
     pub(super) subjects: BTreeMap<String, Outside>,
+    /// Programs that take snapshots, by name.
+    pub(super) census: BTreeMap<String, CensusProgram>,
+    pub(super) containers: Hints,
     pub(super) fail_on_improvement: bool,
     pub(super) tolerance: Tolerance,
     #[serde(rename = "limit")]
@@ -42,6 +46,12 @@ pub(super) struct Outside {
     pub(super) command: String,
     /// Files of its own format. Without them, it gets the same modules as the variants.
     pub(super) modules: Option<Vec<PathBuf>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CensusProgram {
+    pub(super) command: String,
 }
 
 /// By how many percent each figure may differ from the baseline, either way.
@@ -79,6 +89,8 @@ impl Default for Config {
             llvm: BTreeMap::new(),
             llvm_passes: None,
             subjects: BTreeMap::new(),
+            census: BTreeMap::new(),
+            containers: Hints::default(),
             fail_on_improvement: false,
             tolerance: Tolerance::default(),
             limits: Vec::new(),

@@ -90,6 +90,10 @@ fn finding(subject: &str, sides: Sides, change: Change, mut kinds: Vec<(&str, St
     for module in sides.modules().filter(|_| change.bytes != 0) {
         let rows = || kinds.iter().map(|(kind, _)| sides.rows(module, kind));
         let nodes = rows().map(|[_, new]| new.count).fold(0, u64::saturating_add);
+        // The rows of a census are fields, and the finding on the module names them.
+        if rows().flatten().all(|row| row == RowFigures::default()) {
+            continue;
+        }
         let cost = bytes_change(rows().map(|[old, new]| new.bytes as f64 - old.bytes as f64).sum());
         finding.details.push(format!("cost on {module}: {cost} in {} nodes", count(nodes)));
     }

@@ -3,6 +3,7 @@
 //! It looks only at figures that repeat exactly, never at time or resident memory.
 
 mod baseline;
+mod censuses;
 mod config;
 mod findings;
 mod gates;
@@ -16,15 +17,17 @@ mod tests;
 mod toml_file;
 mod weighing;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use irweigh_census::Hints;
 
 use crate::contender::Contender;
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, REGRESSION, console, variants};
 use baseline::Baseline;
+use censuses::Censuses;
 use config::Config;
 use findings::{Finding, Verdict};
 use summary::Summary;
@@ -40,7 +43,7 @@ Examples:
   irweigh guard --variants tagged-folding   check one variant alone
   irweigh guard --config ci/irweigh.toml    other modules, tolerances, limits and subjects")]
 pub(crate) struct Args {
-    /// The modules to guard [default: those of the config file, or :sample]
+    /// The modules to guard, or the results of a census [default: those of the config file, or :sample]
     #[arg(value_name = "MODULE")]
     modules: Vec<PathBuf>,
     /// Accept this build's figures, and write them to the baseline
@@ -63,8 +66,27 @@ pub(crate) struct Args {
 pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     let mut config = Config::find(args.config.as_deref())?;
     config.baseline = args.baseline.take().unwrap_or(config.baseline);
-    if !args.modules.is_empty() {
-        config.modules = std::mem::take(&mut args.modules);
+    let mut censuses = Vec::new();
+    let mut modules = Vec::new();
+    for path in std::mem::take(&mut args.modules) {
+        match Censuses::stored(&path)? {
+            Some(stored) => censuses.push(stored),
+            None => modules.push(path),
+        }
+    }
+    let hints = std::mem::take(&mut config.containers);
+    if censuses.is_empty() {
+        for (name, program) in &config.census {
+            let timeout = args.subjects.timeout();
+            censuses.push(Censuses::of_command(name, &program.command, &hints, timeout)?);
+        }
+    }
+    // Whoever guards a program of their own does not mean our variants too, unless they say so.
+    if !censuses.is_empty() && modules.is_empty() {
+        config.variants.get_or_insert_default();
+    }
+    if !modules.is_empty() {
+        config.modules = modules;
     }
     let mut old = read_baseline(&config, &args)?.unwrap_or_else(Baseline::of_this_build);
 
@@ -84,12 +106,12 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     let subjects = args.subjects.resolve()?;
     let contenders = Contender::all(&variants, &subjects)?;
     ensure!(
-        !contenders.is_empty(),
+        !contenders.is_empty() || !censuses.is_empty(),
         "there is no variant and no subject to guard: name one with --llvm or --subject"
     );
 
     let Weighed { figures: mut now, failed, cautions, names } =
-        weighing::weigh(&contenders, &config, args.bless, &mut old)?;
+        weighing::weigh(&contenders, censuses, &config, args.bless, &mut old)?;
     for module in config.limits.iter_mut().filter_map(|limit| limit.module.as_mut()) {
         let is_name = now.subjects.values().any(|guarded| guarded.modules.contains_key(module));
         if let Some(name) = names.get(module).filter(|_| !is_name) {
@@ -123,6 +145,11 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     }
     Summary { outcome, findings, advice }.show()?;
     Ok(ExitCode::from(status))
+}
+
+/// The containers that the config file describes.
+pub(crate) fn containers(config: Option<&Path>) -> Result<Hints> {
+    Ok(Config::find(config)?.containers)
 }
 
 /// Only `--bless` can do without one.

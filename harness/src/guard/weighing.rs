@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use irweigh_subject::Measurement;
 
 use super::baseline::{Baseline, Figures};
+use super::censuses::Censuses;
 use super::config::Config;
 use super::identity::Identity;
 use super::repeats::Runs;
@@ -14,7 +15,7 @@ use crate::allocator::Allocator;
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
 use crate::source::{Refused, Source};
-use crate::{console, interrupt};
+use crate::{console, interrupt, snapshots};
 
 pub(super) struct Weighed {
     pub(super) figures: Baseline,
@@ -36,6 +37,7 @@ struct Weighing<'a> {
 /// Also gives the modules in `old` the names and digests that they have today.
 pub(super) fn weigh(
     contenders: &[Contender],
+    censuses: Vec<Censuses>,
     config: &Config,
     is_blessing: bool,
     old: &mut Baseline,
@@ -54,6 +56,16 @@ pub(super) fn weigh(
     weighing.add_modules(&shared, &config.modules)?;
     for contender in apart {
         weighing.add_modules(&[contender], own_modules(&contender).unwrap_or(&config.modules))?;
+    }
+    for mut program in censuses {
+        let name = program.name.clone();
+        let is_taken = weighing.weighed.figures.subjects.contains_key(&name);
+        ensure!(!is_taken, "the name `{name}` is taken: give the census another");
+        if let Err(error) = weighing.add_snapshots(&mut program) {
+            interrupt::check()?;
+            console::error(error.context(name.clone()));
+            weighing.weighed.failed.push(name);
+        }
     }
     Ok(weighing.weighed)
 }
@@ -107,7 +119,7 @@ impl Weighing<'_> {
     /// The fresh load, and then the pipeline if the contender has one.
     fn add_module(&mut self, contender: Contender, source: &Source, digest: &str) -> Result<()> {
         let mut loaded = Measurement::default();
-        self.add_figures(contender, source.name(), || {
+        self.add_figures(contender.name(), contender.is_variant(), source.name(), || {
             loaded = contender.count(source, Allocator::System)?;
             Ok(Figures::new(digest, &loaded))
         })?;
@@ -117,25 +129,43 @@ impl Weighing<'_> {
             subjects.entry(contender.name().to_owned()).or_default().add_kinds(&loaded.kinds);
         }
         let Some(label) = contender.pipeline_label(source.name()) else { return Ok(()) };
-        self.add_figures(contender, &label, || {
+        self.add_figures(contender.name(), contender.is_variant(), &label, || {
             let after = contender.run_passes(source)?.after;
             let peak_bytes = after.peak_requested_bytes.or(Some(after.peak_bytes));
             Ok(Figures { peak_bytes, ..Figures::new(digest, &after) })
         })
     }
 
+    fn add_snapshots(&mut self, program: &mut Censuses) -> Result<()> {
+        let subject = program.name.clone();
+        let guarded = self.weighed.figures.subjects.entry(subject.clone()).or_default();
+        let mut names = Vec::new();
+        for taken in program.run(0)? {
+            guarded.add_kinds(&taken.kinds);
+            names.push(snapshots::name(taken).to_owned());
+        }
+        for name in names {
+            let mut runs = 0;
+            self.add_figures(&subject, false, &name, || {
+                runs += 1;
+                program.figures(runs - 1, &name)
+            })?;
+        }
+        Ok(())
+    }
+
     fn add_figures(
         &mut self,
-        contender: Contender,
+        subject: &str,
+        is_variant: bool,
         module: &str,
         mut weigh: impl FnMut() -> Result<Figures>,
     ) -> Result<()> {
-        let subject = contender.name();
         let tolerance = &self.config.tolerance;
         let old = self.old.subjects.get(subject).and_then(|guarded| guarded.modules.get(module));
         let old = old.filter(|_| !self.is_blessing);
         // The variants are built to repeat, so a second run is proof enough.
-        let runs = match (contender.is_variant(), old) {
+        let runs = match (is_variant, old) {
             (true, _) if self.is_blessing => Runs::exactly(2, &mut weigh),
             (false, _) if self.is_blessing => Runs::to_bless(&mut weigh),
             (false, Some(old)) => Runs::to_check(old, tolerance, &mut weigh),

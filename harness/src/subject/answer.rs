@@ -16,6 +16,8 @@ const QUOTED_CHARS: usize = 60;
 /// The answer to `count`, under the name that the user gave the subject.
 pub(super) fn measurement(printed: &[u8], name: &str) -> Result<Measurement> {
     let mut object = object(printed)?;
+    // Only irweigh takes a census.
+    object.remove("census");
     object.insert("variant".into(), name.into());
     object.entry("allocator").or_insert("system".into());
     let mut result: Measurement = typed(object)?;

@@ -146,7 +146,7 @@ impl SubjectArgs {
         })
     }
 
-    fn timeout(&self) -> Option<Duration> {
+    pub(crate) fn timeout(&self) -> Option<Duration> {
         (self.subject_timeout > 0).then(|| Duration::from_secs(self.subject_timeout))
     }
 }

@@ -16,6 +16,7 @@ pub(crate) use args::SubjectArgs;
 
 use crate::child;
 use crate::llvm::{Fields, PASSES_VARIABLE};
+use crate::snapshots::Snapshots;
 
 /// A command that takes modules and prints a measurement.
 #[derive(Debug)]
@@ -53,8 +54,13 @@ impl SubjectCommand {
 
     /// The heap of these modules in one context, from one fresh process. It has no times.
     pub(crate) fn count(&self, modules: &[&Path]) -> Result<Measurement> {
-        let printed = self.ask(&self.counter, modules, &[(MODE_VARIABLE, "count")])?;
+        let mut command = command(&self.counter, modules, &[(MODE_VARIABLE, "count")]);
+        let snapshots = Snapshots::of(&mut command)?;
+        let printed = child::run(&mut command, self.timeout)?;
         let mut measurement = answer::measurement(&printed, &self.name)?;
+        if measurement.ledger.is_empty() {
+            snapshots.complete(&mut measurement)?;
+        }
         self.fields.add_to(&mut measurement);
         Ok(measurement)
     }
@@ -95,15 +101,19 @@ impl SubjectCommand {
         modules: &[&Path],
         settings: &[(&str, &str)],
     ) -> Result<Vec<u8>> {
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).envs(settings.iter().copied());
-        for module in modules {
-            // A file's name must not pass for an option.
-            let is_like_option = module.as_os_str().as_encoded_bytes().starts_with(b"-");
-            command.arg(if is_like_option { Path::new(".").join(module) } else { module.into() });
-        }
-        child::run(&mut command, self.timeout)
+        child::run(&mut command(words, modules, settings), self.timeout)
     }
+}
+
+fn command(words: &[OsString], modules: &[&Path], settings: &[(&str, &str)]) -> Command {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).envs(settings.iter().copied());
+    for module in modules {
+        // A file's name must not pass for an option.
+        let is_like_option = module.as_os_str().as_encoded_bytes().starts_with(b"-");
+        command.arg(if is_like_option { Path::new(".").join(module) } else { module.into() });
+    }
+    command
 }
 
 #[cfg(all(test, unix))]

@@ -1,11 +1,14 @@
 //! A change of size as the user writes it, and the kinds of one subject that it names.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::{Result, bail};
 use irweigh_reports::escape;
 use irweigh_subject::{Measurement, Row};
+
+use super::census;
+use super::predict::Growth;
 
 /// Keeps every product of a growth and a count far from overflow.
 const LARGEST_CHANGE: i64 = 1 << 12;
@@ -51,6 +54,15 @@ impl Change {
             rows().map(|row| &row.name).chain(classes).map(String::as_str)
         };
 
+        let census = subject.census.as_deref();
+        let types = census.map(|it| census::types_named(it, &self.target)).unwrap_or_default();
+        let paths: BTreeSet<&str> = types.iter().map(|row| census::path(row)).collect();
+        match Vec::from_iter(paths)[..] {
+            [] => {}
+            [_] => return Ok(types.iter().map(|row| &*row.name).collect()),
+            ref several => bail!("`{}` may be {}", self.target, several.join(" or ")),
+        }
+
         let family = rows().filter(|row| row.families.iter().any(|family| is_like(family)));
         let family: Vec<_> = family.collect();
         if !family.is_empty() {
@@ -67,7 +79,11 @@ impl Change {
         families.sort_unstable();
         families.dedup();
         let target = self.target.to_lowercase();
-        let likeness = |name: &str| strsim::jaro_winkler(&name.to_lowercase(), &target);
+        let likeness = |name: &str| {
+            let last = name.rsplit("::").next().unwrap_or(name);
+            let like = |name: &str| strsim::jaro_winkler(&name.to_lowercase(), &target);
+            like(name).max(like(last))
+        };
         let close = names().chain(families.iter().copied()).filter(|name| likeness(name) > 0.8);
         let hint = match close.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(name) => format!("did you mean `{name}`?"),
@@ -101,9 +117,6 @@ fn with_absent_kinds<'a>(subject: &'a Measurement, family: &[&'a Row]) -> Vec<&'
     names
 }
 
-/// The bytes that each kind gains, by its name.
-pub(super) type Growth<'a> = BTreeMap<&'a str, i64>;
-
 /// Changes that name the same kind add up.
 pub(super) fn growth<'a>(changes: &[Change], subject: &'a Measurement) -> Result<Growth<'a>> {
     let mut growth = Growth::new();
@@ -112,5 +125,6 @@ pub(super) fn growth<'a>(changes: &[Change], subject: &'a Measurement) -> Result
             *growth.entry(kind).or_default() += change.bytes;
         }
     }
+    census::carry(subject, &mut growth);
     Ok(growth)
 }

@@ -1,5 +1,6 @@
 //! `what-if`: the cost of a size change, worked out from a ledger before the change is made.
 
+mod census;
 mod change;
 mod forecast;
 mod predict;
@@ -8,7 +9,7 @@ mod tests;
 mod wins;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -76,7 +77,7 @@ struct Figures {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let changes = [&args.grow[..], &args.shrink[..]].concat();
     // Another IR's own format may be JSON too.
-    let is_stored = args.subjects.subject.is_empty() && is_results(&args.module);
+    let is_stored = args.subjects.subject.is_empty() && render::is_results(&args.module);
     let figures = if is_stored { stored(&args)? } else { measured(&args)? };
     let has_glibc = figures.system_allocator.is_none_or(|name| name.starts_with("glibc"));
 
@@ -109,11 +110,6 @@ impl Args {
         let names_variants = !self.variant.is_empty() && !variants::is_none(&self.variant);
         names_variants || !self.subjects.llvm.is_empty() || !self.subjects.subject.is_empty()
     }
-}
-
-fn is_results(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "json")
-        || path.join(render::RESULTS_FILE).is_file()
 }
 
 fn stored(args: &Args) -> Result<Figures> {

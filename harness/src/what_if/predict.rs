@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use irweigh_subject::{Blocks, KindLayout, Measurement, Row, round_glibc};
 use serde::Serialize;
 
-use super::change::Growth;
+/// The bytes that each kind gains, by its name.
+pub(super) type Growth<'a> = BTreeMap<&'a str, i64>;
 
 /// A change in bytes: as requested, and as each allocator rounds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -1,6 +1,7 @@
 //! What changed between two results, and which rows explain it.
 
 mod blocks;
+mod census;
 mod pairs;
 mod pipelines;
 mod rows;
@@ -50,6 +51,8 @@ impl Diff {
             let passes = pair.pipelines.map(|both| pipelines::explain(both, options.all_rows));
             let mut blocks = passes.unwrap_or_default();
             blocks.extend(rows::explain(pair, options.all_rows));
+            let types = pair.censuses().map(|both| census::explain(both, options.all_rows));
+            blocks.extend(types.unwrap_or_default());
             Panel::new(&pair.title(), blocks)
         };
         match (&pairs[..], &changed[..]) {

@@ -1,6 +1,7 @@
 //! Which old measurement is compared with which new one.
 
 use irweigh_subject::Measurement;
+use irweigh_subject::census::Census;
 
 use super::DiffOptions;
 use crate::error::Cause;
@@ -23,6 +24,10 @@ impl Pair<'_> {
         let old = self.subjects[0].pipeline.as_ref()?;
         let new = self.subjects[1].pipeline.as_ref().filter(|new| new.text == old.text)?;
         Some(Self { old: &old.after, new: &new.after, pipelines: Some([old, new]), ..*self })
+    }
+
+    pub(super) fn censuses(&self) -> Option<[&Census; 2]> {
+        Some([self.old.census.as_deref()?, self.new.census.as_deref()?])
     }
 
     pub(super) fn module(&self) -> String {
@@ -132,9 +137,17 @@ fn pair_subjects<'a>(
     // Two runs with one LLVM each are a before and an after, whatever the builds are called.
     let is_llvm = |subject: &SubjectResult| matches!(subject.origin, Origin::Llvm { .. });
     let one_each = modules.iter().all(|m| m.subjects.iter().filter(|s| is_llvm(s)).count() == 1);
+    // So are two programs that took a snapshot.
+    let is_census = |module: &&Module| match &module.subjects[..] {
+        [only] => only.measurements.iter().any(|measurement| measurement.census.is_some()),
+        _ => false,
+    };
+    let are_censuses = modules.iter().all(is_census);
     pair_up(
         modules.map(|module| &module.subjects[..]),
-        &[&|a, b| a.name == b.name, &|a, b| one_each && is_llvm(a) && is_llvm(b)],
+        &[&|a, b| a.name == b.name, &|a, b| one_each && is_llvm(a) && is_llvm(b), &|_, _| {
+            are_censuses
+        }],
         &mut |side, subject| alone[side].push(subject.name.clone()),
     )
 }

@@ -6,7 +6,7 @@ use super::blocks::beside_sizeof;
 use super::pairs::{Pair, arrow};
 use crate::document::Block;
 use crate::figures::{JEMALLOC, distinct};
-use crate::{Cell, TextTable, prose, units};
+use crate::{Cell, ShortNames, TextTable, prose, units};
 
 /// Rows shown for their cost, unless all are asked for. A kind that changed size is always shown,
 /// since rounding can hide it today and not tomorrow.
@@ -93,7 +93,7 @@ impl Change<'_> {
         beside_sizeof([self.rows[0]?, self.rows[1]?], [self.kinds[0]?, self.kinds[1]?])
     }
 
-    fn cells(&self) -> Vec<Cell> {
+    fn cells(&self, names: Option<&ShortNames>) -> Vec<Cell> {
         let name = match self.rows {
             [None, Some(_)] => format!("{} (new)", self.name),
             [Some(_), None] => format!("{} (gone)", self.name),
@@ -112,7 +112,10 @@ impl Change<'_> {
         };
         let count = both(self.rows.map(|row| row.map_or(0, |row| row.count)));
         let costs = self.costs.iter().map(|&cost| Cell::bytes_change(cost));
-        [Cell::text(name), size, count].into_iter().chain(costs).collect()
+        [Cell::text(names.map(|names| names.of(&name)).unwrap_or(name)), size, count]
+            .into_iter()
+            .chain(costs)
+            .collect()
     }
 
     /// What happened to the kind's fields, such as `gained hash (4 B)`.
@@ -146,7 +149,9 @@ impl Change<'_> {
 fn changes<'a>(pair: &Pair<'a>, costs: &[Cost]) -> Vec<Change<'a>> {
     let sides = [pair.old, pair.new];
     let rows = sides.iter().flat_map(|side| &side.ledger).map(|row| row.name.as_str());
-    let kinds = sides.iter().flat_map(|side| &side.kinds).map(|kind| kind.name.as_str());
+    // The kinds of a census have no rows, and a table of their own.
+    let with_kinds = sides.iter().filter(|_| pair.censuses().is_none());
+    let kinds = with_kinds.flat_map(|side| &side.kinds).map(|kind| kind.name.as_str());
     let change = |name| Change {
         name,
         rows: sides.map(|side| row(side, name)),
@@ -177,6 +182,7 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     let headings = costs.iter().map(|cost| cost.heading.as_str());
     let mut table =
         TextTable::new(&["row", "size", "count"].into_iter().chain(headings).collect::<Vec<_>>());
+    let names = pair.censuses().map(|both| ShortNames::new(&both));
     let mut shown = Vec::new();
     let mut rest = Vec::new();
     let mut unused = Vec::new();
@@ -186,7 +192,7 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
                 unused.push(format!("{} ({} → {} B)", change.name, old.size, new.size));
             }
             _ if all_rows || rank < LARGEST || change.resized() => {
-                table.push(change.cells());
+                table.push(change.cells(names.as_ref()));
                 shown.push(change);
             }
             _ => rest.push(change),

@@ -1,6 +1,7 @@
 //! Each kind of node byte by byte, two subjects side by side.
 
 use irweigh_subject::KindLayout;
+use irweigh_subject::census::Type;
 
 use super::{Report, vtable};
 use crate::chart::{self, Chart};
@@ -10,15 +11,18 @@ use crate::{Cell, TextTable, prose};
 
 /// How many kinds are drawn before the fold.
 const SHOWN: usize = 2;
+/// How many structs of a census are drawn, and the largest size that is.
+const KINDS_OF_CENSUS: usize = 24;
+const LARGEST_OF_CENSUS: u64 = 512;
 
 struct Holder<'a> {
     name: &'a str,
-    kinds: &'a [KindLayout],
+    kinds: Vec<&'a KindLayout>,
 }
 
 impl Holder<'_> {
     fn kind(&self, name: &str) -> Option<&KindLayout> {
-        self.kinds.iter().find(|kind| kind.name == name)
+        self.kinds.iter().copied().find(|kind| kind.name == name)
     }
 }
 
@@ -49,8 +53,15 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 fn holder<'a>(report: &'a Report, name: &'a str) -> Option<Holder<'a>> {
     let subjects = report.all_subjects().filter(|subject| subject.name == name);
     let measurements = subjects.flat_map(|subject| &subject.measurements);
-    let kinds = measurements.map(|m| &m.kinds[..]).max_by_key(|kinds| kinds.len())?;
-    Some(Holder { name, kinds })
+    let fullest = measurements.max_by_key(|m| m.kinds.len())?;
+    let Some(census) = &fullest.census else {
+        return Some(Holder { name, kinds: fullest.kinds.iter().collect() });
+    };
+    // The fields of an enum's variants overlap, and a program may have thousands of types.
+    let structs = census.types.iter().filter(|row| row.count > 0 && row.variants.is_empty());
+    let layout = |row: &Type| fullest.kinds.iter().find(|kind| kind.name == row.name);
+    let small = structs.filter(|row| row.size <= LARGEST_OF_CENSUS);
+    Some(Holder { name, kinds: small.filter_map(layout).take(KINDS_OF_CENSUS).collect() })
 }
 
 /// The names of the kinds, those of the first subjects first, and then the most numerous.

@@ -1,6 +1,7 @@
 //! The report on one or more runs. Each module below makes one section of it.
 
 mod allocations;
+mod census;
 mod distributions;
 mod effects;
 mod findings;
@@ -90,22 +91,26 @@ impl Report {
 
     /// A table for each module, then the findings.
     pub fn terminal(&self, terminal: Terminal) -> String {
+        if census::is_all(self) {
+            return document::terminal(&self.of_censuses(), terminal);
+        }
         let mut blocks = overview::summary(self);
         blocks.extend(pipelines::summary(self));
-        blocks.extend([Block::List(findings::all(self)), Block::Warnings(warnings::all(self))]);
+        blocks.extend([Block::List(findings::all(self)), Block::Warnings(self.warnings())]);
         document::terminal(&blocks, terminal)
     }
 
     /// A summary for a pull request.
     pub fn markdown(&self) -> String {
-        let mut blocks = vec![
-            Block::Heading(format!("irweigh: {}", self.title())),
-            Block::Warnings(warnings::all(self)),
-            Block::List(findings::all(self)),
-        ];
-        blocks.extend(shares::means(self, &self.baseline));
-        blocks.extend(overview::summary(self));
-        blocks.extend(pipelines::summary(self));
+        let mut blocks = vec![Block::Heading(format!("irweigh: {}", self.title()))];
+        if census::is_all(self) {
+            blocks.extend(self.of_censuses());
+        } else {
+            blocks.extend([Block::Warnings(self.warnings()), Block::List(findings::all(self))]);
+            blocks.extend(shares::means(self, &self.baseline));
+            blocks.extend(overview::summary(self));
+            blocks.extend(pipelines::summary(self));
+        }
         blocks.push(Block::fold("History", history::tables(self)));
         blocks.push(Block::fold("Method", method::section(self)));
         document::markdown(&blocks)
@@ -113,24 +118,10 @@ impl Report {
 
     /// The whole report as one page that needs no other file.
     pub fn html(&self) -> String {
-        let mut findings =
-            vec![Block::Warnings(warnings::all(self)), Block::List(findings::all(self))];
-        findings.extend(shares::at_a_glance(self));
-        let sections = [
-            ("Findings", findings),
-            ("Overview", overview::section(self)),
-            ("Against the baseline", shares::section(self)),
-            ("Where the bytes are", ledger::section(self)),
-            ("While passes run", pipelines::section(self)),
-            ("Distributions", distributions::section(self)),
-            ("Layouts and tables", effects::section(self)),
-            ("Byte by byte", kinds::section(self)),
-            ("Allocations", allocations::section(self)),
-            ("Lookups", lookups::section(self)),
-            ("Workloads", workloads::section(self)),
-            ("History", history::section(self)),
-            ("Method", method::section(self)),
-        ];
+        let sections = match census::is_all(self) {
+            true => self.sections_of_censuses(),
+            false => self.sections(),
+        };
         let sections = sections.into_iter().map(|(title, blocks)| Panel::new(title, blocks));
         let sections = sections.filter(|section| !section.blocks.is_empty()).collect();
         Page { title: self.title(), subtitle: method::in_brief(self), sections }.to_string()
@@ -141,6 +132,53 @@ impl Report {
         let pages = [("index.html", self.html()), ("report.md", self.markdown())];
         let mut files = pages.into_iter().chain(spreadsheet::files(&self.runs));
         files.try_for_each(|(name, text)| write_atomically(&folder.join(name), &text))
+    }
+
+    fn sections(&self) -> Vec<(&'static str, Vec<Block>)> {
+        let mut findings = vec![Block::Warnings(self.warnings()), Block::List(findings::all(self))];
+        findings.extend(shares::at_a_glance(self));
+        vec![
+            ("Findings", findings),
+            ("Overview", overview::section(self)),
+            ("Against the baseline", shares::section(self)),
+            ("Where the bytes are", ledger::section(self)),
+            ("Census", census::section(self)),
+            ("While passes run", pipelines::section(self)),
+            ("Distributions", distributions::section(self)),
+            ("Layouts and tables", effects::section(self)),
+            ("Byte by byte", kinds::section(self)),
+            ("Allocations", allocations::section(self)),
+            ("Lookups", lookups::section(self)),
+            ("Workloads", workloads::section(self)),
+            ("History", history::section(self)),
+            ("Method", method::section(self)),
+        ]
+    }
+
+    fn sections_of_censuses(&self) -> Vec<(&'static str, Vec<Block>)> {
+        vec![
+            (
+                "Census",
+                [Block::Warnings(self.warnings())]
+                    .into_iter()
+                    .chain(census::section(self))
+                    .collect(),
+            ),
+            ("Byte by byte", kinds::section(self)),
+            ("History", history::section(self)),
+            ("Method", method::section(self)),
+        ]
+    }
+
+    /// Each census has its own warnings at its head.
+    fn of_censuses(&self) -> Vec<Block> {
+        let mut blocks = census::summary(self);
+        blocks.push(Block::Warnings(warnings::all(self)));
+        blocks
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        [census::warnings(self), warnings::all(self)].concat()
     }
 
     fn choose_baseline<'a>(&'a self, asked: Option<&'a str>) -> Result<&'a str, Cause> {
@@ -159,6 +197,9 @@ impl Report {
     }
 
     fn title(&self) -> String {
+        if census::is_all(self) {
+            return format!("census of {}", prose::listed_briefly(&self.names()));
+        }
         let modules = match self.modules() {
             [only] => only.name.clone(),
             modules => prose::counted(modules.len(), "module"),

@@ -59,7 +59,8 @@ pub(crate) fn take() {
     unsized_values();
     without_size();
     cycles();
-    twins();
+    twins::<dyn Marker>("markers", [Box::new(Left(1)), Box::new(Right(2)), Box::new(Right(3))]);
+    twins::<dyn Method>("methods", [Box::new(Left(1)), Box::new(Right(2)), Box::new(Right(3))]);
 }
 
 fn enums() {
@@ -126,21 +127,26 @@ fn cycles() {
 struct Left(u64);
 struct Right(u64);
 
-trait Twin {}
-impl Twin for Left {}
-impl Twin for Right {}
+trait Marker {}
+impl<T> Marker for T {}
 
-/// An optimised build has one vtable for both. Neither may then be counted as the other.
-fn twins() {
-    let root: [Box<dyn Twin>; 3] = [Box::new(Left(1)), Box::new(Right(2)), Box::new(Right(3))];
-    snapshot("twins", &root);
+trait Method {
+    fn number(&self) -> u64 {
+        7
+    }
+}
+impl<T> Method for T {}
+
+/// A build may have one vtable for both types. Neither may then be counted as the other.
+fn twins<T: ?Sized>(name: &str, root: [Box<T>; 3]) {
+    snapshot(name, &root);
     let vtable = |index: usize| {
         // SAFETY: a pointer to a `dyn` is two words, of which the vtable is the second.
         unsafe { (&raw const root[index]).cast::<usize>().add(1).read_volatile() }
     };
     let are_apart = u64::from(vtable(0) != vtable(1));
-    expect_count::<Left>("twins", are_apart);
-    expect_count::<Right>("twins", 2 * are_apart);
-    expect("twins", "typed_bytes", 24 * are_apart);
-    expect("twins", "reached_bytes", 24);
+    expect_count::<Left>(name, are_apart);
+    expect_count::<Right>(name, 2 * are_apart);
+    expect(name, "typed_bytes", 24 * are_apart);
+    expect(name, "reached_bytes", 24);
 }

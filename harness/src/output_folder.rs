@@ -18,7 +18,7 @@ const UNFINISHED: &str = "irweigh-unfinished";
 
 /// How far a run got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Completeness {
+pub(crate) enum Completeness {
     Unfinished,
     WithFailures,
     Complete,
@@ -44,7 +44,7 @@ impl Completeness {
     }
 }
 
-pub(super) struct OutputFolder {
+pub(crate) struct OutputFolder {
     named: PathBuf,
     working: PathBuf,
     _lock: Option<File>,
@@ -52,7 +52,7 @@ pub(super) struct OutputFolder {
 
 impl OutputFolder {
     /// Fails now, and not after the measuring, if the folder cannot be written.
-    pub(super) fn open(named: &Path) -> Result<Self> {
+    pub(crate) fn open(named: &Path) -> Result<Self> {
         fs::create_dir_all(named)
             .and_then(|()| tempfile::tempfile_in(named))
             .with_context(|| unwritable(named))?;
@@ -63,18 +63,18 @@ impl OutputFolder {
     }
 
     /// Where the run's files go until it has ended.
-    pub(super) fn working(&self) -> &Path {
+    pub(crate) fn working(&self) -> &Path {
         &self.working
     }
 
     /// Removes what an earlier run left unfinished.
-    pub(super) fn clear_unfinished(&self) -> Result<()> {
+    pub(crate) fn clear_unfinished(&self) -> Result<()> {
         let unfinished = self.named.join(UNFINISHED);
         unless_absent(fs::remove_dir_all(&unfinished)).with_context(|| unwritable(&unfinished))
     }
 
     /// Lets the run replace the earlier one, unless that got further. Returns where it now is.
-    pub(super) fn publish(&self, run: Completeness) -> Result<&Path> {
+    pub(crate) fn publish(&self, run: Completeness) -> Result<&Path> {
         if self.working == self.named {
             return Ok(&self.named);
         }

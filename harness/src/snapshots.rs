@@ -1,0 +1,78 @@
+//! The snapshots that another program takes while irweigh runs it.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use irweigh_census::{Hints, ROOT_ITSELF};
+use irweigh_subject::{CENSUS_VARIABLE, Measurement, SUBJECT_SNAPSHOT};
+
+use crate::scratch::Scratch;
+use crate::{console, interrupt};
+
+const IS_SUPPORTED: bool = cfg!(all(target_os = "linux", target_pointer_width = "64"));
+
+/// The folder that a program writes its snapshots into.
+pub(crate) struct Snapshots(Scratch);
+
+impl Snapshots {
+    /// Makes the command, and whatever it starts, take its snapshots.
+    pub(crate) fn of(command: &mut Command) -> Result<Self> {
+        let folder = Scratch::new()?;
+        // The program may change its working folder.
+        let path = std::path::absolute(folder.path())?;
+        command.env(OsStr::new(CENSUS_VARIABLE.to_str()?), path);
+        Ok(Self(folder))
+    }
+
+    pub(crate) fn ensure_supported() -> Result<()> {
+        ensure!(IS_SUPPORTED, "a census needs 64-bit Linux: run it there, or in a container");
+        Ok(())
+    }
+
+    /// A measurement of each, in the order in which they were taken.
+    pub(crate) fn read(&self, hints: &Hints) -> Result<Vec<Measurement>> {
+        let folder = self.0.path().to_owned();
+        let hints = hints.clone();
+        interrupt::wait_for(move || irweigh_census::read_snapshots(&folder, &hints))?
+    }
+
+    /// As [`Self::read`], but to have none is an error.
+    pub(crate) fn read_some(&self, hints: &Hints) -> Result<Vec<Measurement>> {
+        let measurements = self.read(hints)?;
+        ensure!(
+            !measurements.is_empty(),
+            "the program took no snapshot. Add this where the structure is whole:\n\n    \
+             irweigh_subject::snapshot(\"parsed\", &module);"
+        );
+        Ok(measurements)
+    }
+
+    /// Gives a subject that wrote no ledger the rows and the kinds of its census, if it has one.
+    pub(crate) fn complete(&self, subject: &mut Measurement) -> Result<()> {
+        let measurements = self.read(&Hints::default()).or_else(|cause| {
+            interrupt::check()?;
+            console::note_once(format!("{} has no ledger: {cause:#}", subject.variant));
+            anyhow::Ok(Vec::new())
+        })?;
+        let Some(mut taken) = measurements.into_iter().find(|it| name(it) == SUBJECT_SNAPSHOT)
+        else {
+            return Ok(());
+        };
+        // The list of the modules is no part of them.
+        taken.ledger.retain(|row| row.name != ROOT_ITSELF);
+        let attributed: u64 = taken.ledger.iter().map(|row| row.bytes).sum();
+        subject.unattributed_bytes = subject.live_bytes as i64 - attributed as i64;
+        subject.ledger = taken.ledger;
+        subject.census = taken.census;
+        if subject.kinds.is_empty() {
+            subject.kinds = taken.kinds;
+        }
+        Ok(())
+    }
+}
+
+/// The name that the program gave a snapshot.
+pub(crate) fn name(measurement: &Measurement) -> &str {
+    measurement.census.as_ref().map_or("", |census| &census.name)
+}

@@ -1,0 +1,122 @@
+//! A census in sentences. What is not known comes first.
+
+use irweigh_subject::census::Gap;
+
+use super::View;
+use crate::figures::total;
+use crate::prose::{counted, listed_briefly};
+use crate::units::{bytes, count, percent};
+
+/// From this share on, what is not explained is the headline.
+const LARGE_SHARE: f64 = 0.01;
+/// A smaller waste gets no sentence.
+const NOTABLE_SHARE: f64 = 0.05;
+
+fn unexplained(gap: &Gap) -> f64 {
+    gap.untyped_bytes as f64 + gap.guessed_bytes as f64
+}
+
+pub(super) fn warnings(view: &View) -> Vec<String> {
+    let gaps = &view.census.gaps;
+    let guessed = total(gaps.iter().map(|gap| gap.guessed_bytes));
+    let whole = view.measurement.requested_bytes as f64 + guessed;
+    let missing: f64 = gaps.iter().map(unexplained).sum();
+    let title = &view.title;
+
+    let mut warnings = Vec::new();
+    if let Some(largest) = gaps.first().filter(|_| missing > LARGE_SHARE * whole) {
+        let remedy = match largest.is_arena {
+            true => {
+                "That may be garbage, padding, or nodes that only the rest of the program knows."
+            }
+            false => "Its nodes are in no count, until irweigh.toml describes the container.",
+        };
+        warnings.push(format!(
+            "{} of {title} ({}{}) is not explained. The largest part is at {}: {}. {remedy}",
+            percent(missing / whole),
+            if guessed > 0.0 { "about " } else { "" },
+            bytes(missing),
+            view.names.of(&largest.field),
+            largest.cause,
+        ));
+    }
+    let without_bytes = gaps.iter().filter(|gap| unexplained(gap) == 0.0);
+    let fields: Vec<String> = without_bytes.map(|gap| view.names.of(&gap.field)).collect();
+    if !fields.is_empty() {
+        let fields = listed_briefly(&fields);
+        warnings.push(format!("Counts in {title} may be too low: the walk stops at {fields}."));
+    }
+    warnings
+}
+
+pub(super) fn all(view: &View) -> Vec<String> {
+    [Some(owned(view)), Some(rest(view)), unused(view), spare(view)].into_iter().flatten().collect()
+}
+
+fn amount(size: u64, blocks: u64) -> String {
+    format!("{} in {}", bytes(size as f64), counted(blocks as usize, "block"))
+}
+
+fn owned(view: &View) -> String {
+    let census = view.census;
+    let mut text = match census.reached_bytes.saturating_sub(census.typed_bytes) {
+        _ if census.reached_blocks == 0 => "The root owns no heap.".to_owned(),
+        untyped => format!(
+            "The root owns {} bytes in {}, {}.",
+            count(census.reached_bytes),
+            counted(census.reached_blocks as usize, "block"),
+            match untyped {
+                0 => "all of them typed".to_owned(),
+                _ => format!("of which {} bytes are not typed", count(untyped)),
+            }
+        ),
+    };
+    if census.borrowed_blocks > 0 {
+        text += &format!(" It borrows {}.", amount(census.borrowed_bytes, census.borrowed_blocks));
+    }
+    if census.shared_blocks > 0 {
+        let shared = amount(census.shared_bytes, census.shared_blocks);
+        text += &format!(" Shared, and counted once: {shared}.");
+    }
+    text
+}
+
+fn rest(view: &View) -> String {
+    let census = view.census;
+    let size = census.heap_bytes.saturating_sub(census.reached_bytes);
+    let blocks = census.heap_blocks.saturating_sub(census.reached_blocks);
+    let rest = amount(
+        size.saturating_sub(census.borrowed_bytes),
+        blocks.saturating_sub(census.borrowed_blocks),
+    );
+    format!("The program holds another {rest}, which the walk did not reach.")
+}
+
+fn is_notable(view: &View, size: u64) -> bool {
+    size > 0 && size as f64 >= NOTABLE_SHARE * view.measurement.requested_bytes as f64
+}
+
+fn unused(view: &View) -> Option<String> {
+    let enums = view.census.types.iter().filter(|row| !row.is_library);
+    let row = enums.max_by_key(|row| row.unused_bytes)?;
+    let largest = || row.variants.iter().filter(|variant| variant.sets_size);
+    let names: Vec<&str> = largest().map(|variant| &*variant.name).collect();
+    let share = total(largest().map(|variant| variant.count)) / row.count.max(1) as f64;
+    is_notable(view, row.unused_bytes).then(|| {
+        format!(
+            "{} takes {} bytes for the sake of {} ({} of its nodes). Its variants leave {} unused.",
+            view.names.of(&row.name),
+            row.size,
+            listed_briefly(&names),
+            percent(share),
+            bytes(row.unused_bytes as f64),
+        )
+    })
+}
+
+fn spare(view: &View) -> Option<String> {
+    let field = view.census.fields.iter().max_by_key(|field| field.spare_bytes)?;
+    let spare = bytes(field.spare_bytes as f64);
+    is_notable(view, field.spare_bytes)
+        .then(|| format!("{} has {spare} of spare capacity.", view.names.of(&field.name)))
+}

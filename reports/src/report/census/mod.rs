@@ -1,0 +1,127 @@
+//! What each census found.
+
+mod findings;
+mod tables;
+
+use irweigh_subject::Measurement;
+use irweigh_subject::census::Census;
+
+use super::Report;
+use crate::ShortNames;
+use crate::document::{Block, Panel};
+
+/// One census, and how much of it is shown.
+struct View<'a> {
+    title: String,
+    census: &'a Census,
+    measurement: &'a Measurement,
+    names: ShortNames<'a>,
+    /// The most rows in a table.
+    rows: usize,
+    /// The least share of a branch in the tree.
+    least_share: f64,
+}
+
+const ROWS_IN_BRIEF: usize = 8;
+const ROWS_ON_PAGE: usize = 200;
+const LEAST_SHARE_IN_BRIEF: f64 = 0.04;
+
+fn views(report: &Report, rows: usize, least_share: f64) -> Vec<View<'_>> {
+    let mut views = Vec::new();
+    for module in report.modules() {
+        for subject in &module.subjects {
+            let Some(measurement) = subject.measurements.first() else { continue };
+            let Some(census) = measurement.census.as_deref() else { continue };
+            let title = match report.subjects.len() {
+                1 => module.name.clone(),
+                _ => format!("{} in {}", module.name, subject.name),
+            };
+            let names = ShortNames::new(&[census]);
+            views.push(View { title, census, measurement, names, rows, least_share });
+        }
+    }
+    views
+}
+
+/// Whether all the figures are of snapshots, which have no instructions and no times to compare.
+pub(super) fn is_all(report: &Report) -> bool {
+    let mut all = report.all_subjects().flat_map(|subject| &subject.measurements).peekable();
+    all.peek().is_some() && all.all(|each| each.census.is_some() && each.instructions == 0)
+}
+
+pub(super) fn warnings(report: &Report) -> Vec<String> {
+    views(report, 0, 0.0).iter().flat_map(findings::warnings).collect()
+}
+
+/// For a terminal or a pull request.
+pub(super) fn summary(report: &Report) -> Vec<Block> {
+    let blocks = |view: &View| {
+        let mut blocks = vec![
+            Block::Heading(format!("{}: {}", view.title, view.names.of(&view.census.root))),
+            Block::Warnings(findings::warnings(view)),
+            Block::List(findings::all(view)),
+            Block::Table(tables::gaps(view)),
+            Block::Tree(tables::owners(view)),
+        ];
+        let tables = [tables::types, tables::enums, tables::fields, tables::arenas];
+        blocks.extend(tables.map(|table| Block::Table(table(view))));
+        blocks
+    };
+    views(report, ROWS_IN_BRIEF, LEAST_SHARE_IN_BRIEF).iter().flat_map(blocks).collect()
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let views = views(report, ROWS_ON_PAGE, 0.0);
+    let panels = views.iter().map(|view| Panel::new(&view.title, page(view)));
+    vec![Block::choice("Snapshot", panels.collect())]
+}
+
+fn page(view: &View) -> Vec<Block> {
+    let part = |heading: &str, figures: Block, key: &str| {
+        Block::explained(vec![Block::Heading(heading.to_owned())], figures, key)
+    };
+    let parts = [
+        vec![Block::List(findings::all(view))],
+        part(
+            "What is not known",
+            Block::Table(tables::gaps(view)),
+            "The walk stops at these fields. What lies behind one is guessed by taking every word \
+             for a pointer, and is in no total.",
+        ),
+        part(
+            "Who owns what",
+            Block::Tree(tables::owners(view)),
+            "Each bar has all that lies below its field. A field that recurs is folded into its \
+             first time, a shared block goes to its first owner, and twigs under 0.2% are left out.",
+        ),
+        part(
+            "Types",
+            Block::Table(tables::types(view)),
+            "A type that lies inline in another is in both rows. Unused is padding, and in an enum \
+             what the smaller variants leave. Owns is the heap below the instances, at any depth.",
+        ),
+        part(
+            "Enums",
+            Block::Table(tables::enums(view)),
+            "Their size falls only when all the variants that set it shrink.",
+        ),
+        vec![Block::fold("Each enum's variants", vec![tables::variants(view)])],
+        part(
+            "Owning fields",
+            Block::Table(tables::fields(view)),
+            "Bytes are as requested, and include the spare capacity. [] stands for the elements of \
+             a container.",
+        ),
+        vec![Block::fold("The lengths of the largest lists", vec![tables::lengths(view)])],
+        part(
+            "Arenas",
+            Block::Table(tables::arenas(view)),
+            "The rest was handed out, but is not reached from the root.",
+        ),
+        vec![Block::fold(
+            "The rest of the program's heap",
+            vec![Block::Table(tables::unreached(view))],
+        )],
+    ];
+    parts.into_iter().flatten().collect()
+}

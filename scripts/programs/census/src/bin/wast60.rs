@@ -1,0 +1,8 @@
+use wast60 as wast;
+
+#[path = "../wast.rs"]
+mod program;
+
+fn main() {
+    program::main();
+}
