@@ -7,15 +7,17 @@ use std::ops::Index;
 pub(crate) const WORD: u64 = 8;
 
 /// The crates whose types are plumbing: what they hold counts for the field that holds them.
-const LIBRARIES: [&str; 17] = [
+const LIBRARIES: &[&str] = &[
     "alloc",
     "allocator_api2",
     "arrayvec",
     "bumpalo",
+    "char_str",
     "compact_str",
     "core",
     "hashbrown",
     "indexmap",
+    "lean_string",
     "lock_api",
     "once_cell",
     "oxc_allocator",

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use irweigh_census::Hints;
 use irweigh_reports::{Module, Origin, Results, SubjectResult, Terminal};
 use irweigh_subject::Measurement;
@@ -66,11 +66,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (status, measurements) = take(&args, &hints)?;
     let failure = (!status.success()).then(|| Failed { status, stderr: String::new() });
     let measurements = match (measurements, &failure) {
-        (Err(cause), Some(failure)) => {
-            console::error(failure);
-            return Err(cause);
-        }
-        (measurements, _) => measurements?,
+        (Ok(none), Some(failure)) if none.is_empty() => bail!("{failure}, before any snapshot"),
+        (Err(cause), Some(failure)) => bail!("{failure}, and {cause:#}"),
+        (measurements, _) => snapshots::at_least_one(measurements?)?,
     };
     let snapshots: Vec<&Census> =
         measurements.iter().filter_map(|it| it.census.as_deref()).collect();
@@ -103,7 +101,7 @@ fn take(args: &Args, hints: &Hints) -> Result<(ExitStatus, Result<Vec<Measuremen
     }
     let snapshots = Snapshots::of(&mut command)?;
     let status = child::run_attached(&mut command)?;
-    Ok((status, snapshots.read_some(hints)))
+    Ok((status, snapshots.read(hints)))
 }
 
 /// A description with a mistyped name would otherwise do nothing, and say nothing.

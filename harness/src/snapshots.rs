@@ -37,17 +37,6 @@ impl Snapshots {
         interrupt::wait_for(move || irweigh_census::read_snapshots(&folder, &hints))?
     }
 
-    /// As [`Self::read`], but to have none is an error.
-    pub(crate) fn read_some(&self, hints: &Hints) -> Result<Vec<Measurement>> {
-        let measurements = self.read(hints)?;
-        ensure!(
-            !measurements.is_empty(),
-            "the program took no snapshot. Add this where the structure is whole:\n\n    \
-             irweigh_subject::snapshot(\"parsed\", &module);"
-        );
-        Ok(measurements)
-    }
-
     /// Gives a subject that wrote no ledger the rows and the kinds of its census, if it has one.
     pub(crate) fn complete(&self, subject: &mut Measurement) -> Result<()> {
         let measurements = self.read(&Hints::default()).or_else(|cause| {
@@ -75,4 +64,13 @@ impl Snapshots {
 /// The name that the program gave a snapshot.
 pub(crate) fn name(measurement: &Measurement) -> &str {
     measurement.census.as_ref().map_or("", |census| &census.name)
+}
+
+pub(crate) fn at_least_one(measurements: Vec<Measurement>) -> Result<Vec<Measurement>> {
+    ensure!(
+        !measurements.is_empty(),
+        "the program took no snapshot. Add this where the structure is whole:\n\n    \
+         irweigh_subject::snapshot(\"parsed\", &module);"
+    );
+    Ok(measurements)
 }

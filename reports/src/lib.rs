@@ -40,6 +40,4 @@ pub use results::SubjectResult as Subject;
 #[doc(hidden)]
 pub use file::write_atomically;
 #[doc(hidden)]
-pub use short_names::ShortNames;
-#[doc(hidden)]
 pub use table::{Cell, TextTable, TextTable as Table};

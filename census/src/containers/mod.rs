@@ -10,6 +10,7 @@ mod compact_str;
 mod deque;
 mod hash_table;
 mod hinted;
+mod lean_string;
 mod linked_list;
 mod optional;
 mod pointer;
@@ -220,6 +221,7 @@ fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
         "arrayvec::arrayvec::ArrayVec" => small_vector::array_vec,
         "thin_vec::ThinVec" => thin_vector::reader,
         "compact_str::CompactString" => compact_str::reader,
+        "char_str::repr::Repr" | "lean_string::repr::Repr" => lean_string::reader,
         "bumpalo::Bump" | "oxc_allocator::bump::Bump" => arena::bumpalo,
         "oxc_allocator::arena::Arena" => arena::oxc,
         "oxc_str::ident::Ident" => vector::oxc_identifier,

@@ -8,6 +8,8 @@ use crate::types::TypeId;
 
 /// Library types may nest without end, as a `Box<dyn Any>` in another does. Names stop growing.
 const MOST_STEPS: usize = 6;
+/// The place of the references that containers keep to their arenas.
+const TO_ARENA: &str = "&arena";
 
 /// The nearest field of one of the program's own types, and the way from there.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,10 +44,11 @@ impl Place {
     /// Where the values in a container at this place are.
     pub(super) fn inside(&self, role: Role) -> Self {
         let place = match role {
+            Role::Element if self.name == TO_ARENA => Self::named("arena"),
             Role::Element => self.step("[]"),
             Role::Key => self.step("[].0"),
             Role::Value => self.step("[].1"),
-            Role::Allocator => Self::named("allocator"),
+            Role::Allocator => Self::named(TO_ARENA),
         };
         Self { is_borrowing: false, ..place }
     }
@@ -63,6 +66,12 @@ pub(crate) struct Site {
     pub(crate) is_text: bool,
     /// What the root owns, and what it borrows.
     pub(crate) tallies: [RefCell<Tally>; 2],
+}
+
+impl Site {
+    pub(crate) fn is_reference(&self) -> bool {
+        self.tenure == Some(Tenure::Borrowed)
+    }
 }
 
 #[derive(Default)]

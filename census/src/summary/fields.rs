@@ -11,24 +11,29 @@ use crate::plan::{Cause, Site, Tally};
 use crate::types::Types;
 use crate::walk::{Gap, Walk};
 
-/// Names the sites. Containers that share a field are told apart by their types.
+/// Names the sites. Containers that share a field are told apart by their types, but
+/// the only owner among them, as the `String` in a `Cow`, keeps the plain name.
 pub(super) struct Names<'a> {
     types: &'a Types,
+    owners_at: Map<&'a str, usize>,
     containers_at: Map<&'a str, usize>,
 }
 
 impl<'a> Names<'a> {
     pub(super) fn new(walk: &'a Walk) -> Self {
+        let mut owners_at = Map::default();
         let mut containers_at = Map::default();
         for site in walk.planner.sites.iter().filter(|site| site.tenure.is_some()) {
             *containers_at.entry(&*site.place.name).or_default() += 1;
+            *owners_at.entry(&*site.place.name).or_default() += usize::from(!site.is_reference());
         }
-        Self { types: &walk.planner.program.types, containers_at }
+        Self { types: &walk.planner.program.types, owners_at, containers_at }
     }
 
     fn field(&self, site: &Site) -> String {
         let name = &site.place.name;
-        match self.containers_at.get(&**name) {
+        let rivals = if site.is_reference() { &self.containers_at } else { &self.owners_at };
+        match rivals.get(&**name) {
             Some(2..) => format!("{name} in {}", self.types[site.type_id].name),
             _ => name.clone(),
         }
@@ -80,8 +85,7 @@ impl Booked {
     }
 
     fn add_site(&mut self, site: &Site, tally: &Tally, is_borrowed: bool, names: &Names) {
-        let is_idle_reference =
-            site.tenure == Some(Tenure::Borrowed) && tally.placed_bytes + tally.seen_bytes == 0;
+        let is_idle_reference = site.is_reference() && tally.placed_bytes + tally.seen_bytes == 0;
         if tally.containers == 0 || is_idle_reference {
             return;
         }

@@ -105,7 +105,7 @@ impl<'p> Walk<'p, '_> {
             return Entry::Inline;
         };
         let block_of = |buffer: &Buffer| memory.block(buffer.address, buffer.size);
-        let is_borrowed = site.tenure == Some(Tenure::Borrowed);
+        let is_borrowed = site.is_reference();
         let block = if is_borrowed { None } else { block_of(&first) };
         let branch = self.tree.branch(holder.branch, site, self.is_borrowing);
 

@@ -192,7 +192,7 @@ impl<'p, 'data> Walk<'p, 'data> {
             Step::Array { element, length } => {
                 self.push(Frame { plan: element, count: *length, ..frame });
             }
-            Step::Container(container) if container.site.tenure == Some(Tenure::Borrowed) => {
+            Step::Container(container) if container.site.is_reference() => {
                 self.references.push(frame);
             }
             Step::Container(container) => self.open(container, frame)?,

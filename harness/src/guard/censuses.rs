@@ -68,7 +68,7 @@ impl<'a> Censuses<'a> {
             let mut command = Command::new(&words[0]);
             let snapshots = Snapshots::of(command.args(&words[1..]))?;
             child::run(&mut command, *timeout)?;
-            self.runs.push(snapshots.read_some(hints)?);
+            self.runs.push(snapshots::at_least_one(snapshots.read(hints)?)?);
         }
         Ok(&self.runs[number])
     }

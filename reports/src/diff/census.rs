@@ -7,7 +7,8 @@ use irweigh_subject::census::{Census, Field, Type};
 
 use super::pairs::arrow;
 use crate::document::Block;
-use crate::{Cell, ShortNames, TextTable, prose, units};
+use crate::short_names::ShortNames;
+use crate::{Cell, TextTable, prose, units};
 
 /// Types shown, unless all are asked for.
 const LARGEST: usize = 10;

@@ -6,7 +6,8 @@ use super::blocks::beside_sizeof;
 use super::pairs::{Pair, arrow};
 use crate::document::Block;
 use crate::figures::{JEMALLOC, distinct};
-use crate::{Cell, ShortNames, TextTable, prose, units};
+use crate::short_names::ShortNames;
+use crate::{Cell, TextTable, prose, units};
 
 /// Rows shown for their cost, unless all are asked for. A kind that changed size is always shown,
 /// since rounding can hide it today and not tomorrow.

@@ -11,6 +11,8 @@ use crate::units::{bytes, count, percent};
 const LARGE_SHARE: f64 = 0.01;
 /// A smaller waste gets no sentence.
 const NOTABLE_SHARE: f64 = 0.05;
+/// Where this share of the nodes need all of an enum's size, no variant is to blame.
+const MOST_NODES: f64 = 0.5;
 
 fn unexplained(gap: &Gap) -> f64 {
     gap.untyped_bytes as f64 + gap.guessed_bytes as f64
@@ -102,7 +104,7 @@ fn unused(view: &View) -> Option<String> {
     let largest = || row.variants.iter().filter(|variant| variant.sets_size);
     let names: Vec<&str> = largest().map(|variant| &*variant.name).collect();
     let share = total(largest().map(|variant| variant.count)) / row.count.max(1) as f64;
-    is_notable(view, row.unused_bytes).then(|| {
+    (is_notable(view, row.unused_bytes) && share < MOST_NODES).then(|| {
         format!(
             "{} takes {} bytes for the sake of {} ({} of its nodes). Its variants leave {} unused.",
             view.names.of(&row.name),

@@ -7,8 +7,8 @@ use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
 
 use super::Report;
-use crate::ShortNames;
 use crate::document::{Block, Panel};
+use crate::short_names::ShortNames;
 
 /// One census, and how much of it is shown.
 struct View<'a> {
