@@ -33,6 +33,8 @@ impl<'a> ShortNames<'a> {
             let segments: Vec<&str> = path.split("::").collect();
             let own = segments.iter().position(|segment| segment.starts_with(char::is_uppercase));
             let own = own.filter(|&at| self.0.get(segments[at]) != Some(&true));
+            // What begins with `::` goes on from a type with generic arguments.
+            let own = own.filter(|_| !path.starts_with("::"));
             short += &segments[own.unwrap_or(0)..].join("::");
             short += &piece[path.len()..];
         }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::Folder;
+use crate::{Folder, assert_has};
 
 const PROGRAM: &str = r#"
 #![allow(dead_code)]
@@ -69,15 +69,17 @@ fn folder() -> Folder {
 }
 
 #[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} in\n{text}");
+fn assert_has_all(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert_has(text, part);
+    }
 }
 
 #[test]
 fn json_is_all_that_is_printed_and_the_programs_output_is_kept() {
     let printed = folder().run("census --json -- ./before", 0);
-    assert_has(&printed.stderr, &["own output"]);
-    let json: Value = serde_json::from_str(&printed.stdout).unwrap();
+    assert_has_all(&printed.err, &["own output"]);
+    let json: Value = serde_json::from_str(&printed.out).unwrap();
     let parsed = &json["snapshots"][0];
     assert_eq!(parsed["name"], "parsed");
     for (key, value) in [("reached_bytes", 3200), ("typed_bytes", 3200), ("reached_blocks", 1)] {
@@ -93,28 +95,28 @@ fn json_is_all_that_is_printed_and_the_programs_output_is_kept() {
 #[test]
 fn what_is_not_explained_is_the_headline_and_names_stay_text() {
     let folder = folder();
-    let stdout = folder.run("census -- ./before raw", 0).stdout;
+    let stdout = folder.run("census -- ./before raw", 0).out;
     assert!(stdout.starts_with("own output\nparsed: Func\n\nwarning: 73.8% of parsed"), "{stdout}");
-    assert_has(&stdout, &["Func.raw: raw pointer", "1 × 9.00 kB"]);
+    assert_has_all(&stdout, &["Func.raw: raw pointer", "1 × 9.00 kB"]);
     let page = folder.read("irweigh-report/index.html");
-    assert_has(&page, &["Who owns what", "Func.body", "73.8% of parsed"]);
+    assert_has_all(&page, &["Who owns what", "Func.body", "73.8% of parsed"]);
     assert!(!page.contains("<b>phase"));
-    assert_eq!(folder.run("report irweigh-report", 0).stdout, stdout["own output\n".len()..]);
+    assert_eq!(folder.run("report irweigh-report", 0).out, stdout["own output\n".len()..]);
 }
 
 #[test]
 fn a_program_that_fails_or_takes_no_snapshot_gets_its_cause() {
     let folder = folder();
     let failed = folder.run("census -- ./before fail", 2);
-    assert_has(&failed.stdout, &["3,200 bytes"]);
-    assert_has(&failed.stderr, &["exit status 7"]);
-    assert_has(&folder.run("guard --bless irweigh-report", 2).stderr, &["a program that failed"]);
+    assert_has_all(&failed.out, &["3,200 bytes"]);
+    assert_has_all(&failed.err, &["exit status 7"]);
+    assert_has_all(&folder.run("guard --bless irweigh-report", 2).err, &["a program that failed"]);
     for (line, cause) in [
         ("./before silent", "irweigh_subject::snapshot("),
         ("./before silent fail", "exit status 7"),
         ("./missing", "cannot start ./missing"),
     ] {
-        assert_has(&folder.run(&format!("census -- {line}"), 2).stderr, &[cause]);
+        assert_has_all(&folder.run(&format!("census -- {line}"), 2).err, &[cause]);
     }
 }
 
@@ -123,12 +125,12 @@ fn a_description_in_the_config_file_is_used_or_warned_of() {
     let folder = folder();
     let hint = "version = 1\n[[containers.pointer]]\ntype = \"ir::Func\"\npointer = \"raw\"\n";
     folder.write("irweigh.toml", hint);
-    assert_has(
-        &folder.run("census -- ./before raw", 0).stdout,
+    assert_has_all(
+        &folder.run("census -- ./before raw", 0).out,
         &["9,000 bytes in 1 block, all of"],
     );
     folder.write("irweigh.toml", &hint.replace("ir::", ""));
-    assert_has(&folder.run("census -- ./before raw", 0).stderr, &["describes `Func`, but"]);
+    assert_has_all(&folder.run("census -- ./before raw", 0).err, &["describes `Func`, but"]);
 }
 
 #[test]
@@ -136,11 +138,11 @@ fn what_if_predicts_the_change_that_diff_then_explains() {
     let folder = folder();
     folder.run("census --out old -- ./before", 0);
     folder.run("census --out new -- ./after", 0);
-    let forecast = folder.run("what-if old --grow Span=8 --json", 0).stdout;
+    let forecast = folder.run("what-if old --grow Span=8 --json", 0).out;
     let forecast: Value = serde_json::from_str(&forecast).unwrap();
     assert_eq!(forecast["forecasts"][0]["change"]["requested_bytes"], 800);
-    let diff = folder.run("diff old new", 0).stdout;
-    assert_has(
+    let diff = folder.run("diff old new", 0).out;
+    assert_has_all(
         &diff,
         &["Func.body", "+800 B", "32 → 40", "Op: Call 24 → 32 B", "file is new (8 B)"],
     );
@@ -155,7 +157,7 @@ fn the_guard_names_the_field_and_the_variant_that_grew() {
     folder.run("guard", 0);
     folder.write("irweigh.toml", &config("after"));
     let causes = ["new field 'file'", "'Call.0' grew from 16 to 24", "ir::Func.body +800 B"];
-    assert_has(&folder.run("guard", 1).stdout, &causes);
+    assert_has_all(&folder.run("guard", 1).out, &causes);
 
     // The same from stored results.
     std::fs::remove_file(folder.path("irweigh.toml")).unwrap();
@@ -163,6 +165,6 @@ fn the_guard_names_the_field_and_the_variant_that_grew() {
         folder.run(&format!("census -- env ./{program}"), 0);
         let printed =
             folder.run(&format!("guard irweigh-report --baseline stored.toml {line}"), status);
-        assert_has(&printed.stdout, if status == 0 { &[] } else { &causes });
+        assert_has_all(&printed.out, if status == 0 { &[] } else { &causes });
     }
 }
