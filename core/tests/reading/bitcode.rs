@@ -130,6 +130,9 @@ fn a_vendors_bitcode_is_refused_only_at_what_is_unknown() {
     assert!(read(bitcode("APPLE_1_1700.0.13.5_0", vec![])).is_ok());
     let unknown = bitcode("APPLE_1_9900", vec![Record(99, vec![])]);
     assert_refused(unknown, "unknown module record 99", "APPLE_1_9900");
+    let long_variable = Record(7, [vec![0, 0, 0, 2], vec![0; 17]].concat());
+    let items = vec![Block(17, vec![Record(7, vec![8])]), long_variable];
+    assert_refused(bitcode("APPLE_1_9900", items), "too many fields", "APPLE_1_9900");
 }
 
 #[test]

@@ -56,6 +56,8 @@ fn nothing_dangling_or_ill_typed_is_kept() {
     assert_refused(with_body(vec![one_block(), freeze_next, ret()]), "never defines", "damaged");
     assert_refused(with_body(vec![Record(1, vec![2]), ret()]), "last block", "damaged");
     assert_refused(with_body(vec![one_block(), Record(10, vec![1])]), "type", "damaged");
+    let long_fence = Record(36, vec![6, 1, 0]);
+    assert_refused(with_body(vec![one_block(), long_fence, ret()]), "too many fields", "damaged");
     let node = Block(15, vec![Record(3, vec![9])]);
     assert_refused(bitcode("LLVM22", vec![node]), "unknown metadata 8", "damaged");
 }

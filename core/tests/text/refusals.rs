@@ -52,6 +52,7 @@ fn ill_typed_constants_and_globals_are_refused() {
         ("@g = global float »0x3FB999999999999A", "cannot hold this number exactly"),
         ("@g = global half »65520.0", "outside the range of a `half`"),
         ("@g = global float »1.0e-50", "outside the range of a `float`"),
+        ("@g = global ppc_fp128 »0x1.fffffffffffff7ffffffffffffcp1023", "outside the range"),
         ("@g = global float »f0x3F80", "has 8 hexadecimal digits"),
         ("@g = global float »+nan(12)", "a NaN like"),
         ("@g = global float »0x1.8", "needs an exponent"),

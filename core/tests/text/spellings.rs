@@ -84,6 +84,8 @@ fn a_floating_point_literal_is_rounded_to_its_format() {
         ("x86_fp80 0.1", "x86_fp80 0xK3FFBCCCCCCCCCCCCCCCD"),
         ("fp128 0.1", "fp128 0xL999999999999999A3FFB999999999999"),
         ("ppc_fp128 0.1", "ppc_fp128 0xM3FB999999999999ABC5999999999999A"),
+        ("ppc_fp128 -snan(0x12)", "ppc_fp128 0xMFFF80000000000000000000000000000"),
+        ("ppc_fp128 0x1.fffffffffffff7ffffffffffff8p1023", "0xM7FEFFFFFFFFFFFFF7C8FFFFFFFFFFFFE"),
         ("double -0x1.8p+3", "double -1.200000e+01"),
         ("float f0x3F800000", "float 1.000000e+00"),
         ("half -inf", "half 0xHFC00"),

@@ -92,7 +92,9 @@ impl Reader<'_> {
             _ => {
                 let block = self.current_block()?;
                 let shape = self.instruction(code, &mut fields)?;
-                self.pass_over_rest(fields)?;
+                if !fields.is_empty() {
+                    self.further_fields(code, fields)?;
+                }
                 let (id, ty) = self.ir.append_instruction(block, &shape, &self.operands)?;
                 self.body.instructions.push(id);
                 self.body.current += usize::from(shape.kind.is_terminator());

@@ -135,6 +135,12 @@ impl<'r> Fields<'r> {
     pub(super) fn rest(&mut self) -> &'r [u64] {
         std::mem::take(&mut self.0)
     }
+
+    /// Ends a record in which LLVM allows no further fields.
+    #[inline]
+    pub(super) fn finish(self) -> Result<(), Error> {
+        if self.is_empty() { Ok(()) } else { Err(Error::new("a record has too many fields")) }
+    }
 }
 
 #[cold]

@@ -178,6 +178,16 @@ impl Reader<'_> {
         })
     }
 
+    /// LLVM ignores what follows the last field of some records, and refuses it in the others.
+    #[cold]
+    pub(super) fn further_fields(&self, code: u64, fields: Fields) -> Result<(), Error> {
+        match code {
+            UNARY | BINARY | CAST | SELECT | SCALAR_SELECT | EXTRACT_ELEMENT | INSERT_ELEMENT
+            | SHUFFLE | VA_ARG | UNREACHABLE | RESUME | LANDING_PAD => self.pass_over_rest(fields),
+            _ => fields.finish(),
+        }
+    }
+
     /// An instruction whose record has nothing left but so many operands.
     fn plain(&mut self, opcode: Opcode, count: usize, fields: &mut Fields) -> Result<Shape, Error> {
         for _ in 0..count {

@@ -125,10 +125,7 @@ impl<'a> Reader<'a> {
     /// The same for the fields at the end of a record that nothing has read.
     #[inline]
     fn pass_over_rest(&self, fields: fields::Fields) -> Result<(), Error> {
-        match fields.0.first() {
-            None => Ok(()),
-            Some(&field) => self.pass_over("further field of a record, with the value", field),
-        }
+        if self.may_be_newer { fields.finish() } else { Ok(()) }
     }
 
     /// Reads a block that holds nothing but records.

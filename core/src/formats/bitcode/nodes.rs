@@ -161,7 +161,7 @@ impl Reader<'_> {
             require_current(slots.len() == record.slots.len())?;
         }
         self.irregular_fields(record.kind, head, slots, &mut fields)?;
-        self.pass_over_rest(fields)
+        fields.finish()
     }
 
     /// What the table of slots cannot say. `rest` follows the slots that it lists.

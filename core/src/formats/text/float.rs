@@ -172,19 +172,31 @@ fn hex_value(digits: &[u8]) -> u128 {
 
 /// The bits of the number that is nearest to `text`, unless it overflows or rounds to zero.
 fn nearest(format: FloatFormat, text: &str) -> Option<u128> {
-    fn parse<F: Float>(text: &str) -> Option<u128> {
-        let parsed = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
-        let vanished = parsed.status.contains(Status::UNDERFLOW) && parsed.value.is_zero();
-        let in_range = !vanished && !parsed.status.contains(Status::OVERFLOW);
-        in_range.then(|| parsed.value.to_bits())
-    }
     match format {
-        FloatFormat::Half => parse::<Half>(text),
-        FloatFormat::BFloat => parse::<BFloat>(text),
-        FloatFormat::Float => parse::<Single>(text),
-        FloatFormat::Double => parse::<Double>(text),
-        FloatFormat::X86Fp80 => parse::<X87DoubleExtended>(text),
-        FloatFormat::Fp128 => parse::<Quad>(text),
-        FloatFormat::PpcFp128 => parse::<DoubleDouble>(text),
+        FloatFormat::Half => parse::<Half>(text).map(Float::to_bits),
+        FloatFormat::BFloat => parse::<BFloat>(text).map(Float::to_bits),
+        FloatFormat::Float => parse::<Single>(text).map(Float::to_bits),
+        FloatFormat::Double => parse::<Double>(text).map(Float::to_bits),
+        FloatFormat::X86Fp80 => parse::<X87DoubleExtended>(text).map(Float::to_bits),
+        FloatFormat::Fp128 => parse::<Quad>(text).map(Float::to_bits),
+        FloatFormat::PpcFp128 => parse_pair(text).map(Float::to_bits),
     }
+}
+
+fn parse<F: Float>(text: &str) -> Option<F> {
+    let parsed = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
+    let vanished = parsed.status.contains(Status::UNDERFLOW) && parsed.value.is_zero();
+    let in_range = !vanished && !parsed.status.contains(Status::OVERFLOW);
+    in_range.then_some(parsed.value)
+}
+
+/// `rustc_apfloat` panics on a pair of `double`s that is a signalling NaN, which LLVM makes quiet,
+/// and on one whose larger half rounds to infinity.
+fn parse_pair(text: &str) -> Option<DoubleDouble> {
+    const FIRST_TOO_LARGE: &str = "0x1.fffffffffffff7ffffffffffffcp1023";
+    let magnitude = parse::<Quad>(text)?.abs();
+    if magnitude.is_finite() && magnitude >= parse(FIRST_TOO_LARGE)? {
+        return None;
+    }
+    parse(&text.replace("snan", "nan"))
 }
