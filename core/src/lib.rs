@@ -61,7 +61,7 @@ pub use vocabulary::{
 
 // For irweigh's own workloads.
 #[doc(hidden)]
-pub use ir::{KeyClass, Requests};
+pub use ir::{Constructions, KeyClass, Requests};
 
 /// Another name for [`ValueCounts`].
 pub use ir::ValueCounts as Counts;

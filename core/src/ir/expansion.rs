@@ -6,6 +6,7 @@
 
 use super::{Ir, Struct, Type};
 use crate::storage::Storage;
+use crate::support::hash::Map;
 use crate::support::{Invalid, limits};
 use crate::vocabulary::{TypeId, narrow};
 
@@ -13,6 +14,7 @@ use crate::vocabulary::{TypeId, narrow};
 pub(crate) const OPERAND_BYTES: usize = 24;
 pub(crate) const VALUE_BYTES: usize = 64;
 const TYPE_PART_BYTES: usize = 8;
+const MOST_PARTS_TO_RECOUNT: usize = 256;
 
 /// No limit: edits are the caller's own doing.
 pub(super) const UNLIMITED: u64 = u64::MAX;
@@ -42,23 +44,30 @@ impl Ir {
 
     /// Counts the types from this index on as they are printed, with every shared part repeated.
     pub(crate) fn expand_types_from(&mut self, first: usize) -> Result<(), Invalid> {
-        let mut parts_left = self.expansion_room / TYPE_PART_BYTES as u64;
+        let mut large = Map::default();
         for ty in first..self.type_bound() {
-            self.count_parts(TypeId(narrow(ty)), &mut parts_left).ok_or_else(too_large)?;
+            let parts = self.count_parts(TypeId(narrow(ty)), &mut large);
+            self.expand(parts.saturating_mul(TYPE_PART_BYTES))?;
         }
-        self.expansion_room = parts_left * TYPE_PART_BYTES as u64;
         Ok(())
     }
 
-    /// Recurses no deeper than types may nest.
-    fn count_parts(&self, ty: TypeId, parts_left: &mut u64) -> Option<()> {
+    /// Recurses no deeper than types may nest. `large` spares counting a large type twice.
+    fn count_parts(&self, ty: TypeId, large: &mut Map<TypeId, usize>) -> usize {
+        if let Some(&count) = large.get(&ty) {
+            return count;
+        }
         let (parts, result) = match self.ty(ty) {
-            Type::Struct(Struct { name: Some(_), .. }) => return Some(()),
+            Type::Struct(Struct { name: Some(_), .. }) => return 0,
             Type::Function(signature) => (signature.parameters, Some(signature.result)),
             _ => (self.parts(ty), None),
         };
-        *parts_left = parts_left.checked_sub(parts.len() as u64)?;
-        parts.iter().chain(&result).try_for_each(|&part| self.count_parts(part, parts_left))
+        let within = parts.iter().chain(&result).map(|&part| self.count_parts(part, large));
+        let count = within.fold(parts.len(), usize::saturating_add);
+        if count > MOST_PARTS_TO_RECOUNT {
+            large.insert(ty, count);
+        }
+        count
     }
 }
 

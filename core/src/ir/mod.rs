@@ -31,7 +31,7 @@ pub(crate) use module::{Comdat, Module, Selection};
 pub(crate) use module_assembly::{AssemblyProperties, AssemblyText};
 pub(crate) use named_metadata::NamedNodes;
 pub(crate) use records::{Assignment, DebugRecord, RecordKind};
-pub use requests::{KeyClass, Requests};
+pub use requests::{Constructions, KeyClass, Requests};
 pub use types::{Signature, Struct, Type};
 pub use values::CallSite;
 pub use weigh::ValueCounts;

@@ -10,7 +10,8 @@ pub use ids::{AttributeListId, ListId, MetadataId, ModuleId, StrId, TypeId, Use,
 pub(crate) use ids::{AttributeSetId, ComdatId, MetadataIndex, RecordId, narrow};
 pub use kind::Kind;
 pub(crate) use kind::{
-    Behaviour, Fields, Link, OperandChange, Successors, Words, fields, for_kind, with_kinds,
+    Behaviour, Container, Fields, Link, OperandChange, Successors, Words, fields, for_kind,
+    with_kinds,
 };
 pub(crate) use value::keywords;
 pub use value::{

@@ -1,6 +1,6 @@
 //! An IR of any variant, with the hot loops of the workloads compiled for that variant.
 
-use irweigh_core::{Invalid, Ir, Requests, Storage, ValueId};
+use irweigh_core::{Constructions, Invalid, Ir, Requests, Storage, ValueId};
 
 use super::lookups::Recording;
 use super::{edits, walks};
@@ -40,10 +40,12 @@ pub(crate) trait AnyIr {
     fn ir_mut(&mut self) -> &mut Ir;
     fn empty(&self) -> Box<dyn AnyIr>;
     fn replay(&mut self, requests: &Requests) -> u64;
+    fn construct(&mut self, calls: &Constructions) -> Result<u64, Invalid>;
     fn walk(&self) -> u64;
     fn walk_uses(&self) -> u64;
     fn successors(&self) -> u64;
     fn clone_instructions(&mut self) -> Result<u64, Invalid>;
+    fn erase_all(&mut self, values: &[ValueId]) -> Result<(), Invalid>;
     fn replace_uses(&mut self, pairs: &[(ValueId, ValueId)]) -> Result<(), Invalid>;
     fn churn(&mut self, function: ValueId, churn: &mut edits::Churn) -> Result<(), Invalid>;
 }
@@ -69,6 +71,10 @@ where
         requests.count()
     }
 
+    fn construct(&mut self, calls: &Constructions) -> Result<u64, Invalid> {
+        calls.run(self)
+    }
+
     fn walk(&self) -> u64 {
         walks::instructions(self)
     }
@@ -83,6 +89,10 @@ where
 
     fn clone_instructions(&mut self) -> Result<u64, Invalid> {
         edits::clone_instructions(self)
+    }
+
+    fn erase_all(&mut self, values: &[ValueId]) -> Result<(), Invalid> {
+        values.iter().try_for_each(|&value| self.erase(value))
     }
 
     fn replace_uses(&mut self, pairs: &[(ValueId, ValueId)]) -> Result<(), Invalid> {

@@ -1,6 +1,6 @@
 //! A module's own lookups in the uniquing tables.
 
-use irweigh_core::{Error, Input, KeyClass, Requests};
+use irweigh_core::{Constructions, Error, Input, KeyClass, Requests};
 
 use super::{AnyIr, Run};
 
@@ -29,7 +29,13 @@ impl Recording {
     }
 }
 
-/// Asks the loaded module again for keys that it has.
+/// Asks the constructors again for what the module uses, and checks their answers.
+pub(super) fn in_module_order(any_ir: &mut dyn AnyIr) -> Box<dyn Run + '_> {
+    let calls = Constructions::in_module_order(any_ir.ir());
+    Box::new(move || any_ir.construct(&calls).expect("the module holds all that is asked for"))
+}
+
+/// Asks the loaded module's tables again for keys that they have.
 pub(super) fn hits<'a>(requests: Requests, any_ir: &'a mut dyn AnyIr) -> Box<dyn Run + 'a> {
     Box::new(move || any_ir.replay(&requests))
 }

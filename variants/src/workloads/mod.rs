@@ -2,6 +2,7 @@
 
 mod any_ir;
 mod edits;
+mod erasing;
 mod lookups;
 mod walks;
 
@@ -34,6 +35,8 @@ enum Job {
     Lookup,
     Requests(KeyClass, bool),
     Read(fn(&dyn AnyIr) -> u64),
+    Clone,
+    Erase { from_blocks: bool },
     ReplaceUses,
     Edit(Edit),
     Pass(Pass),
@@ -63,8 +66,10 @@ workloads! {
     "lookup-aggregates-misses" Job::Requests(KeyClass::Aggregates, false);
     "lookup-metadata-hits" Job::Requests(KeyClass::Metadata, true);
     "lookup-metadata-misses" Job::Requests(KeyClass::Metadata, false);
-    "clone" Job::Edit(|any_ir| any_ir.clone_instructions());
+    "clone" Job::Clone;
     "replace-uses" Job::ReplaceUses;
+    "destroy" Job::Erase { from_blocks: false };
+    "erase" Job::Erase { from_blocks: true };
     "churn" Job::Edit(edits::churn);
     "mergefunc" Job::Pass(Pass::MergeFunc);
     "devirt" Job::Pass(Pass::Devirt);
@@ -84,11 +89,17 @@ impl Workload {
 
     /// Whether it changes the loaded module, or at least where its values lie.
     pub fn edits(self) -> bool {
-        matches!(self.job, Job::Edit(_) | Job::Pass(_) | Job::ReplaceUses)
+        self.needs_fresh_module()
+            || matches!(self.job, Job::Clone | Job::Erase { .. } | Job::ReplaceUses)
+    }
+
+    /// Whether each run needs a module that no edit has touched. The other edits undo themselves.
+    pub fn needs_fresh_module(self) -> bool {
+        matches!(self.job, Job::Edit(_) | Job::Pass(_))
     }
 
     /// Makes the workload ready to run on `loaded`, which must hold `input` and not have been
-    /// edited. One that edits loads the input again before each further run.
+    /// edited. One that needs a fresh module loads the input again before each further run.
     pub fn prepare<'a>(
         self,
         loaded: &'a mut Loaded,
@@ -110,7 +121,7 @@ impl Workload {
                 loads: false,
                 instructions: count(&**any_ir),
             }),
-            Job::Lookup => lookups::hits(any_ir.ir().requests_in_module_order(), &mut **any_ir),
+            Job::Lookup => lookups::in_module_order(&mut **any_ir),
             Job::Requests(class, hits) => {
                 let requests = loaded.recording.take(class, hits, &**any_ir, input)?;
                 if hits {
@@ -120,6 +131,10 @@ impl Workload {
                 }
             }
             Job::Read(read) => Box::new(move || read(&**any_ir)),
+            Job::Clone => Box::new(move || any_ir.clone_instructions().expect("a clone is valid")),
+            Job::Erase { from_blocks } => {
+                Box::new(erasing::Erasing::new(&mut **any_ir, from_blocks))
+            }
             Job::ReplaceUses => Box::new(edits::ReplaceUses::new(&mut **any_ir)),
             Job::Edit(edit) => Box::new(Editing { any_ir, input, edit, fresh: true }),
             Job::Pass(pass) => {

@@ -3,7 +3,9 @@
 use crate::ir::Ir;
 use crate::storage::Storage;
 use crate::support::{Invalid, require};
-use crate::vocabulary::{Kind, Link, Opcode, Shape, TypeId, ValueId};
+use crate::vocabulary::{Container, Kind, Link, Opcode, Shape, TypeId, ValueId};
+
+const NO_POSITION: &str = "only an instruction or a block has a position";
 
 /// Where an instruction or a block goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         match self.kind(value) {
             Kind::Block => Ok((Kind::Function, Link::FirstBlock)),
             kind if kind.is_instruction() => Ok((Kind::Block, Link::FirstInstruction)),
-            _ => Err(Invalid::new("only an instruction or a block has a position")),
+            _ => Err(Invalid::new(NO_POSITION)),
         }
     }
 
@@ -122,8 +124,11 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// with its instructions, if nothing outside it uses any of them.
     #[inline]
     pub fn erase(&mut self, value: ValueId) -> Result<(), Invalid> {
-        if self.nesting(value)?.0 == Kind::Function {
-            return self.erase_block(value);
+        self.require_live(value)?;
+        match self.store.container(value) {
+            Container::Block => {}
+            Container::Function => return self.erase_block(value),
+            Container::Neither => return Err(Invalid::new(NO_POSITION)),
         }
         require(self.uses(value).all(|at| at.user == value), "the instruction is still in use")?;
         self.link_out(value);

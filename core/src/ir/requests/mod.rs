@@ -1,13 +1,17 @@
 //! Records what a load asks of the uniquing tables, and asks it again.
 
+mod constructions;
+mod module_order;
 mod recorder;
 
-use super::{Ir, Metadata, Type};
+pub use constructions::Constructions;
+use module_order::Uniqued;
+
+use super::Ir;
 use crate::storage::tags::md;
 use crate::storage::{Pools, Storage};
 use crate::support::hash::Map;
-use crate::vocabulary::schema::metadata::NodeKind;
-use crate::vocabulary::{Kind, MetadataId, TypeId, ValueId, narrow};
+use crate::vocabulary::{Kind, TypeId, ValueId, narrow};
 
 /// A class of keys. Simple keys and aggregates may want different tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,56 +129,17 @@ impl Ir {
     #[doc(hidden)]
     pub fn requests_in_module_order(&self) -> Requests {
         let mut requests = Requests::default();
-        let mut words = Vec::new();
-        for instruction in self.all_globals(Kind::Function).flat_map(|function| self.body(function))
-        {
-            let shape = self.shape(instruction);
-            let asked = match self.ty(shape.element) {
-                Type::Function(_) => matches!(shape.kind, Kind::Call | Kind::Invoke),
-                Type::Array { .. } => true,
-                Type::Struct(ty) => ty.name.is_none(),
-                _ => false,
-            };
-            if asked {
-                let (tag, words) = self.store.content(shape.element);
+        self.for_each_uniqued(|uniqued| match uniqued {
+            Uniqued::Type(ty) => {
+                let (tag, words) = self.store.content(ty);
                 requests.push_type(tag, words);
             }
-            self.operands(instruction)
-                .for_each(|operand| self.request_constant(operand, &mut requests));
-            let attached =
-                self.attachments(instruction).map(|attachment| (attachment.node, NodeKind::Tuple));
-            for (node, kind) in
-                attached.chain(self.location(instruction).map(|node| (node, NodeKind::DILocation)))
-            {
-                self.request_node(node, kind, &mut words, &mut requests);
+            Uniqued::Integer(value, number) => requests.push_integer(self.type_of(value), number),
+            Uniqued::Aggregate(value) => {
+                requests.push_aggregate(self.type_of(value), self.operands(value));
             }
-        }
-        let initializers =
-            self.all_globals(Kind::Variable).filter_map(|variable| self.initializer(variable));
-        for aggregate in initializers.filter(|&value| self.kind(value) == Kind::Aggregate) {
-            self.request_constant(aggregate, &mut requests);
-        }
+            Uniqued::Node(_, kind, words) => requests.push_node(md::of(kind), words),
+        });
         requests
-    }
-
-    fn request_constant(&self, value: ValueId, requests: &mut Requests) {
-        let ty = self.type_of(value);
-        if let Some(number) = self.integer_value(value) {
-            requests.push_integer(ty, number);
-        } else if self.kind(value) == Kind::Aggregate {
-            requests.push_aggregate(ty, self.operands(value));
-        }
-    }
-
-    fn request_node(
-        &self,
-        node: MetadataId,
-        kind: NodeKind,
-        words: &mut Vec<u32>,
-        requests: &mut Requests,
-    ) {
-        if self.node_words(node, words) == (Metadata::Node { kind, distinct: false }) {
-            requests.push_node(md::of(kind), words);
-        }
     }
 }

@@ -11,8 +11,8 @@ use crate::storage::tags::md;
 use crate::storage::{LinkWord, NodeId, Pool, Pooled, RecordWords, Storage, Stores};
 use crate::support::BitSet;
 use crate::vocabulary::{
-    Kind, Link, MetadataIndex, Opcode, OperandChange, RecordId, Shape, StrId, Successors, TypeId,
-    Use, ValueId,
+    Container, Kind, Link, MetadataIndex, Opcode, OperandChange, RecordId, Shape, StrId,
+    Successors, TypeId, Use, ValueId,
 };
 
 struct Recorder {
@@ -131,6 +131,7 @@ impl Stores for Recorder {
         fn payload(id: ValueId) -> u64;
         fn successors(id: ValueId) -> Successors;
         fn operand_change(id: ValueId) -> OperandChange;
+        fn container(id: ValueId) -> Container;
         fn operand_count(id: ValueId) -> u32;
         fn operand(operand: Use) -> ValueId;
         fn first_use(id: ValueId) -> Option<Use>;

@@ -6,8 +6,8 @@ use irweigh_subject::{KindLayout, Ledger};
 
 use super::{NodeId, Pool, RecordWords};
 use crate::vocabulary::{
-    ComdatId, Kind, Link, ListId, MetadataId, MetadataIndex, ModuleId, Opcode, OperandChange,
-    RecordId, Shape, StrId, Successors, TypeId, Use, ValueId,
+    ComdatId, Container, Kind, Link, ListId, MetadataId, MetadataIndex, ModuleId, Opcode,
+    OperandChange, RecordId, Shape, StrId, Successors, TypeId, Use, ValueId,
 };
 
 /// What an [`Ir`](crate::Ir) is held in: a [`Variant`](crate::Variant), or `dyn Storage` for any
@@ -43,6 +43,7 @@ pub trait Stores: Any {
     fn set_shape(&mut self, id: ValueId, shape: &Shape);
     fn successors(&self, id: ValueId) -> Successors;
     fn operand_change(&self, id: ValueId) -> OperandChange;
+    fn container(&self, id: ValueId) -> Container;
 
     fn operand_count(&self, id: ValueId) -> u32;
     fn operand(&self, operand: Use) -> ValueId;

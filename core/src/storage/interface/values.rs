@@ -3,7 +3,7 @@
 use irweigh_subject::{Group, KindLayout, Ledger, Row};
 
 use crate::vocabulary::{
-    Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId,
+    Container, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId,
 };
 
 /// A layout's values. A method may panic on an id that names no value, and never does worse.
@@ -40,6 +40,7 @@ pub trait ValueStore: Default {
     fn set_shape(&mut self, id: ValueId, shape: &Shape);
     fn successors(&self, id: ValueId) -> Successors;
     fn operand_change(&self, id: ValueId) -> OperandChange;
+    fn container(&self, id: ValueId) -> Container;
 
     /// A link that the value's family has.
     fn link(&self, id: ValueId, link: Link) -> u32;

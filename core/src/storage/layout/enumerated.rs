@@ -18,8 +18,8 @@ use super::heap::{
 };
 use crate::storage::interface::{Element, Layout, Parts, ValueStore, kind_row, uses_row};
 use crate::vocabulary::{
-    Behaviour, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId,
-    Words, fields, narrow, with_kinds,
+    Behaviour, Container, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId,
+    Use, ValueId, Words, fields, narrow, with_kinds,
 };
 
 /// The layout `enum`: one plain Rust `enum` in an arena.
@@ -163,6 +163,11 @@ impl<L: Words> ValueStore for EnumValues<L> {
     #[inline]
     fn operand_change(&self, id: ValueId) -> OperandChange {
         each!(&self.slots.get(id.raw()).any, body => body.fields.operand_change())
+    }
+
+    #[inline]
+    fn container(&self, id: ValueId) -> Container {
+        each!(&self.slots.get(id.raw()).any, body => body.fields.container())
     }
 
     #[inline]

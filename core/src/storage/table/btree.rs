@@ -8,12 +8,13 @@
 //! It gains an order and growth without a rehash. It pays for every key twice, and for a lookup
 //! with a comparison of keys at every step.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use irweigh_subject::Row;
 
 use super::Table;
-use super::owned_key::{KeyMap, OwnedKey, OwnedKeyTable};
+use super::flat_key::FlatKey;
+use super::owned_key::{KeyMap, OwnedKeyTable};
 use crate::support::hash::Set;
 
 /// The table `btree`.
@@ -21,7 +22,7 @@ pub type BTree = OwnedKeyTable<Tree>;
 
 #[derive(Default)]
 pub struct Tree {
-    map: BTreeMap<OwnedKey, u32>,
+    map: BTreeMap<FlatKey, u32>,
 }
 
 impl Table for BTree {
@@ -31,7 +32,7 @@ impl Table for BTree {
 // The standard library's nodes, which it does not show. The ledger's tests hold these figures
 // against the allocator.
 const KEYS_PER_NODE: usize = 11;
-const ENTRY: usize = size_of::<OwnedKey>() + size_of::<u32>();
+const ENTRY: usize = size_of::<FlatKey>() + size_of::<u32>();
 const LEAF: usize =
     (size_of::<usize>() + 4 + KEYS_PER_NODE * ENTRY).next_multiple_of(align_of::<usize>());
 const INNER: usize = LEAF + (KEYS_PER_NODE + 1) * size_of::<usize>();
@@ -40,7 +41,7 @@ impl Tree {
     /// Counts leaves and inner nodes from where the keys lie. In key order a leaf is a run of
     /// adjacent keys, and between two leaves stands one key of an inner node.
     fn count_nodes(&self) -> (usize, usize) {
-        let step = size_of::<OwnedKey>();
+        let step = size_of::<FlatKey>();
         let mut separators = Set::default();
         let mut previous = None;
         for key in self.map.keys() {
@@ -64,8 +65,17 @@ impl KeyMap for Tree {
         self.map.get(key).copied()
     }
 
-    fn insert(&mut self, key: OwnedKey, id: u32) {
-        self.map.insert(key, id);
+    #[inline]
+    fn get_or_insert(&mut self, key: &[u8], make: impl FnOnce() -> u32) -> u32 {
+        // SAFETY: `entry` drops the key if the map has it. Otherwise it is owned before it goes in.
+        match self.map.entry(unsafe { FlatKey::lent(key) }) {
+            Entry::Occupied(found) => *found.get(),
+            Entry::Vacant(place) => {
+                let id = make();
+                place.key().own();
+                *place.insert(id)
+            }
+        }
     }
 
     fn remove(&mut self, key: &[u8]) {

@@ -23,6 +23,21 @@ impl Table for Dense {
 }
 
 impl Dense {
+    #[inline(always)]
+    fn search<N: Nodes>(&self, hash: u64, key: &N::Key<'_>, nodes: &N) -> Option<u32> {
+        self.0.find(hash, |&id| nodes.matches(id, key)).copied()
+    }
+
+    #[inline(never)]
+    fn add<N: Nodes>(&mut self, hash: u64, nodes: &mut N, make: impl FnOnce(&mut N) -> u32) -> u32 {
+        let id = make(nodes);
+        if self.0.len() == self.0.capacity() {
+            self.grow(nodes);
+        }
+        self.0.insert_unique(hash, id, |&id| nodes.hash(id));
+        id
+    }
+
     #[cold]
     fn grow(&mut self, nodes: &mut impl Nodes) {
         let mut rehash = Rehash::new(nodes);
@@ -42,17 +57,22 @@ impl Uniquer for Dense {
     type Link = [u32; 0];
 
     #[inline(always)]
-    fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64> {
-        let hash = key.hash();
-        self.0.find(hash, |&id| nodes.matches(id, key)).copied().ok_or(hash)
+    fn find<N: Nodes>(&mut self, key: N::Key<'_>, nodes: &N) -> Option<u32> {
+        self.search(key.hash(), &key, nodes)
     }
 
-    #[inline]
-    fn insert<N: Nodes>(&mut self, _: &N::Key<'_>, hash: u64, id: u32, nodes: &mut N) {
-        if self.0.len() == self.0.capacity() {
-            self.grow(nodes);
+    #[inline(always)]
+    fn intern<N: Nodes>(
+        &mut self,
+        key: N::Key<'_>,
+        nodes: &mut N,
+        make: impl FnOnce(&mut N) -> u32,
+    ) -> u32 {
+        let hash = key.hash();
+        match self.search(hash, &key, nodes) {
+            Some(id) => id,
+            None => self.add(hash, nodes, make),
         }
-        self.0.insert_unique(hash, id, |&id| nodes.hash(id));
     }
 
     fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, _: &mut N) {

@@ -27,6 +27,30 @@ impl Table for Folding {
 const FIRST_BUCKETS: usize = 64;
 
 impl Folding {
+    #[inline(always)]
+    fn search<N: Nodes>(&self, hash: u64, key: &N::Key<'_>, nodes: &N) -> Option<u32> {
+        let mut id = self.buckets.get(self.bucket(hash)).copied().unwrap_or(0);
+        while id != 0 {
+            if nodes.matches(id, key) {
+                return Some(id);
+            }
+            id = nodes.chain(id);
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn add<N: Nodes>(&mut self, hash: u64, nodes: &mut N, make: impl FnOnce(&mut N) -> u32) -> u32 {
+        let id = make(nodes);
+        // Chains average at most one node, since each step along one is a cache miss.
+        if self.entries >= self.buckets.len() {
+            self.grow(nodes);
+        }
+        self.entries += 1;
+        self.push(hash, id, nodes);
+        id
+    }
+
     #[inline]
     fn bucket(&self, hash: u64) -> usize {
         hash as usize & self.buckets.len().wrapping_sub(1)
@@ -57,26 +81,22 @@ impl Uniquer for Folding {
     type Link = [u32; 1];
 
     #[inline(always)]
-    fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64> {
-        let hash = key.hash();
-        let mut id = self.buckets.get(self.bucket(hash)).copied().unwrap_or(0);
-        while id != 0 {
-            if nodes.matches(id, key) {
-                return Ok(id);
-            }
-            id = nodes.chain(id);
-        }
-        Err(hash)
+    fn find<N: Nodes>(&mut self, key: N::Key<'_>, nodes: &N) -> Option<u32> {
+        self.search(key.hash(), &key, nodes)
     }
 
-    #[inline]
-    fn insert<N: Nodes>(&mut self, _: &N::Key<'_>, hash: u64, id: u32, nodes: &mut N) {
-        // Chains average at most one node, since each step along one is a cache miss.
-        if self.entries >= self.buckets.len() {
-            self.grow(nodes);
+    #[inline(always)]
+    fn intern<N: Nodes>(
+        &mut self,
+        key: N::Key<'_>,
+        nodes: &mut N,
+        make: impl FnOnce(&mut N) -> u32,
+    ) -> u32 {
+        let hash = key.hash();
+        match self.search(hash, &key, nodes) {
+            Some(id) => id,
+            None => self.add(hash, nodes, make),
         }
-        self.entries += 1;
-        self.push(hash, id, nodes);
     }
 
     fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, nodes: &mut N) {

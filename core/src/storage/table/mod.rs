@@ -7,6 +7,8 @@
 mod btree;
 #[cfg(feature = "table-dense")]
 mod dense;
+#[cfg(any(feature = "table-btree", feature = "table-hashmap"))]
+mod flat_key;
 #[cfg(feature = "table-folding")]
 mod folding;
 #[cfg(feature = "table-hashmap")]
@@ -63,10 +65,16 @@ mod sealed {
         /// What the layout embeds in each uniqued node.
         type Link: Words;
 
-        /// The node with this key, or else a token for `insert` that spares it hashing again.
-        fn find<N: Nodes>(&mut self, key: &N::Key<'_>, nodes: &N) -> Result<u32, u64>;
-        /// Adds a node whose key `find` has just missed.
-        fn insert<N: Nodes>(&mut self, key: &N::Key<'_>, token: u64, id: u32, nodes: &mut N);
+        /// The node with this key.
+        fn find<N: Nodes>(&mut self, key: N::Key<'_>, nodes: &N) -> Option<u32>;
+        /// The node with this key. If there is none, `make` gives one, which is added without a
+        /// second search.
+        fn intern<N: Nodes>(
+            &mut self,
+            key: N::Key<'_>,
+            nodes: &mut N,
+            make: impl FnOnce(&mut N) -> u32,
+        ) -> u32;
         /// Takes out a node that is in the table and still has this key.
         fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, nodes: &mut N);
         /// Gives back scratch space after a load.

@@ -1,36 +1,14 @@
 //! The table behind `btree` and `hashmap`: a map from a copy of each key to its id.
 
-use std::borrow::Borrow;
-
 use irweigh_subject::Row;
-use smallvec::SmallVec;
 
 use super::{Key, Nodes, Uniquer};
-
-/// A flattened key. Up to 16 bytes lie inline, so that integers and most types need no block.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct OwnedKey(SmallVec<[u8; 16]>);
-
-impl OwnedKey {
-    /// Counts the key, and its block if it has one.
-    pub(super) fn account(&self, row: &mut Row) {
-        let block = if self.0.spilled() { self.0.capacity() } else { 0 };
-        row.add_blocks(block, 1, 0);
-        row.split.duplicated_keys += (size_of::<Self>() + block) as u64;
-    }
-}
-
-impl Borrow<[u8]> for OwnedKey {
-    #[inline]
-    fn borrow(&self) -> &[u8] {
-        &self.0
-    }
-}
 
 /// The one thing in which the two tables differ.
 pub trait KeyMap: Default + 'static {
     fn get(&self, key: &[u8]) -> Option<u32>;
-    fn insert(&mut self, key: OwnedKey, id: u32);
+    /// Searches once, and copies the key only if it is new.
+    fn get_or_insert(&mut self, key: &[u8], make: impl FnOnce() -> u32) -> u32;
     fn remove(&mut self, key: &[u8]);
     /// Counts the map's own blocks, and each key.
     fn account(&self, row: &mut Row);
@@ -55,12 +33,18 @@ impl<M: KeyMap> Uniquer for OwnedKeyTable<M> {
     type Link = [u32; 0];
 
     #[inline]
-    fn find<N: Nodes>(&mut self, key: &N::Key<'_>, _: &N) -> Result<u32, u64> {
-        self.map.get(flatten(key, &mut self.scratch)).ok_or(0)
+    fn find<N: Nodes>(&mut self, key: N::Key<'_>, _: &N) -> Option<u32> {
+        self.map.get(flatten(&key, &mut self.scratch))
     }
 
-    fn insert<N: Nodes>(&mut self, key: &N::Key<'_>, _: u64, id: u32, _: &mut N) {
-        self.map.insert(OwnedKey(SmallVec::from_slice(flatten(key, &mut self.scratch))), id);
+    #[inline]
+    fn intern<N: Nodes>(
+        &mut self,
+        key: N::Key<'_>,
+        nodes: &mut N,
+        make: impl FnOnce(&mut N) -> u32,
+    ) -> u32 {
+        self.map.get_or_insert(flatten(&key, &mut self.scratch), || make(nodes))
     }
 
     fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, _: u32, _: &mut N) {

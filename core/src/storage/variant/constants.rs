@@ -78,6 +78,16 @@ impl Key for ValueKey<'_> {
 #[derive(Default)]
 pub(super) struct IndexedValues<V>(pub(super) V);
 
+impl<V: ValueStore> IndexedValues<V> {
+    /// A new value, in the use lists of its operands and in no table.
+    #[inline]
+    pub(super) fn create(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
+        let id = self.0.allocate(shape, operands);
+        self.0.attach_all(id, operands);
+        id
+    }
+}
+
 #[inline]
 pub(super) fn value(id: u32) -> ValueId {
     ValueId::from_raw(id).expect("a table holds no id 0")

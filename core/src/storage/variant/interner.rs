@@ -106,24 +106,17 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
 
     #[inline]
     pub(super) fn find(&mut self, tag: u8, body: &[E]) -> Option<u32> {
-        self.table.find(&NodeKey::new(tag, body), &self.nodes).ok()
+        self.table.find(NodeKey::new(tag, body), &self.nodes)
     }
 
     /// The id of the node with this content. A new one takes the `reserved` id, if there is one.
     #[inline(always)]
     pub(super) fn intern(&mut self, tag: u8, body: &[E], reserved: Option<u32>) -> u32 {
-        match self.table.find(&NodeKey::new(tag, body), &self.nodes) {
-            Ok(id) => id,
-            Err(token) => self.add(tag, body, reserved, token),
-        }
-    }
-
-    #[inline(never)]
-    fn add(&mut self, tag: u8, body: &[E], reserved: Option<u32>, token: u64) -> u32 {
-        let id = reserved.unwrap_or_else(|| self.nodes.0.reserve());
-        self.nodes.0.set(id, tag, body);
-        self.table.insert(&NodeKey::new(tag, body), token, id, &mut self.nodes);
-        id
+        self.table.intern(NodeKey::new(tag, body), &mut self.nodes, move |nodes| {
+            let id = reserved.unwrap_or_else(|| nodes.0.reserve());
+            nodes.0.set(id, tag, body);
+            id
+        })
     }
 
     /// Takes a node out of the table, and leaves it in the store.

@@ -17,8 +17,8 @@ use crate::storage::interface::{
 use crate::storage::table::{Table, Uniquer};
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{
-    Kind, Link, MetadataIndex, Opcode, OperandChange, RecordId, Shape, StrId, Successors, TypeId,
-    Use, ValueId,
+    Container, Kind, Link, MetadataIndex, Opcode, OperandChange, RecordId, Shape, StrId,
+    Successors, TypeId, Use, ValueId,
 };
 
 type Interned<E, L, T> = Interner<E, <L as Parts>::Nodes<E, <T as Uniquer>::Link>, T>;
@@ -50,13 +50,6 @@ impl<L: Layout, T: Table> Default for Variant<L, T> {
 }
 
 impl<L: Layout, T: Table> Variant<L, T> {
-    #[inline(never)]
-    fn add_value(&mut self, shape: &Shape, operands: &[ValueId], token: u64) -> ValueId {
-        let id = self.create(shape, operands);
-        self.constants.insert(&ValueKey::new(shape, operands), token, id.raw(), &mut self.values);
-        id
-    }
-
     #[inline(always)]
     fn encode<'a>(tag: u8, words: &'a [u32], scratch: &'a mut Vec<u8>) -> (u8, &'a [u8]) {
         L::Metadata::encode(tag, words, md::fixed_words(tag).is_some(), scratch)
@@ -90,13 +83,12 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         fn payload(&self, id: ValueId) -> u64;
         fn successors(&self, id: ValueId) -> Successors;
         fn operand_change(&self, id: ValueId) -> OperandChange;
+        fn container(&self, id: ValueId) -> Container;
         fn operand_count(&self, id: ValueId) -> u32;
     }
 
     fn create(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
-        let id = self.values.0.allocate(shape, operands);
-        self.values.0.attach_all(id, operands);
-        id
+        self.values.create(shape, operands)
     }
 
     fn destroy(&mut self, id: ValueId) {
@@ -156,22 +148,20 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
 
     #[inline]
     fn intern_value(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
-        match self.constants.find(&ValueKey::new(shape, operands), &self.values) {
-            Ok(id) => value(id),
-            Err(token) => self.add_value(shape, operands, token),
-        }
+        let make = move |values: &mut IndexedValues<_>| values.create(shape, operands).raw();
+        value(self.constants.intern(ValueKey::new(shape, operands), &mut self.values, make))
     }
 
     #[inline]
     fn intern_scalar(&mut self, kind: Kind, ty: TypeId, payload: u64) -> ValueId {
-        match self.constants.find(&ValueKey::Scalar(kind, ty, payload), &self.values) {
-            Ok(id) => value(id),
-            Err(token) => self.add_value(&Shape { payload, ..Shape::of(kind, ty) }, &[], token),
-        }
+        let make = move |values: &mut IndexedValues<_>| {
+            values.create(&Shape { payload, ..Shape::of(kind, ty) }, &[]).raw()
+        };
+        value(self.constants.intern(ValueKey::Scalar(kind, ty, payload), &mut self.values, make))
     }
 
     fn find_value(&mut self, shape: &Shape, operands: &[ValueId]) -> Option<ValueId> {
-        self.constants.find(&ValueKey::new(shape, operands), &self.values).ok().map(value)
+        self.constants.find(ValueKey::new(shape, operands), &self.values).map(value)
     }
 
     fn withdraw_value(&mut self, id: ValueId, shape: &Shape, operands: &[ValueId]) {
@@ -179,11 +169,7 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     }
 
     fn reinstate_value(&mut self, id: ValueId, shape: &Shape, operands: &[ValueId]) -> ValueId {
-        let key = ValueKey::new(shape, operands);
-        self.constants.find(&key, &self.values).map(value).unwrap_or_else(|token| {
-            self.constants.insert(&key, token, id.raw(), &mut self.values);
-            id
-        })
+        value(self.constants.intern(ValueKey::new(shape, operands), &mut self.values, |_| id.raw()))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Each kind's own methods.
 
-use super::contract::{Behaviour, OperandChange, Successors};
+use super::Kind;
+use super::contract::{Behaviour, Container, OperandChange, Successors};
 use super::fields::*;
 
 const NONE: Successors = Successors { first: 0, step: 1, count: 0 };
@@ -25,6 +26,11 @@ macro_rules! behave {
             #[inline]
             fn operand_change(&self) -> OperandChange {
                 OperandChange::$change
+            }
+
+            #[inline]
+            fn container(&self) -> Container {
+                Container::of(Kind::$kind)
             }
         }
     )+)*};

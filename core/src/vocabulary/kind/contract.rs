@@ -1,7 +1,7 @@
 //! What every kind must provide. No method has a default, so a kind that lacks one does not
 //! compile.
 
-use super::Shape;
+use super::{Kind, Shape};
 
 /// A fixed number of 32-bit words: a value's links to its surroundings, or a table's link.
 pub trait Words: Copy + Default + AsRef<[u32]> + AsMut<[u32]> + 'static {
@@ -28,6 +28,8 @@ pub(crate) trait Behaviour {
     fn successors(&self, operands: u32) -> Successors;
     /// What must happen when one of its operands is replaced.
     fn operand_change(&self) -> OperandChange;
+    /// What it must leave when it is erased from its parent.
+    fn container(&self) -> Container;
 }
 
 /// `count` operands, `step` apart, from `first` on.
@@ -47,4 +49,24 @@ pub enum OperandChange {
     Reunique,
     /// Likewise, and it may now have a simpler form, such as `zeroinitializer`.
     Refold,
+}
+
+/// The parent in whose list a value has a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Container {
+    Block,
+    Function,
+    /// The value has no position, or is a global.
+    Neither,
+}
+
+impl Container {
+    #[inline]
+    pub(crate) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Block => Self::Function,
+            _ if kind.is_instruction() => Self::Block,
+            _ => Self::Neither,
+        }
+    }
 }

@@ -9,7 +9,7 @@ mod behaviour;
 mod contract;
 mod place;
 
-pub(crate) use contract::{Behaviour, Fields, OperandChange, Successors, Words};
+pub(crate) use contract::{Behaviour, Container, Fields, OperandChange, Successors, Words};
 pub(crate) use place::{Family, Link};
 
 use std::hint::select_unpredictable;

@@ -6,7 +6,9 @@ use std::ptr::NonNull;
 
 use super::node::Whole;
 use crate::storage::interface::Layout;
-use crate::vocabulary::{Fields, Kind, OperandChange, Shape, Successors, Words, for_kind};
+use crate::vocabulary::{
+    Container, Fields, Kind, OperandChange, Shape, Successors, Words, for_kind,
+};
 
 /// A way to reach a kind's methods.
 pub trait Dispatch: Sized + 'static {
@@ -69,6 +71,7 @@ methods! {
     fn assign(node, shape: &Shape) -> () { (*node).body.fields = K::from_shape(shape) }
     fn successors(node) -> Successors { (*node).body.fields.successors((*node).prefix.operands) }
     fn operand_change(node) -> OperandChange { (*node).body.fields.operand_change() }
+    fn container(node) -> Container { (*node).body.fields.container() }
 }
 
 /// The layout `dyn`: each value holds one pointer to a trait object, as a C++ object holds its

@@ -22,7 +22,7 @@ use self::node::Node;
 use super::heap::{HeapNodes, HeapRecords, Operand, PlainWords, Slots, header_methods};
 use crate::storage::interface::{Element, Parts, ValueStore, kind_row, uses_row};
 use crate::vocabulary::{
-    Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId, Words,
+    Container, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId, Words,
 };
 
 #[cfg(feature = "layout-dyn")]
@@ -82,6 +82,11 @@ impl<D: Dispatch, L: Words> ValueStore for BoxedValues<D, L> {
     #[inline]
     fn operand_change(&self, id: ValueId) -> OperandChange {
         self.slots.get(id.raw()).operand_change()
+    }
+
+    #[inline]
+    fn container(&self, id: ValueId) -> Container {
+        self.slots.get(id.raw()).container()
     }
 
     #[inline]

@@ -12,7 +12,8 @@ use irweigh_subject::KindLayout;
 use super::dispatch::{Dispatch, Methods};
 use crate::storage::layout::heap::{Body, Header, Operand};
 use crate::vocabulary::{
-    Fields, Kind, OperandChange, Shape, Successors, Use, ValueId, Words, fields, for_kind, narrow,
+    Container, Fields, Kind, OperandChange, Shape, Successors, Use, ValueId, Words, fields,
+    for_kind, narrow,
 };
 
 const ALIGN: usize = 8;
@@ -211,6 +212,12 @@ impl<D: Dispatch, L: Words> Node<D, L> {
     pub(super) fn operand_change(&self) -> OperandChange {
         // SAFETY: these are the node's own methods.
         unsafe { self.methods().operand_change(self.0.cast()) }
+    }
+
+    #[inline]
+    pub(super) fn container(&self) -> Container {
+        // SAFETY: these are the node's own methods.
+        unsafe { self.methods().container(self.0.cast()) }
     }
 
     pub(super) fn layout(kind: Kind) -> KindLayout {

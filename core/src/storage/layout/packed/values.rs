@@ -12,8 +12,8 @@ use super::shapes::{Head, Shapes};
 use crate::storage::interface::ValueStore;
 use crate::support::hash::State;
 use crate::vocabulary::{
-    Behaviour, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId,
-    for_kind, narrow,
+    Behaviour, Container, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId,
+    Use, ValueId, for_kind, narrow,
 };
 
 /// Declares a struct of columns that can also be gone through by name.
@@ -317,6 +317,11 @@ impl ValueStore for PackedValues {
     #[inline]
     fn operand_change(&self, id: ValueId) -> OperandChange {
         for_kind!(self.kind(id), K => K::from_shape(&self.shape(id)).operand_change())
+    }
+
+    #[inline]
+    fn container(&self, id: ValueId) -> Container {
+        Container::of(self.kind(id))
     }
 
     #[inline]
