@@ -25,6 +25,14 @@ pub(crate) struct Failed {
     pub(crate) stderr: String,
 }
 
+impl Failed {
+    pub(crate) fn new(status: ExitStatus, stderr: &File) -> Result<Self> {
+        scratch::ensure_room(stderr)?;
+        let stderr = String::from_utf8_lossy(&tail(stderr, STDERR_TAIL_BYTES)?).into_owned();
+        Ok(Self { status, stderr: stderr.trim_end().to_owned() })
+    }
+}
+
 impl fmt::Display for Failed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.status.code() {
@@ -59,9 +67,7 @@ pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Ve
     if status.success() {
         return Ok(printed);
     }
-    scratch::ensure_room(&stderr)?;
-    let stderr = String::from_utf8_lossy(&tail(&stderr, STDERR_TAIL_BYTES)?).into_owned();
-    Err(Failed { status, stderr: stderr.trim_end().to_owned() }.into())
+    Err(Failed::new(status, &stderr)?.into())
 }
 
 /// Runs a command as the user's shell would, on our own terminal and streams.
@@ -77,7 +83,7 @@ pub(crate) fn run_attached(command: &mut Command) -> Result<ExitStatus> {
 }
 
 /// Starts a process in a group of its own, which ends when the owner is dropped.
-fn spawn_in_group(command: &mut Command) -> Result<(Child, Owner)> {
+pub(crate) fn spawn_in_group(command: &mut Command) -> Result<(Child, Owner)> {
     #[cfg(unix)]
     command.process_group(0);
     let child = spawn(command)?;
@@ -104,17 +110,27 @@ fn wait(child: &mut Child, timeout: Option<Duration>, outputs: &[&File]) -> Resu
         if let Some(status) = child.wait_timeout(interrupt::POLL)? {
             return Ok(status);
         }
-        interrupt::check()?;
-        if let Some(timeout) = timeout {
-            let limit = humantime::format_duration(timeout);
-            ensure!(start.elapsed() < timeout, "the process gave no result within {limit}");
-        }
-        for output in outputs {
-            let written = output.metadata()?.len();
-            let limit = OUTPUT_BYTES >> 20;
-            ensure!(written < OUTPUT_BYTES, "the process wrote more than {limit} MiB");
-        }
+        ensure_within_bounds(start, timeout, outputs)?;
     }
+}
+
+/// Fails on Ctrl-C, past the timeout, and when a process has written too much.
+pub(crate) fn ensure_within_bounds(
+    start: Instant,
+    timeout: Option<Duration>,
+    outputs: &[&File],
+) -> Result<()> {
+    interrupt::check()?;
+    if let Some(timeout) = timeout {
+        let limit = humantime::format_duration(timeout);
+        ensure!(start.elapsed() < timeout, "the process gave no result within {limit}");
+    }
+    for output in outputs {
+        let written = output.metadata()?.len();
+        let limit = OUTPUT_BYTES >> 20;
+        ensure!(written < OUTPUT_BYTES, "the process wrote more than {limit} MiB");
+    }
+    Ok(())
 }
 
 fn tail(mut file: &File, bytes: u64) -> io::Result<Vec<u8>> {

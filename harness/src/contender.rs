@@ -1,6 +1,8 @@
 //! Anything that can hold a module and be weighed: one of the variants, or an outside subject.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Result;
 use irweigh_reports::{Origin, Pipeline};
@@ -16,7 +18,7 @@ use crate::{console, llvm, weigh};
 /// Which workloads can share a process and a load, the cheapest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Sharing {
-    /// Load, drop, and what only reads the module between them, as in LLVM's probe.
+    /// Load, drop, and what only reads the module between them.
     Life,
     /// Replays of real requests fill and free other copies, which would change the heap for `drop`.
     Replay,
@@ -31,6 +33,20 @@ impl Sharing {
             name if name.starts_with("lookup-") => Self::Replay,
             _ => Self::Life,
         }
+    }
+
+    /// The workloads in groups that each share a fresh process of a variant.
+    pub(crate) fn batches(workloads: &[Workload]) -> Vec<Vec<&'static str>> {
+        let mut batches = vec![Vec::new(), Vec::new()];
+        for &workload in workloads {
+            match Self::of(workload) {
+                Self::Life => batches[0].push(workload.name()),
+                Self::Replay => batches[1].push(workload.name()),
+                Self::Alone => batches.push(vec![workload.name()]),
+            }
+        }
+        batches.retain(|batch| !batch.is_empty());
+        batches
     }
 }
 
@@ -131,29 +147,34 @@ impl<'a> Contender<'a> {
         Ok(pipeline)
     }
 
-    /// The workloads in groups that each share a process and a load.
-    pub(crate) fn batches(self, workloads: &[Workload]) -> Vec<Vec<&'static str>> {
-        let mut batches = vec![Vec::new(), Vec::new()];
-        for &workload in workloads {
-            let sharing = match self {
-                Self::Variant(_) => Sharing::of(workload),
-                Self::Subject(subject) if !subject.is_llvm() => Sharing::Life,
-                Self::Subject(_) if llvm::WORKLOADS.contains(&workload.name()) => {
-                    Sharing::of(workload)
-                }
-                Self::Subject(_) => continue,
-            };
-            match sharing {
-                Sharing::Life => batches[0].push(workload.name()),
-                Sharing::Replay => batches[1].push(workload.name()),
-                Sharing::Alone => batches.push(vec![workload.name()]),
-            }
-        }
-        batches.retain(|batch| !batch.is_empty());
-        batches
+    /// Whether it may know the workload. Another IR is asked for all.
+    pub(crate) fn may_run(self, workload: &str) -> bool {
+        self.is_variant() || !self.reads_llvm() || llvm::WORKLOADS.contains(&workload)
     }
 
-    /// One timed run of each workload of a batch. A subject leaves out those it does not know.
+    /// Whether it can be timed in turns with others, by what it said when it was counted.
+    pub(crate) fn takes_turns(self, counted: &Measurement) -> bool {
+        self.reads_llvm() || counted.takes_turns
+    }
+
+    /// The command of a process that takes turns.
+    pub(crate) fn turns(self, source: &Source, allocator: Allocator) -> Result<Command> {
+        match self {
+            Self::Variant(variant) => weigh::turns(variant.name(), allocator, source),
+            Self::Subject(subject) => Ok(subject.turns(&self.files(source))),
+        }
+    }
+
+    /// How long one of its answers may take.
+    pub(crate) fn timeout(self) -> Option<Duration> {
+        match self {
+            Self::Variant(_) => None,
+            Self::Subject(subject) => subject.timeout(),
+        }
+    }
+
+    /// One cold run of each workload, in a fresh process. A subject leaves out those it does not
+    /// know.
     pub(crate) fn time(
         self,
         source: &Source,

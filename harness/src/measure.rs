@@ -6,7 +6,7 @@ use anyhow::Result;
 use irweigh_subject::{Measurement, Timing};
 
 use crate::allocator::Allocator;
-use crate::contender::Contender;
+use crate::contender::{Contender, Sharing};
 use crate::module_names::Named;
 use crate::{console, method, variants, weigh};
 
@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// The allocator to count and time under
     #[arg(long, value_enum, default_value = "system")]
     allocator: Allocator,
-    /// Timed runs, each in a fresh process; 0 takes no times
+    /// Timed runs, each cold and in a fresh process; 0 takes no times
     #[arg(long, value_name = "N", default_value_t = 3)]
     runs: u32,
     /// What to time
@@ -40,7 +40,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut measurement = variant.count(&source, args.allocator)?;
     if args.runs > 0 {
         method::warn_if_unoptimised();
-        for batch in variant.batches(&variants::select_workloads(&args.workloads)) {
+        for batch in Sharing::batches(&variants::select_workloads(&args.workloads)) {
             if needs_counting(&batch) {
                 let counted = weigh::work(variant.name(), args.allocator, &source, &batch, true)?;
                 merge(&mut measurement, counted);
@@ -60,23 +60,30 @@ pub(crate) fn needs_counting(batch: &[&str]) -> bool {
 
 /// Adds what another process found about the workloads.
 pub(crate) fn merge(measurement: &mut Measurement, timings: Vec<Timing>) {
-    for new in timings {
-        match measurement.timings.iter_mut().find(|known| known.workload == new.workload) {
-            Some(known) => {
-                known.samples_ns.extend(new.samples_ns);
-                known.allocations = known.allocations.or(new.allocations);
-                known.live_bytes_after = known.live_bytes_after.or(new.live_bytes_after);
-            }
-            None => measurement.timings.push(new),
-        }
-    }
+    merge_timings(&mut measurement.timings, timings);
     if let Some(load) = measurement.timings.iter().find(|timing| timing.workload == "load") {
         measurement.load_ms = median(load.samples_ns.clone()) / 1e6;
     }
 }
 
+pub(crate) fn merge_timings(all: &mut Vec<Timing>, more: Vec<Timing>) {
+    for new in more {
+        match all.iter_mut().find(|known| known.workload == new.workload) {
+            Some(known) => {
+                known.samples_ns.extend(new.samples_ns);
+                known.allocations = known.allocations.or(new.allocations);
+                known.live_bytes_after = known.live_bytes_after.or(new.live_bytes_after);
+                known.series = known.series.or(new.series);
+                known.paired |= new.paired;
+                known.events = known.events.or(new.events);
+            }
+            None => all.push(new),
+        }
+    }
+}
+
 /// Zero when there are no samples.
-fn median(mut samples: Vec<f64>) -> f64 {
+pub(crate) fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     match samples.len() {
         0 => 0.0,

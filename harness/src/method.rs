@@ -20,6 +20,7 @@ pub(crate) fn describe(commit: Option<&str>) -> Method {
     let mut method = Method::default();
     method.irweigh = env!("CARGO_PKG_VERSION").into();
     method.machine = machine();
+    method.cache_bytes = crate::machine::cache_bytes();
     method.compiler = COMPILER.into();
     method.target = TARGET.into();
     method.profile = PROFILE.into();

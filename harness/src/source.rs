@@ -103,6 +103,12 @@ impl Source {
         &self.path
     }
 
+    /// The bytes that a process holds while it reads the file.
+    pub(crate) fn size(&self) -> u64 {
+        let packed = || fs::metadata(&self.path).map_or(0, |file| file.len());
+        self.unpacked.as_ref().map_or_else(|_| packed(), |unpacked| unpacked.bytes)
+    }
+
     /// A digest of the file's bytes.
     pub(crate) fn digest(&self) -> &str {
         &self.digest

@@ -27,6 +27,8 @@ pub(crate) enum Job {
     Profile { variant: String, deep: bool, file: PathBuf },
     /// Run each workload once: counting allocations, or else timed.
     Work { variant: String, workloads: Vec<String>, counting: bool },
+    /// Stay alive, and run the workloads that are asked for.
+    Turns { variant: String },
     /// Time lookups in a table of one size.
     Sweep { table: String, entries: u64, runs: u32 },
 }
@@ -59,6 +61,13 @@ pub(crate) fn work(
     ask(&job, Some(source), |child| allocator.pick_for(child))
 }
 
+/// The command of a process that takes turns.
+pub(crate) fn turns(variant: &str, allocator: Allocator, source: &Source) -> Result<Command> {
+    let mut command = worker(&Job::Turns { variant: variant.into() }, Some(source))?;
+    allocator.pick_for(&mut command);
+    Ok(command)
+}
+
 pub(crate) fn sweep(
     table: &str,
     entries: u64,
@@ -73,10 +82,7 @@ fn ask<T: DeserializeOwned>(
     source: Option<&Source>,
     pick_allocator: impl FnOnce(&mut Command),
 ) -> Result<T> {
-    let mut command =
-        Command::new(std::env::current_exe().context("cannot find irweigh's binary")?);
-    command.args(["worker", "--", &serde_json::to_string(job)?]);
-    command.args(source.map(Source::hand_over).transpose()?.unwrap_or_default());
+    let mut command = worker(job, source)?;
     pick_allocator(&mut command);
     let answer = child::run(&mut command, None).map_err(|error| match error.downcast_ref() {
         Some(Failed { status, stderr }) if status.code() == Some(REFUSED.into()) => {
@@ -85,4 +91,12 @@ fn ask<T: DeserializeOwned>(
         _ => error,
     })?;
     serde_json::from_slice(&answer).context("the measuring process gave no result")
+}
+
+fn worker(job: &Job, source: Option<&Source>) -> Result<Command> {
+    let mut command =
+        Command::new(std::env::current_exe().context("cannot find irweigh's binary")?);
+    command.args(["worker", "--", &serde_json::to_string(job)?]);
+    command.args(source.map(Source::hand_over).transpose()?.unwrap_or_default());
+    Ok(command)
 }

@@ -18,6 +18,7 @@ mod short_names;
 mod spreadsheet;
 mod table;
 mod terminal;
+mod time_ratios;
 mod tree;
 #[doc(hidden)]
 pub mod units;
@@ -30,6 +31,7 @@ pub use results::{
     AllocationSite, Allocator, Dhat, Method, Module, Origin, Results, SubjectResult, SweepPoint,
 };
 pub use terminal::Terminal;
+pub use time_ratios::{Control, TimeRatio};
 
 /// Another name for [`AllocationSite`].
 pub use results::AllocationSite as CallSite;

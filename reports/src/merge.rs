@@ -123,6 +123,7 @@ impl Entry<'_> {
         }
         old.content_digest = old.content_digest.take().or(new.content_digest);
         old.failure = new.failure;
+        old.control = new.control.or(old.control.take());
         for subject in new.subjects {
             match old.subjects.iter_mut().find(|old| old.name == subject.name) {
                 Some(old) => absorb_subject(old, subject, repeated),

@@ -6,7 +6,7 @@
 use irweigh_subject::Measurement;
 use serde::{Deserialize, Serialize};
 
-use crate::Pipeline;
+use crate::{Control, Pipeline, TimeRatio};
 
 /// What one run measured.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Method {
     pub irweigh: String,
     /// The processor, the number of cores and the operating system.
     pub machine: String,
+    /// The size of the processor's last-level cache.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_bytes: Option<u64>,
     /// The Rust compiler that built the variants.
     pub compiler: String,
     /// The target triple.
@@ -79,6 +82,12 @@ pub struct Module {
     pub failure: Option<String>,
     /// Whatever held the module.
     pub subjects: Vec<SubjectResult>,
+    /// Each subject's times against the baseline's. Reports work them out again from the samples.
+    #[serde(default)]
+    pub ratios: Vec<TimeRatio>,
+    /// What shows the resolution of the times.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<Control>,
 }
 
 /// One IR holding one module.

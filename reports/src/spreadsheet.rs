@@ -2,7 +2,7 @@
 
 use irweigh_subject::Measurement;
 
-use crate::figures::{Estimate, Metric};
+use crate::figures::{EVENTS, Estimate, Metric, Samples};
 use crate::groups::group_name;
 use crate::{Module, Results, SubjectResult, escape};
 
@@ -14,6 +14,8 @@ const RESULTS: &str = "input_format,instructions,values,bytes_per_value,requeste
 const LEDGER: &str = "row,group,count,requested_bytes,bytes,fields,padding,vtable,\
     duplicated_keys,spare,rounding,inferred";
 const RUNS: &str = "operations,runs,median_ns,low_ns,high_ns";
+const TIMES: &str = "allocations,live_bytes_after,paired,instructions,branches,indirect_branches,\
+    mispredictions,first_level_misses,last_level_misses";
 const PASSES: &str = "passes";
 const PIPELINES: &str = "peak_pass,instructions,values,requested_bytes,live_bytes,\
     peak_requested_bytes,peak_bytes,allocations,unattributed_bytes";
@@ -23,13 +25,14 @@ pub(crate) fn files(runs: &[Results]) -> Vec<(&'static str, String)> {
     let mut sheets = Vec::from(of_loads(runs));
     sheets.extend(of_pipelines(runs));
     sheets.push(("distributions.csv", distributions(runs)));
+    sheets.push(("ratios.csv", ratios(runs)));
     sheets.into_iter().map(|(name, sheet)| (name, sheet.finish())).collect()
 }
 
 fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {
     let mut results = Sheet::new(&[RUN, SUBJECT, RESULTS]);
     let mut ledger = Sheet::new(&[RUN, SUBJECT, LEDGER]);
-    let mut times = Sheet::new(&[RUN, SUBJECT, "workload", RUNS, "allocations,live_bytes_after"]);
+    let mut times = Sheet::new(&[RUN, SUBJECT, "workload", RUNS, TIMES]);
     let mut sweep = Sheet::new(&[RUN, "table,entries", RUNS]);
     for (run, module, subject) in subjects(runs) {
         for m in &subject.measurements {
@@ -39,6 +42,8 @@ fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {
             for timing in &m.timings {
                 let mut figures = timed(timing.operations, &timing.samples_ns);
                 figures.extend([timing.allocations, timing.live_bytes_after].map(optional));
+                figures.push(whole(timing.paired.into()));
+                figures.extend(EVENTS.map(|(_, count)| optional(timing.events.map(count))));
                 times.row(&[&key[..], &[&timing.workload]].concat(), &figures);
             }
         }
@@ -92,6 +97,23 @@ fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
         ("passes.csv", passes),
         ("heap-curve.csv", curve),
     ]
+}
+
+fn ratios(runs: &[Results]) -> Sheet {
+    let mut sheet =
+        Sheet::new(&[RUN, "module,workload,subject,against,ratio,low,high,clear,paired"]);
+    for run in runs {
+        for module in &run.modules {
+            for each in &module.ratios {
+                let place = [&*run.method.commit, &run.method.date, &module.name];
+                let names = [&*each.workload, &each.subject, &each.against];
+                let mut figures = Vec::from([Some(each.ratio), each.low, each.high].map(optional));
+                figures.extend([each.clear, each.paired].map(|flag| whole(flag.into())));
+                sheet.row(&[place, names].concat(), &figures);
+            }
+        }
+    }
+    sheet
 }
 
 /// They are the same under every allocator, so only a subject's first is written.
@@ -170,7 +192,7 @@ fn totals(subject: &SubjectResult, m: &Measurement) -> Vec<String> {
 }
 
 fn timed(operations: u64, samples_ns: &[f64]) -> Vec<String> {
-    let run = Estimate::of(samples_ns, 1);
+    let run = Estimate::of(Samples::alone(samples_ns, 1.0));
     let ends = [run.map(|run| run.median), run.map(|run| run.low), run.map(|run| run.high)];
     [operations.to_string(), samples_ns.len().to_string()]
         .into_iter()

@@ -31,8 +31,21 @@ pub(crate) enum Mark {
     #[default]
     None,
     Best,
-    /// No clear difference from what the figure is compared with.
-    Unclear,
+    /// The same within 2% as what the figure is compared with.
+    Same,
+    /// Neither clearly different from that, nor known to be the same.
+    Unresolved,
+}
+
+impl Mark {
+    pub(crate) fn sign(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::Best => "*",
+            Self::Same => "=",
+            Self::Unresolved => "≈",
+        }
+    }
 }
 
 impl Cell {
@@ -72,11 +85,7 @@ impl Cell {
 
     /// The cell as a terminal shows it, with its detail padded so that the figures line up.
     fn plain(&self, detail_width: usize) -> String {
-        let mark = match self.mark {
-            Mark::None => "",
-            Mark::Best => "*",
-            Mark::Unclear => "≈",
-        };
+        let mark = self.mark.sign();
         match detail_width {
             0 => format!("{mark}{}", self.text),
             _ => format!("{mark}{} {:detail_width$}", self.text, self.detail),
@@ -86,9 +95,8 @@ impl Cell {
     fn markdown(&self) -> String {
         let text = escape::markdown(&self.text);
         let text = match self.mark {
-            Mark::None => text,
             Mark::Best => format!("**\\*{text}**"),
-            Mark::Unclear => format!("≈{text}"),
+            mark => format!("{}{text}", mark.sign()),
         };
         if self.detail.is_empty() { text } else { text + " " + &escape::markdown(&self.detail) }
     }

@@ -20,6 +20,12 @@ def fail(message: str) -> NoReturn:
     sys.exit(f"{sys.argv[0]}: {message}")
 
 
+def expect(holds: bool, promise: str) -> None:
+    if not holds:
+        fail(f"does not hold: {promise}")
+    print(f"ok: {promise}")
+
+
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     # A browser's children may still be writing when the folder is removed.

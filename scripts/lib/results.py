@@ -14,6 +14,8 @@ Measurement = dict[str, Any]
 class Module:
     name: str
     subjects: list[dict[str, Any]]
+    ratios: list[dict[str, Any]]
+    control: list[dict[str, Any]]
 
     def named(self, origin: str) -> list[str]:
         return [each["name"] for each in self.subjects if each["origin"]["kind"] == origin]
@@ -31,13 +33,36 @@ class Module:
         timings = self.of(subject)["timings"]
         return next((each for each in timings if each["workload"] == workload), None)
 
+    def ratio(self, subject: str, workload: str, against: str) -> dict[str, Any] | None:
+        """The command's own verdict, which it gives against its baseline alone."""
+        if any(each["against"] != against for each in self.ratios):
+            fail(f"{self.name} was not measured with --baseline {against}")
+        wanted = (subject, workload)
+        found = (each for each in self.ratios if (each["subject"], each["workload"]) == wanted)
+        return next(found, None)
+
+
+def margin(ratio: dict[str, Any]) -> str:
+    """Half of a ratio's interval."""
+    return f"±{(ratio['high'] - ratio['low']) / 2 / ratio['ratio']:.1%}"
+
+
+def mark(ratio: dict[str, Any]) -> str:
+    """The sign that reports put before a ratio."""
+    if ratio["clear"]:
+        return ""
+    return "=" if ratio["verdict"].startswith("the same") else "≈"
+
 
 def load(file: str | Path) -> tuple[list[Module], list[Measurement]]:
     """The modules and the sweep of a finished run."""
     results = json.loads(Path(file).read_text())
     if not results["finished"]:
         fail(f"{file} is from a run that did not finish: delete it and measure again")
-    modules = [Module(Path(each["name"]).stem, each["subjects"]) for each in results["modules"]]
+    modules = []
+    for each in results["modules"]:
+        control = each.get("control", {}).get("ratios", [])
+        modules.append(Module(Path(each["name"]).stem, each["subjects"], each["ratios"], control))
     return modules, results["sweep"]
 
 

@@ -9,6 +9,8 @@ mod backend;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod census;
+#[cfg(feature = "protocol")]
+mod clock;
 mod counting;
 mod distribution;
 mod kind_layout;
@@ -18,13 +20,16 @@ mod measurement;
 mod protocol;
 mod rounding;
 mod snapshot;
+#[cfg(feature = "protocol")]
+#[doc(hidden)]
+pub mod turns;
 
 pub use backend::Backend;
 pub use counting::{Counting, Counts};
 pub use distribution::{Distribution, Lists};
 pub use kind_layout::{FieldLayout, KindLayout};
 pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, Split};
-pub use measurement::{Measurement, PROTOCOL_VERSION, Timing};
+pub use measurement::{Events, Measurement, PROTOCOL_VERSION, Timing};
 #[cfg(feature = "protocol")]
 pub use protocol::{
     MODE_VARIABLE, RUNS_VARIABLE, SUBJECT_SNAPSHOT, Subject, WORKLOADS_VARIABLE, run,

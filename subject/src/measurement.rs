@@ -72,6 +72,9 @@ pub struct Measurement {
     #[doc(hidden)]
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
     pub census: Option<Box<Census>>,
+    /// Whether the subject can stay alive and take turns with others, for paired times.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub takes_turns: bool,
 }
 
 impl Measurement {
@@ -120,7 +123,7 @@ pub struct Timing {
     pub workload: String,
     /// Operations in one run: lookups, or instructions loaded, walked or dropped.
     pub operations: u64,
-    /// Nanoseconds that each run took.
+    /// Nanoseconds that each run took. With turns, the median of each generation.
     pub samples_ns: Vec<f64>,
     /// Calls to the allocator in one run, counted apart from the timing.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
@@ -128,6 +131,35 @@ pub struct Timing {
     /// For a workload that edits, the rounded live heap after one run.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
     pub live_bytes_after: Option<u64>,
+    /// Timings of one series have their first samples from the same generation of processes, their
+    /// second from the next, and so on.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub series: Option<u32>,
+    /// Whether the samples are warm processor times, from a process that took turns with the others.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub paired: bool,
+    /// What the processor does in one run.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub events: Option<Events>,
+}
+
+/// One run of a workload as Cachegrind counts it, without the kernel's part.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[non_exhaustive]
+pub struct Events {
+    /// Machine instructions.
+    pub instructions: u64,
+    /// Conditional and indirect branches.
+    pub branches: u64,
+    /// The indirect ones alone: virtual calls and jump tables.
+    pub indirect_branches: u64,
+    /// Branches that a simple predictor got wrong.
+    pub mispredictions: u64,
+    /// Accesses that missed a simulated first-level cache.
+    pub first_level_misses: u64,
+    /// Those that missed the last level too.
+    pub last_level_misses: u64,
 }
 
 impl Timing {

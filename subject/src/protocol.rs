@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use crate::{Backend, Counting, KindLayout, Ledger, Measurement, Timing};
+use crate::{Backend, Counting, KindLayout, Ledger, Measurement, Timing, turns};
 
-/// The variable that says what irweigh asks for: `count` or `time`.
+/// The variable that says what irweigh asks for: `count`, `time` or `turns`.
 pub const MODE_VARIABLE: &str = "IRWEIGH_MODE";
 /// The variable that lists the workloads to time, with commas between them.
 pub const WORKLOADS_VARIABLE: &str = "IRWEIGH_WORKLOADS";
@@ -114,7 +114,12 @@ fn answer<S: Subject>(heap: &Counting<impl Backend>) -> Outcome<()> {
             let runs = runs.map_err(|cause| format!("{RUNS_VARIABLE}: {cause}"))?;
             result.timings = time::<S>(&inputs, &setting(WORKLOADS_VARIABLE, "load"), runs)?;
         }
-        other => return Err(format!("{MODE_VARIABLE} is `{other}`, not `count` or `time`").into()),
+        "turns" => return take_turns::<S>(&inputs),
+        other => {
+            return Err(
+                format!("{MODE_VARIABLE} is `{other}`, not `count`, `time` or `turns`").into()
+            );
+        }
     }
     Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(&result)?)?)
 }
@@ -152,8 +157,40 @@ fn count<S: Subject>(
     }
     result.set_heap(counts, ledger.finish(|size| heap.backend().round(size)));
     result.kinds = S::kinds();
+    result.takes_turns = true;
     if result.ledger.is_empty() {
         crate::snapshot(SUBJECT_SNAPSHOT, modules.as_slice());
+    }
+    Ok(())
+}
+
+/// The first copy of the modules serves the workloads. `load` and `drop` are timed on a second.
+fn take_turns<S: Subject>(inputs: &[Input]) -> Outcome<()> {
+    turns::greet()?;
+    let mut modules = Vec::<S>::with_capacity(inputs.len());
+    let mut copies = Vec::<S>::with_capacity(inputs.len());
+    load_into(&mut modules, inputs)?;
+    let instructions = modules.iter().map(S::instructions).sum();
+    while let Some(request) = turns::next_request()? {
+        if request.workload == "load" {
+            let mut loads = request.runs_of("load", instructions);
+            let mut drops = request.runs_of("drop", instructions);
+            for _ in 0..request.runs {
+                turns::release_free_memory();
+                loads.measure(|| load_into(&mut copies, inputs))?;
+                drops.measure(|| copies.clear());
+            }
+            turns::answer(&[loads, drops])?;
+            continue;
+        }
+        let mut runs = request.runs_of(&request.workload, 0);
+        let pass = || modules.iter().map(|module| module.workload(&request.workload)).sum();
+        let mut operations: Option<u64> = None;
+        for _ in 0..request.runs {
+            operations = runs.measure(pass);
+        }
+        runs.operations = operations.unwrap_or(0);
+        turns::answer(operations.map(|_| runs).as_slice())?;
     }
     Ok(())
 }

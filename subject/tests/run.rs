@@ -3,8 +3,10 @@
 
 use std::alloc::System;
 use std::error::Error;
-use std::process::{Command, ExitCode, Output};
+use std::io::Write;
+use std::process::{Command, ExitCode, Output, Stdio};
 
+use irweigh_subject::turns::{GREETING, Runs};
 use irweigh_subject::{
     Counting, Group, Ledger, MODE_VARIABLE, Measurement, RUNS_VARIABLE, Subject, WORKLOADS_VARIABLE,
 };
@@ -70,6 +72,25 @@ fn timing_gives_each_known_workload_as_often_as_asked() {
     assert_eq!(timings[1].operations, 7);
 }
 
+fn each_turn_is_answered_with_one_line() {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg("tests/run.rs").env(MODE_VARIABLE, "turns");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(b"load 1\nwalk 3\nlookup 2\n").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && answer("count").takes_turns);
+
+    let text = String::from_utf8(output.stdout).unwrap();
+    let mut lines = text.lines();
+    assert_eq!(lines.next(), Some(GREETING));
+    let runs = |line| {
+        let all: Vec<Runs> = serde_json::from_str(line).unwrap();
+        assert!(all.iter().all(|each| each.readings.as_flattened().is_sorted()));
+        all.iter().map(|each| format!("{} {};", each.workload, each.readings.len())).collect()
+    };
+    assert_eq!(lines.map(runs).collect::<Vec<String>>(), ["load 1;drop 1;", "walk 3;", ""]);
+}
+
 fn a_missing_file_is_named() {
     let output = ask("count", "missing.txt");
     assert_eq!(output.status.code(), Some(2));
@@ -82,6 +103,7 @@ fn main() -> ExitCode {
     }
     counting_leaves_out_the_input_and_whatever_the_load_freed();
     timing_gives_each_known_workload_as_often_as_asked();
+    each_turn_is_answered_with_one_line();
     a_missing_file_is_named();
     ExitCode::SUCCESS
 }

@@ -7,7 +7,7 @@ mod declare;
 #[path = "../../src/vocabulary/kind/contract.rs"]
 mod contract;
 
-use contract::{Behaviour, Fields, OperandChange, Successors, Words};
+use contract::{Behaviour, Container, Fields, OperandChange, Successors, Words};
 
 struct Shape {
     count: u32,
@@ -35,6 +35,10 @@ macro_rules! methods {
     (#[$gate:meta]) => {
         fn successors(&self, count: u32) -> Successors {
             Successors { first: 0, step: 1, count }
+        }
+
+        fn container(&self) -> Container {
+            Container::Block
         }
 
         #[$gate]

@@ -1,9 +1,11 @@
 //! `compare`: every variant and subject on every module, and the report.
 
+mod effort;
 mod module;
 mod plan;
 mod record;
 mod sweep;
+mod timing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,7 +17,8 @@ use crate::contender::Contender;
 use crate::module_names::{Named, SAMPLE, STD};
 use crate::output_folder::OutputFolder;
 use crate::subject::SubjectArgs;
-use crate::{BAD_INPUT, console, interrupt, method, render, source, variants};
+use crate::{BAD_INPUT, console, interrupt, method, render, source, turns, variants};
+use effort::Effort;
 use plan::Plan;
 use record::Record;
 
@@ -26,6 +29,7 @@ Examples:
   irweigh compare app.bc libfoo.rlib build/        files and folders, each file by itself
   irweigh compare app.bc --variants dyn-folding,tagged-folding --baseline dyn-folding
   irweigh compare corpus/ --runs 0 --no-dhat       memory alone, quickly
+  irweigh compare app.bc --workloads load,walk --precision 1 --counts
   irweigh compare corpus/ --workloads all --sweep 10000000
   irweigh compare app.bc --llvm before/bin/llvm-config --llvm after/bin/llvm-config
   irweigh compare app.bc --variants none --llvm-passes 'default<O2>'    LLVM's peak in a compile")]
@@ -45,9 +49,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::workload_names())]
     workloads: Vec<String>,
-    /// Timed rounds, with a fresh process for each variant in each; 0 takes no times
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    runs: u32,
+    /// Count each workload's instructions, branches and cache misses too. Slow; needs Valgrind
+    #[arg(long)]
+    counts: bool,
     /// Time lookups in each table, from 1000 entries up to this many; 0 leaves that out
     #[arg(long, value_name = "ENTRIES", default_value_t = 300_000)]
     #[arg(value_parser = clap::value_parser!(u64).range(..=100_000_000))]
@@ -62,6 +66,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID")]
     commit: Option<String>,
     #[command(flatten)]
+    effort: Effort,
+    #[command(flatten)]
     subjects: SubjectArgs,
     #[command(flatten)]
     output: render::Output,
@@ -69,6 +75,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let variants = variants::select(&args.variants)?;
+    if args.counts {
+        turns::ensure_valgrind()?;
+    }
     let subjects = args.subjects.resolve()?;
     let plan = Plan::new(&args, Contender::all(&variants, &subjects)?);
     ensure!(
@@ -83,7 +92,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     }
     let folder = OutputFolder::open(&args.output.out)?;
     let mut record = Record::new(folder, method::describe(args.commit.as_deref()));
-    if args.runs > 0 {
+    if args.effort.most_generations() > 0 {
         method::warn_if_unoptimised();
     }
 
@@ -121,7 +130,8 @@ fn weigh_all(plan: &Plan, modules: &[Named], sweep: u64, record: &mut Record) ->
             1 => named.name.clone(),
             all => format!("{} ({} of {all})", named.name, at + 1),
         };
-        module::weigh(plan, named, &title, record)?;
+        let budget = plan.effort.budget() / u32::try_from(modules.len())?;
+        module::weigh(plan, named, &title, budget, record)?;
         interrupt::check()?;
     }
     sweep::run(plan, sweep, record)

@@ -1,20 +1,29 @@
 //! Weighing one module: the plan's steps, one at a time, and the checks on what they find.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_reports::{Dhat, Module, Origin, SubjectResult, write_atomically};
 use irweigh_subject::Measurement;
+use irweigh_variants::Workload;
 
-use super::Record;
 use super::plan::{Plan, Step, Task};
+use super::{Record, timing};
 use crate::allocator::predicted_bytes;
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
 use crate::source::{Refused, Source};
-use crate::{console, interrupt, measure, weigh};
+use crate::{console, interrupt, measure, turns, weigh};
 
 /// Adds a module to the record. An error ends the whole run; a failure of this module or of one
-/// contender is only recorded.
-pub(super) fn weigh(plan: &Plan, named: &Named, title: &str, record: &mut Record) -> Result<()> {
+/// contender is only recorded. Memory comes first, so that an interrupted run has the most to show.
+pub(super) fn weigh(
+    plan: &Plan,
+    named: &Named,
+    title: &str,
+    budget: Duration,
+    record: &mut Record,
+) -> Result<()> {
     let mut module = Module::new(&named.name);
     let source = match Contender::open(&plan.contenders, named) {
         Ok(source) => source,
@@ -29,13 +38,17 @@ pub(super) fn weigh(plan: &Plan, named: &Named, title: &str, record: &mut Record
     module.file_digest = source.digest().to_owned();
     module.input_format = source.unpacked().map_or("", |held| held.format.name()).to_owned();
     record.results.modules.push(module);
-    let steps = plan.steps(&source);
-    Weighing { plan, source, record, steps, refusal: None }.run(title)
+    let workloads = plan.workloads(&source);
+    let steps = plan.steps(&workloads);
+    Weighing { plan, source: &source, workloads: &workloads, record, steps, refusal: None }
+        .run(title)?;
+    timing::run(plan, &source, workloads, budget, record)
 }
 
 struct Weighing<'a> {
     plan: &'a Plan<'a>,
-    source: Source,
+    source: &'a Source,
+    workloads: &'a [Workload],
     record: &'a mut Record,
     /// What is left to do.
     steps: Vec<Step>,
@@ -63,32 +76,18 @@ impl Weighing<'_> {
         Ok(())
     }
 
-    fn module(&mut self) -> &mut Module {
-        self.record.results.modules.last_mut().expect("the module was added first")
-    }
-
-    fn subject(&mut self, contender: Contender) -> &mut SubjectResult {
-        let subjects = &mut self.module().subjects;
-        let at = subjects.iter().position(|subject| subject.name == contender.name());
-        let at = at.unwrap_or_else(|| {
-            subjects.push(SubjectResult::new(contender.name(), contender.origin()));
-            subjects.len() - 1
-        });
-        &mut subjects[at]
-    }
-
     /// The measurement that times belong to.
     fn first_measurement(&mut self, contender: Contender) -> Result<&mut Measurement> {
-        self.subject(contender).measurements.first_mut().context("the heap was not counted")
+        self.record.subject(contender).measurements.first_mut().context("the heap was not counted")
     }
 
     fn take(&mut self, contender: Contender, task: &Task) -> Result<()> {
-        let source = &self.source;
+        let source = self.source;
         let timed_under = self.plan.allocators[0];
         match task {
             Task::Count(allocator) => {
                 let measurement = contender.count(source, *allocator)?;
-                let subject = self.subject(contender);
+                let subject = self.record.subject(contender);
                 let has_blocks = measurement.ledger.iter().any(|row| !row.blocks.is_empty());
                 if !contender.is_variant() && has_blocks && measurement.allocator != "jemalloc" {
                     let predicted =
@@ -99,15 +98,22 @@ impl Weighing<'_> {
             }
             Task::Passes => {
                 let pipeline = contender.run_passes(source)?;
-                self.subject(contender).pipeline = Some(pipeline);
+                self.record.subject(contender).pipeline = Some(pipeline);
             }
             Task::CountWorkloads(batch) => {
                 let counted = weigh::work(contender.name(), timed_under, source, batch, true)?;
                 measure::merge(self.first_measurement(contender)?, counted);
             }
-            Task::Time(batch) => {
-                let timed = contender.time(source, timed_under, batch)?;
-                measure::merge(self.first_measurement(contender)?, timed);
+            Task::CountEvents => {
+                if contender.takes_turns(&self.record.subject(contender).measurements[0]) {
+                    let counted = turns::count_events(contender, source, self.workloads)?;
+                    measure::merge(self.first_measurement(contender)?, counted);
+                } else {
+                    console::note(format!(
+                        "{} takes no turns, and so has no counts",
+                        contender.name()
+                    ));
+                }
             }
             Task::Dhat => {
                 let is_kept = self.plan.keeps_dhat_profiles;
@@ -121,7 +127,7 @@ impl Weighing<'_> {
                     write_atomically(&folder.join(file), &profile)?;
                 }
                 let agreed = check_agreement(&dhat, self.first_measurement(contender)?);
-                self.subject(contender).dhat = Some(dhat);
+                self.record.subject(contender).dhat = Some(dhat);
                 agreed?;
             }
         }
@@ -135,30 +141,22 @@ impl Weighing<'_> {
         let task = &step.1;
         // All variants share their readers, so what the first refuses is no module to any.
         // LLVM has readers of its own, and still gets its turn.
-        if error.is::<Refused>() && self.module().content_digest.is_none() {
+        if error.is::<Refused>() && self.record.module().content_digest.is_none() {
             self.steps.retain(|&(at, _)| at != step.0 && !contenders[at].is_variant());
             self.refusal = Some(error);
             return;
         }
-        let subject = self.subject(contender);
-        subject.failure.get_or_insert_with(|| format!("{task}: {error:#}"));
-        let has_nothing = subject.measurements.is_empty();
-        self.steps.retain(|other| *other != step && !(has_nothing && other.0 == step.0));
-        let error =
-            error.context(format!("{} on {}, {task}", contender.name(), self.source.name()));
-        if contender.is_variant() || !contender.reads_llvm() || self.plan.llvm_was_asked_for {
-            self.record.fail(&error);
-        } else {
-            console::warning(error);
-        }
+        let has_nothing = self.record.subject(contender).measurements.is_empty();
+        self.steps.retain(|other| !(has_nothing && other.0 == step.0));
+        self.record.fail_contender(self.plan, contender, &task.to_string(), error);
     }
 
     fn report_refusal(&mut self) {
         let Some(refusal) = self.refusal.take() else { return };
-        let subjects = self.module().subjects.iter();
+        let subjects = self.record.module().subjects.iter();
         let holders: Vec<_> = subjects.filter(|held| !held.measurements.is_empty()).collect();
         if holders.is_empty() {
-            self.module().failure = Some(refusal.to_string());
+            self.record.module().failure = Some(refusal.to_string());
             return self.record.fail(&refusal);
         }
         let is_llvm_module = holders.iter().any(|held| matches!(held.origin, Origin::Llvm { .. }));
@@ -166,7 +164,7 @@ impl Weighing<'_> {
         if !(is_llvm_module && first.is_variant()) {
             return note_outside_only(&refusal);
         }
-        self.subject(first).failure = Some(refusal.to_string());
+        self.record.subject(first).failure = Some(refusal.to_string());
         let refusal = refusal.context("LLVM reads this module, but the variants do not");
         if self.plan.variants_were_asked_for {
             self.record.fail(&refusal);
@@ -179,7 +177,7 @@ impl Weighing<'_> {
     fn check_digests(&mut self) -> Result<()> {
         let contenders = &self.plan.contenders;
         let is_variant = |name: &str| contenders.iter().any(|c| c.is_variant() && c.name() == name);
-        let module = self.module();
+        let module = self.record.module();
         let agreed = agreed_digest(module.subjects.iter().filter(|s| is_variant(&s.name)));
         module.content_digest = agreed.as_ref().ok().cloned().flatten();
         agreed.map(drop).map_err(|error| {

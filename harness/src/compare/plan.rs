@@ -7,12 +7,13 @@ use irweigh_core::Format;
 use irweigh_variants::Workload;
 
 use super::Args;
+use super::effort::Effort;
 use crate::allocator::Allocator;
 use crate::contender::{Contender, Sharing};
 use crate::source::Source;
 use crate::{console, measure, variants};
 
-/// Each further process costs a load in every variant and round. So unless workloads are named,
+/// Each further workload costs time in every variant and generation. So unless workloads are named,
 /// edits and replays are timed only up to these sizes of bitcode.
 const MOST_BYTES_TO_EDIT: u64 = 2_000_000;
 const MOST_BYTES_TO_REPLAY: u64 = 16_000_000;
@@ -24,7 +25,10 @@ pub(super) struct Plan<'a> {
     pub(super) allocators: Vec<Allocator>,
     /// Empty if none was named.
     workloads: Vec<Workload>,
-    pub(super) runs: u32,
+    pub(super) effort: &'a Effort,
+    /// Whether Cachegrind counts each workload.
+    counts: bool,
+    pub(super) baseline: Option<&'a str>,
     dhat: bool,
     pub(super) keeps_dhat_profiles: bool,
     /// An LLVM that was merely found on the PATH may fail without failing the run.
@@ -40,7 +44,7 @@ pub(super) enum Task {
     Passes,
     Dhat,
     CountWorkloads(Vec<&'static str>),
-    Time(Vec<&'static str>),
+    CountEvents,
 }
 
 impl fmt::Display for Task {
@@ -49,13 +53,11 @@ impl fmt::Display for Task {
             Self::Count(_) => write!(f, "counting the heap"),
             Self::Passes => write!(f, "running the passes"),
             Self::Dhat => write!(f, "running dhat"),
-            Self::CountWorkloads(batch) | Self::Time(batch) => {
-                let verb = if matches!(self, Self::Time(_)) { "timing" } else { "counting" };
-                match batch.as_slice() {
-                    [only] => write!(f, "{verb} {only}"),
-                    _ => write!(f, "{verb} workloads"),
-                }
-            }
+            Self::CountEvents => write!(f, "counting instructions"),
+            Self::CountWorkloads(batch) => match batch.as_slice() {
+                [only] => write!(f, "counting {only}"),
+                _ => write!(f, "counting workloads"),
+            },
         }
     }
 }
@@ -64,7 +66,7 @@ impl fmt::Display for Task {
 pub(super) type Step = (usize, Task);
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(args: &Args, contenders: Vec<Contender<'a>>) -> Self {
+    pub(super) fn new(args: &'a Args, contenders: Vec<Contender<'a>>) -> Self {
         let mut allocators = Allocator::value_variants().to_vec();
         if !args.allocators.is_empty() {
             allocators.retain(|allocator| args.allocators.contains(allocator));
@@ -74,7 +76,9 @@ impl<'a> Plan<'a> {
             contenders,
             allocators,
             workloads: variants::select_workloads(&args.workloads),
-            runs: args.runs,
+            effort: &args.effort,
+            counts: args.counts,
+            baseline: args.output.baseline.as_deref(),
             dhat: !args.no_dhat,
             keeps_dhat_profiles: args.dhat_profiles,
             llvm_was_asked_for: !args.subjects.llvm.is_empty()
@@ -84,10 +88,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Memory comes first, so that an interrupted run has the most to show. Each round of timing
-    /// starts with the next contender, so that a drift in the machine's speed favours none.
-    pub(super) fn steps(&self, source: &Source) -> Vec<Step> {
-        let workloads = self.workloads(source);
+    /// All but the timing.
+    pub(super) fn steps(&self, workloads: &[Workload]) -> Vec<Step> {
         let contenders = || self.contenders.iter().copied().enumerate();
         let variants = || contenders().filter(|(_, contender)| contender.is_variant());
         let mut steps: Vec<Step> =
@@ -97,20 +99,13 @@ impl<'a> Plan<'a> {
         }
         let with_passes = contenders().filter(|(_, contender)| contender.has_passes());
         steps.extend(with_passes.map(|(at, _)| (at, Task::Passes)));
-        for (at, variant) in variants() {
-            let batches = variant.batches(&workloads).into_iter();
+        for (at, _) in variants() {
+            let batches = Sharing::batches(workloads).into_iter();
             let batches = batches.filter(|batch| measure::needs_counting(batch));
             steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
         }
-        for round in 0..self.runs as usize {
-            let count = self.contenders.len();
-            let mut timed = Vec::new();
-            for (at, contender) in contenders().cycle().skip(round % count).take(count) {
-                let batches = contender.batches(&workloads).into_iter().enumerate();
-                timed.extend(batches.map(|(nth, batch)| (nth, (at, Task::Time(batch)))));
-            }
-            timed.sort_by_key(|&(nth, _)| nth);
-            steps.extend(timed.into_iter().map(|(_, step)| step));
+        if self.counts {
+            steps.extend(contenders().map(|(at, _)| (at, Task::CountEvents)));
         }
         if self.dhat {
             steps.extend(variants().map(|(at, _)| (at, Task::Dhat)));
@@ -118,8 +113,8 @@ impl<'a> Plan<'a> {
         steps
     }
 
-    fn workloads(&self, source: &Source) -> Vec<Workload> {
-        if self.runs == 0 {
+    pub(super) fn workloads(&self, source: &Source) -> Vec<Workload> {
+        if self.effort.most_generations() == 0 && !self.counts {
             return Vec::new();
         }
         if !self.workloads.is_empty() {

@@ -3,9 +3,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use irweigh_reports::{Method, Results, SubjectResult};
+use irweigh_reports::{Method, Module, Results, SubjectResult};
 
+use super::plan::Plan;
 use crate::console;
+use crate::contender::Contender;
 use crate::output_folder::{Completeness, OutputFolder};
 use crate::render::RESULTS_FILE;
 
@@ -28,6 +30,40 @@ impl Record {
     pub(super) fn fail(&mut self, error: &anyhow::Error) {
         console::error(error);
         self.failures += 1;
+    }
+
+    /// The same for one contender on the last module.
+    pub(super) fn fail_contender(
+        &mut self,
+        plan: &Plan,
+        contender: Contender,
+        task: &str,
+        error: anyhow::Error,
+    ) {
+        self.subject(contender).failure.get_or_insert_with(|| format!("{task}: {error:#}"));
+        let error =
+            error.context(format!("{} on {}, {task}", contender.name(), self.module().name));
+        if contender.is_variant() || !contender.reads_llvm() || plan.llvm_was_asked_for {
+            self.fail(&error);
+        } else {
+            console::warning(error);
+        }
+    }
+
+    /// The module that is being weighed.
+    pub(super) fn module(&mut self) -> &mut Module {
+        self.results.modules.last_mut().expect("the module was added first")
+    }
+
+    /// A contender's figures for that module.
+    pub(super) fn subject(&mut self, contender: Contender) -> &mut SubjectResult {
+        let subjects = &mut self.module().subjects;
+        let at = subjects.iter().position(|subject| subject.name == contender.name());
+        let at = at.unwrap_or_else(|| {
+            subjects.push(SubjectResult::new(contender.name(), contender.origin()));
+            subjects.len() - 1
+        });
+        &mut subjects[at]
     }
 
     pub(super) fn failures_above(&self) -> String {

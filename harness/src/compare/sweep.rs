@@ -10,7 +10,8 @@ use crate::{console, interrupt, weigh};
 const FEWEST_ENTRIES: u64 = 1000;
 
 pub(super) fn run(plan: &Plan, most_entries: u64, record: &mut Record) -> Result<()> {
-    if plan.runs == 0 {
+    let runs = plan.effort.fewest_generations();
+    if runs == 0 {
         return Ok(());
     }
     let weighed = irweigh_variants::all().iter().filter(|v| record.has_figures_of(v.name()));
@@ -21,7 +22,7 @@ pub(super) fn run(plan: &Plan, most_entries: u64, record: &mut Record) -> Result
         for table in &tables {
             let step = format!("{table} with {entries} entries");
             bar.set_message(step.clone());
-            match weigh::sweep(table, entries, plan.runs, plan.allocators[0]) {
+            match weigh::sweep(table, entries, runs, plan.allocators[0]) {
                 Ok(point) => record.results.sweep.push(point),
                 Err(error) => {
                     interrupt::check()?;

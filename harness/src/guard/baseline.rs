@@ -68,6 +68,9 @@ pub(super) struct Figures {
     pub(super) allocations: u64,
     /// Only after a pipeline of passes, which changes the module itself.
     pub(super) peak_bytes: Option<u64>,
+    /// Machine instructions in one run of each workload that the config names.
+    #[serde(default)]
+    pub(super) instructions: BTreeMap<String, u64>,
     #[serde(default)]
     pub(super) rows: BTreeMap<String, RowFigures>,
 }
@@ -128,6 +131,7 @@ impl Figures {
             jemalloc_bytes: predicted_bytes(measured, |size| measured.round_jemalloc(size)),
             allocations: measured.allocations,
             peak_bytes: None,
+            instructions: BTreeMap::new(),
             rows: rows()
                 .map(|row| {
                     (row.name.clone(), RowFigures { count: row.count, bytes: row.requested_bytes })
@@ -200,6 +204,9 @@ fn write_figures(f: &mut fmt::Formatter<'_>, table: &str, figures: &Figures) -> 
     if let Some(bytes) = figures.peak_bytes {
         writeln!(f, "peak_bytes = {bytes}")?;
     }
+    for (workload, count) in &figures.instructions {
+        writeln!(f, "instructions.{} = {count}", key(workload))?;
+    }
     writeln!(f, "\n[{table}.rows]")?;
     figures.rows.iter().try_for_each(|(name, RowFigures { count, bytes })| {
         writeln!(f, "{} = {{ count = {count}, bytes = {bytes} }}", key(name))
@@ -228,7 +235,7 @@ mod tests {
     }
 
     #[test]
-    fn a_baseline_with_a_pipeline_opens_and_is_written_back_as_it_was() {
+    fn a_baseline_with_a_pipeline_and_instructions_opens_and_is_written_back_as_it_was() {
         let file = Path::new("tests/fixtures/baseline-v1-pipeline.toml");
         let baseline = Baseline::read(file).unwrap();
         let after = &baseline.subjects["patched"].modules["app.bc after default<O2>"];

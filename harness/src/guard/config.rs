@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use irweigh_census::Hints;
+use irweigh_variants::Workload;
 use serde::Deserialize;
 
 use super::gates::GATES;
@@ -34,6 +35,8 @@ pub(super) struct Config {
     /// Programs that take snapshots, by name.
     pub(super) census: BTreeMap<String, CensusProgram>,
     pub(super) containers: Hints,
+    /// The workloads whose machine instructions are counted.
+    pub(super) instructions: Vec<String>,
     pub(super) fail_on_improvement: bool,
     pub(super) tolerance: Tolerance,
     #[serde(rename = "limit")]
@@ -55,13 +58,27 @@ pub(super) struct CensusProgram {
 }
 
 /// By how many percent each figure may differ from the baseline, either way.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Tolerance {
     pub(super) bytes_per_value: f64,
     pub(super) heap_bytes: f64,
     pub(super) allocations: f64,
     pub(super) peak_bytes: f64,
+    pub(super) instructions: f64,
+}
+
+impl Default for Tolerance {
+    /// The C library's routines take a few instructions more or fewer by where a block lies.
+    fn default() -> Self {
+        Self {
+            bytes_per_value: 0.0,
+            heap_bytes: 0.0,
+            allocations: 0.0,
+            peak_bytes: 0.0,
+            instructions: 0.5,
+        }
+    }
 }
 
 /// Ceilings that `--bless` does not lift. Without a subject or a module, they hold for all.
@@ -91,6 +108,7 @@ impl Default for Config {
             subjects: BTreeMap::new(),
             census: BTreeMap::new(),
             containers: Hints::default(),
+            instructions: Vec::new(),
             fail_on_improvement: false,
             tolerance: Tolerance::default(),
             limits: Vec::new(),
@@ -116,6 +134,12 @@ impl Config {
             }
         }
         ensure!(config.llvm_passes.as_deref() != Some(""), "llvm_passes is empty");
+        if let Some(name) =
+            config.instructions.iter().find(|name| Workload::from_name(name).is_none())
+        {
+            let known: Vec<_> = Workload::ALL.iter().map(|workload| workload.name()).collect();
+            bail!("instructions: there is no workload `{name}`; there are: {}", known.join(", "));
+        }
 
         let folder = file.parent().unwrap_or(Path::new(""));
         config.folder = folder.to_owned();

@@ -83,7 +83,7 @@ pub(super) fn compare_module(
         return Some(Finding::new(Verdict::Unmatched, subject, headline));
     }
     let mut changes: Vec<_> =
-        GATES.iter().filter_map(|gate| gate.change(old, new, tolerance)).collect();
+        GATES.iter().flat_map(|gate| gate.changes(old, new, tolerance)).collect();
     let worst = |changes: &[(Verdict, String)]| changes.iter().map(|&(verdict, _)| verdict).min();
     if let Some(doubt) = doubt(old, new, worst(&changes)) {
         changes.insert(0, (Verdict::Unmatched, doubt));

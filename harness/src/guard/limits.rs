@@ -35,11 +35,12 @@ pub(super) fn check(limit: &Limit, now: &Baseline) -> Vec<Finding> {
         let Some(most) = (gate.limit)(limit) else { continue };
         let figures = subjects.iter().flat_map(|&(subject, guarded)| {
             let modules = guarded.modules.iter().filter(|(name, _)| is_named(&limit.module, name));
-            modules.filter_map(move |(module, figures)| {
-                Some(Limited { subject, module: Some(module), figure: (gate.figure)(figures)? })
+            modules.flat_map(move |(module, all)| {
+                let figures = (gate.figures)(all).into_values();
+                figures.map(move |figure| Limited { subject, module: Some(module), figure })
             })
         });
-        findings.extend(over(limit, &gate.name(), most, figures.collect()));
+        findings.extend(over(limit, &gate.key.replace('_', " "), most, figures.collect()));
     }
     findings
 }

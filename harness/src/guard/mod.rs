@@ -1,6 +1,6 @@
 //! `guard`: fails when a kind or a module takes more memory than the committed baseline says.
 //!
-//! It looks only at figures that repeat exactly, never at time or resident memory.
+//! It looks only at counts, never at time or resident memory.
 
 mod baseline;
 mod censuses;
@@ -25,7 +25,7 @@ use irweigh_census::Hints;
 
 use crate::contender::Contender;
 use crate::subject::SubjectArgs;
-use crate::{BAD_INPUT, REGRESSION, console, variants};
+use crate::{BAD_INPUT, REGRESSION, console, turns, variants};
 use baseline::Baseline;
 use censuses::Censuses;
 use config::Config;
@@ -89,6 +89,10 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
         config.modules = modules;
     }
     let mut old = read_baseline(&config, &args)?.unwrap_or_else(Baseline::of_this_build);
+
+    if !config.instructions.is_empty() {
+        turns::ensure_valgrind()?;
+    }
 
     let variants = match (&args.variants[..], &config.variants) {
         ([], Some(listed)) if listed.is_empty() => Vec::new(),

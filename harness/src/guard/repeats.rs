@@ -1,5 +1,6 @@
 //! Weighing more than once, since another program's figures need not repeat.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -42,7 +43,7 @@ impl Runs {
         Self::until(weigh, |runs| {
             let nearest = runs.nearest(old, tolerance);
             let is_settled = runs.0.len() >= FEWEST_RUNS
-                && runs.spreads().next().is_none()
+                && GATES.iter().all(|gate| runs.spreads(gate).is_empty())
                 && !may_be_chance(old, nearest);
             verdict(old, nearest, tolerance) == Verdict::Tolerated
                 || old.file_digest != nearest.file_digest
@@ -79,26 +80,34 @@ impl Runs {
         mildest.expect("there is at least one run")
     }
 
-    /// The figures that differ between runs, each with its least and its most.
-    fn spreads(&self) -> impl Iterator<Item = (&'static Gate, f64, f64)> {
-        GATES.iter().filter_map(|gate| {
-            let figures = || self.0.iter().filter_map(gate.figure);
-            let least = figures().reduce(f64::min)?;
-            let most = figures().reduce(f64::max)?;
-            (least < most).then_some((gate, least, most))
-        })
+    /// A gate's figures that differ between runs, each with its least and its most.
+    fn spreads(&self, gate: &Gate) -> BTreeMap<String, (f64, f64)> {
+        let mut spreads = BTreeMap::new();
+        for (name, figure) in self.0.iter().flat_map(gate.figures) {
+            let (least, most) = spreads.entry(name).or_insert((figure, figure));
+            *least = figure.min(*least);
+            *most = figure.max(*most);
+        }
+        spreads.retain(|_, (least, most)| least < most);
+        spreads
     }
 
     /// What varies by more than its tolerance, and what to do about it.
     pub(super) fn advice(&self, tolerance: &Tolerance) -> Option<String> {
         let mut ranges = Vec::new();
         let mut settings = Vec::new();
-        for (gate, least, most) in self.spreads() {
-            let percent = (most - least) / least.max(1.0) * 100.0;
-            if percent > (gate.tolerance)(tolerance) {
-                ranges.push(format!("{} {} to {}", gate.name(), number(least), number(most)));
+        for gate in &GATES {
+            let mut widest = 0.0_f64;
+            for (name, (least, most)) in self.spreads(gate) {
+                let percent = (most - least) / least.max(1.0) * 100.0;
+                if percent > (gate.tolerance)(tolerance) {
+                    ranges.push(format!("{name} {} to {}", number(least), number(most)));
+                    widest = widest.max(percent);
+                }
+            }
+            if widest > 0.0 {
                 // Twice what was seen, in steps of a hundredth.
-                settings.push(format!("{} = {}", gate.key, (percent * 200.0).ceil() / 100.0));
+                settings.push(format!("{} = {}", gate.key, (widest * 200.0).ceil() / 100.0));
             }
         }
         (!ranges.is_empty()).then(|| {
@@ -121,6 +130,8 @@ fn verdict(old: &Figures, new: &Figures, tolerance: &Tolerance) -> Verdict {
 }
 
 fn may_be_chance(old: &Figures, new: &Figures) -> bool {
-    let mut figures = GATES.iter().filter_map(|gate| (gate.figure)(old).zip((gate.figure)(new)));
-    figures.all(|(old, new)| (new - old).abs() <= old * CHANCE_PERCENT / 100.0)
+    let figures = |side| GATES.iter().flat_map(move |gate| (gate.figures)(side).into_values());
+    figures(old)
+        .zip(figures(new))
+        .all(|(old, new)| (new - old).abs() <= old * CHANCE_PERCENT / 100.0)
 }

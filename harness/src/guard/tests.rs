@@ -195,3 +195,16 @@ fn a_change_counts_only_if_every_run_shows_it() {
     assert_eq!(judged(&[311]), 311);
     assert!(judged(&[400, 401]) >= 400);
 }
+
+#[test]
+fn instructions_are_gated_by_workload_with_a_small_tolerance() {
+    let with =
+        |counts: &str| edited(&[("allocations = 310", &format!("allocations = 310\n{counts}"))]);
+    let old = with("instructions.walk = 1000");
+    let after = |counts| findings::compare(&old, &with(counts), &Tolerance::default());
+    assert_eq!(status(&after("instructions.walk = 1004")), 0);
+    assert!(after("instructions.walk = 1010")[0].headline.contains("in walk 1,000 → 1,010"));
+    for counts in ["instructions.walk = 1010", "instructions.load = 1000", ""] {
+        assert_eq!(status(&after(counts)), REGRESSION, "{counts}");
+    }
+}

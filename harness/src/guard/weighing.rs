@@ -15,7 +15,7 @@ use crate::allocator::Allocator;
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
 use crate::source::{Refused, Source};
-use crate::{console, interrupt, snapshots};
+use crate::{console, interrupt, snapshots, turns, variants};
 
 pub(super) struct Weighed {
     pub(super) figures: Baseline,
@@ -119,9 +119,11 @@ impl Weighing<'_> {
     /// The fresh load, and then the pipeline if the contender has one.
     fn add_module(&mut self, contender: Contender, source: &Source, digest: &str) -> Result<()> {
         let mut loaded = Measurement::default();
+        let config = self.config;
         self.add_figures(contender.name(), contender.is_variant(), source.name(), || {
             loaded = contender.count(source, Allocator::System)?;
-            Ok(Figures::new(digest, &loaded))
+            let instructions = instructions(contender, source, &loaded, &config.instructions)?;
+            Ok(Figures { instructions, ..Figures::new(digest, &loaded) })
         })?;
         // A variant's kinds are known without a module, which may narrow their fields.
         if !contender.is_variant() {
@@ -183,4 +185,25 @@ impl Weighing<'_> {
         guarded.modules.insert(module.to_owned(), figures.clone());
         Ok(())
     }
+}
+
+/// Of those workloads that the contender knows.
+fn instructions(
+    contender: Contender,
+    source: &Source,
+    loaded: &Measurement,
+    workloads: &[String],
+) -> Result<BTreeMap<String, u64>> {
+    if workloads.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    ensure!(
+        contender.takes_turns(loaded),
+        "its instructions cannot be counted: build it with this version's irweigh-subject"
+    );
+    let counted = turns::count_events(contender, source, &variants::select_workloads(workloads))?;
+    Ok(counted
+        .into_iter()
+        .filter_map(|each| Some((each.workload, each.events?.instructions)))
+        .collect())
 }

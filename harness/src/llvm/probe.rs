@@ -32,6 +32,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "lookups.h",
     "passes.cpp",
     "time.cpp",
+    "turns.h",
     "weigh.h"
 ];
 /// What `time.cpp` can time.

@@ -66,6 +66,11 @@ pub(super) fn timings(printed: &[u8], workloads: &[&str]) -> Result<Vec<Timing>>
         ensure!(samples_ns.iter().all(is_time), "its times for `{workload}` cannot be right");
     }
     ensure_distinct("workload", timings.iter().map(|timing| &timing.workload))?;
+    // How its times stand to others' is not for a subject to say.
+    for timing in &mut timings {
+        timing.series = None;
+        timing.paired = false;
+    }
     Ok(timings)
 }
 

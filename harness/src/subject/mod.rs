@@ -95,6 +95,15 @@ impl SubjectCommand {
         answer::timings(&self.ask(&self.timer, modules, &settings)?, workloads)
     }
 
+    /// The command of a process that takes turns, for a subject that can.
+    pub(crate) fn turns(&self, modules: &[&Path]) -> Command {
+        command(&self.timer, modules, &[(MODE_VARIABLE, "turns")])
+    }
+
+    pub(crate) fn timeout(&self) -> Option<Duration> {
+        self.timeout
+    }
+
     fn ask(
         &self,
         words: &[OsString],

@@ -2,6 +2,7 @@
 
 mod call_sites;
 mod heap;
+mod turns;
 mod workloads;
 
 use std::io::{self, Write};
@@ -40,6 +41,7 @@ fn work(Args { job, module }: Args) -> Result<()> {
             let input = module.read()?;
             answer(workloads::run(variant, &input, &workloads, counting)?)
         }
+        Job::Turns { variant } => turns::take(variants::find(&variant)?, &module.read()?),
         Job::Sweep { table, entries, runs } => answer(workloads::sweep(&table, entries, runs)?),
     }
 }

@@ -8,6 +8,8 @@ mod guard;
 #[cfg(unix)]
 mod leftovers;
 mod measure;
+#[cfg(unix)]
+mod timing;
 mod usage;
 mod what_if;
 

@@ -5,18 +5,17 @@ mod census;
 mod pairs;
 mod pipelines;
 mod rows;
+mod times;
 mod warnings;
 
 use pairs::Pair;
 
 use crate::document::{self, Block, Panel};
-use crate::figures::{MIN_RUNS, Metric, Verdict, allocator_phrase, distinct, times};
+use crate::figures::{Metric, allocator_phrase, distinct};
 use crate::{Cell, Error, Results, Terminal, TextTable, prose, units};
 
 /// How many pairs are explained row by row, unless all are asked for.
 const EXPLAINED: usize = 4;
-/// With the fewest runs allowed, about one time in this many looks changed when it is not.
-const BY_CHANCE: usize = 35;
 
 /// Choices for a [`Diff`].
 #[derive(Clone, Debug, Default)]
@@ -68,7 +67,7 @@ impl Diff {
             blocks.push(Block::Note(text));
         }
         if warnings::times_compare(&old.method, &new.method) {
-            blocks.extend(time_changes(&pairs, old.method.date != new.method.date));
+            blocks.extend(times::changes(&pairs));
         }
         Ok(Self(blocks))
     }
@@ -144,42 +143,4 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
         });
     }
     table.pruned()
-}
-
-fn time_changes(pairs: &[Pair], separate_runs: bool) -> Vec<Block> {
-    let mut times_of = Vec::new();
-    for pair in pairs {
-        let metrics = pair.old.timings.iter().map(|timing| Metric::Time(&timing.workload));
-        times_of.extend(metrics.filter_map(|m| Some((pair, m, m.of(pair.old)?, m.of(pair.new)?))));
-    }
-    let (unclear, clear): (Vec<_>, Vec<_>) =
-        times_of.into_iter().partition(|&(.., old, new)| new.against(old) == Verdict::Unclear);
-
-    let mut table = named_rows(pairs, &clear.iter().map(|change| change.0).collect::<Vec<_>>());
-    table.headings.extend(["workload", "old", "new", "time"].map(String::from));
-    for (row, &(_, metric, old, new)) in table.rows.iter_mut().zip(&clear) {
-        let ratio = new.median / old.median;
-        row.extend([Cell::text(metric.name()), metric.cell(old), metric.cell(new)]);
-        row.push(Cell::figure(ratio, times(ratio)));
-    }
-
-    let changed = prose::counted(clear.len(), "time");
-    let mut text = match (clear.len(), unclear.len()) {
-        (0, 0) => return Vec::new(),
-        (0, rest) => format!("No clear difference in {}.", prose::counted(rest, "time")),
-        (_, 0) => format!("{changed} changed clearly."),
-        (_, rest) => format!(
-            "{changed} changed clearly; no clear difference in {}.",
-            units::count(rest as u64)
-        ),
-    };
-    if unclear.iter().any(|(.., old, new)| old.runs.min(new.runs) < Some(MIN_RUNS)) {
-        text += &format!(" It takes {MIN_RUNS} runs a side to call a difference clear.");
-    }
-    if !clear.is_empty() && unclear.len() >= BY_CHANCE * clear.len() {
-        text += " So few among so many can be chance.";
-    } else if !clear.is_empty() && separate_runs {
-        text += " The runs were not interleaved, so a change in the machine's load shows here too.";
-    }
-    vec![Block::Text(text), Block::fold("Times that changed", vec![Block::Table(table)])]
 }

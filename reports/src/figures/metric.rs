@@ -2,7 +2,7 @@
 
 use irweigh_subject::{Group, Measurement, Timing};
 
-use super::{Estimate, Verdict};
+use super::{Comparison, Estimate, Samples};
 use crate::table::Mark;
 use crate::{Cell, SubjectResult, units};
 
@@ -59,7 +59,7 @@ impl<'a> Metric<'a> {
         measurement.timings.iter().find(|timing| timing.workload == workload)
     }
 
-    pub(crate) fn of(self, measurement: &Measurement) -> Option<Estimate> {
+    pub(crate) fn of(self, measurement: &Measurement) -> Option<Estimate<'_>> {
         let per = |amount: f64, count: u64| (count > 0).then(|| amount / count as f64);
         let exact = match self {
             Self::BytesPerValue => {
@@ -83,18 +83,26 @@ impl<'a> Metric<'a> {
         Some(Estimate::exact(exact))
     }
 
-    fn time(measurement: &Measurement, workload: &str) -> Option<Estimate> {
+    fn time<'m>(measurement: &'m Measurement, workload: &str) -> Option<Estimate<'m>> {
         match Self::timing(measurement, workload) {
-            Some(timing) if Self::is_whole_run(workload) => Estimate::of(&timing.samples_ns, 1),
-            Some(timing) => Estimate::of(&timing.samples_ns, timing.operations),
+            Some(timing) => Self::time_of(timing),
             None if workload == "load" && measurement.load_ms > 0.0 => {
-                Estimate::of(&[measurement.load_ms * 1e6], 1)
+                Estimate::of(Samples::alone(std::slice::from_ref(&measurement.load_ms), 1e-6))
             }
             None => None,
         }
     }
 
-    pub(crate) fn under(self, subject: &SubjectResult, allocator: &str) -> Option<Estimate> {
+    pub(crate) fn time_of(timing: &Timing) -> Option<Estimate<'_>> {
+        let is_whole_run = Self::is_whole_run(&timing.workload);
+        Estimate::of(Samples::of(timing, if is_whole_run { 1 } else { timing.operations }))
+    }
+
+    pub(crate) fn under<'s>(
+        self,
+        subject: &'s SubjectResult,
+        allocator: &str,
+    ) -> Option<Estimate<'s>> {
         self.of(subject.under(allocator)?)
     }
 
@@ -109,27 +117,33 @@ impl<'a> Metric<'a> {
     }
 
     pub(crate) fn cell(self, estimate: Estimate) -> Cell {
-        let cell = Cell::figure(estimate.median, self.show(estimate.median));
-        match estimate.spread() {
-            // No time is below zero, so an interval this wide is all on the slow side.
-            Some(spread @ 1.0..) => cell.with_detail(&format!("+{:.0}%", spread * 100.0)),
-            Some(spread) => cell.with_detail(&format!("±{:.0}%", spread * 100.0)),
-            None => cell,
-        }
+        Cell::figure(estimate.median, self.show(estimate.median))
     }
 
-    /// Cells for rivals, with the lowest marked, and those that cannot be told from it.
-    pub(crate) fn contest(self, rivals: &[Option<Estimate>]) -> Vec<Cell> {
-        let entered = || rivals.iter().flatten().copied();
-        let best = entered().min_by(|a, b| a.median.total_cmp(&b.median));
-        let best = best.filter(|best| entered().any(|rival| rival.median != best.median));
+    /// Cells for rivals, with the lowest marked, and each other's verdict and margin against it.
+    pub(crate) fn contest(self, rivals: &[Option<Estimate>], comparisons: usize) -> Vec<Cell> {
+        let entered: Vec<_> = rivals.iter().flatten().copied().collect();
+        let best = lowest(&entered).filter(|best| entered.iter().any(|rival| rival != best));
         let cell = |rival: Estimate| {
-            self.cell(rival).marked(match best {
-                Some(best) if rival.median == best.median => Mark::Best,
-                Some(best) if rival.against(best) == Verdict::Unclear => Mark::Unclear,
-                _ => Mark::None,
-            })
+            let cell = self.cell(rival);
+            let Some(best) = best else { return cell };
+            if rival == best {
+                return cell.marked(Mark::Best);
+            }
+            match Comparison::of(rival, best, comparisons) {
+                Some(against) => cell.marked(against.verdict.mark()).with_detail(&against.margin()),
+                None => cell,
+            }
         };
         rivals.iter().map(|rival| rival.map(cell).unwrap_or_default()).collect()
     }
+}
+
+/// Times are ranked by their paired ratios, which two medians can contradict.
+pub(crate) fn lowest<'a>(rivals: &[Estimate<'a>]) -> Option<Estimate<'a>> {
+    rivals.iter().copied().reduce(|best, rival| match Comparison::of(rival, best, 1) {
+        Some(against) if against.ratio < 1.0 => rival,
+        None if rival.median < best.median => rival,
+        _ => best,
+    })
 }

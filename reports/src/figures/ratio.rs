@@ -1,7 +1,6 @@
 //! One subject relative to another, over one module or many.
 
-use super::{Metric, Verdict};
-use crate::table::Mark;
+use super::{Comparison, Metric, Verdict};
 use crate::{Cell, Module, units};
 
 /// A subject's figure divided by a baseline's, on the modules that both held.
@@ -11,7 +10,7 @@ pub(crate) struct Ratio {
     pub(crate) mean: f64,
     pub(crate) least: f64,
     pub(crate) most: f64,
-    verdicts: Vec<Verdict>,
+    each: Vec<Comparison>,
 }
 
 impl Ratio {
@@ -24,44 +23,66 @@ impl Ratio {
     ) -> Option<Self> {
         let compare = |module: &Module| {
             let figure = |name| metric.under(module.subject(name)?, allocator);
-            let (ours, theirs) = (figure(subject)?, figure(baseline)?);
-            (theirs.median > 0.0).then(|| (ours.median / theirs.median, ours.against(theirs)))
+            Comparison::of(figure(subject)?, figure(baseline)?, module.timed_figures())
         };
-        let (ratios, verdicts): (Vec<f64>, Vec<_>) = modules.iter().filter_map(compare).unzip();
+        Self::of(modules.iter().filter_map(compare).collect())
+    }
+
+    /// From one comparison for each module.
+    pub(crate) fn of(each: Vec<Comparison>) -> Option<Self> {
+        let ratios = || each.iter().map(|comparison| comparison.ratio);
         Some(Self {
-            least: ratios.iter().copied().reduce(f64::min)?,
-            most: ratios.iter().copied().reduce(f64::max)?,
-            mean: (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp(),
-            verdicts,
+            least: ratios().reduce(f64::min)?,
+            most: ratios().reduce(f64::max)?,
+            mean: (ratios().map(f64::ln).sum::<f64>() / each.len() as f64).exp(),
+            each,
         })
     }
 
     pub(crate) fn modules(&self) -> usize {
-        self.verdicts.len()
+        self.each.len()
     }
 
-    pub(crate) fn modules_where(&self, verdict: Verdict) -> usize {
-        self.verdicts.iter().filter(|&&other| other == verdict).count()
+    fn modules_where(&self, verdict: Verdict) -> usize {
+        self.each.iter().filter(|comparison| comparison.verdict == verdict).count()
     }
 
     /// A direction is clear when most modules show it clearly and none shows the opposite.
     pub(crate) fn verdict(&self) -> Verdict {
+        let is_most = |modules: usize| 2 * modules > self.modules();
         match (self.modules_where(Verdict::Lower), self.modules_where(Verdict::Higher)) {
-            (lower, 0) if 2 * lower > self.modules() => Verdict::Lower,
-            (0, higher) if 2 * higher > self.modules() => Verdict::Higher,
+            (lower, 0) if is_most(lower) && self.mean < 1.0 => Verdict::Lower,
+            (0, higher) if is_most(higher) && self.mean > 1.0 => Verdict::Higher,
             _ if self.modules_where(Verdict::Equal) == self.modules() => Verdict::Equal,
-            _ => Verdict::Unclear,
+            _ if self.modules_where(Verdict::Same) == self.modules() => Verdict::Same,
+            _ => Verdict::Unresolved,
         }
+    }
+
+    /// The mean with its interval, which is about these modules and no others.
+    pub(crate) fn overall(&self) -> Comparison {
+        let squares: Option<f64> = self.each.iter().map(|each| Some(each.reach?.powi(2))).sum();
+        let reach = squares.map(|squares| squares.sqrt() / self.modules() as f64);
+        Comparison { ratio: self.mean, reach, verdict: self.verdict() }
+    }
+
+    /// The verdict on two times, with its figures.
+    pub(crate) fn phrase(&self) -> String {
+        let is_split = self.each.iter().any(|each| each.verdict.is_clear());
+        if is_split && !self.verdict().is_clear() {
+            return format!("different by module ({} to {})", times(self.least), times(self.most));
+        }
+        self.overall().phrase()
     }
 
     /// Says so when the mean covers fewer than `modules` modules.
     pub(crate) fn cell(&self, modules: usize) -> Cell {
-        let mark = if self.verdict() == Verdict::Unclear { Mark::Unclear } else { Mark::None };
-        let cell = Cell::figure(self.mean, times(self.mean)).marked(mark);
-        match self.modules() {
-            covered if covered < modules => cell.with_detail(&format!("({covered}/{modules})")),
-            _ => cell,
+        let mut detail = self.overall().margin();
+        if self.modules() < modules {
+            detail += &format!(" ({}/{modules})", self.modules());
         }
+        let cell = Cell::figure(self.mean, times(self.mean));
+        cell.marked(self.verdict().mark()).with_detail(detail.trim_start())
     }
 }
 

@@ -2,23 +2,26 @@
 
 use super::effects::{self, Varied};
 use super::{Report, history, ledger, lookups, vtable, warnings, workloads};
-use crate::figures::{Metric, Ratio, Verdict, times};
+use crate::figures::{Comparison, Estimate, Metric, Ratio, SYSTEM, Verdict, times};
 use crate::groups::GROUPS;
-use crate::{prose, units};
+use crate::{Module, prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
-    // From a run or two, "no clear difference" would be a finding about the runs.
+    // From a run or two, "not resolved" would be a finding about the runs.
     let timed = warnings::few_runs(report).is_none();
     let findings = [
         history::finding(report),
         smallest(report),
+        without_use_maps(report),
         fastest_load(report).filter(|_| timed),
         vtable::finding(report),
         dispatch(report).filter(|_| timed),
+        enum_against_tag(report).filter(|_| timed),
         smallest_table(report),
         lookups::finding(report).filter(|_| timed),
         largest_part(report),
         workloads::churn_finding(report),
+        super::times::resolution(report).filter(|_| timed),
     ];
     findings.into_iter().flatten().collect()
 }
@@ -58,58 +61,68 @@ fn smallest(report: &Report) -> Option<String> {
     })
 }
 
+/// The variants keep no such maps, so part of their lead is an index that they lack.
+fn without_use_maps(report: &Report) -> Option<String> {
+    const ROW: &str = "metadata use maps";
+    let llvm = report.llvm().filter(|&llvm| llvm == report.baseline)?;
+    let variants: Vec<_> = report.variants().map(|variant| variant.0).collect();
+    let (name, with_maps) = best_of(report, &variants, Metric::Heap, llvm)?;
+    let compare = |module: &Module| {
+        let [ours, theirs] = [name, llvm].map(|name| module.subject(name)?.under(SYSTEM));
+        let (ours, theirs) = (ours?, theirs?);
+        let maps = theirs.ledger.iter().find(|row| row.name == ROW).map_or(0, |row| row.bytes);
+        let heaps = [ours.live_bytes, theirs.live_bytes.saturating_sub(maps)];
+        let [ours, theirs] = heaps.map(|bytes| Estimate::exact(bytes as f64));
+        Comparison::of(ours, theirs, 1)
+    };
+    let without = Ratio::of(report.modules().iter().filter_map(compare).collect())?;
+    (times(without.mean) != times(with_maps.mean)).then(|| {
+        format!(
+            "Without LLVM's {ROW}, which the variants do not keep, {name} has {} its heap{}.",
+            times(without.mean),
+            across(report, &without)
+        )
+    })
+}
+
 fn fastest_load(report: &Report) -> Option<String> {
     let metric = Metric::Time("load");
     let baseline = report.baseline.as_str();
     let (rival, ratio) = best_of(report, &report.names(), metric, baseline)?;
     let fastest = if ratio.mean < 1.0 { rival } else { baseline };
-    let close = |&name: &&str| {
+    let is_close = |&name: &&str| {
         let ratio = report.ratio(metric, name, fastest);
         name != fastest && ratio.is_some_and(|ratio| ratio.verdict() != Verdict::Higher)
     };
-    let close: Vec<&str> = report.names().into_iter().filter(close).collect();
-    let share = format!("{} the time of {baseline}{}", times(ratio.mean), across(report, &ratio));
-    let leaders = prose::listed_briefly(&[&[fastest], &close[..]].concat());
-    Some(match (close.is_empty(), ratio.verdict()) {
-        (true, Verdict::Lower) => format!("{rival} loads fastest, in {share}."),
-        (true, _) => format!("{baseline} loads fastest. Next is {rival}, in {share}."),
-        (false, Verdict::Lower) => format!(
-            "{rival} loads in {share}. There is no clear difference from {}.",
-            prose::listed_briefly(&close)
-        ),
-        (false, _) => format!("There is no clear difference in load time between {leaders}."),
-    })
+    let close: Vec<&str> = report.names().into_iter().filter(is_close).collect();
+    let verdict = format!("{}{}", ratio.phrase(), across(report, &ratio));
+    let lead = match close.is_empty() {
+        true => format!("{fastest} loads fastest."),
+        false => {
+            let leaders = prose::listed_briefly(&[&[fastest], &close[..]].concat());
+            format!("{leaders} share the lead in load time.")
+        }
+    };
+    Some(format!("{lead} Against {baseline}, {rival} is {verdict}."))
+}
+
+/// Lookups say more about the table than about the layout.
+fn layout_in_words(report: &Report, subject: &str, against: &str) -> Option<String> {
+    let mut workloads = report.workloads();
+    workloads.retain(|name| !name.starts_with("lookup"));
+    super::times::in_words(report, subject, against, &workloads)
 }
 
 fn dispatch(report: &Report) -> Option<String> {
     let (with, without) = vtable::pair(report)?;
-    let workloads = report.workloads().into_iter().filter(|name| !name.starts_with("lookup"));
-    let mut ratios: Vec<(&str, Ratio)> = workloads
-        .filter_map(|name| Some((name, report.ratio(Metric::Time(name), without, with)?)))
-        .collect();
-    ratios.sort_by(|a, b| b.1.mean.ln().abs().total_cmp(&a.1.mean.ln().abs()));
-    let clause = |verdict, word| {
-        let moved = ratios.iter().filter(|(_, ratio)| ratio.verdict() == verdict);
-        let moved: Vec<_> =
-            moved.map(|(name, ratio)| format!("{name} ({})", times(ratio.mean))).collect();
-        (!moved.is_empty()).then(|| format!("{word} time in {}", prose::listed_briefly(&moved)))
-    };
-    let clauses = [clause(Verdict::Lower, "less"), clause(Verdict::Higher, "more")];
-    let clauses: Vec<String> = clauses.into_iter().flatten().collect();
-    let unclear = ratios.iter().filter(|(_, ratio)| ratio.verdict() == Verdict::Unclear).count();
-    let takes = format!("Without the vtable, {without} takes {}", clauses.join(", and "));
-    match (clauses.len(), unclear) {
-        (0, 0) => None,
-        (0, _) => Some(format!(
-            "Dropping the vtable makes no clear difference to time, in {}.",
-            prose::counted(unclear, "workload")
-        )),
-        (_, 0) => Some(takes + "."),
-        _ => Some(format!(
-            "{takes}, with no clear difference in {}.",
-            prose::counted(unclear, "other workload")
-        )),
-    }
+    let verdicts = layout_in_words(report, with, without)?;
+    Some(format!("With its vtable, {with} against {without} is {verdicts}."))
+}
+
+fn enum_against_tag(report: &Report) -> Option<String> {
+    let (as_enum, tagged) = report.differing_in_layout("enum", "tagged")?;
+    let verdicts = layout_in_words(report, as_enum, tagged)?;
+    Some(format!("As an enum, {as_enum} against {tagged} is {verdicts}."))
 }
 
 fn smallest_table(report: &Report) -> Option<String> {

@@ -4,7 +4,7 @@ use super::effects::{self, Family, Varied};
 use super::{CONTEST_KEY, Report, contest, subject_table};
 use crate::chart::{self, Axis, Chart, Colour, Series};
 use crate::document::Block;
-use crate::figures::{Estimate, Metric, Verdict, distinct};
+use crate::figures::{Estimate, Metric, Samples, Verdict, distinct};
 use crate::{Cell, Module, SweepPoint, TextTable, prose, units};
 
 /// The outcome for one class of key, among tables in one layout.
@@ -88,11 +88,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             family.fixed
         );
         let table = Block::Table(winners(report, family));
-        blocks = Block::explained(
-            vec![Block::Text(text)],
-            table,
-            "≈ no clear difference from the fastest.",
-        );
+        blocks = Block::explained(vec![Block::Text(text)], table, super::times::MARKS);
     }
     let modules = report.for_each_module(&|module| by_class(report, module));
     blocks.push(Block::fold(
@@ -151,9 +147,9 @@ fn swept(sweep: &[SweepPoint]) -> (Vec<&str>, Vec<u64>) {
     (distinct(sweep.iter().map(|point| point.table.as_str())), sizes)
 }
 
-fn time_at(sweep: &[SweepPoint], table: &str, entries: u64) -> Option<Estimate> {
+fn time_at<'a>(sweep: &'a [SweepPoint], table: &str, entries: u64) -> Option<Estimate<'a>> {
     let point = sweep.iter().find(|point| point.table == table && point.entries == entries)?;
-    Estimate::of(&point.samples_ns, point.operations)
+    Estimate::of(Samples::alone(&point.samples_ns, point.operations as f64))
 }
 
 fn sweep_chart(sweep: &[SweepPoint]) -> Option<Chart> {
@@ -182,7 +178,10 @@ fn sweep_table(sweep: &[SweepPoint]) -> TextTable {
     let mut table = TextTable::of_names("table", &tables);
     for entries in sizes {
         let times: Vec<_> = tables.iter().map(|table| time_at(sweep, table, entries)).collect();
-        table.push_column(&units::count(entries), Metric::Time("lookup").contest(&times));
+        table.push_column(
+            &units::count(entries),
+            Metric::Time("lookup").contest(&times, sweep.len()),
+        );
     }
     table.pruned()
 }

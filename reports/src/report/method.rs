@@ -21,12 +21,16 @@ pub(super) fn in_brief(report: &Report) -> String {
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
     let timings = measurements.flat_map(|measurement| &measurement.timings);
-    let runs: Vec<f64> = timings.map(|timing| timing.samples_ns.len() as f64).collect();
+    let runs: Vec<f64> =
+        timings.map(|timing| timing.samples_ns.len() as f64).filter(|&runs| runs > 0.0).collect();
     let times = format!(
-        "Each time is the median of {} runs. Its interval holds the true median with 95% \
-         confidence; with fewer than 6 runs it is their whole range, and less sure. A difference is \
-         clear when the intervals lie apart, the medians differ by 2% or more, and each side has \
-         {MIN_RUNS} runs. Over several modules, it must be clear on most and reversed on none.",
+        "Each time is the median of {} samples, each from a fresh process. Paired processes live \
+         side by side on one core and take turns in random order, timed by processor time. A ratio \
+         is a trimmed geometric mean over those generations, with its 95% interval. It is clear if \
+         it differs from 1 by 1% or more, on {MIN_RUNS} samples or more, and by so much that chance \
+         would give any such verdict on the module in one run of 100. Times that were not taken \
+         together are allowed 5% of drift besides. Over several modules, a difference must be clear \
+         on most and reversed on none.",
         prose::range(&runs, |runs| runs.to_string())
     );
     vec![

@@ -13,6 +13,7 @@ mod method;
 mod overview;
 mod pipelines;
 mod shares;
+mod times;
 mod vtable;
 mod warnings;
 mod workloads;
@@ -26,7 +27,7 @@ pub(crate) use warnings::failures;
 use crate::chart::Colour;
 use crate::document::{self, Block, Page, Panel};
 use crate::error::Cause;
-use crate::figures::{Metric, Ratio, SYSTEM, distinct};
+use crate::figures::{Metric, Ratio, SYSTEM, distinct, newest_llvm};
 use crate::merge::{self, Snapshot};
 use crate::{
     Cell, Error, Module, Origin, Results, SubjectResult, Terminal, TextTable, prose, spreadsheet,
@@ -95,6 +96,7 @@ impl Report {
             return document::terminal(&self.of_censuses(), terminal);
         }
         let mut blocks = overview::summary(self);
+        blocks.extend(times::summary(self));
         blocks.extend(pipelines::summary(self));
         blocks.extend([Block::List(findings::all(self)), Block::Warnings(self.warnings())]);
         document::terminal(&blocks, terminal)
@@ -109,6 +111,7 @@ impl Report {
             blocks.extend([Block::Warnings(self.warnings()), Block::List(findings::all(self))]);
             blocks.extend(shares::means(self, &self.baseline));
             blocks.extend(overview::summary(self));
+            blocks.push(Block::fold("Times", times::summary(self)));
             blocks.extend(pipelines::summary(self));
         }
         blocks.push(Block::fold("History", history::tables(self)));
@@ -141,6 +144,7 @@ impl Report {
             ("Findings", findings),
             ("Overview", overview::section(self)),
             ("Against the baseline", shares::section(self)),
+            ("Times", times::section(self)),
             ("Where the bytes are", ledger::section(self)),
             ("Census", census::section(self)),
             ("While passes run", pipelines::section(self)),
@@ -233,15 +237,18 @@ impl Report {
         })
     }
 
+    /// A variant of each of these layouts, with the same table.
+    fn differing_in_layout(&self, one: &str, other: &str) -> Option<(&str, &str)> {
+        let with_layout = |wanted| self.variants().filter(move |&(_, layout, _)| layout == wanted);
+        let pairs = with_layout(one).filter_map(|(name, _, table)| {
+            Some((name, with_layout(other).find(|partner| partner.2 == table)?.0))
+        });
+        pairs.last()
+    }
+
     /// The newest LLVM among the subjects.
     fn llvm(&self) -> Option<&str> {
-        let builds = self.subjects.iter().rev().filter_map(|(name, origin)| match origin {
-            Origin::Llvm { version } => {
-                Some((name, version.split('.').next()?.parse::<u32>().ok()))
-            }
-            _ => None,
-        });
-        builds.max_by_key(|&(_, major)| major).map(|(name, _)| name.as_str())
+        newest_llvm(self.subjects.iter().map(|(name, origin)| (name.as_str(), origin)))
     }
 
     fn workloads(&self) -> Vec<&str> {
@@ -299,8 +306,8 @@ fn subject_table(module: &Module) -> TextTable {
 /// A column of a [`subject_table`], with its winner marked.
 fn contest(module: &Module, metric: Metric, allocator: &str) -> Vec<Cell> {
     let figures = module.subjects.iter().map(|subject| metric.under(subject, allocator));
-    metric.contest(&figures.collect::<Vec<_>>())
+    metric.contest(&figures.collect::<Vec<_>>(), module.timed_figures())
 }
 
-const CONTEST_KEY: &str = "* lowest in its column. ≈ no clear difference from the lowest. Times \
-    are medians; ± reaches the farther end of the interval.";
+const CONTEST_KEY: &str = "* lowest in its column. Times are medians, and ± is the margin of their \
+    ratio to the lowest: = the same within 2%, ≈ not resolved.";

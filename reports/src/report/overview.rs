@@ -1,6 +1,6 @@
 //! The main figures of each module, and memory against time.
 
-use super::{CONTEST_KEY, Report, contest, subject_table};
+use super::{CONTEST_KEY, Report, contest, subject_table, times};
 use crate::chart::{self, Axis, Chart, Series};
 use crate::document::Block;
 use crate::figures::{JEMALLOC, Metric, allocator_phrase};
@@ -52,6 +52,9 @@ fn figures(report: &Report, module: &Module) -> Vec<Block> {
     );
     if !module.input_format.is_empty() {
         about += &format!(", read from {}", module.input_format);
+    }
+    if let Some(regime) = times::regime(report, module) {
+        about += &format!(". {regime}");
     }
     vec![Block::Note(about), Block::Table(table(report, module))]
 }

@@ -5,7 +5,7 @@ use std::slice;
 use super::Report;
 use crate::chart::{self, Bar, Chart};
 use crate::document::{Block, Panel};
-use crate::figures::{Metric, Ratio, Verdict, allocator_phrase, times};
+use crate::figures::{Metric, Ratio, allocator_phrase, times};
 use crate::{Cell, Module, TextTable};
 
 pub(super) fn ratio_key(report: &Report) -> String {
@@ -13,7 +13,7 @@ pub(super) fn ratio_key(report: &Report) -> String {
         [_] => ("", ""),
         _ => ("Geometric means over the modules. ", ", or the modules disagree"),
     };
-    format!("{mean}Below 1× is smaller or faster. ≈ no clear difference{disagree}.")
+    format!("{mean}Below 1× is smaller or faster. = the same within 2%. ≈ not resolved{disagree}.")
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
@@ -111,6 +111,8 @@ fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Op
 }
 
 pub(super) fn ratio_bar(report: &Report, subject: &str, ratio: &Ratio, is_baseline: bool) -> Bar {
-    let mark = if ratio.verdict() == Verdict::Unclear && !is_baseline { "≈" } else { "" };
-    Bar::new(subject, ratio.mean, report.colour(subject), format!("{mark}{}", times(ratio.mean)))
+    let mark = if is_baseline { "" } else { ratio.verdict().mark().sign() };
+    let text = format!("{mark}{}", times(ratio.mean));
+    let interval = ratio.overall().interval().filter(|_| !is_baseline);
+    Bar { interval, ..Bar::new(subject, ratio.mean, report.colour(subject), text) }
 }

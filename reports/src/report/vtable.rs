@@ -31,11 +31,7 @@ impl Saving {
 
 /// A variant with a vtable pointer, and the one that differs from it in nothing else.
 pub(super) fn pair(report: &Report) -> Option<(&str, &str)> {
-    let with_layout = |wanted| report.variants().filter(move |&(_, layout, _)| layout == wanted);
-    let pairs = with_layout("dyn").filter_map(|(with, _, table)| {
-        Some((with, with_layout("tagged").find(|other| other.2 == table)?.0))
-    });
-    pairs.last()
+    report.differing_in_layout("dyn", "tagged")
 }
 
 pub(super) fn finding(report: &Report) -> Option<String> {

@@ -1,8 +1,8 @@
 //! What is missing from the figures, and what could make them mislead.
 
-use super::{Report, pipelines};
-use crate::figures::{Estimate, MIN_RUNS, Metric, SYSTEM, distinct};
-use crate::{Module, Origin, prose, units};
+use super::{Report, pipelines, times};
+use crate::figures::{Estimate, MIN_RUNS, Metric, SYSTEM, Samples, distinct};
+use crate::{Module, Origin, SubjectResult, prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
     let methods = &report.latest.methods;
@@ -25,6 +25,7 @@ pub(super) fn all(report: &Report) -> Vec<String> {
     }
     warnings.extend(few_runs(report));
     warnings.extend(noise(report));
+    warnings.extend(unpaired(report));
     if let Some(llvm) = report.llvm().filter(|_| report.allocator() != SYSTEM) {
         warnings.push(format!(
             "{llvm} runs under the system allocator only, and is not compared with figures taken \
@@ -35,6 +36,7 @@ pub(super) fn all(report: &Report) -> Vec<String> {
     warnings.extend(unrounded_beside_rounded(report));
     for module in report.modules() {
         warnings.extend(disagreements(module));
+        warnings.extend(times::failed_control(module));
         warnings.extend(pipelines::without_target(module));
     }
     warnings
@@ -79,7 +81,7 @@ pub(crate) fn failures(modules: &[Module]) -> Vec<String> {
 
 pub(super) fn few_runs(report: &Report) -> Option<String> {
     let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
-    let loads = measurements.filter_map(|measurement| Metric::Time("load").of(measurement)?.runs);
+    let loads = measurements.filter_map(|measurement| Metric::Time("load").of(measurement)?.runs());
     let most = loads.max().filter(|&most| most < MIN_RUNS && report.subjects.len() > 1)?;
     Some(format!(
         "Each time comes from {}. It takes {MIN_RUNS} to call a difference clear.",
@@ -87,14 +89,36 @@ pub(super) fn few_runs(report: &Report) -> Option<String> {
     ))
 }
 
+/// A rival's warm times and a script's cold ones differ by more than their code.
+fn unpaired(report: &Report) -> Option<String> {
+    let names = |is_paired: bool| {
+        let has_such = |subject: &&SubjectResult| {
+            let mut timings = subject.measurements.iter().flat_map(|each| &each.timings);
+            timings.any(|timing| !timing.samples_ns.is_empty() && timing.paired == is_paired)
+        };
+        distinct(report.all_subjects().filter(has_such).map(|subject| subject.name.as_str()))
+    };
+    let cold = names(false);
+    (!cold.is_empty() && !names(true).is_empty()).then(|| {
+        format!(
+            "The times of {} are unpaired and cold, so only a large difference from the others \
+             counts. A subject built with this version's irweigh-subject is paired.",
+            prose::listed_briefly(&cold)
+        )
+    })
+}
+
 fn noise(report: &Report) -> Option<String> {
     /// Past this, most differences between layouts drown.
     const NOISY: f64 = 0.25;
     let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
     let timings = measurements.flat_map(|measurement| &measurement.timings);
-    let spreads: Vec<f64> =
-        timings.filter_map(|timing| Estimate::of(&timing.samples_ns, 1)?.spread()).collect();
-    let typical = Estimate::of(&spreads, 1).filter(|typical| typical.median > NOISY)?;
+    // In paired times the spread cancels, and the control shows what is left.
+    let times = timings.filter(|timing| !timing.paired).filter_map(Metric::time_of);
+    let spread =
+        |time: Estimate| (time.high - time.median).max(time.median - time.low) / time.median;
+    let spreads: Vec<f64> = times.map(spread).collect();
+    let typical = Estimate::of(Samples::alone(&spreads, 1.0)).filter(|all| all.median > NOISY)?;
     Some(format!(
         "Times are noisy: half of them spread by {:.0}% or more. A quieter machine or more runs \
          would show more differences.",

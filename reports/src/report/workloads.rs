@@ -1,9 +1,10 @@
 //! Every workload's time with its interval, and the heap after edits.
 
 use super::Report;
+use super::times::MARKS;
 use crate::chart::{self, Bar, Chart};
 use crate::document::Block;
-use crate::figures::{Estimate, Metric, Verdict, distinct};
+use crate::figures::{Comparison, Estimate, Metric, distinct, lowest};
 use crate::{Cell, Module, SubjectResult, TextTable, units};
 
 /// Charts beyond these are folded away.
@@ -26,26 +27,29 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             Block::fold("The heap after edits", vec![Block::Table(heap_after(module))]),
         ]
     });
-    let key = "Bars are medians, and whiskers their intervals. * fastest. ≈ no clear difference \
-        from the fastest.";
-    Block::explained(Vec::new(), modules, key)
+    let key = format!(
+        "Bars are medians. Whiskers are the intervals of the ratios to the fastest, *. {MARKS}"
+    );
+    Block::explained(Vec::new(), modules, &key)
 }
 
 fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> Option<Chart> {
     let metric = Metric::Time(workload);
     let timed: Vec<(&SubjectResult, Estimate)> =
         module.subjects.iter().filter_map(|s| Some((s, metric.under(s, allocator)?))).collect();
-    let fastest = timed.iter().map(|entry| entry.1).min_by(|a, b| a.median.total_cmp(&b.median))?;
+    let fastest = lowest(&timed.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
     let bar = |&(subject, time): &(&SubjectResult, Estimate)| {
-        let mark = match time.against(fastest) {
-            _ if timed.len() == 1 => "",
-            _ if time == fastest => "*",
-            Verdict::Unclear => "≈",
-            _ => "",
+        let against = Comparison::of(time, fastest, module.timed_figures());
+        let against = against.filter(|_| time != fastest);
+        let mark = match against {
+            Some(against) => against.verdict.mark().sign(),
+            None if timed.len() > 1 && time == fastest => "*",
+            None => "",
         };
         let text = format!("{mark}{}", metric.show(time.median));
-        let bar = Bar::new(&subject.name, time.median, report.colour(&subject.name), text);
-        Bar { interval: Some((time.low, time.high)), ..bar }
+        let reach = against.and_then(|against| against.reach).map(f64::exp);
+        let interval = reach.map(|reach| (time.median / reach, time.median * reach));
+        Bar { interval, ..Bar::new(&subject.name, time.median, report.colour(&subject.name), text) }
     };
     let each = if Metric::is_whole_run(workload) { "" } else { ", each operation" };
     let under =

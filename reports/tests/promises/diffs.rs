@@ -15,7 +15,7 @@ fn a_grown_kind_is_named_with_its_field_and_its_cost_under_each_allocator() {
     let text = diff(&old, &new, &DiffOptions::default());
     assert_has(&text, "Call 40 → 48 3,000 +24.0 kB +48.0 kB 0 B\n");
     assert_has(&text, "Call resized payload (32 → 40 B).");
-    assert_has(&text, "load 20.0 ms ±4% 30.0 ms");
+    assert_has(&text, "load 20.0 ms 30.0 ms");
     assert_lacks(&text, "Location");
     assert_lacks(&text, "warning");
 }
@@ -56,7 +56,7 @@ fn what_no_row_explains_is_shown_so_that_the_rows_add_up() {
 fn equal_results_show_no_change() {
     let text = diff(&typical(), &typical(), &DiffOptions::default());
     assert_has(&text, "No size or allocation count changed in 3 comparisons on demo");
-    assert_has(&text, "No clear difference in 3 times.");
+    assert_has(&text, "3 times not resolved (±11%). The two sides were not timed in turns");
 }
 
 #[test]

@@ -8,3 +8,4 @@ mod merging;
 mod names;
 mod synthetic;
 mod tables;
+mod times;

@@ -1,26 +1,16 @@
-// Times the workloads in IRWEIGH_WORKLOADS, IRWEIGH_RUNS times each. This is a program of its own
-// so that LLVM calls glibc's allocator directly, with nothing in between.
+// Runs the workloads in turns. This is a program of its own so that LLVM calls glibc's allocator
+// directly, with nothing in between.
 
 #include "edits.h"
 #include "lookups.h"
+#include "turns.h"
 
-#include <chrono>
+#include <cstdio>
+#include <malloc.h>
 
 using namespace probe;
 
 namespace {
-
-struct Timing {
-  const char *Workload;
-  uint64_t Operations = 0;
-  std::vector<double> Samples = {};
-};
-
-template <class Work> double nanoseconds(Work Run) {
-  auto Start = std::chrono::steady_clock::now();
-  Run();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - Start).count();
-}
 
 // Keeps the compiler from dropping a walk whose result is not needed.
 volatile uint64_t Checksum;
@@ -35,55 +25,79 @@ void walk(const Loaded &Program) {
   Checksum = Sum;
 }
 
-StringRef setting(const char *Name, const char *Default) {
-  const char *Found = getenv(Name);
-  return Found ? Found : Default;
+template <class Work> Runs repeat(const char *Name, uint64_t Operations, unsigned Count, Work Run) {
+  Runs Measured{Name, Operations};
+  for (unsigned Each = 0; Each < Count; ++Each)
+    Measured.measure(Run);
+  return Measured;
 }
+
+// The first copy of the module serves the workloads, and its load has paged LLVM's code in.
+class Server {
+public:
+  explicit Server(ArrayRef<Input> Inputs)
+      : Inputs(Inputs), Program(Inputs), Instructions(Program.instructions()) {}
+
+  SmallVector<Runs, 2> turn(StringRef Name, unsigned Count) {
+    if (Name == "nothing")
+      return {repeat("nothing", 1, Count, [] {})};
+    if (Name == "load")
+      return loadAndDrop(Count);
+    if (Name == "lookup")
+      return {lookUp(Count)};
+    if (Name == "walk")
+      return {repeat("walk", Instructions, Count, [&] { walk(Program); })};
+    if (Name == "clone")
+      return {repeat("clone", Instructions, Count, [&] { cloneInstructions(Program); })};
+    if (Name == "replace-uses") {
+      if (!Edit)
+        Edit.emplace(Program);
+      return {repeat("replace-uses", Edit->moves(), Count, [&] { Edit->run(); })};
+    }
+    return {};
+  }
+
+private:
+  ArrayRef<Input> Inputs;
+  Loaded Program;
+  uint64_t Instructions;
+  std::optional<Lookups> Requests;
+  std::optional<ReplaceUses> Edit;
+
+  SmallVector<Runs, 2> loadAndDrop(unsigned Count) {
+    Runs Loads{"load", Instructions}, Drops{"drop", Instructions};
+    std::optional<Loaded> Copy;
+    for (unsigned Each = 0; Each < Count; ++Each) {
+      // So that each load pays for its pages, as a first does.
+      malloc_trim(0);
+      Loads.measure([&] { Copy.emplace(Inputs); });
+      Drops.measure([&] { Copy.reset(); });
+    }
+    return {Loads, Drops};
+  }
+
+  Runs lookUp(unsigned Count) {
+    if (!Requests)
+      Requests.emplace(Program);
+    return repeat("lookup", Requests->size(), Count, [&] {
+      if (!Requests->run())
+        fail("a lookup did not find the node that the module holds");
+    });
+  }
+};
 
 } // namespace
 
 int main(int Argc, char **Argv) {
   std::vector<Input> Inputs = prepare(Argc, Argv);
-  SmallVector<StringRef> Wanted;
-  setting("IRWEIGH_WORKLOADS", "load,lookup,walk,drop").split(Wanted, ',');
-  unsigned Runs;
-  if (setting("IRWEIGH_RUNS", "1").getAsInteger(10, Runs) || Runs == 0)
-    fail("IRWEIGH_RUNS must be a positive number");
-
-  Timing Load{"load"}, Lookup{"lookup"}, Walk{"walk"}, Drop{"drop"};
-  Timing Clone{"clone"}, Replace{"replace-uses"};
-  auto IsWanted = [&](const Timing &Each) { return is_contained(Wanted, Each.Workload); };
-  // Each run is one life of the module, as in a variant's timing process.
-  std::optional<Loaded> Program;
-  for (unsigned Run = 0; Run < Runs; ++Run) {
-    Load.Samples.push_back(nanoseconds([&] { Program.emplace(Inputs); }));
-    Load.Operations = Walk.Operations = Clone.Operations = Drop.Operations = Program->instructions();
-    if (IsWanted(Lookup)) {
-      Lookups Requests(*Program);
-      bool AllHit = false;
-      Lookup.Operations = Requests.size();
-      Lookup.Samples.push_back(nanoseconds([&] { AllHit = Requests.run(); }));
-      if (!AllHit)
-        fail("a lookup did not find the node that the module holds");
-    }
-    if (IsWanted(Walk))
-      Walk.Samples.push_back(nanoseconds([&] { walk(*Program); }));
-    if (IsWanted(Clone))
-      Clone.Samples.push_back(nanoseconds([&] { cloneInstructions(*Program); }));
-    if (IsWanted(Replace)) {
-      ReplaceUses Edit(*Program);
-      Replace.Operations = Edit.moves();
-      Replace.Samples.push_back(nanoseconds([&] { Edit.run(); }));
-    }
-    if (IsWanted(Drop) || Run + 1 < Runs)
-      Drop.Samples.push_back(nanoseconds([&] { Program.reset(); }));
-  }
-
-  json::Array Timings;
-  for (const Timing &Each : {Load, Lookup, Walk, Clone, Replace, Drop})
-    if (IsWanted(Each))
-      Timings.push_back(json::Object{{"workload", Each.Workload},
-                                     {"operations", Each.Operations},
-                                     {"samples_ns", json::Array(Each.Samples)}});
-  finish(json::Object{{"timings", std::move(Timings)}});
+  const char *Clock = getenv("IRWEIGH_CLOCK");
+  Runs::IsUnderCachegrind = Clock && StringRef(Clock) == "cachegrind";
+  say("irweigh turns 1");
+  Server Ready(Inputs);
+  char Name[64];
+  unsigned Count;
+  while (scanf("%63s %u", Name, &Count) == 2)
+    answer(Ready.turn(Name, Count));
+  // Without the wait for LLVM's destructors.
+  _exit(0);
 }

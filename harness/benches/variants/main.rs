@@ -4,6 +4,8 @@
 //! is used. All of this shares one process and the system allocator: for figures to publish, use
 //! `irweigh compare`.
 
+mod summary;
+
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,6 +14,8 @@ use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode};
 use irweigh_core::Input;
 use irweigh_variants::{NamedVariant, Run, Workload};
+
+use summary::Summary;
 
 fn main() {
     let input = input();
@@ -22,14 +26,17 @@ fn main() {
         .sample_size(10)
         .nresamples(5000)
         .configure_from_args();
+    let mut summary = Summary::default();
     for &workload in Workload::ALL {
         let mut group = group(&mut criterion, workload.name());
         for variant in irweigh_variants::all() {
-            bench(&mut group, workload, variant, &input);
+            let times = bench(&mut group, workload, variant, &input);
+            or_exit(summary.add(workload, variant, &input, times));
         }
     }
     sweep(&mut group(&mut criterion, "sweep"));
     criterion.final_summary();
+    summary.print();
 }
 
 fn input() -> Input {
@@ -55,23 +62,30 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, Wal
     group
 }
 
+/// Returns the time of a run in each of criterion's samples.
 fn bench(
     group: &mut BenchmarkGroup<WallTime>,
     workload: Workload,
     variant: &NamedVariant,
     input: &Input,
-) {
+) -> Vec<Duration> {
     // Set up on the first call, so that nothing is loaded for a benchmark that is filtered out.
     let mut loaded = None;
     let mut place = Some(&mut loaded);
     let mut run = None;
+    let mut samples = Vec::new();
     group.bench_function(variant.name(), |bencher| {
         let run = run.get_or_insert_with(|| {
             let place = place.take().expect("this is the first call");
             or_exit(workload.prepare(place.insert(or_exit(variant.load(input))), input))
         });
-        bencher.iter_custom(|times| time(&mut **run, times));
+        bencher.iter_custom(|times| {
+            let total = time(&mut **run, times);
+            samples.push(total.div_f64(times as f64));
+            total
+        });
     });
+    samples
 }
 
 fn sweep(group: &mut BenchmarkGroup<WallTime>) {

@@ -1,0 +1,74 @@
+//! How long timing goes on.
+
+use std::time::Duration;
+
+use crate::machine;
+
+/// Unless `--runs` says otherwise, there are this many generations however long they take.
+const FEWEST_GENERATIONS: u32 = 5;
+/// A narrow interval from fewer may be luck, and does not end a workload.
+const FEWEST_TO_TRUST: u32 = 8;
+const DEFAULT_PRECISION: f64 = 1.0;
+const DEFAULT_MOST_GENERATIONS: u32 = 40;
+const DEFAULT_BUDGET: Duration = Duration::from_secs(50);
+const BUDGET_FOR_PRECISION: Duration = Duration::from_secs(600);
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Timing")]
+pub(super) struct Effort {
+    /// Generations of fresh processes that take turns; 0 takes no times. With --precision or
+    /// --budget, the fewest [default: 5 to 40, as the intervals and the budget have it]
+    #[arg(long, value_name = "N")]
+    runs: Option<u32>,
+    /// Go on until each ratio is known to ± this many percent, or the budget ends
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    precision: Option<f64>,
+    /// Start no generation that would end after this much timing, over all modules [default: 50,
+    /// or 600 with --precision]
+    #[arg(long, value_name = "SECONDS")]
+    budget: Option<u32>,
+    /// The memory that the processes may take together. Beyond it they live in smaller groups,
+    /// which widens the intervals [default: half of what is available]
+    #[arg(long, value_name = "MB")]
+    memory_limit: Option<u32>,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().ok().filter(|n| *n > 0.0 && *n < 100.0);
+    number.ok_or_else(|| "expected a percentage above 0 and below 100".to_owned())
+}
+
+impl Effort {
+    pub(super) fn fewest_generations(&self) -> u32 {
+        self.runs.unwrap_or(FEWEST_GENERATIONS)
+    }
+
+    pub(super) fn most_generations(&self) -> u32 {
+        match self.runs {
+            Some(0) => 0,
+            _ if self.precision.is_some() || self.budget.is_some() => u32::MAX,
+            runs => runs.unwrap_or(DEFAULT_MOST_GENERATIONS),
+        }
+    }
+
+    /// Whether a workload with intervals of this half-width needs no further generation.
+    pub(super) fn is_precise(&self, generations: u32, half_width: f64) -> bool {
+        generations >= self.fewest_generations().max(FEWEST_TO_TRUST)
+            && half_width * 100.0 <= self.precision.unwrap_or(DEFAULT_PRECISION)
+    }
+
+    /// The precision in percent, if it was asked for.
+    pub(super) fn asked_precision(&self) -> Option<f64> {
+        self.precision
+    }
+
+    pub(super) fn budget(&self) -> Duration {
+        let default = if self.precision.is_some() { BUDGET_FOR_PRECISION } else { DEFAULT_BUDGET };
+        self.budget.map_or(default, |seconds| Duration::from_secs(seconds.into()))
+    }
+
+    pub(super) fn memory_bytes(&self) -> u64 {
+        let default = || machine::available_memory_bytes() / 2;
+        self.memory_limit.map_or_else(default, |megabytes| u64::from(megabytes) * 1_000_000)
+    }
+}

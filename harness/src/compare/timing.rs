@@ -1,0 +1,116 @@
+//! Timing one module: generations of processes, until the ratios are precise or the time is up.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use irweigh_reports::{Control, Module, units};
+use irweigh_subject::Timing;
+use irweigh_variants::Workload;
+
+use super::plan::Plan;
+use super::record::Record;
+use crate::source::Source;
+use crate::turns::{Entrant, Generations};
+use crate::{console, measure};
+
+/// Adds times to the record's last module. An error ends the whole run.
+pub(super) fn run(
+    plan: &Plan,
+    source: &Source,
+    mut workloads: Vec<Workload>,
+    budget: Duration,
+    record: &mut Record,
+) -> Result<()> {
+    let effort = plan.effort;
+    let mut entrants = entrants(plan, source, record.module());
+    let mut generations = Generations::new(source, plan.allocators[0], effort.memory_bytes());
+    let bar = console::progress(source.name(), budget.as_secs() as usize);
+    let start = Instant::now();
+    let mut done = 0;
+    let mut last_took = Duration::ZERO;
+    while done < effort.most_generations()
+        && !workloads.is_empty()
+        && entrants.iter().any(|entrant| !entrant.is_control)
+        && (done < effort.fewest_generations() || start.elapsed() + last_took <= budget)
+    {
+        bar.set_position(start.elapsed().as_secs());
+        bar.set_message(format!("timing, generation {}", done + 1));
+        let began = Instant::now();
+        let outcomes = generations.next(&mut entrants, &workloads)?;
+        last_took = began.elapsed();
+        done += 1;
+        keep(plan, &mut entrants, outcomes, record);
+
+        let module = record.module();
+        module.set_ratios(plan.baseline);
+        workloads.retain(|workload| {
+            let half_width = module.widest_interval(workload.name(), plan.baseline);
+            !effort.is_precise(done, half_width)
+        });
+        record.save_if_due()?;
+    }
+    if let Some(percent) = effort.asked_precision().filter(|_| done > 0) {
+        tell_precision(plan, record.module(), percent, done, &workloads);
+    }
+    Ok(())
+}
+
+/// All that held the module, and the control.
+fn entrants<'a>(plan: &Plan<'a>, source: &Source, module: &Module) -> Vec<Entrant<'a>> {
+    let held = plan.contenders.iter().filter_map(|&contender| {
+        let counted = module.subject(contender.name())?.measurements.first()?;
+        Some(Entrant::new(contender, counted, source))
+    });
+    let mut entrants: Vec<_> = held.collect();
+    // The one in the middle of the list is as a rule neither the fastest nor the slowest.
+    let paired: Vec<_> = entrants.iter().filter(|entrant| entrant.is_paired).collect();
+    let middle = paired.get(paired.len().saturating_sub(1) / 2).copied();
+    let control = middle.or(entrants.first()).map(Entrant::control);
+    entrants.extend(control);
+    entrants
+}
+
+/// Records a generation's samples, and takes out those who failed.
+fn keep(
+    plan: &Plan,
+    entrants: &mut Vec<Entrant>,
+    outcomes: Vec<Result<Vec<Timing>>>,
+    record: &mut Record,
+) {
+    let mut failed = Vec::new();
+    for (entrant, outcome) in entrants.iter().zip(outcomes) {
+        let name = entrant.contender.name();
+        match outcome {
+            Ok(timings) if entrant.is_control => {
+                let control = record.module().control.get_or_insert_with(|| Control::new(name));
+                measure::merge_timings(&mut control.timings, timings);
+            }
+            Ok(timings) => {
+                let counted = &mut record.subject(entrant.contender).measurements[0];
+                measure::merge(counted, timings);
+            }
+            Err(_) if failed.contains(&name) => {}
+            Err(error) => {
+                record.fail_contender(plan, entrant.contender, "timing workloads", error);
+                failed.push(name);
+            }
+        }
+    }
+    entrants.retain(|entrant| !failed.contains(&entrant.contender.name()));
+}
+
+fn tell_precision(plan: &Plan, module: &Module, percent: f64, done: u32, unmet: &[Workload]) {
+    let name = &module.name;
+    let done = format!("{done} generation{}", if done == 1 { "" } else { "s" });
+    let widths = unmet.iter().filter_map(|workload| {
+        let half_width = module.widest_interval(workload.name(), plan.baseline);
+        let text = format!("{} ±{}", workload.name(), units::percent(half_width));
+        (half_width * 100.0 > percent).then_some(text)
+    });
+    match widths.collect::<Vec<_>>().join(", ").as_str() {
+        "" => console::note(format!("{name}: reached ±{percent}% in {done}")),
+        wider => console::warning(format!(
+            "{name}: the time budget ended after {done}, short of ±{percent}%: {wider}"
+        )),
+    }
+}

@@ -1,0 +1,274 @@
+//! One generation: a fresh process for each contender, all on one core, taking turns in random
+//! order. Each process gives one sample of each workload, so samples span the luck of addresses.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use irweigh_subject::turns::{NOTHING, Runs};
+use irweigh_subject::{Measurement, Timing};
+use irweigh_variants::Workload;
+
+use super::process::Process;
+use super::{requests, takes_second_copy};
+use crate::allocator::Allocator;
+use crate::contender::Contender;
+use crate::measure::median;
+use crate::source::Source;
+use crate::{console, interrupt, machine};
+
+/// A short workload is repeated within a turn until about this much has been timed.
+const TIMED_IN_A_TURN_NS: f64 = 200_000.0;
+const MOST_REPEATS: usize = 100;
+/// A workload has more turns until the slowest process has spent about this long on it.
+const TIME_FOR_TURNS: Duration = Duration::from_millis(40);
+const MOST_TURNS: usize = 7;
+const READINGS_OF_NOTHING: usize = 15;
+/// A subject greets before it loads, so a longer silence means a wrapper that holds output back.
+const TIME_TO_GREET: Duration = Duration::from_secs(20);
+
+/// A contender, or the control's second copy of one.
+pub(crate) struct Entrant<'a> {
+    pub(crate) contender: Contender<'a>,
+    pub(crate) is_control: bool,
+    /// Otherwise it gets one cold process in each generation.
+    pub(crate) is_paired: bool,
+    /// Its module, a second copy or the keys of a replay, and its input.
+    memory_bytes: u64,
+    has_greeted: bool,
+}
+
+impl<'a> Entrant<'a> {
+    pub(crate) fn new(contender: Contender<'a>, counted: &Measurement, source: &Source) -> Self {
+        let module = counted.resident_bytes.unwrap_or(0).max(counted.peak_bytes);
+        Self {
+            contender,
+            is_control: false,
+            is_paired: contender.takes_turns(counted),
+            memory_bytes: module.saturating_mul(2).saturating_add(source.size()),
+            has_greeted: false,
+        }
+    }
+
+    pub(crate) fn control(&self) -> Self {
+        Self { is_control: true, ..*self }
+    }
+}
+
+/// How a workload's turns are run. The first turn of all settles it, for every process alike.
+#[derive(Clone, Copy)]
+struct Pace {
+    repeats: usize,
+    turns: usize,
+}
+
+impl Pace {
+    const FIRST: Self = Self { repeats: 1, turns: 1 };
+
+    fn after(fastest_run_ns: f64, slowest_turn: Duration) -> Self {
+        let affordable = TIME_FOR_TURNS.div_duration_f64(slowest_turn);
+        let wanted = TIMED_IN_A_TURN_NS / fastest_run_ns;
+        let repeats = (wanted.min(affordable) as usize).clamp(1, MOST_REPEATS);
+        let turns = (affordable as usize / repeats).clamp(1, MOST_TURNS);
+        Self { repeats, turns }
+    }
+}
+
+/// The generations of one module.
+pub(crate) struct Generations<'a> {
+    source: &'a Source,
+    allocator: Allocator,
+    /// What the live processes may take together.
+    memory_bytes: u64,
+    series: u32,
+    paces: BTreeMap<&'static str, Pace>,
+}
+
+/// An entrant in this generation.
+struct Live {
+    entrant: usize,
+    /// Or why it has dropped out.
+    process: Result<Process>,
+    /// What two readings of the clock take.
+    overhead_ns: f64,
+    /// With a sample for each turn.
+    timings: Vec<Timing>,
+}
+
+impl<'a> Generations<'a> {
+    pub(crate) fn new(source: &'a Source, allocator: Allocator, memory_bytes: u64) -> Self {
+        Self { source, allocator, memory_bytes, series: fastrand::u32(..), paces: BTreeMap::new() }
+    }
+
+    /// For each entrant, one sample of each workload that it knows. Fails only on Ctrl-C.
+    pub(crate) fn next(
+        &mut self,
+        entrants: &mut [Entrant],
+        workloads: &[Workload],
+    ) -> Result<Vec<Result<Vec<Timing>>>> {
+        let mut outcomes: Vec<_> = entrants.iter().map(|_| Ok(Vec::new())).collect();
+        let mut order: Vec<usize> = (0..entrants.len()).collect();
+        fastrand::shuffle(&mut order);
+        let core = machine::current_core();
+
+        let paired: Vec<_> = order.iter().copied().filter(|&at| entrants[at].is_paired).collect();
+        let needs: Vec<_> = paired.iter().map(|&at| (at, entrants[at].memory_bytes)).collect();
+        for group in groups(&needs, self.memory_bytes) {
+            let mut live = Vec::new();
+            for at in group {
+                live.extend(self.start(at, entrants, core));
+            }
+            for workload in requests(workloads) {
+                self.take_turns(&mut live, entrants, workload);
+            }
+            for each in live {
+                let at = each.entrant;
+                outcomes[at] = each.into_samples();
+            }
+        }
+        let names: Vec<_> = workloads.iter().map(|workload| workload.name()).collect();
+        for &at in order.iter().filter(|&&at| !entrants[at].is_paired) {
+            outcomes[at] = entrants[at].contender.time(self.source, self.allocator, &names);
+        }
+        interrupt::check()?;
+
+        for timings in outcomes.iter_mut().flatten() {
+            timings.retain(|timing| names.contains(&&*timing.workload));
+            for timing in timings {
+                timing.samples_ns = vec![median(std::mem::take(&mut timing.samples_ns))];
+                timing.series = Some(self.series);
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// Returns when the module is loaded. A subject whose first process does not greet is timed
+    /// unpaired from then on.
+    fn start(&self, at: usize, entrants: &mut [Entrant], core: Option<usize>) -> Option<Live> {
+        let Entrant { contender, is_paired, has_greeted, .. } = entrants[at];
+        if !is_paired {
+            return None;
+        }
+        let is_in_doubt = !has_greeted && !contender.reads_llvm();
+        let timeout = contender.timeout();
+        let patience = match is_in_doubt {
+            true => Some(timeout.map_or(TIME_TO_GREET, |timeout| timeout.min(TIME_TO_GREET))),
+            false => timeout,
+        };
+        let started = contender.turns(self.source, self.allocator).and_then(|mut command| {
+            machine::pin(&mut command, core);
+            Process::start(&mut command, patience, timeout)
+        });
+        let copies = entrants.iter_mut().filter(|each| each.contender.name() == contender.name());
+        if let Err(cause) = &started
+            && is_in_doubt
+            && !interrupt::requested()
+        {
+            console::note(format!("{} is timed unpaired: {cause:#}", contender.name()));
+            copies.for_each(|copy| copy.is_paired = false);
+            return None;
+        }
+        copies.for_each(|copy| copy.has_greeted = true);
+        let mut live =
+            Live { entrant: at, process: started, overhead_ns: 0.0, timings: Vec::new() };
+        if let [(_, empty)] = live.ask(NOTHING, 0, READINGS_OF_NOTHING)[..] {
+            live.overhead_ns = empty;
+        }
+        Some(live)
+    }
+
+    fn take_turns(&mut self, live: &mut [Live], entrants: &[Entrant], workload: Workload) {
+        let name = workload.name();
+        let mut players: Vec<&mut Live> =
+            live.iter_mut().filter(|each| entrants[each.entrant].contender.may_run(name)).collect();
+        let warm_ups = usize::from(!takes_second_copy(workload));
+        let mut pace = self.paces.get(name).copied();
+        let mut turn = 0;
+        while turn < pace.unwrap_or(Pace::FIRST).turns {
+            fastrand::shuffle(&mut players);
+            let repeats = pace.unwrap_or(Pace::FIRST).repeats;
+            let mut fastest_run_ns = f64::INFINITY;
+            let mut slowest_turn = Duration::ZERO;
+            for player in &mut players {
+                let start = Instant::now();
+                let timed = player.ask(name, warm_ups, repeats);
+                slowest_turn = slowest_turn.max(start.elapsed());
+                for (runs, ns) in timed {
+                    fastest_run_ns = fastest_run_ns.min(ns);
+                    player.add(&runs, ns);
+                }
+            }
+            let settled = *pace.get_or_insert(Pace::after(fastest_run_ns, slowest_turn));
+            self.paces.insert(name, settled);
+            turn += 1;
+        }
+    }
+}
+
+impl Live {
+    /// One turn: for each workload in the answer, the median of the runs after the warm-ups.
+    fn ask(&mut self, workload: &str, warm_ups: usize, repeats: usize) -> Vec<(Runs, f64)> {
+        let Ok(process) = &mut self.process else { return Vec::new() };
+        let time_of = |runs: Runs| {
+            let timed = &runs.readings[warm_ups..];
+            ensure!(timed.iter().all(|[start, end]| start <= end), "its clock runs backwards");
+            let ns = median(timed.iter().map(|[start, end]| (end - start) as f64).collect());
+            Ok((runs, (ns - self.overhead_ns).max(1.0)))
+        };
+        let answer = process.ask(workload, warm_ups + repeats);
+        answer.and_then(|all| all.into_iter().map(time_of).collect()).unwrap_or_else(|error| {
+            self.process = Err(error);
+            Vec::new()
+        })
+    }
+
+    /// A module may have no request of some class, and then there is no time to give.
+    fn add(&mut self, runs: &Runs, ns: f64) {
+        if runs.operations > 0 || runs.workload == "load" {
+            let mut timing = Timing::new(&runs.workload, runs.operations, vec![ns]);
+            timing.paired = true;
+            crate::measure::merge_timings(&mut self.timings, vec![timing]);
+        }
+    }
+
+    fn into_samples(self) -> Result<Vec<Timing>> {
+        self.process.map(|_| self.timings)
+    }
+}
+
+/// Splits entrants, each with its memory, into groups that fit. One that is too large is alone.
+fn groups(needs: &[(usize, u64)], limit: u64) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let mut used = 0_u64;
+    for &(entrant, bytes) in needs {
+        used = used.saturating_add(bytes);
+        match groups.last_mut() {
+            Some(group) if used <= limit => group.push(entrant),
+            _ => {
+                groups.push(vec![entrant]);
+                used = bytes;
+            }
+        }
+    }
+    groups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_processes_that_live_together_fit_the_limit() {
+        let needs = [(0, 40), (1, 60), (2, 10), (3, 500), (4, 10)];
+        assert_eq!(groups(&needs, 100), [vec![0, 1], vec![2], vec![3], vec![4]]);
+        assert_eq!(groups(&needs, 1000).len(), 1);
+    }
+
+    #[test]
+    fn a_short_workload_is_repeated_and_a_long_one_has_one_turn() {
+        let short = Pace::after(10_000.0, Duration::from_micros(100));
+        assert_eq!((short.repeats, short.turns), (20, MOST_TURNS));
+        let long = Pace::after(1e8, Duration::from_millis(300));
+        assert_eq!((long.repeats, long.turns), (1, 1));
+    }
+}

@@ -1,0 +1,26 @@
+//! Contenders that stay alive and run a workload when asked: for paired times, and for counts.
+
+mod cachegrind;
+mod generation;
+mod process;
+
+use irweigh_variants::Workload;
+
+pub(crate) use cachegrind::{count_events, ensure_valgrind};
+pub(crate) use generation::{Entrant, Generations};
+
+/// What to ask for, and in what order: first what needs a tidy heap for a second copy of the
+/// module, and last what edits the first copy. `load` stands for `drop` too.
+fn requests(workloads: &[Workload]) -> Vec<Workload> {
+    let load = Workload::from_name("load").expect("loading is a workload");
+    let asked = workloads.iter().map(|&each| if each.name() == "drop" { load } else { each });
+    let mut requests: Vec<_> = asked.collect();
+    requests.sort_by_key(|&each| (each.name() != "load", !takes_second_copy(each), each.edits()));
+    requests.dedup_by_key(|each| each.name());
+    requests
+}
+
+/// Such a workload has no run before it to warm the caches, since its module is new each time.
+fn takes_second_copy(workload: Workload) -> bool {
+    workload.name() == "load" || workload.needs_fresh_module()
+}

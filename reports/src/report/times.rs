@@ -1,0 +1,215 @@
+//! The verdicts on time: each subject against the baseline, the control, and Cachegrind's counts.
+
+use irweigh_subject::Timing;
+
+use super::Report;
+use crate::document::{Block, Panel};
+use crate::figures::{
+    EVENTS, Estimate, Metric, Ratio, Samples, Verdict, distinct, plus_or_minus, times,
+};
+use crate::{Cell, Module, TextTable, prose, units};
+
+pub(super) const MARKS: &str = "= the same within 2%. ≈ not resolved.";
+
+/// One table for the whole run: in words for two subjects, and in figures for more.
+pub(super) fn summary(report: &Report) -> Vec<Block> {
+    let mut blocks = match report.names()[..] {
+        [a, b] => verdicts(report, if a == report.baseline { b } else { a }),
+        _ => Block::explained(Vec::new(), Block::Table(ratios(report)), &key(report)),
+    };
+    blocks.extend(Block::explained(Vec::new(), counts_of_modules(report), COUNTS_KEY));
+    blocks
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    let mut blocks = summary(report);
+    if report.names().len() > 2 {
+        let panel = |name: &&str| Panel::new(name, verdicts(report, name));
+        let choice = Block::choice("Subject", report.names().iter().map(panel).collect());
+        blocks.push(Block::fold("The verdicts in words", vec![choice]));
+    }
+    blocks
+}
+
+fn key(report: &Report) -> String {
+    let mean = if report.modules().len() > 1 { " Geometric means over the modules." } else { "" };
+    format!(
+        "Times relative to {}, or where it has none, to the subject at 1×.{mean} ± is half of the \
+         95% interval. {MARKS} The control is a subject against a second copy of itself.",
+        report.baseline
+    )
+}
+
+/// The baseline, or else the first subject that ran the workload.
+fn reference<'a>(report: &'a Report, workload: &str) -> Option<&'a str> {
+    let mut candidates = [report.baseline.as_str()].into_iter().chain(report.names());
+    candidates.find(|name| report.ratio(Metric::Time(workload), name, name).is_some())
+}
+
+fn control(report: &Report, workload: &str) -> Option<Ratio> {
+    let pairings = report.modules().iter().flat_map(Module::control_pairings);
+    Ratio::of(
+        pairings.filter(|each| each.workload() == workload).map(|each| each.comparison).collect(),
+    )
+}
+
+fn ratios(report: &Report) -> TextTable {
+    let workloads = report.workloads();
+    let mut table = TextTable::of_names("workload", &workloads);
+    for name in report.names() {
+        let cell = |workload: &&str| match reference(report, workload) {
+            Some(base) if base != name => report.ratio_cell(Metric::Time(workload), name, base),
+            Some(base) if base != report.baseline => Cell::figure(1.0, "1×"),
+            _ => Cell::default(),
+        };
+        table.push_column(name, workloads.iter().map(cell).collect());
+    }
+    let cell = |workload: &&str| control(report, workload).map(|ratio| ratio.cell(0));
+    table.push_column("control", workloads.iter().map(|w| cell(w).unwrap_or_default()).collect());
+    table.pruned()
+}
+
+fn verdicts(report: &Report, subject: &str) -> Vec<Block> {
+    let mut table = TextTable::new(&["workload", "against", subject, "control"]);
+    for workload in report.workloads() {
+        let Some(base) = reference(report, workload).filter(|&base| base != subject) else {
+            continue;
+        };
+        let Some(ratio) = report.ratio(Metric::Time(workload), subject, base) else { continue };
+        let control = control(report, workload).map(|ratio| ratio.phrase()).unwrap_or_default();
+        table.push([workload, base, &ratio.phrase(), &control].map(Cell::text).into());
+    }
+    let key =
+        "Times, with 95% intervals. The control is a subject against a second copy of itself.";
+    Block::explained(Vec::new(), Block::Table(table.pruned()), key)
+}
+
+const COUNTS_KEY: &str = "Cachegrind's counts for one operation, without the kernel's part. For \
+    load, drop and the passes an operation is an instruction of the module. The predictor and the \
+    caches, of 32 KiB and 8 MiB, are simulated.";
+
+fn counts_of_modules(report: &Report) -> Block {
+    report.for_each_module(&|module| vec![Block::Table(counts(report, module))])
+}
+
+fn counts(report: &Report, module: &Module) -> TextTable {
+    let headings = ["workload", "subject", "time"].into_iter().chain(EVENTS.map(|event| event.0));
+    let mut table = TextTable::new(&headings.collect::<Vec<_>>());
+    for workload in report.workloads() {
+        for (subject, measurement) in report.holders(module) {
+            let Some(timing) = Metric::timing(measurement, workload) else { continue };
+            let Some(events) = timing.events else { continue };
+            let time = Estimate::of(Samples::of(timing, timing.operations));
+            let time = time.map(|time| Metric::Time(workload).cell(time)).unwrap_or_default();
+            let mut row = vec![Cell::text(workload), Cell::text(&subject.name), time];
+            row.extend(EVENTS.map(|(_, count)| {
+                let each = count(events) as f64 / timing.operations.max(1) as f64;
+                Cell::figure(
+                    each,
+                    if each < 1.0 { format!("{each:.2}") } else { units::number(each) },
+                )
+            }));
+            table.push(row);
+        }
+    }
+    table.pruned()
+}
+
+/// How `subject` stands to `against` in these workloads: the clear differences with their figures,
+/// the largest first, and then the rest.
+pub(super) fn in_words(
+    report: &Report,
+    subject: &str,
+    against: &str,
+    workloads: &[&str],
+) -> Option<String> {
+    let ratio = |&name| Some((name, report.ratio(Metric::Time(name), subject, against)?));
+    let mut ratios: Vec<(&str, Ratio)> = workloads.iter().filter_map(ratio).collect();
+    ratios.sort_by(|a, b| b.1.mean.ln().abs().total_cmp(&a.1.mean.ln().abs()));
+    let with = |wanted: &[Verdict]| {
+        ratios.iter().filter(|(_, ratio)| wanted.contains(&ratio.verdict())).collect::<Vec<_>>()
+    };
+    let names = |group: &[&(&str, Ratio)]| {
+        prose::listed_briefly(&group.iter().map(|(name, _)| name).collect::<Vec<_>>())
+    };
+
+    let clear = with(&[Verdict::Lower, Verdict::Higher]);
+    let clear: Vec<_> =
+        clear.iter().map(|(name, ratio)| format!("{} in {name}", ratio.phrase())).collect();
+    let mut clauses = Vec::from_iter((!clear.is_empty()).then(|| prose::listed_briefly(&clear)));
+    let same = with(&[Verdict::Same]);
+    if !same.is_empty() {
+        clauses.push(format!("the same within ±2% in {}", names(&same)));
+    }
+    let unresolved = with(&[Verdict::Unresolved]);
+    if !unresolved.is_empty() {
+        let widths: Vec<_> =
+            unresolved.iter().filter_map(|each| each.1.overall().half_width()).collect();
+        let widths = prose::range(&widths, plus_or_minus);
+        clauses.push(format!("not resolved ({widths}) in {}", names(&unresolved)));
+    }
+    (!clauses.is_empty()).then(|| clauses.join("; "))
+}
+
+/// What the control shows that this run can resolve.
+pub(super) fn resolution(report: &Report) -> Option<String> {
+    let pairings = report.modules().iter().flat_map(Module::control_pairings);
+    let widths: Vec<f64> = pairings.filter_map(|each| each.comparison.half_width()).collect();
+    let typical = Estimate::of(Samples::alone(&widths, 1.0))?.median;
+    let controls = report.modules().iter().filter_map(|module| module.control.as_ref());
+    Some(format!(
+        "This run resolves {} in a typical workload, and {} in the worst: that is the interval of \
+         {} against a second copy of itself.",
+        plus_or_minus(typical),
+        plus_or_minus(widths.iter().copied().fold(0.0, f64::max)),
+        prose::listed_briefly(&distinct(controls.map(|control| &control.subject))),
+    ))
+}
+
+/// A warning, if the control differs from its subject.
+pub(super) fn failed_control(module: &Module) -> Option<String> {
+    let pairings = module.control_pairings();
+    let clear = pairings.iter().filter(|each| each.comparison.verdict.is_clear());
+    let clear: Vec<_> = clear
+        .map(|each| format!("{} ({})", each.workload(), times(each.comparison.ratio)))
+        .collect();
+    (!clear.is_empty()).then(|| {
+        format!(
+            "On {}, the control differs from its own subject in {}: trust no difference of that size.",
+            module.name,
+            prose::listed_briefly(&clear)
+        )
+    })
+}
+
+/// Whether a module's times are warm or cold, and in which subjects it fits the cache.
+pub(super) fn regime(report: &Report, module: &Module) -> Option<String> {
+    let is_timed = |timing: &&Timing| !timing.samples_ns.is_empty();
+    let timed: Vec<_> = (report.holders(module).into_iter())
+        .filter_map(|(subject, held)| {
+            Some((&*subject.name, held, held.timings.iter().find(is_timed)?))
+        })
+        .collect();
+    let cold: Vec<_> = timed.iter().filter(|each| !each.2.paired).map(|each| each.0).collect();
+    let mut text = match cold.len() {
+        _ if timed.is_empty() => return None,
+        0 => "Times are warm and paired.".to_owned(),
+        all if all == timed.len() => "Times are cold and unpaired.".to_owned(),
+        _ => format!(
+            "Times are warm and paired, but cold and unpaired for {}.",
+            prose::listed_briefly(&cold)
+        ),
+    };
+    if let Some(cache) = report.latest.newest().cache_bytes {
+        let fitting = timed.iter().filter(|each| each.1.live_bytes <= cache);
+        let fitting: Vec<_> = fitting.map(|each| each.0).collect();
+        let subjects = match fitting.len() {
+            0 => "no subject".to_owned(),
+            all if all == timed.len() => "every subject".to_owned(),
+            _ => format!("{} only", prose::listed_briefly(&fitting)),
+        };
+        let cache = units::bytes(cache as f64);
+        text += &format!(" The module fits the last-level cache of {cache} in {subjects}.");
+    }
+    Some(text)
+}

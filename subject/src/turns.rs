@@ -1,0 +1,109 @@
+//! A process that stays alive and runs a workload whenever irweigh gives it a turn.
+//!
+//! It greets with one line. Then it reads lines of `WORKLOAD RUNS`, and answers each with one line
+//! of JSON, a list of [`Runs`], until its input ends.
+
+use std::hint::black_box;
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Clock;
+
+/// The first line, which shows that standard output reaches irweigh unbuffered.
+pub const GREETING: &str = "irweigh turns 1";
+/// The workload that does nothing, and so gives the cost of reading the clock.
+pub const NOTHING: &str = "nothing";
+/// When this variable is `cachegrind`, a reading is a process whose counts are those of the moment.
+pub const CLOCK_VARIABLE: &str = "IRWEIGH_CLOCK";
+
+/// The runs of one workload in one turn.
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Runs {
+    /// Its name.
+    pub workload: String,
+    /// In one run.
+    pub operations: u64,
+    /// The clock before and after each run.
+    pub readings: Vec<[u64; 2]>,
+    #[serde(skip)]
+    clock: Clock,
+}
+
+impl Runs {
+    /// Does one run.
+    pub fn measure<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let start = self.clock.read();
+        let output = black_box(work());
+        let end = self.clock.read();
+        self.readings.push([start, end]);
+        output
+    }
+}
+
+/// What irweigh asks for in one turn.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// `load` asks for a second copy of the module to be loaded and dropped, and both timed.
+    pub workload: String,
+    /// How often.
+    pub runs: usize,
+    clock: Clock,
+}
+
+impl Request {
+    /// Room for the runs of this workload.
+    pub fn runs_of(&self, workload: &str, operations: u64) -> Runs {
+        let readings = Vec::with_capacity(self.runs);
+        Runs { workload: workload.to_owned(), operations, readings, clock: self.clock }
+    }
+}
+
+/// Must come before the module is loaded.
+pub fn greet() -> io::Result<()> {
+    say(GREETING)
+}
+
+/// Waits for the next turn. There is none when irweigh has ended.
+pub fn next_request() -> io::Result<Option<Request>> {
+    let is_counting = std::env::var_os(CLOCK_VARIABLE).is_some_and(|name| name == "cachegrind");
+    let clock = if is_counting { Clock::Cachegrind } else { Clock::Processor };
+    for line in io::stdin().lines() {
+        let line = line?;
+        let parts = line.split_once(' ').and_then(|(name, runs)| Some((name, runs.parse().ok()?)));
+        let (workload, runs) =
+            parts.ok_or_else(|| io::Error::other(format!("`{line}` is not WORKLOAD RUNS")))?;
+        let request = Request { workload: workload.to_owned(), runs, clock };
+        if workload != NOTHING {
+            return Ok(Some(request));
+        }
+        let mut empty = request.runs_of(NOTHING, 1);
+        (0..runs).for_each(|_| empty.measure(|| ()));
+        answer(&[empty])?;
+    }
+    Ok(None)
+}
+
+/// Ends a turn. A workload that is not known has no runs.
+pub fn answer(runs: &[Runs]) -> io::Result<()> {
+    say(&serde_json::to_string(runs)?)
+}
+
+/// Gives freed memory back to the system, so that the next load pays for its pages as a first does.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
+fn say(line: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    writeln!(out, "{line}")?;
+    out.flush()
+}
