@@ -12,6 +12,17 @@ fn last(count: u32, operands: u32) -> Successors {
     Successors { first: operands - count, step: 1, count }
 }
 
+impl Container {
+    #[inline]
+    pub(crate) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Block => Self::Function,
+            _ if kind.is_instruction() => Self::Block,
+            _ => Self::Neither,
+        }
+    }
+}
+
 macro_rules! behave {
     ($(
         $($kind:ident)+: $change:ident, |$this:pat_param, $operands:pat_param| $successors:expr;

@@ -1,7 +1,7 @@
 //! What every kind must provide. No method has a default, so a kind that lacks one does not
 //! compile.
 
-use super::{Kind, Shape};
+use super::Shape;
 
 /// A fixed number of 32-bit words: a value's links to its surroundings, or a table's link.
 pub trait Words: Copy + Default + AsRef<[u32]> + AsMut<[u32]> + 'static {
@@ -58,15 +58,4 @@ pub enum Container {
     Function,
     /// The value has no position, or is a global.
     Neither,
-}
-
-impl Container {
-    #[inline]
-    pub(crate) fn of(kind: Kind) -> Self {
-        match kind {
-            Kind::Block => Self::Function,
-            _ if kind.is_instruction() => Self::Block,
-            _ => Self::Neither,
-        }
-    }
 }
