@@ -10,7 +10,7 @@ const FEWEST_GENERATIONS: u32 = 5;
 const FEWEST_TO_TRUST: u32 = 8;
 const DEFAULT_PRECISION: f64 = 1.0;
 const DEFAULT_MOST_GENERATIONS: u32 = 40;
-const DEFAULT_BUDGET: Duration = Duration::from_secs(50);
+const DEFAULT_BUDGET: Duration = Duration::from_secs(80);
 const BUDGET_FOR_PRECISION: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args, Debug)]
@@ -23,8 +23,8 @@ pub(super) struct Effort {
     /// Go on until each ratio is known to ± this many percent, or the budget ends
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     precision: Option<f64>,
-    /// Start no generation that would end after this much timing, over all modules [default: 50,
-    /// or 600 with --precision]
+    /// Start no generation that would end this long after the start; modules share the time
+    /// [default: 80, or 600 with --precision]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
     /// The memory that the processes may take together. Beyond it they live in smaller groups,
@@ -55,6 +55,13 @@ impl Effort {
     pub(super) fn is_precise(&self, generations: u32, half_width: f64) -> bool {
         generations >= self.fewest_generations().max(FEWEST_TO_TRUST)
             && half_width * 100.0 <= self.precision.unwrap_or(DEFAULT_PRECISION)
+    }
+
+    /// Whether a workload that gives no ratio against the baseline should leave the rest of the
+    /// budget to those that do.
+    pub(super) fn is_enough_without_ratio(&self, generations: u32) -> bool {
+        let is_default = self.runs.is_none() && self.precision.is_none() && self.budget.is_none();
+        is_default && generations >= FEWEST_GENERATIONS
     }
 
     /// The precision in percent, if it was asked for.

@@ -9,6 +9,7 @@ mod timing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
@@ -74,6 +75,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let start = Instant::now();
     let variants = variants::select(&args.variants)?;
     if args.counts {
         turns::ensure_valgrind()?;
@@ -101,7 +103,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     if args.modules.is_empty() {
         modules.push(default_module(&plan));
     }
-    let outcome = weigh_all(&plan, &modules, args.sweep, &mut record);
+    let outcome = weigh_all(&plan, &modules, args.sweep, start, &mut record);
 
     record.results.finished = outcome.is_ok();
     let shown = save_and_show(&mut record, &args.output);
@@ -124,15 +126,22 @@ fn save_and_show(record: &mut Record, output: &render::Output) -> Result<()> {
     output.show(&report, place)
 }
 
-fn weigh_all(plan: &Plan, modules: &[Named], sweep: u64, record: &mut Record) -> Result<()> {
+fn weigh_all(
+    plan: &Plan,
+    modules: &[Named],
+    sweep: u64,
+    mut start: Instant,
+    record: &mut Record,
+) -> Result<()> {
     for (at, named) in modules.iter().enumerate() {
         let title = match modules.len() {
             1 => named.name.clone(),
             all => format!("{} ({} of {all})", named.name, at + 1),
         };
         let budget = plan.effort.budget() / u32::try_from(modules.len())?;
-        module::weigh(plan, named, &title, budget, record)?;
+        module::weigh(plan, named, &title, start + budget, record)?;
         interrupt::check()?;
+        start = Instant::now();
     }
     sweep::run(plan, sweep, record)
 }

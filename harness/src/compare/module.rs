@@ -1,6 +1,6 @@
 //! Weighing one module: the plan's steps, one at a time, and the checks on what they find.
 
-use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_reports::{Dhat, Module, Origin, SubjectResult, write_atomically};
@@ -21,7 +21,7 @@ pub(super) fn weigh(
     plan: &Plan,
     named: &Named,
     title: &str,
-    budget: Duration,
+    deadline: Instant,
     record: &mut Record,
 ) -> Result<()> {
     let mut module = Module::new(&named.name);
@@ -42,7 +42,7 @@ pub(super) fn weigh(
     let steps = plan.steps(&workloads);
     Weighing { plan, source: &source, workloads: &workloads, record, steps, refusal: None }
         .run(title)?;
-    timing::run(plan, &source, workloads, budget, record)
+    timing::run(plan, &source, workloads, deadline, record)
 }
 
 struct Weighing<'a> {

@@ -13,19 +13,23 @@ use crate::source::Source;
 use crate::turns::{Entrant, Generations};
 use crate::{console, measure};
 
+/// Time is short when fewer generations than this would still fit.
+const GENERATIONS_AHEAD: u32 = 20;
+
 /// Adds times to the record's last module. An error ends the whole run.
 pub(super) fn run(
     plan: &Plan,
     source: &Source,
     mut workloads: Vec<Workload>,
-    budget: Duration,
+    deadline: Instant,
     record: &mut Record,
 ) -> Result<()> {
     let effort = plan.effort;
     let mut entrants = entrants(plan, source, record.module());
     let mut generations = Generations::new(source, plan.allocators[0], effort.memory_bytes());
-    let bar = console::progress(source.name(), budget.as_secs() as usize);
     let start = Instant::now();
+    let budget = deadline.saturating_duration_since(start);
+    let bar = console::progress(source.name(), budget.as_secs() as usize);
     let mut done = 0;
     let mut last_took = Duration::ZERO;
     while done < effort.most_generations()
@@ -43,6 +47,10 @@ pub(super) fn run(
 
         let module = record.module();
         module.set_ratios(plan.baseline);
+        let is_time_short = start.elapsed() + last_took * GENERATIONS_AHEAD > budget;
+        if is_time_short && effort.is_enough_without_ratio(done) && !module.ratios.is_empty() {
+            workloads.retain(|each| module.ratios.iter().any(|it| it.workload == each.name()));
+        }
         workloads.retain(|workload| {
             let half_width = module.widest_interval(workload.name(), plan.baseline);
             !effort.is_precise(done, half_width)

@@ -9,6 +9,7 @@ use irweigh_subject::turns::{NOTHING, Runs};
 use irweigh_subject::{Measurement, Timing};
 use irweigh_variants::Workload;
 
+use super::pace::{Cost, Pace, time_for_turns};
 use super::process::Process;
 use super::{requests, takes_second_copy};
 use crate::allocator::Allocator;
@@ -17,12 +18,6 @@ use crate::measure::median;
 use crate::source::Source;
 use crate::{console, interrupt, machine};
 
-/// A short workload is repeated within a turn until about this much has been timed.
-const TIMED_IN_A_TURN_NS: f64 = 200_000.0;
-const MOST_REPEATS: usize = 100;
-/// A workload has more turns until the slowest process has spent about this long on it.
-const TIME_FOR_TURNS: Duration = Duration::from_millis(40);
-const MOST_TURNS: usize = 7;
 const READINGS_OF_NOTHING: usize = 15;
 /// A subject greets before it loads, so a longer silence means a wrapper that holds output back.
 const TIME_TO_GREET: Duration = Duration::from_secs(20);
@@ -55,25 +50,6 @@ impl<'a> Entrant<'a> {
     }
 }
 
-/// How a workload's turns are run. The first turn of all settles it, for every process alike.
-#[derive(Clone, Copy)]
-struct Pace {
-    repeats: usize,
-    turns: usize,
-}
-
-impl Pace {
-    const FIRST: Self = Self { repeats: 1, turns: 1 };
-
-    fn after(fastest_run_ns: f64, slowest_turn: Duration) -> Self {
-        let affordable = TIME_FOR_TURNS.div_duration_f64(slowest_turn);
-        let wanted = TIMED_IN_A_TURN_NS / fastest_run_ns;
-        let repeats = (wanted.min(affordable) as usize).clamp(1, MOST_REPEATS);
-        let turns = (affordable as usize / repeats).clamp(1, MOST_TURNS);
-        Self { repeats, turns }
-    }
-}
-
 /// The generations of one module.
 pub(crate) struct Generations<'a> {
     source: &'a Source,
@@ -81,7 +57,7 @@ pub(crate) struct Generations<'a> {
     /// What the live processes may take together.
     memory_bytes: u64,
     series: u32,
-    paces: BTreeMap<&'static str, Pace>,
+    costs: BTreeMap<&'static str, Cost>,
 }
 
 /// An entrant in this generation.
@@ -97,7 +73,7 @@ struct Live {
 
 impl<'a> Generations<'a> {
     pub(crate) fn new(source: &'a Source, allocator: Allocator, memory_bytes: u64) -> Self {
-        Self { source, allocator, memory_bytes, series: fastrand::u32(..), paces: BTreeMap::new() }
+        Self { source, allocator, memory_bytes, series: fastrand::u32(..), costs: BTreeMap::new() }
     }
 
     /// For each entrant, one sample of each workload that it knows. Fails only on Ctrl-C.
@@ -115,11 +91,16 @@ impl<'a> Generations<'a> {
         let needs: Vec<_> = paired.iter().map(|&at| (at, entrants[at].memory_bytes)).collect();
         for group in groups(&needs, self.memory_bytes) {
             let mut live = Vec::new();
+            let mut slowest_start = Duration::ZERO;
             for at in group {
+                let began = Instant::now();
                 live.extend(self.start(at, entrants, core));
+                slowest_start = slowest_start.max(began.elapsed());
             }
-            for workload in requests(workloads) {
-                self.take_turns(&mut live, entrants, workload);
+            let requests = requests(workloads);
+            let time = time_for_turns(slowest_start, requests.len());
+            for workload in requests {
+                self.take_turns(&mut live, entrants, workload, time);
             }
             for each in live {
                 let at = each.entrant;
@@ -177,32 +158,43 @@ impl<'a> Generations<'a> {
         Some(live)
     }
 
-    fn take_turns(&mut self, live: &mut [Live], entrants: &[Entrant], workload: Workload) {
+    fn take_turns(
+        &mut self,
+        live: &mut [Live],
+        entrants: &[Entrant],
+        workload: Workload,
+        time: Duration,
+    ) {
         let name = workload.name();
         let mut players: Vec<&mut Live> =
             live.iter_mut().filter(|each| entrants[each.entrant].contender.may_run(name)).collect();
-        let warm_ups = usize::from(!takes_second_copy(workload));
-        let mut pace = self.paces.get(name).copied();
-        let mut turn = 0;
-        while turn < pace.unwrap_or(Pace::FIRST).turns {
-            fastrand::shuffle(&mut players);
-            let repeats = pace.unwrap_or(Pace::FIRST).repeats;
-            let mut fastest_run_ns = f64::INFINITY;
-            let mut slowest_turn = Duration::ZERO;
-            for player in &mut players {
-                let start = Instant::now();
-                let timed = player.ask(name, warm_ups, repeats);
-                slowest_turn = slowest_turn.max(start.elapsed());
-                for (runs, ns) in timed {
-                    fastest_run_ns = fastest_run_ns.min(ns);
-                    player.add(&runs, ns);
-                }
-            }
-            let settled = *pace.get_or_insert(Pace::after(fastest_run_ns, slowest_turn));
-            self.paces.insert(name, settled);
-            turn += 1;
+        let mut done = 0;
+        let cost = self.costs.entry(name).or_insert_with(|| {
+            done = 1;
+            round(&mut players, workload, 1)
+        });
+        let Pace { repeats, turns } = cost.pace(time);
+        for _ in done..turns {
+            round(&mut players, workload, repeats);
         }
     }
+}
+
+/// One turn for each player, in random order.
+fn round(players: &mut [&mut Live], workload: Workload, repeats: usize) -> Cost {
+    let warm_ups = usize::from(!takes_second_copy(workload));
+    let mut cost = Cost { fastest_run_ns: f64::INFINITY, slowest_turn: Duration::ZERO };
+    fastrand::shuffle(players);
+    for player in players {
+        let start = Instant::now();
+        let timed = player.ask(workload.name(), warm_ups, repeats);
+        cost.slowest_turn = cost.slowest_turn.max(start.elapsed());
+        for (runs, ns) in timed {
+            cost.fastest_run_ns = cost.fastest_run_ns.min(ns);
+            player.add(&runs, ns);
+        }
+    }
+    cost
 }
 
 impl Live {
@@ -262,13 +254,5 @@ mod tests {
         let needs = [(0, 40), (1, 60), (2, 10), (3, 500), (4, 10)];
         assert_eq!(groups(&needs, 100), [vec![0, 1], vec![2], vec![3], vec![4]]);
         assert_eq!(groups(&needs, 1000).len(), 1);
-    }
-
-    #[test]
-    fn a_short_workload_is_repeated_and_a_long_one_has_one_turn() {
-        let short = Pace::after(10_000.0, Duration::from_micros(100));
-        assert_eq!((short.repeats, short.turns), (20, MOST_TURNS));
-        let long = Pace::after(1e8, Duration::from_millis(300));
-        assert_eq!((long.repeats, long.turns), (1, 1));
     }
 }

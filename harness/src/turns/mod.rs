@@ -2,6 +2,7 @@
 
 mod cachegrind;
 mod generation;
+mod pace;
 mod process;
 
 use irweigh_variants::Workload;

@@ -1,0 +1,65 @@
+//! How many turns a workload gets in a generation, and how many runs in a turn. Generations
+//! average out the luck of addresses, and turns the machine's moods at a lower price.
+
+use std::time::Duration;
+
+/// A short workload is repeated within a turn until about this much has been timed.
+const TIMED_IN_A_TURN_NS: f64 = 200_000.0;
+const MOST_REPEATS: usize = 100;
+const MOST_TURNS: usize = 11;
+/// A process spends about this many times as long on all its turns as it took to start.
+const TURNS_PER_START: f64 = 4.0;
+const LEAST_TIME_FOR_TURNS: Duration = Duration::from_millis(40);
+
+/// What a workload's first round took, with one run in each turn.
+pub(super) struct Cost {
+    pub(super) fastest_run_ns: f64,
+    pub(super) slowest_turn: Duration,
+}
+
+/// The same for every process.
+pub(super) struct Pace {
+    pub(super) repeats: usize,
+    pub(super) turns: usize,
+}
+
+impl Cost {
+    pub(super) fn pace(&self, time_for_turns: Duration) -> Pace {
+        let affordable = time_for_turns.div_duration_f64(self.slowest_turn).round();
+        let wanted = TIMED_IN_A_TURN_NS / self.fastest_run_ns;
+        let repeats = (wanted.min(affordable) as usize).clamp(1, MOST_REPEATS);
+        let turns = (affordable as usize / repeats).clamp(1, MOST_TURNS);
+        Pace { repeats, turns }
+    }
+}
+
+/// What the slowest process may spend on each of the workloads.
+pub(super) fn time_for_turns(slowest_start: Duration, workloads: usize) -> Duration {
+    let share = TURNS_PER_START / workloads.max(1) as f64;
+    slowest_start.mul_f64(share).max(LEAST_TIME_FOR_TURNS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pace(run_ns: f64, turn_micros: u64, time: Duration) -> (usize, usize) {
+        let slowest_turn = Duration::from_micros(turn_micros);
+        let pace = Cost { fastest_run_ns: run_ns, slowest_turn }.pace(time);
+        (pace.repeats, pace.turns)
+    }
+
+    #[test]
+    fn a_short_workload_is_repeated_and_a_long_one_has_one_turn() {
+        assert_eq!(pace(10_000.0, 100, LEAST_TIME_FOR_TURNS), (20, MOST_TURNS));
+        assert_eq!(pace(1e8, 300_000, LEAST_TIME_FOR_TURNS), (1, 1));
+    }
+
+    #[test]
+    fn processes_that_are_slow_to_start_get_more_turns() {
+        let turns = |start_millis| {
+            pace(1e7, 50_000, time_for_turns(Duration::from_millis(start_millis), 3)).1
+        };
+        assert_eq!([turns(1), turns(100)], [1, 3]);
+    }
+}
