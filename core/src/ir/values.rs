@@ -238,7 +238,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// The blocks that an instruction may branch to, in LLVM's order.
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, user: ValueId) -> impl ExactSizeIterator<Item = ValueId> + '_ {
         let slots = self.store.successors(user);
         (0..slots.count)

@@ -153,7 +153,7 @@ impl<L: Words> ValueStore for EnumValues<L> {
         each!(&mut value.any, body => body.fields = Fields::from_shape(shape));
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&self, id: ValueId) -> Successors {
         let value = self.slots.get(id.raw());
         let operands = narrow(value.operands.len());

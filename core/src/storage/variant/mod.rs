@@ -66,7 +66,7 @@ impl<L: Layout, T: Table> Storage for Variant<L, T> {}
 /// Hands methods straight to the store of values.
 macro_rules! to_values {
     ($(fn $name:ident(&self, $($argument:ident: $ty:ty),*) -> $result:ty;)*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $name(&self, $($argument: $ty),*) -> $result {
             self.values.0.$name($($argument),*)
         }

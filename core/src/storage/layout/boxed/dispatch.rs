@@ -51,7 +51,9 @@ macro_rules! methods {
 
         #[cfg(feature = "layout-tagged")]
         impl<L: Words> Methods for Switch<L> {$(
-            #[inline]
+            // The compiler thinks so many arms too large to inline. Left to it, a tag would pay
+            // for a call as well as for its jump.
+            #[inline(always)]
             unsafe fn $name(&self, node: NonNull<()> $(, $argument: $ty)*) -> $result {
                 // SAFETY: the arm that is taken is that of the node's own tag.
                 unsafe {

@@ -74,7 +74,7 @@ impl<D: Dispatch, L: Words> ValueStore for BoxedValues<D, L> {
         self.slots.get_mut(id.raw()).set_shape(shape);
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&self, id: ValueId) -> Successors {
         self.slots.get(id.raw()).successors()
     }

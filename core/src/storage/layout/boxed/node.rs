@@ -202,7 +202,7 @@ impl<D: Dispatch, L: Words> Node<D, L> {
         unsafe { self.methods().assign(self.0.cast(), shape) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn successors(&self) -> Successors {
         // SAFETY: these are the node's own methods.
         unsafe { self.methods().successors(self.0.cast()) }

@@ -307,7 +307,7 @@ impl ValueStore for PackedValues {
         self.shape.set(id.raw(), shared);
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&self, id: ValueId) -> Successors {
         let head = self.head(id);
         let shape = self.shapes.shape(self.shape.get(id.raw()), 0);
