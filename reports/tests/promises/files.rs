@@ -43,18 +43,38 @@ fn a_file_of_version_1_still_opens() {
     }
 }
 
-/// A real run of LLVM alone through a pipeline, with most kinds and points left out.
-#[test]
-fn a_file_with_a_pipeline_and_distributions_keeps_every_key() {
-    let fixture = include_bytes!("../fixtures/results-v1-pipeline.json");
+#[track_caller]
+fn assert_keeps_every_key(fixture: &[u8], shown: &[&str]) {
     let results = read(fixture).unwrap();
     let json = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).unwrap();
     assert_eq!(json(&written(&results)), json(fixture));
 
     let html = report(&[results]).html();
-    for section in ["while-passes-run", "distributions"] {
-        assert_has(&html, &format!("<section id=\"{section}\">"));
+    for text in shown {
+        assert_has(&html, text);
     }
+}
+
+/// A real run of LLVM alone through a pipeline, with most kinds and points left out.
+#[test]
+fn a_file_with_a_pipeline_and_distributions_keeps_every_key() {
+    assert_keeps_every_key(
+        include_bytes!("../fixtures/results-v1-pipeline.json"),
+        &["<section id=\"while-passes-run\">", "<section id=\"distributions\">"],
+    );
+}
+
+/// A real run with `--counts`, with most kinds and rows left out.
+#[test]
+fn a_file_with_ratios_a_control_and_counts_keeps_every_key() {
+    let fixture = include_bytes!("../fixtures/results-v1-ratios.json");
+    assert_keeps_every_key(fixture, &["control", "mispredicted"]);
+}
+
+#[test]
+fn a_census_keeps_every_key() {
+    let fixture = include_bytes!("../fixtures/results-v1-census.json");
+    assert_keeps_every_key(fixture, &["Who owns what", "Func.raw"]);
 }
 
 #[test]
