@@ -29,6 +29,14 @@ pub(crate) fn current_core() -> Option<usize> {
     None
 }
 
+/// Takes this much memory and frees it, so that the next process is given the same pages. A virtual
+/// machine may hand idle pages back to its host, and the first touch of one then costs several
+/// times as much. Which process meets such pages is luck.
+pub(crate) fn ready_pages(bytes: u64) {
+    // If there is no room, the times are only noisier.
+    let _ = memmap2::MmapOptions::new().len(bytes as usize).populate().map_anon();
+}
+
 /// Keeps a process on one core, where the system allows it.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub(crate) fn pin(command: &mut Command, core: Option<usize>) {

@@ -28,6 +28,7 @@ pub(crate) struct Entrant<'a> {
     pub(crate) is_control: bool,
     /// Otherwise it gets one cold process in each generation.
     pub(crate) is_paired: bool,
+    module_bytes: u64,
     /// Its module, a second copy or the keys of a replay, and its input.
     memory_bytes: u64,
     has_greeted: bool,
@@ -40,6 +41,7 @@ impl<'a> Entrant<'a> {
             contender,
             is_control: false,
             is_paired: contender.takes_turns(counted),
+            module_bytes: module,
             memory_bytes: module.saturating_mul(2).saturating_add(source.size()),
             has_greeted: false,
         }
@@ -65,6 +67,7 @@ struct Live {
     entrant: usize,
     /// Or why it has dropped out.
     process: Result<Process>,
+    module_bytes: u64,
     /// What two readings of the clock take.
     overhead_ns: f64,
     /// With a sample for each turn.
@@ -126,7 +129,7 @@ impl<'a> Generations<'a> {
     /// Returns when the module is loaded. A subject whose first process does not greet is timed
     /// unpaired from then on.
     fn start(&self, at: usize, entrants: &mut [Entrant], core: Option<usize>) -> Option<Live> {
-        let Entrant { contender, is_paired, has_greeted, .. } = entrants[at];
+        let Entrant { contender, is_paired, has_greeted, module_bytes, .. } = entrants[at];
         if !is_paired {
             return None;
         }
@@ -150,8 +153,13 @@ impl<'a> Generations<'a> {
             return None;
         }
         copies.for_each(|copy| copy.has_greeted = true);
-        let mut live =
-            Live { entrant: at, process: started, overhead_ns: 0.0, timings: Vec::new() };
+        let mut live = Live {
+            entrant: at,
+            process: started,
+            module_bytes,
+            overhead_ns: 0.0,
+            timings: Vec::new(),
+        };
         if let [(_, empty)] = live.ask(NOTHING, 0, READINGS_OF_NOTHING)[..] {
             live.overhead_ns = empty;
         }
@@ -186,6 +194,9 @@ fn round(players: &mut [&mut Live], workload: Workload, repeats: usize) -> Cost 
     let mut cost = Cost { fastest_run_ns: f64::INFINITY, slowest_turn: Duration::ZERO };
     fastrand::shuffle(players);
     for player in players {
+        if takes_second_copy(workload) {
+            machine::ready_pages(player.module_bytes);
+        }
         let start = Instant::now();
         let timed = player.ask(workload.name(), warm_ups, repeats);
         cost.slowest_turn = cost.slowest_turn.max(start.elapsed());
