@@ -1,5 +1,5 @@
 //! How many turns a workload gets in a generation, and how many runs in a turn. Generations
-//! average out the luck of addresses, and turns the machine's moods at a lower price.
+//! average out the luck of addresses, and turns the machine's changing speed at a lower price.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ const MOST_TURNS: usize = 11;
 /// A process spends about this many times as long on all its turns as it took to start.
 const TURNS_PER_START: f64 = 4.0;
 const LEAST_TIME_FOR_TURNS: Duration = Duration::from_millis(40);
+const MOST_TIME_FOR_TURNS: Duration = Duration::from_secs(1);
 
 /// What a workload's first round took, with one run in each turn.
 pub(super) struct Cost {
@@ -36,7 +37,7 @@ impl Cost {
 /// What the slowest process may spend on each of the workloads.
 pub(super) fn time_for_turns(slowest_start: Duration, workloads: usize) -> Duration {
     let share = TURNS_PER_START / workloads.max(1) as f64;
-    slowest_start.mul_f64(share).max(LEAST_TIME_FOR_TURNS)
+    slowest_start.mul_f64(share).clamp(LEAST_TIME_FOR_TURNS, MOST_TIME_FOR_TURNS)
 }
 
 #[cfg(test)]
