@@ -41,8 +41,10 @@ fn the_file_the_terminal_the_page_and_the_diff_give_one_verdict() {
     let mut options = DiffOptions::default();
     options.subjects = Some(("tagged-folding".into(), "dyn-folding".into()));
     let diff = irweigh_reports::Diff::new(&results, &results, &options).unwrap();
-    let report = report(&[results.clone()]);
-    for shown in [text(&[results.clone()]), report.html(), diff.terminal(Default::default())] {
+    let report = report(std::slice::from_ref(&results));
+    for shown in
+        [text(std::slice::from_ref(&results)), report.html(), diff.terminal(Default::default())]
+    {
         assert_has(&shown, &walk.verdict);
     }
 }
