@@ -317,3 +317,32 @@ use:
   %legs = call i32 %method()
   ret i32 %legs
 }
+
+; On the right path both variables hold %old, so the store through one changes the other's object.
+define i32 @keep_object_that_two_variables_may_share(i1 %which) {
+  %first = alloca ptr
+  %second = alloca ptr
+  %local = alloca ptr
+  store ptr @birds, ptr %local
+  %old = call ptr @malloc(i64 8)
+  store ptr @birds, ptr %old
+  br i1 %which, label %left, label %right
+left:
+  %new = call ptr @malloc(i64 8)
+  store ptr @birds, ptr %new
+  store ptr %local, ptr %first
+  store ptr %new, ptr %second
+  br label %join
+right:
+  store ptr %old, ptr %first
+  store ptr %old, ptr %second
+  br label %join
+join:
+  %changed = load ptr, ptr %first
+  store ptr @cats, ptr %changed
+  %object = load ptr, ptr %second
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %legs = call i32 %method()
+  ret i32 %legs
+}

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::limits;
-use super::memory::{Cell, Memory, Validity};
+use super::memory::{Cell, Memory, ObjectSet, Validity};
 use super::value::{Object, Origin, Pointer, Value};
 
 /// Memory and some values: what an edge brings to a block's `phi`s, a call to a function's
@@ -45,8 +45,8 @@ pub(super) fn join(states: &[&State], naming: Option<&mut dyn Naming>) -> State 
     if others.iter().all(|&other| other == first) {
         return first.clone();
     }
-    let (memory, merged, absorbed) = Default::default();
-    let mut join = Join { states, naming, memory, merged, absorbed };
+    let (memory, merged, absorbed, lost) = Default::default();
+    let mut join = Join { states, naming, memory, merged, absorbed, lost };
     join.memory.private = first.memory.private.clone();
     others.iter().for_each(|other| join.memory.private.intersect(&other.memory.private));
     let values = (0..first.values.len()).map(|index| join.value(index)).collect();
@@ -63,6 +63,8 @@ struct Join<'a, 'n> {
     merged: Vec<Cell>,
     /// Private objects that go by a new name from here on, with that name.
     absorbed: Vec<(Object, Object)>,
+    /// Allocations that an earlier meeting may point to, under a name that does not say so.
+    lost: ObjectSet,
 }
 
 /// One path's memory, and its pointer.
@@ -93,6 +95,9 @@ impl Join<'_, '_> {
     fn lose(&mut self, values: &[Value]) {
         for object in values.iter().filter_map(|value| value.object()) {
             self.memory.private.remove(object);
+            if object.origin() == Origin::Heap {
+                self.lost.insert(object);
+            }
         }
     }
 
@@ -149,6 +154,7 @@ impl Join<'_, '_> {
         object.origin() == Origin::Heap
             && !object.is_known_to_caller()
             && memory.private.contains(object)
+            && !self.lost.contains(object)
             && !self.states.iter().any(has_it_elsewhere)
             && self.naming.as_ref().is_some_and(|naming| naming.is_spent(object))
     }
