@@ -44,7 +44,7 @@ enum Command {
     Diff(render::DiffArgs),
     /// Render stored results again, merging several runs
     Report(render::ReportArgs),
-    /// Predict what a change of size would cost, and rank the cheapest wins
+    /// Predict what a change would cost, and rank those that would save the most
     WhatIf(what_if::Args),
     /// List the variants in this build
     Variants,

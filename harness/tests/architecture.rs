@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const CRATES: [&str; 6] = ["census", "core", "harness", "reports", "subject", "variants"];
+const CRATES: [&str; 7] =
+    ["census", "core", "forecast", "harness", "reports", "subject", "variants"];
 
 /// From the ground up.
 const FLOORS_OF_CORE: [&str; 6] = ["support", "vocabulary", "storage", "ir", "formats", "passes"];

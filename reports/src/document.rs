@@ -18,6 +18,8 @@ pub(crate) enum Block {
     /// Small print, such as a table's key.
     Note(String),
     List(Vec<String>),
+    /// Items in order of rank, each of a few lines.
+    Numbered(Vec<Vec<Line>>),
     /// What a reader must know before trusting the figures.
     Warnings(Vec<String>),
     Table(TextTable),
@@ -30,6 +32,13 @@ pub(crate) enum Block {
     Choice(&'static str, Vec<Panel>),
     /// Two menus of these subjects, which pick among the charts that are about subjects.
     SideBySide(Vec<String>, Vec<Block>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Line {
+    Text(String),
+    /// Something to copy, which is never wrapped.
+    Code(String),
 }
 
 #[derive(Debug)]
@@ -75,6 +84,7 @@ impl Block {
         match self {
             Self::Heading(text) | Self::Text(text) | Self::Note(text) => text.is_empty(),
             Self::List(items) | Self::Warnings(items) => items.is_empty(),
+            Self::Numbered(items) => items.is_empty(),
             Self::Table(table) => table.rows.is_empty(),
             Self::Tree(tree) => tree.parts.is_empty(),
             Self::Charts(charts) => charts.is_empty(),
@@ -102,6 +112,11 @@ impl Block {
             Self::Note(text) => format!("<sub>{}</sub>\n", escape::markdown(text)),
             Self::List(items) => lines("- ", items),
             Self::Warnings(items) => format!("> [!WARNING]\n{}", lines("> - ", items)),
+            Self::Numbered(items) => {
+                let line = |(Line::Text(text) | Line::Code(text)): &Line| escape::markdown(text);
+                let item = |lines: &[Line]| lines.iter().map(line).collect::<Vec<_>>().join("<br>");
+                items.iter().zip(1..).map(|(lines, n)| format!("{n}. {}\n", item(lines))).collect()
+            }
             Self::Table(table) => table.markdown(),
             Self::Tree(tree) => tree.table().markdown(),
             Self::Fold(panel) => fold(panel),
@@ -129,12 +144,25 @@ impl Block {
             text if screen.colour => format!("\x1b[1m{}\x1b[0m\n", text.trim_end()),
             text => text,
         };
+        let numbered = |(lines, number): (&Vec<Line>, usize)| {
+            let mut bullet = format!("{number}. ");
+            let mut item = String::new();
+            for line in lines {
+                item += &match line {
+                    Line::Text(text) => wrap(&bullet, text),
+                    Line::Code(code) => format!("{bullet}  {}\n", escape::terminal(code)),
+                };
+                bullet = " ".repeat(bullet.len());
+            }
+            item
+        };
         let open = |panel: &Panel| heading(&panel.title) + &terminal(&panel.blocks, screen);
         match self {
             Self::Heading(text) => heading(text),
             Self::Text(text) | Self::Note(text) => wrap("", text),
             Self::List(items) => items.iter().map(|item| wrap("- ", item)).collect(),
             Self::Warnings(items) => items.iter().map(|item| wrap("warning: ", item)).collect(),
+            Self::Numbered(items) => items.iter().zip(1..).map(numbered).collect(),
             Self::Table(table) => table.terminal(screen),
             Self::Tree(tree) => tree.table().terminal(screen),
             Self::Fold(panel) => open(panel),

@@ -1,5 +1,7 @@
 //! irweigh's result format, and the reports and comparisons made from it. Knows nothing of the IR.
 
+#[doc(hidden)]
+pub mod advice;
 mod chart;
 mod diff;
 mod document;
@@ -38,8 +40,10 @@ pub use results::AllocationSite as CallSite;
 /// Another name for [`SubjectResult`].
 pub use results::SubjectResult as Subject;
 
-// For irweigh's own command, as are `escape` and `units`.
+// For irweigh's own command, as are `advice`, `escape` and `units`.
 #[doc(hidden)]
 pub use file::write_atomically;
+#[doc(hidden)]
+pub use short_names::ShortNames;
 #[doc(hidden)]
 pub use table::{Cell, TextTable, TextTable as Table};

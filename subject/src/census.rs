@@ -39,6 +39,8 @@ records! {
         pub types: Vec<Type>,
         /// The largest first.
         pub fields: Vec<OwningField>,
+        /// The `Option`s that hold something, by field.
+        pub filled_options: Vec<FilledOptions>,
         /// Who owns what, each branch before its children.
         pub tree: Vec<Branch>,
         pub arenas: Vec<Arena>,
@@ -70,6 +72,17 @@ records! {
         pub variants: Vec<Variant>,
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
         pub tag: Option<Tag>,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub niche: Option<Niche>,
+        /// For a container, what one slot holds: an element, or a key and a value.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub elements: Vec<Field>,
+        /// `FILE:LINE` of its declaration, if the source was found.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub location: Option<String>,
+        /// What `#[repr(..)]` lists there.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub repr: Vec<String>,
     }
 
     /// A field of a struct or a variant, or the room for elements inside a small vector.
@@ -80,6 +93,20 @@ records! {
         pub offset: u64,
         pub size: u64,
         pub align: u64,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub niche: Option<Niche>,
+        /// In a type of the program's own, the heap that the field owns at any depth.
+        pub owned_bytes: u64,
+    }
+
+    /// The number in a type that has the most values which it never takes.
+    #[derive(Copy)]
+    pub struct Niche {
+        /// From the start of the type.
+        pub offset: u64,
+        pub size: u64,
+        /// How many are spare. `u64::MAX` stands for more, in a number of 16 bytes.
+        pub values: u64,
     }
 
     /// A variant of an enum.
@@ -135,8 +162,19 @@ records! {
         pub shared: u64,
         /// For owned strings and bytes, the lengths of those that repeat an earlier one.
         pub duplicate_bytes: u64,
+        /// How many those are.
+        pub duplicates: u64,
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
         pub lengths: Vec<Lengths>,
+    }
+
+    /// The `Option`s of one type, in one field, that are `Some`.
+    pub struct FilledOptions {
+        /// As for an owning field.
+        pub name: String,
+        #[cfg_attr(feature = "protocol", serde(rename = "type"))]
+        pub type_name: String,
+        pub count: u64,
     }
 
     /// The containers of one length and capacity.
@@ -184,6 +222,20 @@ records! {
         pub guessed_bytes: u64,
         /// The sizes that take the most of both.
         pub blocks: Vec<Blocks>,
+    }
+}
+
+impl Niche {
+    /// That of a number of this size, which takes this many of its values.
+    pub fn of_number(size: u64, taken: u128) -> Option<Self> {
+        let largest = u128::MAX.unbounded_shr(128 - 8 * size.min(16) as u32);
+        let values = largest.saturating_sub(taken.saturating_sub(1)).try_into().unwrap_or(u64::MAX);
+        (values > 0).then_some(Self { offset: 0, size, values })
+    }
+
+    /// The values that are left once an enum has taken some. `None` if there are too few.
+    pub fn values_after(self, taken: u64) -> Option<u64> {
+        if self.values == u64::MAX { Some(u64::MAX) } else { self.values.checked_sub(taken) }
     }
 }
 

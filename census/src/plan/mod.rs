@@ -6,7 +6,7 @@ mod site;
 
 use std::cell::RefCell;
 
-pub(crate) use kind::Kind;
+pub(crate) use kind::{Kind, Owned};
 pub(crate) use planner::{Arenas, Planner};
 pub(crate) use site::{Place, Site, Tally};
 
@@ -45,9 +45,15 @@ pub(crate) enum Step<'p> {
 
 /// The fields of a struct or a variant that are worth a visit.
 pub(crate) struct Parts<'p> {
-    /// Each with its offset.
-    pub(crate) fields: Vec<(u64, &'p Plan<'p>)>,
+    pub(crate) fields: Vec<Part<'p>>,
     pub(crate) padding: u64,
+}
+
+pub(crate) struct Part<'p> {
+    pub(crate) offset: u64,
+    pub(crate) plan: &'p Plan<'p>,
+    /// For a field of the program's own that can own something.
+    pub(crate) owned: Option<&'p Owned>,
 }
 
 pub(crate) struct Cases<'p> {
@@ -57,6 +63,8 @@ pub(crate) struct Cases<'p> {
     /// The variant that every other value stands for.
     pub(crate) otherwise: Option<usize>,
     pub(crate) variants: Vec<Parts<'p>>,
+    /// For an `Option`, the index of `Some`.
+    pub(crate) some: Option<usize>,
     pub(crate) site: &'p Site,
 }
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use anyhow::Result;
 use typed_arena::Arena;
 
-use super::{Cases, Cause, Container, Kind, Parts, Place, Plan, Site, Step};
+use super::{Cases, Cause, Container, Kind, Owned, Part, Parts, Place, Plan, Site, Step};
 use crate::Hints;
 use crate::containers::{self, Reader, Role, Tenure};
 use crate::hash::{Map, Set};
@@ -118,7 +118,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 let place = if has_own_fields { &Place::named(name) } else { place };
                 self.container(id, place, reader)
             }
-            None => self.step(id, &of, name, place)?,
+            None => self.step(id, &of, kind, place)?,
         };
 
         let inner = inner_plans(&step);
@@ -148,7 +148,15 @@ impl<'p, 'data> Planner<'p, 'data> {
         Step::Container(Container { reader, site, contents, concrete_sites: Default::default() })
     }
 
-    fn step(&mut self, id: TypeId, of: &Type, name: &str, place: &Place) -> Result<Step<'p>> {
+    fn step(
+        &mut self,
+        id: TypeId,
+        of: &Type,
+        kind: Option<&'p Kind>,
+        place: &Place,
+    ) -> Result<Step<'p>> {
+        let name = kind.map_or("", |kind| &kind.name);
+        let owned = kind.map_or(&[][..], |kind| &kind.owned_by_fields);
         if let Some(cause) = cause_to_stop(&self.program.types, of, place) {
             return Ok(Step::Stop { site: self.site(id, place, |site| site), cause });
         }
@@ -164,16 +172,23 @@ impl<'p, 'data> Planner<'p, 'data> {
                     true => place.clone(),
                     false => Place::field(name, None, &field.name),
                 };
-                Step::Struct(self.parts(fields, padding, &place_of)?)
+                Step::Struct(self.parts(fields, padding, owned.first(), &place_of)?)
             }
             Shape::Enum(cases) => {
                 let place = if of.is_library() { place } else { &Place::named(name) };
-                Step::Enum(self.cases(id, of, cases, place)?)
+                Step::Enum(self.cases(id, of, cases, owned, place)?)
             }
         })
     }
 
-    fn cases(&mut self, id: TypeId, of: &Type, cases: &Enum, place: &Place) -> Result<Cases<'p>> {
+    fn cases(
+        &mut self,
+        id: TypeId,
+        of: &Type,
+        cases: &Enum,
+        owned: &'p [Vec<Owned>],
+        place: &Place,
+    ) -> Result<Cases<'p>> {
         let mut by_tag = Vec::new();
         let mut untagged = Vec::new();
         let mut variants = Vec::new();
@@ -189,18 +204,21 @@ impl<'p, 'data> Planner<'p, 'data> {
                 true => place.clone(),
                 false => Place::field(&place.name, Some(&variant.name), &field.name),
             };
-            variants.push(self.parts(&variant.fields, padding, &place_of)?);
+            variants.push(self.parts(&variant.fields, padding, owned.get(index), &place_of)?);
         }
         by_tag.sort_unstable();
         let otherwise = untagged.first().copied().filter(|_| untagged.len() == 1);
         let site = self.site(id, place, |site| site);
-        Ok(Cases { tag: cases.tag, by_tag, otherwise, variants, site })
+        let some = cases.variants.iter().position(|variant| variant.name == "Some");
+        let some = some.filter(|_| of.path() == "core::option::Option");
+        Ok(Cases { tag: cases.tag, by_tag, otherwise, variants, some, site })
     }
 
     fn parts(
         &mut self,
         fields: &[Field],
         padding: u64,
+        owned: Option<&'p Vec<Owned>>,
         place_of: &dyn Fn(&Field) -> Place,
     ) -> Result<Parts<'p>> {
         let marks_lifetime = |field: &Field| {
@@ -210,12 +228,13 @@ impl<'p, 'data> Planner<'p, 'data> {
         };
         let is_borrowing = fields.iter().any(marks_lifetime);
         let mut parts = Parts { fields: Vec::new(), padding };
-        for field in fields {
+        for (index, field) in fields.iter().enumerate() {
             let mut place = place_of(field);
             place.is_borrowing |= is_borrowing;
             let plan = self.plan_inline(field.type_id, &place)?;
             if plan.kind.is_some() || !matches!(plan.step, Step::Nothing) {
-                parts.fields.push((field.offset, plan));
+                let owned = owned.and_then(|all| all.get(index)).filter(|_| plan.can_own);
+                parts.fields.push(Part { offset: field.offset, plan, owned });
             }
         }
         Ok(parts)
@@ -231,12 +250,12 @@ impl<'p, 'data> Planner<'p, 'data> {
                 id: self.kinds.len() as u32,
                 name: crate::unique_name(&of.name, &mut self.kind_names),
                 type_id: id,
-                is_container: reader.is_some(),
+                elements: reader.map(Reader::elements),
                 room: reader.and_then(Reader::inline_room),
                 count: Cell::new(0),
                 variant_counts: vec![Cell::new(0); of.variants().len()],
-                owned_bytes: Cell::new(0),
-                is_open: Cell::new(false),
+                owned: Owned::default(),
+                owned_by_fields: owned_by_fields(of),
             });
             self.kinds.push(kind);
             kind
@@ -269,10 +288,20 @@ impl<'p, 'data> Planner<'p, 'data> {
                 elements: Vec::new(),
                 is_text: false,
                 tallies: Default::default(),
+                filled: Cell::new(0),
             }));
             self.sites.push(site);
             site
         })
+    }
+}
+
+fn owned_by_fields(of: &Type) -> Vec<Vec<Owned>> {
+    let for_each = |fields: &[Field]| vec![Owned::default(); fields.len()];
+    match &of.shape {
+        _ if of.is_library() => Vec::new(),
+        Shape::Enum(cases) => cases.variants.iter().map(|it| for_each(&it.fields)).collect(),
+        _ => vec![for_each(of.fields())],
     }
 }
 
@@ -283,7 +312,7 @@ fn inner_plans<'p>(step: &Step<'p>) -> Vec<&'p Plan<'p>> {
         Step::Enum(cases) => &cases.variants,
         _ => &[],
     };
-    parts.iter().flat_map(|parts| &parts.fields).map(|field| field.1).collect()
+    parts.iter().flat_map(|parts| &parts.fields).map(|field| field.plan).collect()
 }
 
 /// A future looks like an enum, but some of the locals that it saves may have been moved from.

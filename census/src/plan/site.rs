@@ -1,6 +1,6 @@
 //! The fields that bytes are booked to.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::containers::{Role, Tenure};
 use crate::hash::{Map, Set};
@@ -66,6 +66,8 @@ pub(crate) struct Site {
     pub(crate) is_text: bool,
     /// What the root owns, and what it borrows.
     pub(crate) tallies: [RefCell<Tally>; 2],
+    /// For an `Option`, how many are `Some`.
+    pub(crate) filled: Cell<u64>,
 }
 
 impl Site {
@@ -95,6 +97,7 @@ pub(crate) struct Tally {
     pub(crate) lengths: Map<(u64, u64), u64>,
     pub(crate) text_hashes: Set<u64>,
     pub(crate) duplicate_bytes: u64,
+    pub(crate) duplicates: u64,
 }
 
 impl Tally {

@@ -99,6 +99,30 @@ impl<'data> DebugInfo<'data> {
         self.units.len()
     }
 
+    /// The source files that have code in a unit.
+    pub(super) fn source_files(&self, number: usize) -> Result<Vec<PathBuf>> {
+        let unit = self.dwarf.unit(self.units[number].0)?;
+        let Some(lines) = &unit.line_program else { return Ok(Vec::new()) };
+        let text = |value| self.dwarf.attr_string(&unit, value)?.to_string();
+        let mut files = Vec::new();
+        for file in lines.header().file_names() {
+            let mut path = PathBuf::from(unit.comp_dir.unwrap_or_default().to_string()?);
+            path.extend(file.directory(lines.header()).map(text).transpose()?);
+            files.push(path.join(text(file.path_name())?));
+        }
+        Ok(files)
+    }
+
+    /// What rustc calls a unit: the file of its crate's root, `/@/`, and a name of its own.
+    pub(super) fn unit_name(&self, number: usize) -> Result<PathBuf> {
+        let unit = self.dwarf.unit(self.units[number].0)?;
+        let name = match unit.name {
+            Some(name) => name.to_string()?,
+            None => self.unit(number)?.own_name()?,
+        };
+        Ok(Path::new(unit.comp_dir.unwrap_or_default().to_string()?).join(name))
+    }
+
     /// The unit whose code holds this address.
     pub(super) fn unit_at(&self, address: u64) -> Result<Option<usize>> {
         for (number, (header, _)) in self.units.iter().enumerate() {

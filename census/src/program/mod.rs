@@ -2,15 +2,18 @@
 
 mod files;
 mod reading;
+mod sources;
 mod unit;
 mod vtables;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use files::DebugInfo;
 pub(crate) use files::Storage;
+use sources::Sources;
 use unit::Die;
 use vtables::Vtables;
 
@@ -33,6 +36,7 @@ pub(crate) struct Program<'data> {
     vtables: Option<Vtables>,
     /// By the vtable's address in the file.
     concrete_types: Map<u64, Option<TypeId>>,
+    sources: OnceCell<Sources>,
 }
 
 impl<'data> Program<'data> {
@@ -45,6 +49,7 @@ impl<'data> Program<'data> {
             bias: 0,
             vtables: None,
             concrete_types: Map::default(),
+            sources: OnceCell::new(),
         })
     }
 
@@ -93,6 +98,10 @@ impl<'data> Program<'data> {
         let found = types.first().copied().filter(is_only);
         self.concrete_types.insert(address, found);
         found
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        self.sources.get_or_init(|| Sources::new(&self.info))
     }
 
     /// The struct or enum with this full path.

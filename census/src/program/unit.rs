@@ -90,6 +90,10 @@ impl<'data> Unit<'data> {
         Ok(self.dwarf.attr_string(&self.unit, name)?.to_string()?)
     }
 
+    pub(super) fn own_name(&self) -> Result<&'data str> {
+        self.name(&self.entry(self.unit.header.root_offset())?)
+    }
+
     /// As `rustc --version` prints it.
     pub(super) fn compiler(&self) -> Result<String> {
         let unit = self.entry(self.unit.header.root_offset())?;

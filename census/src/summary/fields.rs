@@ -47,6 +47,7 @@ impl<'a> Names<'a> {
 #[derive(Default)]
 pub(super) struct Booked {
     pub(super) fields: Vec<census::OwningField>,
+    pub(super) filled_options: Vec<census::FilledOptions>,
     pub(super) arenas: Vec<census::Arena>,
     pub(super) gaps: Vec<census::Gap>,
     pub(super) ledger: Vec<Row>,
@@ -64,6 +65,13 @@ impl Booked {
         for site in &walk.planner.sites {
             for (tally, is_borrowed) in site.tallies.iter().zip([false, true]) {
                 booked.add_site(site, &tally.borrow(), is_borrowed, names);
+            }
+            if site.filled.get() > 0 {
+                booked.filled_options.push(census::FilledOptions {
+                    name: site.place.name.clone(),
+                    type_name: names.types[site.type_id].name.clone(),
+                    count: site.filled.get(),
+                });
             }
         }
         walk.gaps.iter().for_each(|gap| booked.add_gap(gap, names));
@@ -189,6 +197,7 @@ fn owning_field(
         seen_bytes: tally.seen_bytes,
         shared: tally.shared,
         duplicate_bytes: tally.duplicate_bytes,
+        duplicates: tally.duplicates,
         lengths,
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a finished walk into a measurement: the census itself, a ledger, and the kinds.
 
 mod fields;
+mod niches;
 mod tree;
 mod types;
 
@@ -45,6 +46,7 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
         heap_blocks: blocks.len() as u64,
         types: types::rows(walk),
         fields: booked.fields,
+        filled_options: booked.filled_options,
         tree: tree::branches(walk, &names),
         arenas: booked.arenas,
         gaps: booked.gaps,

@@ -2,36 +2,54 @@
 
 use irweigh_subject::{KindLayout, census};
 
+use super::niches::Niches;
 use crate::containers::Room;
-use crate::plan::Kind;
-use crate::types::{Enum, Field, Shape, Types};
+use crate::plan::{Kind, Owned};
+use crate::types::{Enum, Field, Shape, TypeId, Types};
 use crate::walk::Walk;
 
 pub(super) fn rows(walk: &Walk) -> Vec<census::Type> {
     let types = &walk.planner.program.types;
-    let mut rows: Vec<_> = walk.planner.kinds.iter().map(|kind| row(types, kind)).collect();
+    let niches = Niches::new(types);
+    let sources = walk.planner.program.sources();
+    let describe = |kind: &&Kind| {
+        let mut row = row(types, &niches, kind);
+        if !row.is_library
+            && let Some(declaration) = sources.declaration(types[kind.type_id].path())
+        {
+            row.location = Some(declaration.location);
+            row.repr = declaration.repr;
+        }
+        row
+    };
+    let mut rows: Vec<_> = walk.planner.kinds.iter().map(describe).collect();
     rows.sort_by(|a, b| (b.size * b.count, &a.name).cmp(&(a.size * a.count, &b.name)));
     rows
 }
 
-fn row(types: &Types, kind: &Kind) -> census::Type {
+fn row(types: &Types, niches: &Niches, kind: &Kind) -> census::Type {
     let of = &types[kind.type_id];
     let mut row = census::Type {
         name: kind.name.clone(),
         size: of.size,
         align: of.align,
         count: kind.count.get(),
-        owned_bytes: kind.owned_bytes.get(),
+        owned_bytes: kind.owned.bytes.get(),
         is_library: of.is_library(),
+        niche: niches.of(kind.type_id),
         ..census::Type::default()
     };
+    if let Some(elements) = &kind.elements {
+        row.fields.extend(kind.room.map(|it| room(types, it)));
+        row.elements = elements.iter().map(|&id| unnamed_field(types, niches, id)).collect();
+        return row;
+    }
     match &of.shape {
-        _ if kind.is_container => row.fields.extend(kind.room.map(|it| room(types, it))),
         Shape::Struct(all) => {
-            row.fields = fields(types, all);
+            row.fields = fields(types, niches, all, kind.owned_by_fields.first());
             row.padding = of.size.saturating_sub(types.size_of_all(all));
         }
-        Shape::Enum(cases) => add_variants(&mut row, types, cases, kind),
+        Shape::Enum(cases) => add_variants(&mut row, types, niches, cases, kind),
         _ => {}
     }
     row
@@ -45,29 +63,45 @@ fn room(types: &Types, Room { offset, element, slots }: Room) -> census::Field {
         offset,
         size: element.size * slots,
         align: element.align,
+        ..census::Field::default()
     }
 }
 
-fn fields(types: &Types, all: &[Field]) -> Vec<census::Field> {
-    let describe = |field: &Field| {
-        let of = &types[field.type_id];
-        let name = field.name.clone();
-        let type_name = of.name.clone();
-        census::Field { name, type_name, offset: field.offset, size: of.size, align: of.align }
+fn fields(
+    types: &Types,
+    niches: &Niches,
+    all: &[Field],
+    owned: Option<&Vec<Owned>>,
+) -> Vec<census::Field> {
+    let describe = |(index, field): (usize, &Field)| census::Field {
+        name: field.name.clone(),
+        offset: field.offset,
+        owned_bytes: owned.map_or(0, |all| all[index].bytes.get()),
+        ..unnamed_field(types, niches, field.type_id)
     };
-    all.iter().map(describe).collect()
+    all.iter().enumerate().map(describe).collect()
 }
 
-fn add_variants(row: &mut census::Type, types: &Types, cases: &Enum, kind: &Kind) {
-    for (variant, count) in cases.variants.iter().zip(&kind.variant_counts) {
+fn unnamed_field(types: &Types, niches: &Niches, id: TypeId) -> census::Field {
+    census::Field {
+        type_name: types[id].name.clone(),
+        size: types[id].size,
+        align: types[id].align,
+        niche: niches.of(id),
+        ..census::Field::default()
+    }
+}
+
+fn add_variants(row: &mut census::Type, types: &Types, niches: &Niches, cases: &Enum, kind: &Kind) {
+    for (index, variant) in cases.variants.iter().enumerate() {
         if types.is_possible(variant) {
             row.variants.push(census::Variant {
                 name: variant.name.clone(),
-                count: count.get(),
+                count: kind.variant_counts[index].get(),
                 size: types.size_of_variant(cases, variant).min(row.size),
                 sets_size: false,
                 tag_value: variant.tag_value.and_then(|value| value.try_into().ok()),
-                fields: fields(types, &variant.fields),
+                fields: fields(types, niches, &variant.fields, kind.owned_by_fields.get(index)),
             });
         }
     }

@@ -176,6 +176,7 @@ impl<'p> Walk<'p, '_> {
             let text = self.memory.bytes(run.address, run.count).unwrap_or_default();
             if !tally.text_hashes.insert(FixedState::default().hash_one(text)) {
                 tally.duplicate_bytes += run.count;
+                tally.duplicates += 1;
             }
         }
     }

@@ -17,7 +17,7 @@ use visited::Visited;
 use crate::containers::{Contents, Role, Run, Source, Tenure};
 use crate::dump::{BlockId, Memory};
 use crate::hash::Map;
-use crate::plan::{Cases, Cause, Container, Kind, Parts, Place, Plan, Planner, Step};
+use crate::plan::{Cases, Cause, Container, Owned, Part, Parts, Place, Plan, Planner, Step};
 use crate::types::TypeId;
 
 /// The row of a root that lies in the heap itself.
@@ -37,9 +37,11 @@ struct Frame<'p> {
 
 enum Task<'p> {
     Visit(Frame<'p>),
-    /// The outermost instance of this kind is done.
+    /// A field whose heap is counted.
+    VisitField(Frame<'p>, &'p Owned),
+    /// The outermost instance of a type or a field is done.
     Leave {
-        kind: &'p Kind,
+        owned: &'p Owned,
         bytes_before: u64,
     },
 }
@@ -151,9 +153,13 @@ impl<'p, 'data> Walk<'p, 'data> {
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Visit(frame) => self.visit(frame)?,
-                Task::Leave { kind, bytes_before } => {
-                    kind.owned_bytes.update(|bytes| bytes + self.booked_bytes - bytes_before);
-                    kind.is_open.set(false);
+                Task::VisitField(frame, owned) => {
+                    self.start_counting(owned);
+                    self.visit(frame)?;
+                }
+                Task::Leave { owned, bytes_before } => {
+                    owned.bytes.update(|bytes| bytes + self.booked_bytes - bytes_before);
+                    owned.is_open.set(false);
                 }
             }
         }
@@ -174,8 +180,8 @@ impl<'p, 'data> Walk<'p, 'data> {
                 return Ok(());
             }
             kind.count.update(|count| count + 1);
-            if plan.can_own && !kind.is_open.replace(true) {
-                self.tasks.push(Task::Leave { kind, bytes_before: self.booked_bytes });
+            if plan.can_own {
+                self.start_counting(&kind.owned);
             }
         }
         match &plan.step {
@@ -184,6 +190,9 @@ impl<'p, 'data> Walk<'p, 'data> {
             Step::Enum(cases) => match self.variant(cases, address) {
                 Some(index) => {
                     plan.kind.inspect(|kind| kind.variant_counts[index].update(|count| count + 1));
+                    if cases.some == Some(index) {
+                        cases.site.filled.update(|count| count + 1);
+                    }
                     self.push_parts(&cases.variants[index], frame);
                 }
                 None if self.planner.program.is_static(address) => {}
@@ -201,10 +210,20 @@ impl<'p, 'data> Walk<'p, 'data> {
         Ok(())
     }
 
+    fn start_counting(&mut self, owned: &'p Owned) {
+        if !owned.is_open.replace(true) {
+            self.tasks.push(Task::Leave { owned, bytes_before: self.booked_bytes });
+        }
+    }
+
     fn push_parts(&mut self, parts: &Parts<'p>, whole: Frame<'p>) {
         self.tree[whole.branch].padding += parts.padding;
-        for &(offset, plan) in parts.fields.iter().rev() {
-            self.tasks.push(Task::Visit(Frame { plan, address: whole.address + offset, ..whole }));
+        for &Part { offset, plan, owned } in parts.fields.iter().rev() {
+            let frame = Frame { plan, address: whole.address + offset, ..whole };
+            self.tasks.push(match owned {
+                Some(owned) => Task::VisitField(frame, owned),
+                None => Task::Visit(frame),
+            });
         }
     }
 

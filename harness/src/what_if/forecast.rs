@@ -1,13 +1,12 @@
 //! Everything that `what-if` says about one subject and one module.
 
 use anyhow::{Context, Result, ensure};
-use irweigh_reports::{Cell, Terminal, TextTable, escape, units};
+use irweigh_forecast::{Advice, Change, Cost, Prediction, Wins, advise, predict};
+use irweigh_reports::{Cell, ShortNames, Terminal, TextTable, advice, escape, units};
+use irweigh_subject::census::Census;
 use irweigh_subject::{Measurement, round_glibc};
 use serde::Serialize;
 
-use super::change::{self, Change};
-use super::predict::{Cost, RowCost, predict};
-use super::wins::{self, Win};
 use crate::allocator::predicted_bytes;
 
 /// The live heap before the change.
@@ -25,10 +24,16 @@ pub(super) struct Forecast {
     requested_bytes: u64,
     glibc: Heap,
     jemalloc: Heap,
-    change: Cost,
-    rows: Vec<RowCost>,
-    glibc_wins: Vec<Win>,
-    jemalloc_wins: Vec<Win>,
+    /// The live blocks, where they were counted.
+    allocations: Option<u64>,
+    #[serde(flatten)]
+    prediction: Prediction,
+    #[serde(flatten)]
+    wins: Wins,
+    /// For a census, if no change was given.
+    advice: Vec<Advice>,
+    #[serde(skip)]
+    census: Option<Box<Census>>,
 }
 
 impl Forecast {
@@ -42,7 +47,7 @@ impl Forecast {
         changes: &[Change],
     ) -> Result<Self> {
         let first = measurements.first().context("it has no measurement")?;
-        ensure!(!first.ledger.is_empty(), "it has no ledger");
+        ensure!(!first.ledger.is_empty() || first.census.is_some(), "it has no ledger");
         let under = |allocator: &str| {
             measurements.iter().find(|each| each.allocator == allocator && each.is_rounded())
         };
@@ -50,21 +55,22 @@ impl Forecast {
             Some(found) => Heap { bytes: found.live_bytes, measured: true },
             None => Heap { bytes: predicted_bytes(first, round), measured: false },
         };
-        let rows = predict(first, &change::growth(changes, first)?)?;
+        let prediction = predict(first, changes)?;
         Ok(Self {
             module: module.to_owned(),
             subject: subject.to_owned(),
             requested_bytes: first.requested_bytes,
             glibc: heap(under("system").filter(|_| has_glibc), &round_glibc),
             jemalloc: heap(under("jemalloc"), &|size| first.round_jemalloc(size)),
-            change: rows.iter().map(|row| row.cost).sum(),
-            rows,
-            glibc_wins: wins::cheapest(first, |cost| cost.glibc_bytes),
-            jemalloc_wins: wins::cheapest(first, |cost| cost.jemalloc_bytes),
+            allocations: first.live_blocks,
+            prediction,
+            wins: Wins::new(first),
+            advice: if changes.is_empty() { advise(first)? } else { Vec::new() },
+            census: first.census.clone(),
         })
     }
 
-    /// The cost of the changes, if there are any, and the first `top` wins under each allocator.
+    /// The cost of the changes, if there are any, and the first `top` wins or items of advice.
     pub(super) fn terminal(&self, changes: &[Change], top: usize, terminal: Terminal) -> String {
         let mut title = format!("{} on {}", self.subject, self.module);
         let mut tables = Vec::new();
@@ -72,23 +78,37 @@ impl Forecast {
             let changes: Vec<_> = changes.iter().map(Change::to_string).collect();
             title += &format!(", with {}", changes.join(" and "));
             tables.push(self.totals());
-            tables.extend((self.rows.len() > 1 && top > 0).then(|| self.dearest_rows(top)));
+            tables.extend(self.new_sizes(top));
+            tables.extend(self.dearest_rows(top));
         }
-        tables.extend(self.wins(top));
-        if tables.is_empty() {
+        if self.census.is_none() {
+            tables.extend(advice::wins(&self.wins, top));
+        }
+
+        let mut parts: Vec<_> = tables.iter().map(|table| table.terminal(terminal)).collect();
+        parts.push(advice::notes(&self.prediction.caveats, terminal));
+        parts.push(advice::terminal(&self.advice[..top.min(self.advice.len())], terminal));
+        parts.retain(|part| !part.is_empty());
+        if parts.is_empty() {
             title += ": no win to list; price a change with --grow KIND=BYTES";
         }
-        let tables = tables.iter().map(|table| format!("{}\n", table.terminal(terminal)));
-        format!("{}\n\n{}", escape::terminal(&title), tables.collect::<String>())
+        parts.insert(0, escape::terminal(&title) + "\n");
+        parts.join("\n") + "\n"
+    }
+
+    fn name(&self) -> impl Fn(&str) -> Cell {
+        let names = self.census.as_deref().map(|census| ShortNames::new(&[census]));
+        move |name| Cell::text(names.as_ref().map_or(name.to_owned(), |names| names.of(name)))
     }
 
     fn totals(&self) -> TextTable {
         let mut table = TextTable::new(&["Heap", "Now", "Then", "Change", "Share"]);
+        let cost = self.prediction.change;
         let requested = Heap { bytes: self.requested_bytes, measured: true };
         for (name, heap, change) in [
-            ("requested", &requested, self.change.requested_bytes),
-            ("glibc", &self.glibc, self.change.glibc_bytes),
-            ("jemalloc", &self.jemalloc, self.change.jemalloc_bytes),
+            ("requested", &requested, cost.requested_bytes),
+            ("glibc", &self.glibc, cost.glibc_bytes),
+            ("jemalloc", &self.jemalloc, cost.jemalloc_bytes),
         ] {
             let now = heap.bytes as f64;
             let share = change as f64 / heap.bytes.max(1) as f64;
@@ -104,51 +124,68 @@ impl Forecast {
                 Cell::figure(share, units::percent_change(share)),
             ]);
         }
+        if let Some(now) = self.allocations.filter(|_| self.census.is_some()) {
+            let share = cost.allocations as f64 / now.max(1) as f64;
+            table.push(vec![
+                Cell::text("allocations"),
+                count(now),
+                count(now.saturating_add_signed(cost.allocations)),
+                count_change(cost.allocations),
+                Cell::figure(share, units::percent_change(share)),
+            ]);
+        }
         table
     }
 
-    fn dearest_rows(&self, top: usize) -> TextTable {
+    /// The program's own types. The JSON also has the `Option`s and tuples around them.
+    fn new_sizes(&self, top: usize) -> Option<TextTable> {
+        let mut table = TextTable::new(&["Type", "Count", "Size now", "Size then"]);
+        let name = self.name();
+        let own: Vec<_> = self.prediction.sizes.iter().filter(|size| !size.is_library).collect();
+        for size in own.iter().take(top) {
+            table.push(vec![
+                name(&size.name),
+                count(size.count),
+                count(size.size),
+                count(size.new_size),
+            ]);
+        }
+        if own.len() > top {
+            table.push(vec![Cell::text(format!("{} more", own.len() - top))]);
+        }
+        (!own.is_empty() && top > 0).then_some(table)
+    }
+
+    fn dearest_rows(&self, top: usize) -> Option<TextTable> {
+        let rows = &self.prediction.rows;
+        let name = self.name();
         let mut table = TextTable::new(&["Row", "Count", "Requested", "glibc", "jemalloc"]);
-        let mut push = |name: &str, nodes, cost: Cost| {
+        let mut push = |row: &str, nodes, cost: Cost| {
             let changes =
                 [cost.requested_bytes, cost.glibc_bytes, cost.jemalloc_bytes].map(size_change);
-            table.push([Cell::text(name), count(nodes)].into_iter().chain(changes).collect());
+            table.push([name(row), count(nodes)].into_iter().chain(changes).collect());
         };
-        let (shown, rest) = self.rows.split_at(top.min(self.rows.len()));
+        let (shown, rest) = rows.split_at(top.min(rows.len()));
         shown.iter().for_each(|row| push(&row.name, row.count, row.cost));
         if !rest.is_empty() {
             let nodes = rest.iter().map(|row| row.count).fold(0, u64::saturating_add);
             push(&format!("{} more", rest.len()), nodes, rest.iter().map(|row| row.cost).sum());
         }
-        table
-    }
-
-    fn wins(&self, top: usize) -> Option<TextTable> {
-        let mut table = TextTable::new(&["Cheapest wins", "Count", "Under", "Saves", "Requested"]);
-        let glibc =
-            self.glibc_wins.iter().take(top).map(|win| (win, "glibc", win.cost.glibc_bytes));
-        let jemalloc = self
-            .jemalloc_wins
-            .iter()
-            .take(top)
-            .map(|win| (win, "jemalloc", win.cost.jemalloc_bytes));
-        let wins: Vec<_> = glibc.chain(jemalloc).collect();
-        for &(Win { kind, count: nodes, cut, cost }, allocator, change) in &wins {
-            let unit = if *cut == 1 { "byte" } else { "bytes" };
-            table.push(vec![
-                Cell::text(format!("{cut} {unit} off {kind}")),
-                count(*nodes),
-                Cell::text(allocator),
-                size(-(change as f64)),
-                size(-(cost.requested_bytes as f64)),
-            ]);
-        }
-        (!wins.is_empty()).then_some(table)
+        (rows.len() > 1 && top > 0).then_some(table)
     }
 }
 
 fn count(n: u64) -> Cell {
     Cell::figure(n as f64, units::count(n))
+}
+
+fn count_change(n: i64) -> Cell {
+    let sign = match n {
+        ..0 => "-",
+        0 => "",
+        1.. => "+",
+    };
+    Cell::figure(n as f64, format!("{sign}{}", units::count(n.unsigned_abs())))
 }
 
 fn size(bytes: f64) -> Cell {

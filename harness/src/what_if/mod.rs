@@ -1,12 +1,7 @@
-//! `what-if`: the cost of a size change, worked out from a ledger before the change is made.
+//! `what-if`: the cost of a change, worked out from a ledger or a census before it is made.
 
-mod census;
-mod change;
+mod changes;
 mod forecast;
-mod predict;
-#[cfg(test)]
-mod tests;
-mod wins;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -16,13 +11,14 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use irweigh_reports::{Origin, Terminal};
 use irweigh_subject::Measurement;
+use serde_json::json;
 
 use crate::allocator::Allocator;
 use crate::contender::Contender;
 use crate::module_names::{Named, SAMPLE};
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, console, interrupt, render, variants};
-use change::Change;
+use changes::ChangeArgs;
 use forecast::Forecast;
 
 /// The version of what `--json` prints.
@@ -34,23 +30,18 @@ Examples:
   irweigh what-if app.bc --grow instruction=8        one variant, and LLVM if it is on the PATH
   irweigh what-if app.bc --variant dyn-folding --shrink value=8
   irweigh what-if app.bc --llvm llvm-config-22 --grow DILocation=8 --shrink use=8
-  irweigh what-if irweigh-report/results.json        the cheapest wins, from stored results")]
+  irweigh what-if irweigh-report/results.json        the cheapest wins, from stored results
+  irweigh what-if irweigh-report                     after `census`: ranked advice
+  irweigh what-if irweigh-report --box Expr::Call,Lambda --resize Span.end=4")]
 pub(crate) struct Args {
-    /// A module, or the results of `compare` (a .json file, or its folder)
+    /// A module, or the results of `compare` or `census` (a .json file, or its folder)
     #[arg(value_name = "MODULE", default_value = SAMPLE)]
     module: PathBuf,
-    /// Add bytes to a kind, to a base class of LLVM such as User, or to a family: value,
-    /// instruction, constant, global, type, metadata or use. May be negative, and may be repeated
-    #[arg(long, value_name = "KIND=BYTES", value_parser = Change::grow)]
-    grow: Vec<Change>,
-    /// Take bytes off a kind or a family
-    #[arg(long, value_name = "KIND=BYTES", value_parser = Change::shrink)]
-    shrink: Vec<Change>,
     /// The variants to predict for, or `none`; in stored results, any columns
     #[arg(long, visible_alias = "variants", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::Names, hide_possible_values = true)]
     variant: Vec<String>,
-    /// How many rows and wins to list
+    /// How many rows, wins and items of advice to list
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
     /// Print every figure, as JSON
@@ -58,6 +49,8 @@ pub(crate) struct Args {
     json: bool,
     #[command(flatten)]
     subjects: SubjectArgs,
+    #[command(flatten)]
+    changes: ChangeArgs,
 }
 
 /// One subject's measurements of one module.
@@ -75,7 +68,7 @@ struct Figures {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let changes = [&args.grow[..], &args.shrink[..]].concat();
+    let changes = args.changes.all();
     // Another IR's own format may be JSON too.
     let is_stored = args.subjects.subject.is_empty() && render::is_results(&args.module);
     let figures = if is_stored { stored(&args)? } else { measured(&args)? };
@@ -96,7 +89,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     faults.into_iter().for_each(if failed { console::error } else { console::note });
 
     if args.json && !forecasts.is_empty() {
-        let all = serde_json::json!({"version": FORMAT_VERSION, "changes": changes, "forecasts": forecasts});
+        let all = json!({"version": FORMAT_VERSION, "changes": changes, "forecasts": forecasts});
         console::print_json(&all)?;
     } else {
         let show = |forecast: &Forecast| forecast.terminal(&changes, args.top, Terminal::stdout());

@@ -149,6 +149,28 @@ fn what_if_predicts_the_change_that_diff_then_explains() {
 }
 
 #[test]
+fn advice_ends_the_summary_and_its_option_prices_it() {
+    let folder = folder();
+    let advice =
+        ["Box the variant Call of Op (1.0% of its nodes): 32 to 8 bytes", "--box Op::Call"];
+    let stdout = folder.run("census -- ./before", 0).out;
+    assert_has_all(&stdout, &advice);
+    assert_has_all(&stdout, &["ir.rs:10"]);
+    assert_has_all(&folder.run("what-if irweigh-report", 0).out, &advice);
+    assert_has_all(&folder.read("irweigh-report/index.html"), &advice);
+
+    let priced = folder.run("what-if irweigh-report --box Op::Call --json", 0).out;
+    let forecast = &serde_json::from_str::<Value>(&priced).unwrap()["forecasts"][0];
+    assert_eq!(forecast["change"]["requested_bytes"], 100 * (8 - 32) + 24);
+    assert_eq!(forecast["change"]["allocations"], 1);
+    assert_eq!(forecast["sizes"][0]["new_size"], 8);
+    let mistyped = folder.run("what-if irweigh-report --box Op::Cal", 2).err;
+    assert_has_all(&mistyped, &["did you mean `Op::Call`?"]);
+    let of_ledger = folder.run("what-if :sample --variant packed-dense --box Op::Call", 2).err;
+    assert_has_all(&of_ledger, &["--box needs the results of `irweigh census`"]);
+}
+
+#[test]
 fn the_guard_names_the_field_and_the_variant_that_grew() {
     let folder = folder();
     let config = |program| format!("version = 1\n[census.mine]\ncommand = \"./{program}\"\n");

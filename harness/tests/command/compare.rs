@@ -14,6 +14,7 @@ fn every_variant_is_counted_timed_and_reported() {
     assert_has(&results.method.profile, "opt-level");
     assert_eq!(results.sweep.len(), irweigh_variants::tables().len());
     let [module] = results.modules.as_slice() else { panic!("not one module") };
+    assert_has(&folder.read("irweigh-report/index.html"), "Cheapest wins");
     for variant in variants() {
         assert_has(&printed.out, variant);
         assert_has(&folder.read("irweigh-report/index.html"), variant);

@@ -1,5 +1,6 @@
 //! Where each subject's bytes are.
 
+use irweigh_forecast::Wins;
 use irweigh_subject::{Measurement, Row, Split};
 
 use super::Report;
@@ -7,8 +8,10 @@ use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::{Block, Panel};
 use crate::figures::{allocator_phrase, total};
 use crate::groups::{GROUPS, group_name};
-use crate::{Cell, Module, SubjectResult, TextTable, units};
+use crate::{Cell, Module, SubjectResult, TextTable, advice, units};
 
+/// How many are listed under each allocator.
+const WINS: usize = 5;
 const PURPOSES: [&str; 6] =
     ["fields", "padding", "vtable pointers", "duplicated keys", "spare capacity", "rounding"];
 
@@ -31,7 +34,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             total(m.ledger.iter().map(|row| purposes(&row.split)[at]))
         });
         let panel = |(subject, measurement): (&SubjectResult, &Measurement)| {
-            Panel::new(&subject.name, vec![Block::Table(table(&subject.measurements, measurement))])
+            let rows = Block::Table(table(&subject.measurements, measurement));
+            Panel::new(&subject.name, [rows].into_iter().chain(wins(measurement)).collect())
         };
         vec![
             Block::Charts(by_group.into_iter().chain(by_purpose).collect()),
@@ -46,6 +50,18 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     let key = "Click a heading to sort. An inferred row was found by following pointers. Full is \
         a table's entries over its slots.";
     Block::explained(vec![Block::Text(text)], modules, key)
+}
+
+/// A census has advice instead.
+fn wins(measurement: &Measurement) -> Vec<Block> {
+    if measurement.census.is_some() {
+        return Vec::new();
+    }
+    let Some(table) = advice::wins(&Wins::new(measurement), WINS) else { return Vec::new() };
+    let key = "For each kind, the cut that saves the most for each byte cut. One that saves more \
+        than it takes off the requests drops blocks into a smaller size class. Each is priced \
+        alone, as by irweigh what-if --shrink KIND=BYTES.";
+    vec![Block::Table(table), Block::note(key)]
 }
 
 fn stacked(

@@ -9,10 +9,6 @@ use crate::units::{bytes, count, percent};
 
 /// From this share on, what is not explained is the headline.
 const LARGE_SHARE: f64 = 0.01;
-/// A smaller waste gets no sentence.
-const NOTABLE_SHARE: f64 = 0.05;
-/// Where this share of the nodes need all of an enum's size, no variant is to blame.
-const MOST_NODES: f64 = 0.5;
 
 fn unexplained(gap: &Gap) -> f64 {
     gap.untyped_bytes as f64 + gap.guessed_bytes as f64
@@ -52,7 +48,7 @@ pub(super) fn warnings(view: &View) -> Vec<String> {
 }
 
 pub(super) fn all(view: &View) -> Vec<String> {
-    [Some(owned(view)), Some(rest(view)), unused(view), spare(view)].into_iter().flatten().collect()
+    vec![owned(view), rest(view)]
 }
 
 fn amount(size: u64, blocks: u64) -> String {
@@ -92,33 +88,4 @@ fn rest(view: &View) -> String {
         blocks.saturating_sub(census.borrowed_blocks),
     );
     format!("The program holds another {rest}, which the walk did not reach.")
-}
-
-fn is_notable(view: &View, size: u64) -> bool {
-    size > 0 && size as f64 >= NOTABLE_SHARE * view.measurement.requested_bytes as f64
-}
-
-fn unused(view: &View) -> Option<String> {
-    let enums = view.census.types.iter().filter(|row| !row.is_library);
-    let row = enums.max_by_key(|row| row.unused_bytes)?;
-    let largest = || row.variants.iter().filter(|variant| variant.sets_size);
-    let names: Vec<&str> = largest().map(|variant| &*variant.name).collect();
-    let share = total(largest().map(|variant| variant.count)) / row.count.max(1) as f64;
-    (is_notable(view, row.unused_bytes) && share < MOST_NODES).then(|| {
-        format!(
-            "{} takes {} bytes for the sake of {} ({} of its nodes). Its variants leave {} unused.",
-            view.names.of(&row.name),
-            row.size,
-            listed_briefly(&names),
-            percent(share),
-            bytes(row.unused_bytes as f64),
-        )
-    })
-}
-
-fn spare(view: &View) -> Option<String> {
-    let field = view.census.fields.iter().max_by_key(|field| field.spare_bytes)?;
-    let spare = bytes(field.spare_bytes as f64);
-    is_notable(view, field.spare_bytes)
-        .then(|| format!("{} has {spare} of spare capacity.", view.names.of(&field.name)))
 }

@@ -1,5 +1,6 @@
 //! What each census found.
 
+mod advice;
 mod findings;
 mod tables;
 
@@ -65,6 +66,7 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
         ];
         let tables = [tables::types, tables::enums, tables::fields, tables::arenas];
         blocks.extend(tables.map(|table| Block::Table(table(view))));
+        blocks.extend(advice::in_brief(view));
         blocks
     };
     views(report, ROWS_IN_BRIEF, LEAST_SHARE_IN_BRIEF).iter().flat_map(blocks).collect()
@@ -82,6 +84,7 @@ fn page(view: &View) -> Vec<Block> {
     };
     let parts = [
         vec![Block::List(findings::all(view))],
+        advice::in_full(view),
         part(
             "What is not known",
             Block::Table(tables::gaps(view)),

@@ -1,12 +1,11 @@
 use irweigh_subject::{Group, KindLayout, Ledger, Measurement, round_glibc};
 
-use super::change::{Change, growth};
-use super::predict::{Cost, predict};
-use super::wins;
+use super::predict;
+use crate::change::Change;
 
 /// 100 loads of 40 bytes with one 32-byte use in front, 10 phis of 48 bytes whose two uses hang
 /// off in a block with room for three, and 5 types in an arena.
-fn boxed() -> Measurement {
+pub(crate) fn boxed() -> Measurement {
     let mut ledger = Ledger::default();
     for (name, count, size, uses) in [("Load", 100, 40, 1), ("Phi", 10, 48, 0)] {
         let row = ledger.row(Group::Values, name);
@@ -56,8 +55,7 @@ fn enum_arena() -> Measurement {
 /// The change as requested, under glibc and under jemalloc.
 fn cost(subject: &Measurement, changes: &[&str]) -> anyhow::Result<[i64; 3]> {
     let changes: Vec<_> = changes.iter().map(|text| Change::grow(text).unwrap()).collect();
-    let rows = predict(subject, &growth(&changes, subject)?)?;
-    let total: Cost = rows.iter().map(|row| row.cost).sum();
+    let total = predict(subject, &changes)?.change;
     Ok([total.requested_bytes, total.glibc_bytes, total.jemalloc_bytes])
 }
 
@@ -128,25 +126,10 @@ fn nothing_shrinks_below_nothing() {
 }
 
 #[test]
-fn the_cheapest_win_is_the_smallest_cut_that_drops_a_size_class() {
-    let best = |under| {
-        let wins = wins::cheapest(&boxed(), under);
-        let load = wins.iter().find(|win| win.kind == "Load").unwrap();
-        (load.cut, under(&load.cost))
-    };
-    assert_eq!(best(|cost| cost.jemalloc_bytes), (8, -1600));
-    assert_eq!(best(|cost| cost.glibc_bytes), (16, -1600));
-}
-
-#[test]
 fn a_base_class_grows_all_that_derive_from_it() {
     let mut subject = boxed();
     subject.kinds[0].bases = vec!["Unary".into(), "User".into()];
     subject.kinds[1].bases = vec!["User".into()];
-    let grown = |target: &str| {
-        let change = Change::grow(&format!("{target}=8")).unwrap();
-        let rows = predict(&subject, &growth(&[change], &subject).unwrap()).unwrap();
-        rows.iter().map(|row| row.cost.requested_bytes).sum::<i64>()
-    };
-    assert_eq!([grown("User"), grown("Unary")], [110 * 8, 100 * 8]);
+    let grown = |change| cost(&subject, &[change]).unwrap()[0];
+    assert_eq!([grown("User=8"), grown("Unary=8")], [110 * 8, 100 * 8]);
 }

@@ -1,64 +1,43 @@
 //! What a growth costs: each block of the ledger is resized, and rounded again.
 
-use std::collections::BTreeMap;
-use std::iter::Sum;
+mod kinds;
+#[cfg(test)]
+pub(crate) mod tests;
 
-use anyhow::{Context, Result, ensure};
-use irweigh_subject::{Blocks, KindLayout, Measurement, Row, round_glibc};
-use serde::Serialize;
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use irweigh_subject::{Blocks, KindLayout, Measurement, Row};
+
+use crate::change::{Action, Change};
+use crate::cost::{Cost, Prediction, RowCost};
 
 /// The bytes that each kind gains, by its name.
-pub(super) type Growth<'a> = BTreeMap<&'a str, i64>;
+pub(crate) type Growth<'a> = BTreeMap<&'a str, i64>;
 
-/// A change in bytes: as requested, and as each allocator rounds it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub(super) struct Cost {
-    pub(super) requested_bytes: i64,
-    pub(super) glibc_bytes: i64,
-    pub(super) jemalloc_bytes: i64,
-}
-
-impl Cost {
-    /// For bytes that lie in no listed block, so that no size class applies.
-    fn unrounded(bytes: i64) -> Self {
-        Self { requested_bytes: bytes, glibc_bytes: bytes, jemalloc_bytes: bytes }
-    }
-
-    fn of_resizing(subject: &Measurement, bar: &Blocks, by: i64) -> Option<Self> {
-        let new_size = bar.size.checked_add_signed(by)?;
-        let change = |round: &dyn Fn(u64) -> u64| {
-            let held = |size| if size == 0 { 0 } else { round(size) as i64 };
-            (held(new_size) - held(bar.size)).saturating_mul(bar.count as i64)
+/// Changes that name the same kind add up.
+pub(crate) fn predict(subject: &Measurement, changes: &[Change]) -> Result<Prediction> {
+    let mut growth = Growth::new();
+    for change in changes {
+        let Action::Grow { bytes } = change.action else {
+            bail!(
+                "{} needs the results of `irweigh census`; a ledger can price --grow and --shrink",
+                change.action.option()
+            );
         };
-        Some(Self {
-            requested_bytes: change(&|size| size),
-            glibc_bytes: change(&round_glibc),
-            jemalloc_bytes: change(&|size| subject.round_jemalloc(size)),
-        })
+        for kind in kinds::named(subject, &change.target)? {
+            *growth.entry(kind).or_default() += bytes;
+        }
     }
+    grow(subject, &growth)
 }
 
-impl Sum for Cost {
-    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
-        costs.fold(Self::default(), |a, b| Self {
-            requested_bytes: a.requested_bytes.saturating_add(b.requested_bytes),
-            glibc_bytes: a.glibc_bytes.saturating_add(b.glibc_bytes),
-            jemalloc_bytes: a.jemalloc_bytes.saturating_add(b.jemalloc_bytes),
-        })
-    }
+fn resizing(subject: &Measurement, bar: &Blocks, by: i64) -> Option<Cost> {
+    let blocks = |size| Cost::of_blocks(subject, size, bar.count);
+    Some(blocks(bar.size.checked_add_signed(by)?) - blocks(bar.size))
 }
 
-/// The change in the blocks that one row lists.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(super) struct RowCost {
-    pub(super) name: String,
-    pub(super) count: u64,
-    #[serde(flatten)]
-    pub(super) cost: Cost,
-}
-
-/// The rows that a growth changes, the dearest first.
-pub(super) fn predict(subject: &Measurement, growth: &Growth) -> Result<Vec<RowCost>> {
+pub(crate) fn grow(subject: &Measurement, growth: &Growth) -> Result<Prediction> {
     let gain = |name: &str| growth.get(name).copied().unwrap_or(0);
     for kind in &subject.kinds {
         let name = &kind.name;
@@ -90,7 +69,7 @@ pub(super) fn predict(subject: &Measurement, growth: &Growth) -> Result<Vec<RowC
         let resize = |bar: &Blocks| {
             let in_slots = arena.map_or(0, |slot| (bar.size / slot.size) as i64 * slot.growth);
             let in_uses = growth_of_uses(bar, kind, use_size, per_use);
-            Cost::of_resizing(subject, bar, in_slots + nodes(bar) as i64 * per_node + in_uses)
+            resizing(subject, bar, in_slots + nodes(bar) as i64 * per_node + in_uses)
         };
         let listed =
             total(&row.blocks, nodes).saturating_add(if is_use(row) { listed_uses } else { 0 });
@@ -101,12 +80,9 @@ pub(super) fn predict(subject: &Measurement, growth: &Growth) -> Result<Vec<RowC
         let costs = row.blocks.iter().map(resize).chain([fits.then_some(unlisted)]);
         let cost: Option<Cost> = costs.sum();
         let cost = cost.with_context(|| format!("`{}` would be smaller than nothing", row.name))?;
-        if cost != Cost::default() {
-            rows.push(RowCost { name: row.name.clone(), count: row.count, cost });
-        }
+        rows.push(RowCost { name: row.name.clone(), count: row.count, cost });
     }
-    rows.sort_by_key(|row| std::cmp::Reverse(row.cost.requested_bytes.unsigned_abs()));
-    Ok(rows)
+    Ok(Prediction::of_rows(rows))
 }
 
 /// Where a block is just uses and then a node, the padding between the two changes with the uses.
@@ -130,7 +106,7 @@ fn total<'a>(bars: impl IntoIterator<Item = &'a Blocks>, each: impl Fn(&Blocks) 
 }
 
 /// The bytes that a kind needs. In a shared slot the rest is slack, which it can grow into.
-pub(super) fn content(kind: &KindLayout) -> i64 {
+fn content(kind: &KindLayout) -> i64 {
     let has_slack = kind.shared_arena.is_some() && !kind.fields.is_empty();
     (kind.size - if has_slack { kind.padding() } else { 0 }) as i64
 }

@@ -1,0 +1,173 @@
+//! What each container takes, within its holder and in the heap.
+
+use irweigh_subject::census::{Field, Niche, Type};
+
+use super::layout::{self, Layout, Repr, WORD};
+
+/// The control bytes that a hash table probes at once.
+const GROUP: u64 = 16;
+/// A B-tree leaf's parent, its index there, and its length.
+const LEAF_HEADER: u64 = WORD + 2 + 2;
+/// What a vector first allocates for, when its elements are neither bytes nor huge.
+const FIRST_CAPACITY: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Container {
+    List(List),
+    /// A `Box` of one sized value.
+    Box,
+    /// Blocks with some bytes before their elements: an `Rc`'s counts, or a linked list's links.
+    Headed {
+        header: u64,
+    },
+    HashTable,
+    BTree,
+    /// Room within itself beside a 4-byte length or state, as in an `ArrayVec` or a `OnceLock`.
+    Room {
+        slots: u64,
+    },
+    Reference,
+    /// Blocks of elements side by side.
+    Other,
+}
+
+/// The containers that can stand in for each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum List {
+    /// Also a `String`.
+    Vec,
+    BoxedSlice,
+    Thin,
+    /// A `SmallVec`. Its crate has a feature `union`, which saves a tag.
+    Small {
+        slots: u64,
+        is_union: bool,
+    },
+}
+
+impl Container {
+    pub(super) fn new(name: &str, row: Option<&Type>) -> Self {
+        let (path, arguments) = name.split_once('<').unwrap_or((name, ""));
+        let is_global = arguments.ends_with("::Global>");
+        let is_slice = row.is_some_and(|row| row.size == 2 * WORD)
+            && (arguments.starts_with('[') || arguments.starts_with("str,"));
+        let is_thin = row.is_some_and(|row| row.size == WORD);
+        let room = row.and_then(|row| Some((row, row.fields.first()?, row.elements.first()?)));
+        match (path, room) {
+            ("alloc::vec::Vec", _) if is_global => Self::List(List::Vec),
+            ("alloc::string::String", _) => Self::List(List::Vec),
+            ("alloc::boxed::Box", _) if is_slice => Self::List(List::BoxedSlice),
+            ("alloc::boxed::Box" | "bumpalo::boxed::Box", _) if is_thin => Self::Box,
+            ("oxc_allocator::boxed::Box", _) if is_thin => Self::Box,
+            ("thin_vec::ThinVec", _) => Self::List(List::Thin),
+            ("smallvec::SmallVec", Some((row, room, element))) => small_vector(row, room, element),
+            (_, Some((_, room, _))) => Self::Room { slots: slots_in(room) },
+            ("triomphe::arc::Arc", _) => Self::Headed { header: WORD },
+            ("alloc::rc::Rc" | "alloc::rc::Weak" | "alloc::sync::Arc" | "alloc::sync::Weak", _)
+            | ("alloc::collections::linked_list::LinkedList", _) => {
+                Self::Headed { header: 2 * WORD }
+            }
+            ("alloc::collections::btree::map::BTreeMap", _) => Self::BTree,
+            _ if path.ends_with("::RawTable") => Self::HashTable,
+            _ if path.starts_with('&') => Self::Reference,
+            _ => Self::Other,
+        }
+    }
+
+    /// Whether its own size depends on that of its elements.
+    pub(super) fn has_room(self) -> bool {
+        matches!(self, Self::Room { .. } | Self::List(List::Small { .. }))
+    }
+
+    /// For those that can be changed, or have room.
+    pub(super) fn layout(self, element: Layout) -> Option<Layout> {
+        match self {
+            Self::List(List::Vec) => {
+                // A capacity never has its highest bit set.
+                let niche = Niche::of_number(WORD, 1 << 63).filter(|_| element.size > 0);
+                Some(Layout { size: 3 * WORD, align: WORD, niche })
+            }
+            Self::List(List::BoxedSlice) => Some(Layout { size: 2 * WORD, ..Layout::POINTER }),
+            Self::List(List::Thin) => Some(Layout::POINTER),
+            Self::List(List::Small { slots, is_union }) => {
+                Some(small_layout(room(element, slots), is_union).0)
+            }
+            Self::Room { slots } => {
+                let fields = [Layout::plain(4, 4), room(element, slots)];
+                Some(layout::of_struct(&fields, Repr::default()).layout)
+            }
+            _ => None,
+        }
+    }
+
+    /// The part of a block's size that depends on what it holds. For a list that is all of it.
+    pub(super) fn block_size(self, slots: u64, elements: &[Layout]) -> u64 {
+        let align = elements.iter().map(|element| element.align).fold(1, u64::max);
+        let data = elements.iter().map(|element| element.size).sum::<u64>().saturating_mul(slots);
+        let padded = |size: u64, align| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        let after = |header: u64| padded(header, align).saturating_add(data);
+        match self {
+            Self::List(List::Thin) if slots == 0 => 0,
+            Self::List(List::Thin) => after(2 * WORD),
+            Self::Headed { header } => padded(after(header), align.max(WORD)),
+            Self::HashTable => padded(data, align.max(GROUP)),
+            Self::BTree => padded(data.saturating_add(LEAF_HEADER), align.max(WORD)),
+            _ => data,
+        }
+    }
+}
+
+impl List {
+    /// The capacity that it has after this many elements were pushed one at a time.
+    pub(super) fn capacity_after_pushes(self, length: u64, element_size: u64) -> u64 {
+        let doubled = length.checked_next_power_of_two().unwrap_or(length);
+        match self {
+            Self::Small { slots, .. } if length <= slots => slots,
+            Self::Small { .. } => doubled,
+            _ if length == 0 => 0,
+            Self::BoxedSlice => length,
+            Self::Vec if element_size == 1 => doubled.max(2 * FIRST_CAPACITY),
+            Self::Vec if element_size > 1024 => doubled,
+            Self::Vec | Self::Thin => doubled.max(FIRST_CAPACITY),
+        }
+    }
+
+    pub(super) fn inline_slots(self) -> u64 {
+        if let Self::Small { slots, .. } = self { slots } else { 0 }
+    }
+}
+
+/// The element and the length of `[T; N]`.
+pub(super) fn split_array(name: &str) -> Option<(&str, u64)> {
+    let (element, length) = name.strip_prefix('[')?.strip_suffix(']')?.rsplit_once("; ")?;
+    Some((element, length.parse().ok()?))
+}
+
+fn slots_in(room: &Field) -> u64 {
+    split_array(&room.type_name).map_or(0, |(_, length)| length)
+}
+
+/// What may be uninitialised has no niche.
+fn room(element: Layout, slots: u64) -> Layout {
+    Layout { niche: None, ..element.repeated(slots) }
+}
+
+fn small_vector(row: &Type, today: &Field, element: &Field) -> Container {
+    let slots = slots_in(today);
+    let (layout, offset) = small_layout(Layout::plain(today.size, element.align), false);
+    let is_union = layout.size != row.size || offset != today.offset;
+    Container::List(List::Small { slots, is_union })
+}
+
+/// A count, beside either the room or a pointer and a length. Also gives the room's offset.
+fn small_layout(room: Layout, is_union: bool) -> (Layout, u64) {
+    let spilled = vec![Layout::POINTER, Layout::NUMBER];
+    let cases = layout::of_enum(&[vec![room], spilled], Repr { tag_values: 2, ..Repr::default() });
+    let align = room.align.max(WORD);
+    let (data, offset_in_data) = match is_union {
+        true => (Layout::plain(room.size.max(2 * WORD).next_multiple_of(align), align), 0),
+        false => (cases.layout, cases.offsets[0]),
+    };
+    let whole = layout::of_struct(&[Layout::NUMBER, data], Repr::default());
+    (whole.layout, whole.offsets[1] + offset_in_data)
+}

@@ -1,0 +1,209 @@
+//! Each node's layout after the edits.
+
+use std::cmp::Reverse;
+
+use anyhow::{Result, bail, ensure};
+
+use super::building::{DEEPEST, LARGEST_SIZE};
+use super::containers::Container;
+use super::edits::{Becomes, Edits, SYMBOL};
+use super::fit::Fit;
+use super::graph::{Form, Graph, NodeId, Role};
+use super::layout::{self, Layout, Repr};
+use crate::cost::NewSize;
+
+/// What becomes of one node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outcome {
+    /// As its holder has it.
+    pub(super) layout: Layout,
+    /// The size of the block that it moves into, or 0.
+    pub(super) boxed_size: u64,
+    /// False if its layout was worked out by a model that does not give today's.
+    is_modelled: bool,
+}
+
+struct Sizes<'a> {
+    graph: &'a Graph<'a>,
+    edits: &'a Edits,
+    known: Vec<Option<Outcome>>,
+    depth: usize,
+}
+
+/// By node.
+pub(super) fn outcomes(graph: &Graph, edits: &Edits) -> Result<Vec<Outcome>> {
+    let mut sizes = Sizes { graph, edits, known: vec![None; graph.nodes.len()], depth: 0 };
+    // Only an edit can make a type hold itself, so the error names one.
+    for (id, _) in edits.all() {
+        sizes.outcome(id).map_err(|cause| cause.context(format!("`{}`", graph[id].place)))?;
+    }
+    graph.ids().map(|id| sizes.outcome(id)).collect()
+}
+
+impl Sizes<'_> {
+    fn outcome(&mut self, id: NodeId) -> Result<Outcome> {
+        if let Some(known) = self.known[id.0] {
+            return Ok(known);
+        }
+        ensure!(self.depth < 2 * DEEPEST, "its type would hold itself, and so needs the pointer");
+        self.depth += 1;
+        let (mut layout, is_modelled) = self.content(id)?;
+        self.depth -= 1;
+
+        let mut boxed_size = 0;
+        if let Some(edit) = self.edits.get(id) {
+            layout = grown(layout, edit.growth)?;
+            if edit.is_boxed {
+                boxed_size = std::mem::replace(&mut layout, Layout::POINTER).size;
+            }
+        }
+        ensure!(layout.size <= LARGEST_SIZE, "`{}` would be too large", self.graph[id].place);
+        let outcome = Outcome { layout, boxed_size, is_modelled };
+        self.known[id.0] = Some(outcome);
+        Ok(outcome)
+    }
+
+    /// The layout before it is boxed or grown, and whether the model can be trusted with it.
+    fn content(&mut self, id: NodeId) -> Result<(Layout, bool)> {
+        let node = &self.graph[id];
+        let layout = match (self.edits.becomes(id), node.form) {
+            (Some(Becomes::Plain(layout)), _) => layout,
+            (Some(Becomes::Symbol), _) => SYMBOL,
+            (Some(Becomes::Unboxed), _) | (_, Form::Use) => self.first_child(id)?,
+            (Some(Becomes::List(list)), _) => self.container(id, Container::List(list))?,
+            (_, Form::Array { length }) => self.first_child(id)?.repeated(length),
+            (_, Form::Variant) if self.is_boxed(id) => {
+                layout::of_struct(&self.fields(id)?, Repr::default()).layout
+            }
+            (_, Form::Struct(fit)) if self.has_changed_fields(id)? => {
+                let layout = layout::of_struct(&self.fields(id)?, fit.repr).layout;
+                return Ok(self.fitted(id, fit, layout));
+            }
+            (_, Form::Enum(fit)) if self.has_changed_variants(id)? => {
+                let variants = node.children.iter().map(|&variant| self.payload(variant));
+                let variants: Vec<_> = variants.collect::<Result<_>>()?;
+                return Ok(self.fitted(id, fit, layout::of_enum(&variants, fit.repr).layout));
+            }
+            (_, Form::Container(container))
+                if container.has_room() && self.has_changed_fields(id)? =>
+            {
+                let today = container.layout(self.graph.layouts_in(id)[0]).unwrap_or(node.today);
+                let is_exact = today.size == node.today.size;
+                let fit = Fit { repr: Repr::default(), layout: today, is_exact };
+                let layout = self.container(id, container)?;
+                return Ok(self.fitted(id, fit, layout));
+            }
+            _ => node.today,
+        };
+        Ok((layout, true))
+    }
+
+    /// Where the model does not give today's layout, only the difference that it finds is used.
+    fn fitted(&self, id: NodeId, fit: Fit, mut layout: Layout) -> (Layout, bool) {
+        let node = &self.graph[id];
+        if !fit.is_exact {
+            let size = (node.today.size + layout.size).saturating_sub(fit.layout.size);
+            layout.size = size.next_multiple_of(layout.align);
+        }
+        if node.type_name.starts_with("core::cell::UnsafeCell<") {
+            layout.niche = None;
+        }
+        (layout, fit.is_exact)
+    }
+
+    fn container(&mut self, id: NodeId, container: Container) -> Result<Layout> {
+        // Without room for its element, a container may be a part of that.
+        let element = if container.has_room() { self.first_child(id)? } else { Layout::NUMBER };
+        Ok(container.layout(element).unwrap_or(self.graph[id].today))
+    }
+
+    fn first_child(&mut self, id: NodeId) -> Result<Layout> {
+        Ok(self.outcome(self.graph[id].children[0])?.layout)
+    }
+
+    fn is_boxed(&self, id: NodeId) -> bool {
+        self.edits.get(id).is_some_and(|edit| edit.is_boxed)
+    }
+
+    fn has_changed_fields(&mut self, id: NodeId) -> Result<bool> {
+        for &child in &self.graph[id].children {
+            if self.outcome(child)?.layout != self.graph[child].today {
+                return Ok(true);
+            }
+        }
+        Ok(self.edits.get(id).is_some_and(|edit| !edit.added.is_empty()))
+    }
+
+    fn has_changed_variants(&mut self, id: NodeId) -> Result<bool> {
+        for &variant in &self.graph[id].children {
+            if self.is_boxed(variant) || self.has_changed_fields(variant)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Those of a struct or a variant.
+    fn fields(&mut self, id: NodeId) -> Result<Vec<Layout>> {
+        let mut fields = Vec::new();
+        for &child in &self.graph[id].children {
+            if self.edits.becomes(child) != Some(Becomes::Plain(Layout::NOTHING)) {
+                fields.push(self.outcome(child)?.layout);
+            }
+        }
+        fields.extend(self.edits.get(id).iter().flat_map(|edit| &edit.added));
+        Ok(fields)
+    }
+
+    fn payload(&mut self, variant: NodeId) -> Result<Vec<Layout>> {
+        if self.is_boxed(variant) { Ok(vec![Layout::POINTER]) } else { self.fields(variant) }
+    }
+}
+
+fn grown(layout: Layout, growth: i64) -> Result<Layout> {
+    let Some(size) = layout.size.checked_add_signed(growth) else {
+        bail!("it cannot lose {} bytes: it has {}", -growth, layout.size)
+    };
+    let niche = layout.niche.and_then(|mut niche| {
+        niche.offset = niche.offset.min(size.checked_sub(niche.size)?);
+        Some(niche)
+    });
+    Ok(Layout { size, niche, ..layout })
+}
+
+/// The types that are edited, those whose size follows, and those that the model is unsure of.
+pub(super) fn new_sizes(graph: &Graph, edits: &Edits, outcomes: &[Outcome]) -> Vec<NewSize> {
+    let edited: Vec<_> = edits.all().filter_map(|(id, _)| graph[id].owner).collect();
+    let mut sizes = Vec::new();
+    for (id, outcome) in graph.ids().zip(outcomes) {
+        let node = &graph[id];
+        let Some(row) = node.row else { continue };
+        let has_changed = outcome.layout.size != row.size || !outcome.is_modelled;
+        let is_listed = match node.role {
+            Role::Type => has_changed || edited.iter().any(|&it| std::ptr::eq(it, row)),
+            Role::Variant => false,
+            _ => has_changed && row.is_library && is_same_type(graph, edits, id),
+        };
+        if is_listed {
+            sizes.push(NewSize {
+                name: row.name.clone(),
+                count: row.count,
+                size: row.size,
+                new_size: outcome.layout.size,
+                new_align: outcome.layout.align,
+                is_modelled: outcome.is_modelled,
+                is_library: row.is_library,
+            });
+        }
+    }
+    sizes.sort_by_cached_key(|it| (Reverse(it.size.saturating_mul(it.count)), it.name.clone()));
+    sizes.dedup();
+    sizes
+}
+
+/// An `Option<Op>` is one still when `Op` changes, and no longer when its `Op` is boxed.
+fn is_same_type(graph: &Graph, edits: &Edits, id: NodeId) -> bool {
+    let node = &graph[id];
+    let is_same = |&child: &NodeId| is_same_type(graph, edits, child);
+    edits.get(id).is_none() && (matches!(node.form, Form::Use) || node.children.iter().all(is_same))
+}

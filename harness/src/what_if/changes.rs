@@ -1,0 +1,72 @@
+//! The options that name a change.
+
+use irweigh_forecast::{Action, Change};
+
+const OF_CENSUS: &str = "Changes to the types of a census";
+
+#[derive(clap::Args, Debug)]
+pub(super) struct ChangeArgs {
+    /// Add bytes to a kind, to a base class of LLVM such as User, to a type of a census, or to a
+    /// family: value, instruction, constant, global, type, metadata or use. May be negative. Every
+    /// change may be repeated
+    #[arg(long, value_name = "KIND=BYTES", value_parser = Change::grow, help_heading = "Changes")]
+    grow: Vec<Change>,
+    /// Take bytes off a kind or a family
+    #[arg(long, value_name = "KIND=BYTES", value_parser = Change::shrink, help_heading = "Changes")]
+    shrink: Vec<Change>,
+    /// Move a variant's payload, or a field, behind one Box. Takes a list, as in Expr::Call,Lambda
+    #[arg(long = "box", value_name = "TYPE::VARIANT|TYPE.FIELD", help_heading = OF_CENSUS)]
+    boxed: Vec<String>,
+    /// Take it out of its Box
+    #[arg(long, value_name = "TYPE::VARIANT|TYPE.FIELD", help_heading = OF_CENSUS)]
+    unbox: Vec<String>,
+    /// Make a Vec or a String a Box<[T]> or a Box<str>
+    #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
+    boxed_slice: Vec<String>,
+    /// Make it a ThinVec
+    #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
+    thin: Vec<String>,
+    /// Drop its spare capacity
+    #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
+    shrink_to_fit: Vec<String>,
+    /// Make it a SmallVec with room for N elements, or give one that room
+    #[arg(long, value_name = "TYPE.FIELD=N", value_parser = Change::inline)]
+    #[arg(help_heading = OF_CENSUS)]
+    inline: Vec<Change>,
+    /// Make a string a 4-byte symbol, and keep each distinct text once
+    #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
+    intern: Vec<String>,
+    /// Make a field so many bytes, which own nothing
+    #[arg(long, value_name = "TYPE.FIELD=BYTES", value_parser = Change::resize)]
+    #[arg(help_heading = OF_CENSUS)]
+    resize: Vec<Change>,
+    /// Drop a field, and what it owns
+    #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
+    remove: Vec<String>,
+    /// Add a field of so many bytes to a struct, to a variant, or to each variant of an enum
+    #[arg(long, value_name = "TYPE=BYTES", value_parser = Change::add, help_heading = OF_CENSUS)]
+    add: Vec<Change>,
+}
+
+impl ChangeArgs {
+    pub(super) fn all(&self) -> Vec<Change> {
+        let each = |targets: &[String], action: Action| -> Vec<Change> {
+            targets.iter().map(|target| action.to(target)).collect()
+        };
+        let all = [
+            self.grow.clone(),
+            self.shrink.clone(),
+            each(&self.boxed, Action::Box),
+            each(&self.unbox, Action::Unbox),
+            each(&self.boxed_slice, Action::BoxedSlice),
+            each(&self.thin, Action::Thin),
+            each(&self.shrink_to_fit, Action::ShrinkToFit),
+            self.inline.clone(),
+            each(&self.intern, Action::Intern),
+            self.resize.clone(),
+            each(&self.remove, Action::Remove),
+            self.add.clone(),
+        ];
+        all.concat()
+    }
+}

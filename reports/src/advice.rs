@@ -1,0 +1,141 @@
+//! Advice and wins as people read them, in a report and from `what-if`.
+
+use irweigh_forecast::{Action, Advice, Cost, Proposal, Win, Wins};
+
+use crate::document::{self, Block, Line};
+use crate::prose::{counted, listed_briefly};
+use crate::units::{bytes, percent};
+use crate::{Cell, Terminal, TextTable};
+
+/// Figures that differ by less than this share are taken to be the same.
+const NOTABLE_DIFFERENCE: f64 = 0.05;
+
+/// The items with their alternatives.
+pub fn terminal(advice: &[Advice], terminal: Terminal) -> String {
+    document::terminal(&blocks(advice, true), terminal)
+}
+
+/// Sentences that wrap, such as a prediction's caveats.
+pub fn notes(notes: &[String], terminal: Terminal) -> String {
+    document::terminal(&[Block::List(notes.to_vec())], terminal)
+}
+
+pub(crate) fn blocks(advice: &[Advice], with_alternatives: bool) -> Vec<Block> {
+    let mut items = Vec::new();
+    let mut earlier = Cost::default();
+    for item in advice {
+        let mut text = sentence(&item.proposal);
+        text[..1].make_ascii_uppercase();
+        let on_top = item.with_earlier - earlier;
+        if differ(on_top.glibc_bytes, item.proposal.cost.glibc_bytes) {
+            text += &format!(" After those above: {}.", saving(on_top));
+        }
+        earlier = item.with_earlier;
+
+        let mut lines = vec![Line::Text(text)];
+        lines.extend(item.location.clone().map(Line::Code));
+        lines.push(Line::Code(item.proposal.change.option()));
+        for other in item.alternatives.iter().filter(|_| with_alternatives) {
+            lines.push(Line::Text(format!("Or {}", sentence(other))));
+            lines.push(Line::Code(other.change.option()));
+        }
+        items.push(lines);
+    }
+    let mut blocks = vec![Block::Numbered(items)];
+    if let [_, .., last] = advice {
+        let all = format!("All {} together: {}.", advice.len(), effect(last.with_earlier));
+        blocks.push(Block::Text(all));
+    }
+    blocks
+}
+
+/// Starts in lower case.
+fn sentence(proposal: &Proposal) -> String {
+    let mut text = format!("{}: ", deed(proposal));
+    if let Some(size) = proposal.size.as_ref().filter(|size| size.size != size.new_size) {
+        if proposal.variants.is_empty() {
+            let path = size.name.split('<').next().unwrap_or_default();
+            text += &format!("{} from ", path.rsplit("::").next().unwrap_or_default());
+        }
+        text += &format!("{} to {} bytes, ", size.size, size.new_size);
+    }
+    text += &effect(proposal.cost);
+    text + if proposal.is_modelled { "." } else { " (an estimate)." }
+}
+
+fn deed(proposal: &Proposal) -> String {
+    let name = &proposal.name;
+    let share = percent(proposal.share.unwrap_or(0.0));
+    match (proposal.change.action, &proposal.variants[..]) {
+        (Action::Box, []) => format!("box what {name} holds ({share} are Some)"),
+        (Action::Box, [only]) => format!("box the variant {only} of {name} ({share} of its nodes)"),
+        (Action::Box, variants) => {
+            format!(
+                "box the variants {} of {name} ({share} of its nodes)",
+                listed_briefly(variants)
+            )
+        }
+        (Action::Unbox, _) => format!("take {name} out of its Box"),
+        (Action::ShrinkToFit, _) => format!("drop the spare capacity of {name}"),
+        (Action::BoxedSlice, _) if proposal.is_text => format!("make {name} a Box<str>"),
+        (Action::BoxedSlice, _) => format!("make {name} a boxed slice"),
+        (Action::Thin, _) => format!("make {name} a ThinVec"),
+        (Action::Inline { capacity }, _) => {
+            format!("make {name} a small vector with room for {capacity} inline ({share} fit)")
+        }
+        (Action::Intern, _) => format!("intern {name} ({share} repeat another)"),
+        _ => format!("make the change {}", proposal.change),
+    }
+}
+
+fn effect(cost: Cost) -> String {
+    let allocations = counted(cost.allocations.unsigned_abs() as usize, "allocation");
+    match cost.allocations {
+        0 => saving(cost),
+        1.. => format!("{}, {allocations} more", saving(cost)),
+        _ => format!("{}, {allocations} fewer", saving(cost)),
+    }
+}
+
+fn saving(cost: Cost) -> String {
+    let words = |change: i64| {
+        format!(
+            "{} {}",
+            bytes(change.unsigned_abs() as f64),
+            if change > 0 { "more" } else { "less" }
+        )
+    };
+    match differ(cost.requested_bytes, cost.glibc_bytes) {
+        true => format!(
+            "{} under glibc ({} as requested)",
+            words(cost.glibc_bytes),
+            words(cost.requested_bytes)
+        ),
+        false => words(cost.requested_bytes),
+    }
+}
+
+fn differ(a: i64, b: i64) -> bool {
+    a.abs_diff(b) as f64 > NOTABLE_DIFFERENCE * a.unsigned_abs().max(b.unsigned_abs()) as f64
+}
+
+/// The first `top` under each allocator, if there are any.
+pub fn wins(wins: &Wins, top: usize) -> Option<TextTable> {
+    let mut table = TextTable::new(&["Cheapest wins", "Count", "Under", "Saves", "Requested"]);
+    let mut push = |win: &Win, allocator: &str, change: i64| {
+        table.push(vec![
+            Cell::text(format!("{} off {}", counted(win.cut as usize, "byte"), win.kind)),
+            Cell::count(win.count),
+            Cell::text(allocator),
+            Cell::bytes(-(change as f64)),
+            Cell::bytes(-(win.cost.requested_bytes as f64)),
+        ]);
+    };
+    for win in wins.glibc_wins.iter().take(top) {
+        push(win, "glibc", win.cost.glibc_bytes);
+    }
+    for win in wins.jemalloc_wins.iter().take(top) {
+        push(win, "jemalloc", win.cost.jemalloc_bytes);
+    }
+    (!table.rows.is_empty()).then_some(table)
+}
