@@ -49,7 +49,8 @@ pub(crate) fn grow(subject: &Measurement, growth: &Growth) -> Result<Prediction>
         );
     }
     let slots = shared_slots(subject, &gain);
-    let layout = |row: &Row| subject.kinds.iter().find(|kind| kind.name == row.name);
+    let kinds: BTreeMap<&str, _> = subject.kinds.iter().map(|kind| (&*kind.name, kind)).collect();
+    let layout = |row: &Row| kinds.get(&*row.name).copied();
     let uses = subject.ledger.iter().find(|row| is_use(row));
     let per_use = uses.map_or(0, |row| gain(&row.name));
     let use_size = uses.and_then(layout).map_or(0, |kind| kind.size);

@@ -8,6 +8,8 @@ use crate::machine;
 const FEWEST_GENERATIONS: u32 = 5;
 /// A narrow interval from fewer may be luck, and does not end a workload.
 const FEWEST_TO_TRUST: u32 = 8;
+/// Time is short when fewer generations than this would still fit.
+const GENERATIONS_AHEAD: u32 = 20;
 const DEFAULT_PRECISION: f64 = 1.0;
 const DEFAULT_MOST_GENERATIONS: u32 = 40;
 const DEFAULT_BUDGET: Duration = Duration::from_secs(80);
@@ -59,9 +61,15 @@ impl Effort {
 
     /// Whether a workload that gives no ratio against the baseline should leave the rest of the
     /// budget to those that do.
-    pub(super) fn is_enough_without_ratio(&self, generations: u32) -> bool {
+    pub(super) fn is_enough_without_ratio(
+        &self,
+        generations: u32,
+        last_took: Duration,
+        time_left: Duration,
+    ) -> bool {
         let is_default = self.runs.is_none() && self.precision.is_none() && self.budget.is_none();
-        is_default && generations >= FEWEST_GENERATIONS
+        let is_time_short = last_took * GENERATIONS_AHEAD > time_left;
+        is_default && is_time_short && generations >= FEWEST_GENERATIONS
     }
 
     /// The precision in percent, if it was asked for.
@@ -77,5 +85,22 @@ impl Effort {
     pub(super) fn memory_bytes(&self) -> u64 {
         let default = || machine::available_memory_bytes() / 2;
         self.memory_limit.map_or_else(default, |megabytes| u64::from(megabytes) * 1_000_000)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workload_without_a_ratio_ends_early_only_in_a_default_run_that_is_short_of_time() {
+        let default = Effort { runs: None, precision: None, budget: None, memory_limit: None };
+        let second = Duration::from_secs(1);
+        assert!(default.is_enough_without_ratio(5, second, 10 * second));
+        assert!(!default.is_enough_without_ratio(4, second, 10 * second));
+        assert!(!default.is_enough_without_ratio(5, second, 60 * second));
+
+        let asked = Effort { budget: Some(15), ..default };
+        assert!(!asked.is_enough_without_ratio(5, second, 10 * second));
     }
 }

@@ -13,9 +13,6 @@ use crate::source::Source;
 use crate::turns::{Entrant, Generations};
 use crate::{console, measure};
 
-/// Time is short when fewer generations than this would still fit.
-const GENERATIONS_AHEAD: u32 = 20;
-
 /// Adds times to the record's last module. An error ends the whole run.
 pub(super) fn run(
     plan: &Plan,
@@ -47,8 +44,8 @@ pub(super) fn run(
 
         let module = record.module();
         module.set_ratios(plan.baseline);
-        let is_time_short = start.elapsed() + last_took * GENERATIONS_AHEAD > budget;
-        if is_time_short && effort.is_enough_without_ratio(done) && !module.ratios.is_empty() {
+        let time_left = budget.saturating_sub(start.elapsed());
+        if effort.is_enough_without_ratio(done, last_took, time_left) && !module.ratios.is_empty() {
             workloads.retain(|each| module.ratios.iter().any(|it| it.workload == each.name()));
         }
         workloads.retain(|workload| {

@@ -67,6 +67,7 @@ struct Live {
     entrant: usize,
     /// Or why it has dropped out.
     process: Result<Process>,
+    /// How much fresh memory a second copy of its module needs.
     module_bytes: u64,
     /// What two readings of the clock take.
     overhead_ns: f64,
@@ -176,11 +177,9 @@ impl<'a> Generations<'a> {
         let name = workload.name();
         let mut players: Vec<&mut Live> =
             live.iter_mut().filter(|each| entrants[each.entrant].contender.may_run(name)).collect();
-        let mut done = 0;
-        let cost = self.costs.entry(name).or_insert_with(|| {
-            done = 1;
-            round(&mut players, workload, 1)
-        });
+        // A workload's very first round also finds out what it costs.
+        let done = usize::from(!self.costs.contains_key(name));
+        let cost = self.costs.entry(name).or_insert_with(|| round(&mut players, workload, 1));
         let Pace { repeats, turns } = cost.pace(time);
         for _ in done..turns {
             round(&mut players, workload, repeats);
