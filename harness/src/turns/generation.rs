@@ -9,7 +9,7 @@ use irweigh_subject::turns::{NOTHING, Runs};
 use irweigh_subject::{Measurement, Timing};
 use irweigh_variants::Workload;
 
-use super::pace::{Cost, Pace, time_for_turns};
+use super::pace::{Cost, MOST_WARM_UPS, Pace, time_for_turns};
 use super::process::Process;
 use super::{requests, takes_second_copy};
 use crate::allocator::Allocator;
@@ -179,18 +179,20 @@ impl<'a> Generations<'a> {
             live.iter_mut().filter(|each| entrants[each.entrant].contender.may_run(name)).collect();
         // A workload's very first round also finds out what it costs.
         let done = usize::from(!self.costs.contains_key(name));
-        let cost = self.costs.entry(name).or_insert_with(|| round(&mut players, workload, 1));
-        let Pace { repeats, turns } = cost.pace(time);
+        let cost = self.costs.entry(name).or_insert_with(|| {
+            let warm_ups = if takes_second_copy(workload) { 0 } else { MOST_WARM_UPS };
+            round(&mut players, workload, warm_ups, 1)
+        });
+        let Pace { warm_ups, repeats, turns } = cost.pace(time);
         for _ in done..turns {
-            round(&mut players, workload, repeats);
+            round(&mut players, workload, warm_ups, repeats);
         }
     }
 }
 
 /// One turn for each player, in random order.
-fn round(players: &mut [&mut Live], workload: Workload, repeats: usize) -> Cost {
-    let warm_ups = usize::from(!takes_second_copy(workload));
-    let mut cost = Cost { fastest_run_ns: f64::INFINITY, slowest_turn: Duration::ZERO };
+fn round(players: &mut [&mut Live], workload: Workload, warm_ups: usize, repeats: usize) -> Cost {
+    let mut cost = Cost { warm_ups, fastest_run_ns: f64::INFINITY, slowest_turn: Duration::ZERO };
     fastrand::shuffle(players);
     for player in players {
         if takes_second_copy(workload) {
