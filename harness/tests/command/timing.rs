@@ -70,7 +70,7 @@ fn a_subject_that_fails_in_its_turn_costs_the_others_nothing() {
     for (fault, cause) in [
         ("echo no walk >&2; exit 3", "no walk"),
         ("echo hello", "breaks the protocol"),
-        ("runs=$((runs + 1))", "not for 2 runs"),
+        ("runs=$((runs + 1))", "not for 4 runs"),
         ("sleep 600", "no result within 2s"),
     ] {
         let faulty = write_subject(&folder, "faulty", 1, fault);
