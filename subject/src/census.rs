@@ -105,7 +105,7 @@ records! {
         /// From the start of the type.
         pub offset: u64,
         pub size: u64,
-        /// How many are spare. `u64::MAX` stands for more, in a number of 16 bytes.
+        /// How many are spare. A tag of 16 bytes counts as one of 8, so that any JSON reader copes.
         pub values: u64,
     }
 
@@ -228,14 +228,17 @@ records! {
 impl Niche {
     /// That of a number of this size, which takes this many of its values.
     pub fn of_number(size: u64, taken: u128) -> Option<Self> {
-        let largest = u128::MAX.unbounded_shr(128 - 8 * size.min(16) as u32);
-        let values = largest.saturating_sub(taken.saturating_sub(1)).try_into().unwrap_or(u64::MAX);
+        let largest = u64::MAX.unbounded_shr(64 - 8 * size.min(8) as u32);
+        let values = largest.checked_sub(taken.saturating_sub(1).try_into().ok()?)?;
         (values > 0).then_some(Self { offset: 0, size, values })
     }
 
-    /// The values that are left once an enum has taken some. `None` if there are too few.
-    pub fn values_after(self, taken: u64) -> Option<u64> {
-        if self.values == u64::MAX { Some(u64::MAX) } else { self.values.checked_sub(taken) }
+    /// All spare values, also of a tag of 16 bytes. The compiler ranks niches by this.
+    pub fn spare_values(self) -> u128 {
+        // The only other niche of that size is the one value of a `NonZero`.
+        let is_wide_tag = self.size > 8 && self.values > 1;
+        let uncounted = if is_wide_tag { u128::MAX << 64 } else { 0 };
+        uncounted + u128::from(self.values)
     }
 }
 

@@ -4,6 +4,7 @@
 //! from the values of each enum's tag.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 
 use irweigh_subject::census::Niche;
 
@@ -61,7 +62,7 @@ impl<'a> Niches<'a> {
             let niche = self.of(field.type_id)?;
             Some(Niche { offset: field.offset + niche.offset, ..niche })
         };
-        fields.iter().filter_map(within).min_by_key(|it| (u64::MAX - it.values, it.offset))
+        fields.iter().filter_map(within).min_by_key(|it| (Reverse(it.spare_values()), it.offset))
     }
 
     fn of_enum(&self, cases: &Enum) -> Option<Niche> {
@@ -74,7 +75,7 @@ impl<'a> Niches<'a> {
         let niche = match cases.variants.iter().find(|variant| variant.tag_value.is_none()) {
             None => Niche::of_number(tag.size, taken)?,
             Some(untagged) => {
-                let values = self.largest(&untagged.fields)?.values_after(taken as u64)?;
+                let values = self.largest(&untagged.fields)?.values.checked_sub(taken as u64)?;
                 Niche { offset: 0, size: tag.size, values }
             }
         };

@@ -43,8 +43,8 @@ impl Layout {
         Self { size: self.size.saturating_mul(length), niche, ..self }
     }
 
-    pub(super) fn spare_values(self) -> u64 {
-        self.niche.map_or(0, |niche| niche.values)
+    pub(super) fn spare_values(self) -> u128 {
+        self.niche.map_or(0, Niche::spare_values)
     }
 
     /// The bytes before the niche, and those after it.
@@ -150,7 +150,7 @@ fn order(fields: &[Layout], repr: Repr, sorting: Sorting) -> Vec<usize> {
         Order::Declared => &[],
     };
     let widest = movable.iter().map(|field| field.align).fold(1, u64::max);
-    let most_spare = movable.iter().map(|field| field.spare_values()).fold(0, u64::max);
+    let most_spare = movable.iter().map(|field| field.spare_values()).fold(0, u128::max);
     // A field goes with those of the alignment that its size would allow, as `[u8; 4]` with `u32`.
     let group = |field: Layout| {
         let by_size = 1 << field.size.max(field.align).trailing_zeros();
@@ -238,7 +238,7 @@ fn in_niche(variants: &[Vec<Layout>], repr: Repr) -> Option<Arrangement> {
     let niche = structs[largest].layout.niche?;
     // The values are one range, with a hole if the largest variant is in its midst.
     let is_at_an_end = largest == 0 || largest == structs.len() - 1;
-    let values = niche.values_after(structs.len() as u64 - u64::from(is_at_an_end))?;
+    let values = niche.values.checked_sub(structs.len() as u64 - u64::from(is_at_an_end))?;
     let align = structs.iter().map(|variant| variant.layout.align).fold(1, u64::max);
     let size = structs[largest].layout.size.next_multiple_of(align);
 

@@ -110,6 +110,21 @@ fn a_layout_that_the_model_does_not_give_is_said_to_be_an_estimate() {
 }
 
 #[test]
+fn tags_of_sixteen_bytes_are_ranked_by_their_spare_values() {
+    let source = r#"enum Three { A(u128), B(u128), C(u128) }
+        enum Two { A(u128), B(u128) }
+        struct Both { three: Three, two: Two, note: [u64; 4] }
+        fn main() {
+            let both = Box::new(Both { three: Three::A(0), two: Two::A(0), note: [0; 4] });
+            irweigh_subject::snapshot("both", &both);
+        }"#;
+    let before = &census::snapshots(source)[0];
+    let prediction = predict(before, &[Action::Remove.to("Both.note")]).unwrap();
+    assert_eq!(prediction.caveats, [""; 0]);
+    assert_eq!(prediction.change.requested_bytes, -32);
+}
+
+#[test]
 fn a_damaged_census_gives_an_answer_or_an_error() {
     let rng = &mut fastrand::Rng::with_seed(1);
     let mut errors = 0;
