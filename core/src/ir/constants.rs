@@ -248,7 +248,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             "LLVM no longer has constant expressions with this opcode",
         )?;
         operands.iter().try_for_each(|&operand| self.require_constant(operand))?;
-        let checked = self.checked_instruction(shape, operands)?;
+        let checked = self.checked_instruction(shape, &self.with_types(operands))?;
         let list = if shape.opcode == Opcode::GetElementPtr { shape.list } else { ListId::EMPTY };
         self.make_room(1 + operands.len())?;
         Ok(self.store.intern_value(&Shape { kind: Kind::Expression, list, ..checked }, operands))

@@ -94,7 +94,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// A value as metadata, such as `i32 7` in a tuple or `ptr %p` in a debug record. It follows
-    /// the value when that is replaced, a placeholder too.
+    /// the value when that is replaced.
     #[inline]
     pub fn value_metadata(&mut self, value: ValueId) -> Result<MetadataId, Invalid> {
         self.require_live(value)?;
@@ -261,6 +261,11 @@ impl<S: Storage + ?Sized> Ir<S> {
         } else {
             ListId::EMPTY
         };
+        self.attachments_in(list)
+    }
+
+    #[inline]
+    pub(crate) fn attachments_in(&self, list: ListId) -> impl Iterator<Item = Attachment> + '_ {
         let words = if list == ListId::EMPTY { &[] } else { self.list(list) };
         let pairs = words.as_chunks().0.iter();
         pairs.filter_map(|&[kind, node]| {
@@ -277,14 +282,19 @@ impl<S: Storage + ?Sized> Ir<S> {
 
     /// Replaces all attachments of what must be an instruction or a global.
     pub(crate) fn set_attachments(&mut self, value: ValueId, attachments: &[Attachment]) {
-        let list = self.with_scratch(|ir, words| {
+        let list = self.intern_attachments(attachments);
+        self.store.set_attachments(value, list);
+    }
+
+    #[inline]
+    pub(crate) fn intern_attachments(&mut self, attachments: &[Attachment]) -> ListId {
+        self.with_scratch(|ir, words| {
             words.extend(
                 attachments
                     .iter()
                     .flat_map(|attachment| [attachment.kind.0, attachment.node.raw()]),
             );
             ir.intern_list(words)
-        });
-        self.store.set_attachments(value, list);
+        })
     }
 }

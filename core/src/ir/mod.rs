@@ -22,6 +22,7 @@ pub(crate) mod views;
 mod weigh;
 
 pub(crate) use attributes::Attribute;
+pub(crate) use build::{Draft, TypedValue};
 pub use constants::Data;
 pub use edit::Position;
 pub(crate) use globals::{FunctionParts, GlobalExtras};

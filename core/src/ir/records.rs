@@ -4,7 +4,7 @@
 //! that two rings join in constant time when an instruction between them is removed.
 
 use super::Ir;
-use crate::storage::Storage;
+use crate::storage::{RecordWords, Storage};
 use crate::support::Invalid;
 use crate::vocabulary::{Link, ListId, MetadataId, RecordId, ValueId, keywords};
 
@@ -50,6 +50,14 @@ impl<S: Storage + ?Sized> Ir<S> {
         instruction: ValueId,
         record: &DebugRecord,
     ) -> Result<(), Invalid> {
+        let words = self.record_words(record)?;
+        self.store.push_record(instruction, &words);
+        Ok(())
+    }
+
+    /// A record as it is stored, but for its link to the next.
+    #[inline]
+    pub(super) fn record_words(&mut self, record: &DebugRecord) -> Result<RecordWords, Invalid> {
         self.make_room(4)?;
         let assignment = record.assignment.map_or(ListId::EMPTY, |assignment| {
             self.intern_list(
@@ -60,11 +68,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         let [value, variable, expression, location] =
             [record.value, record.variable, record.expression, record.location]
                 .map(MetadataId::raw_or_zero);
-        self.store.push_record(
-            instruction,
-            &[record.kind as u32, value, variable, expression, location, assignment.0, 0],
-        );
-        Ok(())
+        Ok([record.kind as u32, value, variable, expression, location, assignment.0, 0])
     }
 
     /// The records before an instruction, in order.

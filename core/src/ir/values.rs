@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::Ir;
-use crate::storage::Storage;
+use crate::storage::{Storage, UseCursor};
 use crate::support::{Invalid, require};
 use crate::vocabulary::{Kind, Link, Opcode, Shape, StrId, TypeId, Use, ValueId};
 
@@ -103,13 +103,19 @@ impl<S: Storage + ?Sized> Ir<S> {
         &self,
         user: ValueId,
     ) -> impl ExactSizeIterator<Item = ValueId> + DoubleEndedIterator + Clone + '_ {
-        (0..self.operand_count(user)).map(move |index| self.store.operand(Use { user, index }))
+        self.store.operand_slots(user).map(move |slot| self.store.operand_in(user, slot))
     }
 
     /// The uses, the newest first, in one order in all layouts. Plain constants keep none.
     #[inline]
     pub fn uses(&self, value: ValueId) -> impl Iterator<Item = Use> + '_ {
-        successors(self.store.first_use(value), |&at| self.store.next_use(at))
+        let cursors = successors(self.store.first_use(value), |&at| self.store.next_use(at));
+        cursors.map(|cursor: UseCursor| cursor.at)
+    }
+
+    #[inline]
+    pub(crate) fn first_use(&self, value: ValueId) -> Option<Use> {
+        self.store.first_use(value).map(|cursor| cursor.at)
     }
 
     /// Whether any value has it as an operand. Metadata does not count, nor a use of a plain

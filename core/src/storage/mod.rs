@@ -10,8 +10,9 @@ pub mod layout;
 pub mod table;
 mod variant;
 
-pub use interface::{Layout, Storage};
 pub(crate) use interface::{
-    LinkWord, NodeId, Pool, Pooled, Pools, RecordWords, Stores, account_table, tags,
+    Body, LinkWord, NodeId, Pool, Pooled, Pools, RecordWords, Stores, UseCursor, account_table,
+    tags,
 };
+pub use interface::{Layout, Storage};
 pub use variant::Variant;

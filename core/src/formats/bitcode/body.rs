@@ -6,9 +6,10 @@ use super::expansion::Expansions;
 use super::fields::{Fields, Record, pick};
 use super::stream::{Block, Entry};
 use super::{Reader, debug};
+use crate::ir::{Draft, TypedValue};
 use crate::support::Error;
 use crate::support::hash::Map;
-use crate::vocabulary::{Kind, MetadataId, TypeId, ValueId};
+use crate::vocabulary::{Kind, MetadataId, StrId, TypeId, ValueId};
 
 const BLOCK_COUNT: u64 = 1;
 const OPERAND_BUNDLE: u64 = 55;
@@ -21,15 +22,18 @@ const BLOCK_NAME: u64 = 2;
 
 #[derive(Default)]
 pub(super) struct Body {
+    pub(super) draft: Draft,
     blocks: Vec<ValueId>,
     /// The index of the block that is being filled.
     current: usize,
+    /// The names of blocks that had not begun when they were named.
+    early_names: Vec<(ValueId, StrId)>,
     /// Attachments name instructions by their index here.
     pub(super) instructions: Vec<ValueId>,
     pub(super) last_location: Option<MetadataId>,
     pub(super) bundles: Bundles,
     pub(super) expansions: Expansions,
-    /// Blocks that were made for a block address before their function's body was read.
+    /// Stand-ins that were made for a block address before their function's body was read.
     pub(super) awaited_blocks: Map<(ValueId, u32), ValueId>,
     /// The blocks of the finished functions that block addresses have named.
     addressed: Map<ValueId, Vec<ValueId>>,
@@ -44,8 +48,10 @@ impl Reader<'_> {
         let function = self.globals.bodies.pop_front();
         let function = function.ok_or_else(|| Error::new("a body belongs to no function"))?;
         self.values.enter_function();
-        for argument in self.ir.arguments(function) {
-            self.values.push(Some(argument), self.ir.type_of(argument));
+        self.body.draft.begin(self.ir, function)?;
+        for index in 0..self.body.draft.argument_count() {
+            let argument = self.body.draft.argument(self.ir, index);
+            self.values.push(Some(argument.value), argument.ty);
         }
         let module_metadata = self.metadata.len();
 
@@ -62,8 +68,12 @@ impl Reader<'_> {
             return Err(Error::new("the function ends before its last block does"));
         }
         self.body.bundles.require_none()?;
-        self.finish_expansions()?;
         self.values.leave_function()?;
+        for (block, name) in self.body.early_names.drain(..) {
+            self.body.draft.set_name(self.ir, block, name);
+        }
+        self.body.draft.store(self.ir)?;
+        self.finish_expansions()?;
         self.constants.leave_function(self.values.len());
         self.metadata.leave_function(module_metadata);
         let body = &mut self.body;
@@ -90,15 +100,18 @@ impl Reader<'_> {
             // Helps LLVM to read bodies lazily.
             BLOCK_ADDRESS_USERS => Ok(()),
             _ => {
-                let block = self.current_block()?;
+                self.current_block()?;
                 let shape = self.instruction(code, &mut fields)?;
                 if !fields.is_empty() {
                     self.further_fields(code, fields)?;
                 }
-                let (id, ty) = self.ir.append_instruction(block, &shape, &self.operands)?;
-                self.body.instructions.push(id);
-                self.body.current += usize::from(shape.kind.is_terminator());
-                if ty == TypeId::VOID { Ok(()) } else { self.define(id, ty) }
+                let result = self.body.draft.append(self.ir, &shape, &self.operands)?;
+                self.body.instructions.push(result.value);
+                if shape.kind.is_terminator() {
+                    self.body.current += 1;
+                    self.begin_block();
+                }
+                if result.ty == TypeId::VOID { Ok(()) } else { self.define(result) }
             }
         }
     }
@@ -125,11 +138,11 @@ impl Reader<'_> {
                     return reader.pass_over("attachment record", code);
                 }
                 // Pairs of a kind and a node, after the instruction if they are not the function's.
-                let owner = match fields.len() % 2 {
-                    0 => function,
-                    _ => pick(&reader.body.instructions, fields.next()?, "instruction")?,
-                };
-                reader.attach(owner, fields)
+                if fields.len() % 2 == 0 {
+                    return reader.attach(function, fields);
+                }
+                let instruction = pick(&reader.body.instructions, fields.next()?, "instruction")?;
+                reader.attach_to_instruction(instruction, fields)
             }),
             block::USE_LIST_ORDER => Ok(()),
             id => self.pass_over("block", id),
@@ -142,14 +155,24 @@ impl Reader<'_> {
             return Err(Error::new("the function cannot hold as many blocks as it declares"));
         }
         for index in 0..count {
-            let awaited = &mut self.body.awaited_blocks;
-            let made =
-                if awaited.is_empty() { None } else { awaited.remove(&(function, index as u32)) };
-            let block = made.map_or_else(|| self.ir.create_block(), Ok)?;
-            self.ir.append_block(function, block);
+            let block = self.body.draft.new_block()?;
             self.body.blocks.push(block);
+            let awaited = &mut self.body.awaited_blocks;
+            if !awaited.is_empty()
+                && let Some(stand_in) = awaited.remove(&(function, index as u32))
+            {
+                self.body.draft.adopt(block, stand_in);
+            }
         }
+        self.begin_block();
         Ok(())
+    }
+
+    #[inline]
+    fn begin_block(&mut self) {
+        if let Some(&block) = self.body.blocks.get(self.body.current) {
+            self.body.draft.begin_block(block);
+        }
     }
 
     #[inline]
@@ -159,8 +182,8 @@ impl Reader<'_> {
     }
 
     #[inline]
-    pub(super) fn block(&self, number: u64) -> Result<ValueId, Error> {
-        pick(&self.body.blocks, number, "basic block")
+    pub(super) fn block(&self, number: u64) -> Result<TypedValue, Error> {
+        pick(&self.body.blocks, number, "basic block").map(TypedValue::block)
     }
 
     /// Takes blocks as the next operands.
@@ -177,6 +200,10 @@ impl Reader<'_> {
         function: ValueId,
         index: u32,
     ) -> Result<ValueId, Error> {
+        if self.body.draft.function() == Some(function) && !self.body.blocks.is_empty() {
+            let block = self.block(index.into())?.value;
+            return Ok(self.body.draft.stand_in(self.ir, block)?);
+        }
         if self.ir.kind(function) == Kind::Function && !self.ir.is_declaration(function) {
             let blocks = self.body.addressed.entry(function);
             let blocks = blocks.or_insert_with(|| self.ir.blocks(function).collect());
@@ -191,21 +218,40 @@ impl Reader<'_> {
     }
 
     fn local_name(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {
-        let value = match code {
-            VALUE_NAME => self.values.get(fields.next()?)?.0,
-            BLOCK_NAME => Some(self.block(fields.next()?)?),
+        let local = match code {
+            VALUE_NAME => match self.values.get(fields.next()?)? {
+                (Some(value), ty) => TypedValue { value, ty },
+                (None, _) => return Ok(()),
+            },
+            BLOCK_NAME => {
+                let number = fields.next()?;
+                if number > self.body.current as u64 {
+                    return self.name_block_ahead(number, fields);
+                }
+                self.block(number)?
+            }
             _ => return self.pass_over("name record", code),
         };
-        // A constant has no name to take.
-        let Some(value) = value.filter(|&value| !self.ir.kind(value).is_uniqued()) else {
+        if !local.is_drafted() {
+            if self.ir.kind(local.value).is_global() {
+                return Err(Error::new("a local name is given to a global"));
+            }
+            // A constant has no name to take.
             return Ok(());
-        };
-        if self.ir.kind(value).is_global() {
-            return Err(Error::new("a local name is given to a global"));
         }
         self.ir.make_room(fields.len())?;
         let name = self.string(fields.0);
-        self.ir.set_local_name(value, name);
+        self.body.draft.set_name(self.ir, local.value, name);
+        Ok(())
+    }
+
+    /// LLVM writes the names after the instructions, but reads them anywhere.
+    #[cold]
+    fn name_block_ahead(&mut self, number: u64, fields: Fields) -> Result<(), Error> {
+        let block = self.block(number)?.value;
+        self.ir.make_room(fields.len())?;
+        let name = self.string(fields.0);
+        self.body.early_names.push((block, name));
         Ok(())
     }
 }

@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::fields::{Fields, narrow};
 use super::{Reader, flags};
+use crate::ir::TypedValue;
 use crate::support::Error;
 use crate::vocabulary::schema::calling_convention;
-use crate::vocabulary::{Flags, Opcode, Shape, TypeId, ValueId};
+use crate::vocabulary::{Flags, Opcode, Shape, TypeId};
 
 // The bits around the calling convention of a `call`.
 const TAIL: u64 = 1;
@@ -22,7 +23,7 @@ const METADATA_MARK: u64 = 1 << 31;
 pub(super) struct Bundles {
     /// Each tag with its number of operands.
     tags: Vec<u32>,
-    operands: Vec<ValueId>,
+    operands: Vec<TypedValue>,
 }
 
 impl Bundles {
@@ -117,7 +118,7 @@ impl Reader<'_> {
     /// Metadata has numbers of its own, and yet is counted back from the next value's.
     fn metadata_operand(&mut self, fields: &mut Fields) -> Result<(), Error> {
         let id = self.local_metadata(self.values.back(fields.next()?).into())?;
-        self.operands.push(self.ir.metadata_value(id));
+        self.operands.push(TypedValue { value: self.ir.metadata_value(id), ty: TypeId::METADATA });
         Ok(())
     }
 }

@@ -246,15 +246,18 @@ impl Reader<'_> {
     fn make(&mut self, composite: &Composite) -> Result<(), Error> {
         let mut depth = 1;
         let numbers = &self.constants.operands[composite.operands.clone()];
-        self.operands.clear();
+        self.elements.clear();
         for &number in numbers {
             depth = depth.max(self.constants.depths[number as usize] + 1);
-            self.operands.extend(self.values.get(number.into())?.0);
+            if self.values.is_made(number) {
+                let element = self.constant(number.into())?;
+                self.elements.push(element);
+            }
         }
         check_nesting(depth.into())?;
         self.constants.depths[composite.number as usize] = depth;
         let shape = &composite.shape;
-        if self.operands.len() < numbers.len() || is_retired(shape.opcode) {
+        if self.elements.len() < numbers.len() || is_retired(shape.opcode) {
             return Ok(());
         }
         let id = self.combine(shape)?;
@@ -266,7 +269,7 @@ impl Reader<'_> {
     }
 
     fn combine(&mut self, shape: &Shape) -> Result<ValueId, Error> {
-        Ok(match (shape.kind, &*self.operands) {
+        Ok(match (shape.kind, &*self.elements) {
             (Kind::Aggregate, elements) => self.ir.aggregate(shape.ty, elements)?,
             (Kind::BlockAddress, &[function]) => {
                 let block = self.addressed_block(function, shape.count)?;

@@ -51,7 +51,7 @@ impl Reader<'_> {
             self.pass_over_rest(fields)?;
             self.body.last_location = Some(self.ir.node(NodeKind::DILocation, false, &words)?);
         }
-        self.ir.set_location(self.last_instruction()?, self.body.last_location);
+        self.body.draft.set_location(self.last_instruction()?, self.body.last_location);
         Ok(())
     }
 
@@ -80,7 +80,8 @@ impl Reader<'_> {
             });
         }
         self.pass_over_rest(fields)?;
-        Ok(self.ir.push_record(self.last_instruction()?, &record)?)
+        let instruction = self.last_instruction()?;
+        Ok(self.body.draft.push_record(self.ir, instruction, &record)?)
     }
 
     #[inline]

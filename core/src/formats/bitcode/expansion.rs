@@ -5,8 +5,8 @@
 
 use super::Reader;
 use super::fields::unknown;
-use crate::ir::Position;
 use crate::ir::expansion::{OPERAND_BYTES, VALUE_BYTES};
+use crate::ir::{Position, TypedValue};
 use crate::support::Error;
 use crate::support::hash::Map;
 use crate::vocabulary::{Kind, ListId, Opcode, Shape, TypeId, ValueId};
@@ -20,11 +20,12 @@ pub(super) struct Expansions {
     edges: Vec<Edge>,
     edge_blocks: Map<(ValueId, ValueId), ValueId>,
     /// A `phi` that names one predecessor twice must have the same value for both.
-    phi_operands: Map<(usize, ValueId), ValueId>,
+    phi_operands: Map<(usize, ValueId), TypedValue>,
     names_taken: Vec<&'static str>,
     last_suffix: u32,
 }
 
+/// Its ends are blocks of the draft. The block on it is a real one, and in no function yet.
 struct Edge {
     from: ValueId,
     to: ValueId,
@@ -34,10 +35,10 @@ struct Edge {
 impl Reader<'_> {
     /// Computes a constant in instructions, just before the instruction that is being read.
     #[cold]
-    pub(super) fn expand(&mut self, number: u32) -> Result<ValueId, Error> {
+    pub(super) fn expand(&mut self, number: u32) -> Result<TypedValue, Error> {
         let to = self.current_block()?;
         let Some(from) = self.body.expansions.incoming else {
-            return self.expand_into(to, number, &mut Map::default());
+            return self.expand_into(None, number, &mut Map::default());
         };
         let use_site = (self.body.instructions.len(), from);
         if let Some(&value) = self.body.expansions.phi_operands.get(&use_site) {
@@ -47,13 +48,13 @@ impl Reader<'_> {
             Some(&block) => block,
             None => {
                 let block = self.ir.create_block()?;
-                self.name_expansion(block, "phi.constexpr");
+                self.name_expansion(TypedValue::block(block), "phi.constexpr");
                 self.body.expansions.edge_blocks.insert((from, to), block);
                 self.body.expansions.edges.push(Edge { from, to, block });
                 block
             }
         };
-        let value = self.expand_into(block, number, &mut Map::default())?;
+        let value = self.expand_into(Some(block), number, &mut Map::default())?;
         self.body.expansions.phi_operands.insert(use_site, value);
         Ok(value)
     }
@@ -61,56 +62,76 @@ impl Reader<'_> {
     /// Recurses no deeper than constants may nest.
     fn expand_into(
         &mut self,
-        block: ValueId,
+        edge_block: Option<ValueId>,
         number: u32,
-        made: &mut Map<u32, ValueId>,
-    ) -> Result<ValueId, Error> {
-        if let Some(id) = self.values.get(number.into())?.0.or(made.get(&number).copied()) {
-            return Ok(id);
+        made: &mut Map<u32, TypedValue>,
+    ) -> Result<TypedValue, Error> {
+        if let (Some(value), ty) = self.values.get(number.into())? {
+            return Ok(TypedValue { value, ty });
+        }
+        if let Some(&known) = made.get(&number) {
+            return Ok(known);
         }
         let (shape, numbers) =
             self.constants.get(number).ok_or_else(|| unknown("value", number.into()))?;
         let numbers = numbers.to_vec();
-        let operands = numbers.into_iter().map(|number| self.expand_into(block, number, made));
+        let operands = numbers.into_iter().map(|number| self.expand_into(edge_block, number, made));
         let operands = operands.collect::<Result<Vec<_>, _>>()?;
         // Every use gets instructions of its own, and an aggregate one for each element.
         self.ir.expand(operands.len() * (VALUE_BYTES + OPERAND_BYTES))?;
-        let id = if shape.kind == Kind::Aggregate {
-            self.expand_aggregate(block, shape.ty, &operands)?
+        let result = if shape.kind == Kind::Aggregate {
+            self.expand_aggregate(edge_block, shape.ty, &operands)?
         } else {
             let shape = Shape { list: ListId::EMPTY, ..shape };
-            let (id, _) = self.ir.append_instruction(block, &shape, &operands)?;
-            self.name_expansion(id, "constexpr");
-            id
+            self.append_expansion(edge_block, &shape, &operands, "constexpr")?
         };
-        made.insert(number, id);
-        Ok(id)
+        made.insert(number, result);
+        Ok(result)
     }
 
     fn expand_aggregate(
         &mut self,
-        block: ValueId,
+        edge_block: Option<ValueId>,
         ty: TypeId,
-        elements: &[ValueId],
-    ) -> Result<ValueId, Error> {
-        let mut whole = self.ir.poison(ty)?;
+        elements: &[TypedValue],
+    ) -> Result<TypedValue, Error> {
+        let mut whole = TypedValue { value: self.ir.poison(ty)?, ty };
         for (&element, index) in elements.iter().zip(0..) {
-            (whole, _) = if self.ir.lanes(ty).1.is_some() {
-                let operands = [whole, element, self.ir.integer(TypeId::I32, index.into())?];
-                self.ir.append_instruction(block, &Shape::new(Opcode::InsertElement), &operands)?
+            let mut shape = Shape::new(Opcode::InsertValue);
+            let mut operands = vec![whole, element];
+            if self.ir.lanes(ty).1.is_some() {
+                shape = Shape::new(Opcode::InsertElement);
+                let lane = self.ir.integer(TypeId::I32, index.into())?;
+                operands.push(TypedValue { value: lane, ty: TypeId::I32 });
             } else {
-                let shape = Shape {
-                    list: self.ir.intern_list(&[index]),
-                    ..Shape::new(Opcode::InsertValue)
-                };
-                self.ir.append_instruction(block, &shape, &[whole, element])?
-            };
-            self.name_expansion(whole, "constexpr.ins");
+                shape.list = self.ir.intern_list(&[index]);
+            }
+            whole = self.append_expansion(edge_block, &shape, &operands, "constexpr.ins")?;
         }
         Ok(whole)
     }
 
-    fn name_expansion(&mut self, value: ValueId, stem: &'static str) {
+    /// Makes an instruction in the block on an edge, or else in the draft.
+    fn append_expansion(
+        &mut self,
+        edge_block: Option<ValueId>,
+        shape: &Shape,
+        operands: &[TypedValue],
+        stem: &'static str,
+    ) -> Result<TypedValue, Error> {
+        let result = if let Some(block) = edge_block {
+            let operands = Vec::from_iter(operands.iter().map(|operand| operand.value));
+            let value = self.ir.create_instruction(shape, &operands)?;
+            self.ir.insert(value, Position::End(block))?;
+            TypedValue { value, ty: self.ir.type_of(value) }
+        } else {
+            self.body.draft.append(self.ir, shape, operands)?
+        };
+        self.name_expansion(result, stem);
+        Ok(result)
+    }
+
+    fn name_expansion(&mut self, local: TypedValue, stem: &'static str) {
         let expansions = &mut self.body.expansions;
         let name = if expansions.names_taken.contains(&stem) {
             expansions.last_suffix += 1;
@@ -120,10 +141,14 @@ impl Reader<'_> {
             stem.to_owned()
         };
         let name = self.ir.intern(name.as_bytes());
-        self.ir.set_local_name(value, name);
+        if local.is_drafted() {
+            self.body.draft.set_name(self.ir, local.value, name);
+        } else {
+            self.ir.set_local_name(local.value, name);
+        }
     }
 
-    /// Leads each edge through its new block, now that the function's terminators are all there.
+    /// Leads each edge through its new block, now that the body has been stored.
     #[inline]
     pub(super) fn finish_expansions(&mut self) -> Result<(), Error> {
         if self.body.expansions.names_taken.is_empty() {
@@ -131,7 +156,10 @@ impl Reader<'_> {
         }
         let ir = &mut *self.ir;
         for Edge { from, to, block } in std::mem::take(&mut self.body.expansions).edges {
-            ir.append_instruction(block, &Shape::new(Opcode::Br), &[to])?;
+            let from = self.body.draft.id(from);
+            let to = self.body.draft.id(to);
+            let branch = ir.create_instruction(&Shape::new(Opcode::Br), &[to])?;
+            ir.insert(branch, Position::End(block))?;
             ir.insert(block, Position::Before(to))?;
             if let Some(branch) = ir.last_instruction(from) {
                 let redirect = |operand| if operand == to { block } else { operand };

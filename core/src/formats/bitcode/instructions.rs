@@ -156,7 +156,7 @@ impl Reader<'_> {
                 self.operand_after_type(fields)?;
                 self.block_operands(fields.take(1)?)?;
                 while let Some(case) = fields.optional() {
-                    self.operands.extend([self.constant(case)?, self.block(fields.next()?)?]);
+                    self.operands.extend([self.typed_constant(case)?, self.block(fields.next()?)?]);
                 }
                 Shape::new(Opcode::Switch)
             }
@@ -231,7 +231,7 @@ impl Reader<'_> {
         while fields.len() >= 2 {
             let number = self.values.back(signed(fields.next()?) as u64);
             let block = self.block(fields.next()?)?;
-            self.body.expansions.incoming = Some(block);
+            self.body.expansions.incoming = Some(block.value);
             let value = self.value(number, ty)?;
             self.operands.extend([value, block]);
         }

@@ -8,7 +8,7 @@ use super::fields::{Fields, Record, narrow, unknown};
 use super::names::ATTACHMENT_KIND;
 use super::nodes::Unfinished;
 use super::stream::Block;
-use crate::ir::{Attachment, Metadata};
+use crate::ir::{Attachment, Metadata, TypedValue};
 use crate::support::Error;
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Kind, MetadataId, StrId, TypeId, ValueId};
@@ -181,7 +181,8 @@ impl Reader<'_> {
         }
         let (value, ty) = self.values.get(number.into())?;
         let id = self.value_as_metadata(value, ty)?;
-        if ty == TypeId::I64 && value.is_some_and(|value| self.ir.is_null(value)) {
+        let constant = value.filter(|&value| !TypedValue { value, ty }.is_drafted());
+        if ty == TypeId::I64 && constant.is_some_and(|value| self.ir.is_null(value)) {
             self.metadata.zero = Some(id);
         }
         self.metadata.ids.push(Some(id));
@@ -197,8 +198,7 @@ impl Reader<'_> {
         ty: TypeId,
     ) -> Result<MetadataId, Error> {
         let value = value.map_or_else(|| self.ir.poison(ty), Ok)?;
-        self.ir.make_room(2)?;
-        Ok(self.ir.value_metadata(value)?)
+        Ok(self.body.draft.value_metadata(self.ir, value)?)
     }
 
     fn argument_list(&mut self, mut fields: Fields) -> Result<(), Error> {
@@ -220,7 +220,7 @@ impl Reader<'_> {
     fn make_local(&mut self, number: u64) -> Result<MetadataId, Error> {
         let id = match self.metadata.local(number)? {
             Local::Value { number, ty } => {
-                let value = self.value(number, ty)?;
+                let value = self.value(number, ty)?.value;
                 self.value_as_metadata(Some(value), ty)?
             }
             Local::List { start, length } => {
@@ -228,7 +228,7 @@ impl Reader<'_> {
                 for at in start as usize..start as usize + length as usize {
                     let element = self.metadata.list_elements[at].into();
                     let is_value = match self.metadata.find(element) {
-                        Some(id) => matches!(self.ir.metadata(id), Metadata::Value(_)),
+                        Some(id) => self.is_value(id),
                         None => matches!(self.metadata.local(element)?, Local::Value { .. }),
                     };
                     if !is_value {
@@ -245,9 +245,19 @@ impl Reader<'_> {
 
     fn require_node(&self, number: u64) -> Result<MetadataId, Error> {
         let id = self.metadata.get(number)?;
+        if id.as_string().is_some() || self.is_value(id) {
+            return Err(Error::new("a node is needed here"));
+        }
+        Ok(id)
+    }
+
+    /// What is only reserved is a local value, once no node waits for those after it.
+    #[inline]
+    fn is_value(&self, id: MetadataId) -> bool {
         match self.ir.metadata(id) {
-            Metadata::String(_) | Metadata::Value(_) => Err(Error::new("a node is needed here")),
-            _ => Ok(id),
+            Metadata::Value(_) => true,
+            Metadata::Pending => self.metadata.unfinished.is_empty(),
+            _ => false,
         }
     }
 
@@ -258,22 +268,45 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Adds pairs of a kind and a node to the attachments of an instruction or a global.
-    pub(super) fn attach(&mut self, owner: ValueId, mut fields: Fields) -> Result<(), Error> {
-        let mut attachments = SmallVec::<[Attachment; 16]>::from_iter(self.ir.attachments(owner));
+    /// Adds pairs of a kind and a node to the attachments of a global.
+    pub(super) fn attach(&mut self, global: ValueId, mut fields: Fields) -> Result<(), Error> {
+        let mut attachments = Attachments::from_iter(self.ir.attachments(global));
         self.ir.expand(size_of_val(&*attachments))?;
-        let is_instruction = self.ir.kind(owner).is_instruction();
-        while let Some(kind) = fields.optional() {
-            let kind = self.names.attachment_kinds.get(kind, self.ir)?;
-            let node = self.require_node(fields.next()?)?;
-            if is_instruction && self.ir.string(kind) == b"dbg" {
-                self.ir.set_location(owner, Some(node));
+        while !fields.is_empty() {
+            attachments.push(self.attachment(&mut fields)?);
+        }
+        self.ir.make_room(2 * attachments.len())?;
+        self.ir.set_attachments(global, &attachments);
+        Ok(())
+    }
+
+    /// The same for an instruction of the draft.
+    pub(super) fn attach_to_instruction(
+        &mut self,
+        instruction: ValueId,
+        mut fields: Fields,
+    ) -> Result<(), Error> {
+        let earlier = self.body.draft.attachments(instruction);
+        let mut attachments = Attachments::from_iter(self.ir.attachments_in(earlier));
+        self.ir.expand(size_of_val(&*attachments))?;
+        while !fields.is_empty() {
+            let attachment = self.attachment(&mut fields)?;
+            if self.ir.string(attachment.kind) == b"dbg" {
+                self.body.draft.set_location(instruction, Some(attachment.node));
             } else {
-                attachments.push(Attachment { kind, node });
+                attachments.push(attachment);
             }
         }
         self.ir.make_room(2 * attachments.len())?;
-        self.ir.set_attachments(owner, &attachments);
+        self.body.draft.set_attachments(instruction, self.ir.intern_attachments(&attachments));
         Ok(())
     }
+
+    #[inline]
+    fn attachment(&mut self, fields: &mut Fields) -> Result<Attachment, Error> {
+        let kind = self.names.attachment_kinds.get(fields.next()?, self.ir)?;
+        Ok(Attachment { kind, node: self.require_node(fields.next()?)? })
+    }
 }
+
+type Attachments = SmallVec<[Attachment; 16]>;

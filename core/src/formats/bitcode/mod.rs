@@ -32,7 +32,7 @@ mod stream;
 mod types;
 mod values;
 
-use crate::ir::{Ir, NamedNodes};
+use crate::ir::{Ir, NamedNodes, TypedValue};
 use crate::support::Error;
 use crate::vocabulary::{AttributeListId, ModuleId, TypeId, ValueId};
 use fields::Record;
@@ -83,7 +83,9 @@ struct Reader<'a> {
     named_nodes: NamedNodes,
     body: body::Body,
 
-    operands: Vec<ValueId>,
+    operands: Vec<TypedValue>,
+    /// The operands of a constant.
+    elements: Vec<ValueId>,
     words: Vec<u32>,
     text: Vec<u8>,
 }
@@ -110,6 +112,7 @@ impl<'a> Reader<'a> {
             named_nodes: Default::default(),
             body: Default::default(),
             operands: Vec::new(),
+            elements: Vec::new(),
             words: Vec::new(),
             text: Vec::new(),
         }

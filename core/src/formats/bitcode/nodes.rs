@@ -31,6 +31,12 @@ pub(super) struct Unfinished {
     gaps: Vec<u32>,
 }
 
+impl Unfinished {
+    pub(super) fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+}
+
 impl Reader<'_> {
     #[inline]
     pub(super) fn node(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {

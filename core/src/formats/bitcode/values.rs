@@ -3,6 +3,7 @@
 
 use super::Reader;
 use super::fields::{Fields, pick, unknown};
+use crate::ir::TypedValue;
 use crate::support::Error;
 use crate::vocabulary::{TypeId, ValueId};
 
@@ -14,7 +15,7 @@ pub(super) struct Values {
     /// The number of the current function's first argument.
     first_local: usize,
     /// For each local number, what stands for it until it is defined.
-    placeholders: Vec<Option<ValueId>>,
+    placeholders: Vec<Option<TypedValue>>,
     unresolved: usize,
 }
 
@@ -65,20 +66,33 @@ impl Values {
 impl Reader<'_> {
     /// Numbers an instruction's result.
     #[inline]
-    pub(super) fn define(&mut self, id: ValueId, ty: TypeId) -> Result<(), Error> {
+    pub(super) fn define(&mut self, result: TypedValue) -> Result<(), Error> {
         let values = &mut self.values;
         let local = values.len() - values.first_local;
-        values.push(Some(id), ty);
+        values.push(Some(result.value), result.ty);
         if let Some(placeholder) = values.placeholders.get_mut(local).and_then(Option::take) {
             values.unresolved -= 1;
-            self.ir.resolve_placeholder(placeholder, id)?;
+            if placeholder.ty != result.ty {
+                return Err(Error::new("the value was used earlier with another type"));
+            }
+            self.body.draft.resolve(placeholder.value, result.value);
         }
         Ok(())
     }
 
     /// A constant or a global, by its own number.
     pub(super) fn constant(&self, number: u64) -> Result<ValueId, Error> {
-        self.values.get(number)?.0.ok_or_else(|| {
+        let constant = self.typed_constant(number)?;
+        if constant.is_drafted() {
+            return Err(Error::new("a constant is needed here, not a local value"));
+        }
+        Ok(constant.value)
+    }
+
+    /// The same as an operand, which the builder refuses if it is no constant.
+    pub(super) fn typed_constant(&self, number: u64) -> Result<TypedValue, Error> {
+        let (value, ty) = self.values.get(number)?;
+        value.map(|value| TypedValue { value, ty }).ok_or_else(|| {
             Error::new("LLVM no longer has a kind of constant expression that is needed here")
                 .with_help("build the module again with a recent compiler")
         })
@@ -88,38 +102,38 @@ impl Reader<'_> {
     #[inline(always)]
     pub(super) fn typed_operand(&mut self, fields: &mut Fields) -> Result<TypeId, Error> {
         let number = self.values.back(fields.next()?);
-        let (id, ty) = match self.values.defined.get(number as usize) {
-            Some(&(Some(id), ty)) => (id, ty),
-            Some(&(None, ty)) => (self.unready(number, ty)?, ty),
+        let operand = match self.values.defined.get(number as usize) {
+            Some(&(Some(value), ty)) => TypedValue { value, ty },
+            Some(&(None, ty)) => self.unready(number, ty)?,
             None => {
                 let ty = self.ty(fields)?;
-                (self.unready(number, ty)?, ty)
+                self.unready(number, ty)?
             }
         };
-        self.operands.push(id);
-        Ok(ty)
+        self.operands.push(operand);
+        Ok(operand.ty)
     }
 
     /// Takes a value whose type is known as the next operand.
     #[inline(always)]
     pub(super) fn operand(&mut self, fields: &mut Fields, ty: TypeId) -> Result<(), Error> {
-        let id = self.value(self.values.back(fields.next()?), ty)?;
-        self.operands.push(id);
+        let operand = self.value(self.values.back(fields.next()?), ty)?;
+        self.operands.push(operand);
         Ok(())
     }
 
     /// The value of this number. The builder checks its type, which matters here only if it lies
     /// ahead.
     #[inline(always)]
-    pub(super) fn value(&mut self, number: u32, ty: TypeId) -> Result<ValueId, Error> {
+    pub(super) fn value(&mut self, number: u32, ty: TypeId) -> Result<TypedValue, Error> {
         match self.values.defined.get(number as usize) {
-            Some(&(Some(id), _)) => Ok(id),
+            Some(&(Some(value), ty)) => Ok(TypedValue { value, ty }),
             _ => self.unready(number, ty),
         }
     }
 
     #[inline(never)]
-    fn unready(&mut self, number: u32, ty: TypeId) -> Result<ValueId, Error> {
+    fn unready(&mut self, number: u32, ty: TypeId) -> Result<TypedValue, Error> {
         let Some(ahead) = (number as usize).checked_sub(self.values.len()) else {
             return self.expand(number);
         };
@@ -133,9 +147,12 @@ impl Reader<'_> {
         if values.placeholders.len() <= local {
             values.placeholders.resize(local + 1, None);
         }
-        Ok(*values.placeholders[local].get_or_insert_with(|| {
-            values.unresolved += 1;
-            self.ir.placeholder(ty)
-        }))
+        if let Some(known) = values.placeholders[local] {
+            return Ok(known);
+        }
+        let placeholder = TypedValue { value: self.body.draft.placeholder()?, ty };
+        values.placeholders[local] = Some(placeholder);
+        values.unresolved += 1;
+        Ok(placeholder)
     }
 }

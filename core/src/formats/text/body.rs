@@ -15,12 +15,9 @@ impl<'a> Reader<'a, '_> {
         span: Span,
     ) -> Result<()> {
         self.text.expect(b'{')?;
-        self.enter_function(function, (span.end - span.start) as usize);
-        let mut next = self.ir.arguments(function).next();
-        for (name, position) in arguments {
-            let argument = next.expect("the function was made with these arguments");
-            self.define_local(name.clone(), argument, self.ir.type_of(argument), *position)?;
-            next = self.ir.next(argument);
+        self.enter_function(function, span)?;
+        for (index, (name, position)) in arguments.iter().enumerate() {
+            self.define_local(name.clone(), self.draft.argument(self.ir, index), *position)?;
         }
         check(
             self.text.peek() != b'}',
@@ -30,14 +27,15 @@ impl<'a> Reader<'a, '_> {
         while self.text.peek() != b'}' && !self.text.at_word("uselistorder") {
             let position = self.text.position;
             let name = self.text.eat_label()?.unwrap_or(Name::NONE);
-            let block = self.define_block(function, name, position)?;
-            while !self.statement(block)? {}
+            self.define_block(name, position)?;
+            while !self.statement()? {}
         }
         while self.text.eat_word("uselistorder") {
             self.skip_use_list_order()?;
         }
         self.text.expect(b'}')?;
-        self.leave_function()
+        self.leave_function()?;
+        self.draft.store(self.ir).at(span.start as usize)
     }
 
     fn skip_use_list_order(&mut self) -> Result<()> {
@@ -48,7 +46,7 @@ impl<'a> Reader<'a, '_> {
 
     /// One instruction with all that belongs to it. Says whether it ends the block.
     #[inline]
-    fn statement(&mut self, block: ValueId) -> Result<bool> {
+    fn statement(&mut self) -> Result<bool> {
         while self.text.peek() == b'#' {
             let record = self.debug_record()?;
             self.scratch.records.push(record);
@@ -62,18 +60,18 @@ impl<'a> Reader<'a, '_> {
         let position = self.text.position;
         self.scratch.operands.clear();
         let shape = self.instruction()?;
-        let (instruction, ty) =
-            self.ir.append_instruction(block, &shape, &self.scratch.operands).at(position)?;
-        if ty == TypeId::VOID {
+        let result = self.draft.append(self.ir, &shape, &self.scratch.operands).at(position)?;
+        let instruction = result.value;
+        if result.ty == TypeId::VOID {
             check(!is_named, start, "this instruction has no value, so it cannot have a name")?;
         } else {
-            self.define_local(name, instruction, ty, start)?;
+            self.define_local(name, result, start)?;
         }
         if self.text.peek() == b',' {
             self.instruction_attachments(instruction)?;
         }
         for record in self.scratch.records.drain(..) {
-            self.ir.push_record(instruction, &record).at(start)?;
+            self.draft.push_record(self.ir, instruction, &record).at(start)?;
         }
         Ok(shape.kind.is_terminator())
     }
@@ -83,13 +81,14 @@ impl<'a> Reader<'a, '_> {
         while self.text.eat(b',') {
             if self.text.eat_word("!dbg") {
                 let location = self.node()?;
-                self.ir.set_location(instruction, Some(location));
+                self.draft.set_location(instruction, Some(location));
             } else {
                 self.push_attachment()?;
             }
         }
         if !self.scratch.attachments.is_empty() {
-            self.ir.set_attachments(instruction, &self.scratch.attachments);
+            let list = self.ir.intern_attachments(&self.scratch.attachments);
+            self.draft.set_attachments(instruction, list);
         }
         Ok(())
     }

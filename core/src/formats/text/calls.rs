@@ -7,7 +7,7 @@ use super::{Located, Reader, Result, check, constraints};
 use crate::vocabulary::schema::attribute::Place;
 use crate::vocabulary::{AttributeSetId, Kind, StrId, TypeId, ValueId, narrow};
 
-use crate::ir::Type;
+use crate::ir::{Type, TypedValue};
 use crate::support::Error;
 use crate::vocabulary::schema::{calling_convention, flag};
 use crate::vocabulary::{Flags, Shape};
@@ -57,7 +57,7 @@ impl<'a> Reader<'a, '_> {
         let callee = self.callee(pointer)?;
         let base = self.scratch.types.len();
         if let Callee::Value(value) = callee {
-            self.scratch.operands.push(value);
+            self.scratch.operands.push(TypedValue { value, ty: pointer });
         }
         self.push_arguments(shape)?;
         shape.element = if self.ir.signature(written).is_some() {
@@ -80,8 +80,8 @@ impl<'a> Reader<'a, '_> {
                 Some(self.declare_intrinsic(name, shape.element, pointer, callee_position)?)
             }
         };
-        if let Some(callee) = late_callee {
-            self.scratch.operands.insert(0, callee);
+        if let Some(value) = late_callee {
+            self.scratch.operands.insert(0, TypedValue { value, ty: self.ir.type_of(value) });
         }
         let attributes = self.function_attributes()?;
         shape.attributes = self.end_attribute_list(attributes);
@@ -184,8 +184,8 @@ impl<'a> Reader<'a, '_> {
 
     fn in_variadic_function(&self) -> bool {
         let signature = self
-            .locals
-            .function
+            .draft
+            .function()
             .and_then(|function| self.ir.signature(self.ir.shape(function).element));
         signature.is_some_and(|signature| signature.variadic)
     }

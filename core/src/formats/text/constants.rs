@@ -146,8 +146,8 @@ impl Reader<'_, '_> {
         if packed {
             self.text.expect(b'>')?;
         }
-        let value = self.ir.aggregate(ty, &self.scratch.operands[base..]).at(start);
-        self.scratch.operands.truncate(base);
+        let value = self.ir.aggregate(ty, &self.scratch.constants[base..]).at(start);
+        self.scratch.constants.truncate(base);
         value
     }
 
@@ -180,7 +180,7 @@ impl Reader<'_, '_> {
 
     /// Pushes typed constants up to `close`, and says where they begin.
     fn push_constants(&mut self, close: u8) -> Result<usize> {
-        let base = self.scratch.operands.len();
+        let base = self.scratch.constants.len();
         let mut first = true;
         while self.text.next_item(close, &mut first)? {
             // Before LLVM 19 this marked an index of `getelementptr`. LLVM drops it from old
@@ -189,7 +189,7 @@ impl Reader<'_, '_> {
                 self.text.eat_word("inrange");
             }
             let element = self.typed_constant()?;
-            self.scratch.operands.push(element);
+            self.scratch.constants.push(element);
         }
         Ok(base)
     }
@@ -198,7 +198,7 @@ impl Reader<'_, '_> {
         self.text.expect(b'(')?;
         let base = self.push_constants(b')')?;
         check(
-            (2..=5).contains(&(self.scratch.operands.len() - base)),
+            (2..=5).contains(&(self.scratch.constants.len() - base)),
             start,
             "`ptrauth` takes two to five operands",
         )?;
@@ -206,7 +206,7 @@ impl Reader<'_, '_> {
         operands[2] = self.ir.integer(TypeId::I64, 0).at(start)?;
         operands
             .iter_mut()
-            .zip(self.scratch.operands.drain(base..))
+            .zip(self.scratch.constants.drain(base..))
             .for_each(|(operand, given)| *operand = given);
         self.ir.ptr_auth(operands).at(start)
     }
@@ -227,10 +227,10 @@ impl Reader<'_, '_> {
                 format!("expected a value, found `{}`", opcode.keyword()),
             ));
         }
-        let base = self.scratch.operands.len();
+        let base = self.scratch.constants.len();
         if shape.kind == Kind::Cast {
             let operand = self.typed_constant()?;
-            self.scratch.operands.push(operand);
+            self.scratch.constants.push(operand);
             self.text.expect_word("to")?;
             shape.ty = self.ty()?;
             self.text.expect(b')')?;
@@ -241,8 +241,8 @@ impl Reader<'_, '_> {
             }
             self.push_constants(b')')?;
         }
-        let value = self.ir.expression(&shape, &self.scratch.operands[base..]).at(start);
-        self.scratch.operands.truncate(base);
+        let value = self.ir.expression(&shape, &self.scratch.constants[base..]).at(start);
+        self.scratch.constants.truncate(base);
         value
     }
 }

@@ -1,6 +1,7 @@
 //! The syntax of each instruction. The builder checks the types.
 
 use super::{Located, Reader, Result, check};
+use crate::ir::TypedValue;
 use crate::vocabulary::schema::flag;
 use crate::vocabulary::{
     Access, Flags, Kind, Opcode, Ordering, Predicate, RmwOperation, Shape, TypeId, ValueId,
@@ -148,14 +149,14 @@ impl Reader<'_, '_> {
 
     pub(super) fn push_value(&mut self, ty: TypeId) -> Result<()> {
         let value = self.value(ty)?;
-        self.scratch.operands.push(value);
+        self.scratch.operands.push(TypedValue { value, ty });
         Ok(())
     }
 
     pub(super) fn push_typed_value(&mut self) -> Result<TypeId> {
         let ty = self.ty()?;
         let value = self.value(ty)?;
-        self.scratch.operands.push(value);
+        self.scratch.operands.push(TypedValue { value, ty });
         Ok(ty)
     }
 
@@ -264,7 +265,8 @@ impl Reader<'_, '_> {
             self.text = ahead;
             self.push_typed_value()?;
         } else {
-            self.scratch.operands.push(self.ir.integer(TypeId::I32, 1).at(start)?);
+            let value = self.ir.integer(TypeId::I32, 1).at(start)?;
+            self.scratch.operands.push(TypedValue { value, ty: TypeId::I32 });
         }
         self.optional_alignment(&mut shape.access)?;
         let space =

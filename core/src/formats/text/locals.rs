@@ -7,10 +7,12 @@ use hashbrown::hash_map::Entry;
 
 use super::names::Name;
 use super::numbered::Numbered;
+use super::outline::Span;
 use super::{Located, Reader, Result, check};
+use crate::ir::TypedValue;
 use crate::support::Error;
 use crate::support::hash::Map;
-use crate::vocabulary::{Kind, TypeId, ValueId};
+use crate::vocabulary::{Kind, StrId, TypeId, ValueId};
 
 #[derive(Clone, Copy)]
 pub(super) struct Local {
@@ -25,7 +27,6 @@ pub(super) type Symbols<'a> = Map<Name<'a>, Local>;
 /// The symbols of the function being read.
 #[derive(Default)]
 pub(super) struct Locals<'a> {
-    pub(super) function: Option<ValueId>,
     numbered: Numbered<Option<Local>>,
     named: Map<Cow<'a, [u8]>, Local>,
     next_number: u64,
@@ -62,9 +63,10 @@ impl<'a> Locals<'a> {
 }
 
 impl<'a> Reader<'a, '_> {
-    pub(super) fn enter_function(&mut self, function: ValueId, text_length: usize) {
+    pub(super) fn enter_function(&mut self, function: ValueId, span: Span) -> Result<()> {
+        self.draft.begin(self.ir, function).at(span.start as usize)?;
+        let text_length = (span.end - span.start) as usize;
         let locals = &mut self.locals;
-        locals.function = Some(function);
         locals.next_number = 0;
         locals.numbered.reset(text_length / 2);
         // Clearing takes time in step with the capacity, which one huge function must not impose on
@@ -73,14 +75,16 @@ impl<'a> Reader<'a, '_> {
             locals.named = Map::default();
         }
         locals.named.clear();
-        for (name, block) in self.addressed_blocks.remove(&function).into_iter().flatten() {
-            locals.insert(name, block);
+        for (name, stand_in) in self.addressed_blocks.remove(&function).into_iter().flatten() {
+            let value = self.draft.new_block().at(span.start as usize)?;
+            self.draft.adopt(value, stand_in.value);
+            locals.insert(name, Local { value, ..stand_in });
             locals.awaited += 1;
         }
+        Ok(())
     }
 
     pub(super) fn leave_function(&mut self) -> Result<()> {
-        self.locals.function = None;
         if self.locals.awaited == 0 {
             return Ok(());
         }
@@ -126,11 +130,9 @@ impl<'a> Reader<'a, '_> {
             return Err(self.mistyped(start, &format!("`%{name}`"), known.ty, ty));
         }
         check(self.ir.is_first_class(ty), start, "a value cannot have this type")?;
-        let value = if ty == TypeId::LABEL {
-            self.ir.create_block().at(start)?
-        } else {
-            self.ir.placeholder(ty)
-        };
+        let draft = &mut self.draft;
+        let value = if ty == TypeId::LABEL { draft.new_block() } else { draft.placeholder() };
+        let value = value.at(start)?;
         self.locals.insert(name, Local { value, ty, awaited_at: start as u32 });
         self.locals.awaited += 1;
         Ok(value)
@@ -141,20 +143,22 @@ impl<'a> Reader<'a, '_> {
     pub(super) fn define_local(
         &mut self,
         name: Name<'a>,
-        value: ValueId,
-        ty: TypeId,
+        TypedValue { value, ty }: TypedValue,
         position: usize,
     ) -> Result<()> {
         if !name.text().is_empty() {
             let text = self.ir.intern(name.text());
-            self.ir.set_local_name(value, text);
+            self.draft.set_name(self.ir, value, text);
         }
         let key = self.locals.key(name, position)?;
         match self.locals.insert(key, Local { value, ty, awaited_at: 0 }) {
             None => Ok(()),
             Some(earlier) => {
                 self.settle(earlier, ty, position)?;
-                self.ir.resolve_placeholder(earlier.value, value).at(position)
+                let is_block = earlier.ty == TypeId::LABEL;
+                check(!is_block, position, "this name was used earlier for a block")?;
+                self.draft.resolve(earlier.value, value);
+                Ok(())
             }
         }
     }
@@ -170,31 +174,29 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Begins the next block of the function.
-    pub(super) fn define_block(
-        &mut self,
-        function: ValueId,
-        name: Name<'a>,
-        position: usize,
-    ) -> Result<ValueId> {
+    pub(super) fn define_block(&mut self, name: Name<'a>, position: usize) -> Result<()> {
         let text = self.ir.intern(name.text());
         let key = self.locals.key(name, position)?;
         let value = match self.locals.get(&key) {
             Some(earlier) => {
                 self.settle(earlier, TypeId::LABEL, position).map(|()| earlier.value)?
             }
-            None => self.ir.create_block().at(position)?,
+            None => self.draft.new_block().at(position)?,
         };
         self.locals.insert(key, Local { value, ty: TypeId::LABEL, awaited_at: 0 });
-        self.ir.set_local_name(value, text);
-        self.ir.append_block(function, value);
-        Ok(value)
+        self.draft.begin_block(value);
+        if text != StrId::EMPTY {
+            self.draft.set_name(self.ir, value, text);
+        }
+        Ok(())
     }
 
     /// The `%name` at the cursor, as a block of any function.
     pub(super) fn block_of(&mut self, function: ValueId) -> Result<ValueId> {
         let start = self.text.position;
-        if self.locals.function == Some(function) && self.text.peek() == b'%' {
-            return self.local(TypeId::LABEL);
+        if self.draft.function() == Some(function) && self.text.peek() == b'%' {
+            let block = self.local(TypeId::LABEL)?;
+            return self.draft.stand_in(self.ir, block).at(start);
         }
         let name = self.text.name_after(b'%', "the name of a block")?;
         check(self.ir.kind(function) == Kind::Function, start, "only a function has blocks")?;

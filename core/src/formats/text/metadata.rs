@@ -237,7 +237,7 @@ impl Reader<'_, '_> {
         let start = self.text.position;
         let ty = self.value_type()?;
         let value = self.value(ty)?;
-        self.ir.value_metadata(value).at(start)
+        self.draft.value_metadata(self.ir, value).at(start)
     }
 
     #[inline]

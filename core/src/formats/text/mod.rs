@@ -38,7 +38,7 @@ use outline::{NodeSlot, Outline, Span};
 use scanner::Scanner;
 
 use crate::formats::syntax::AddressSpaces;
-use crate::ir::{Attachment, Attribute, DebugRecord, Ir, NamedNodes};
+use crate::ir::{Attachment, Attribute, DebugRecord, Draft, Ir, NamedNodes, TypedValue};
 use crate::support::hash::Map;
 use crate::support::{Error, Invalid, limits};
 use crate::vocabulary::{AttributeSetId, ComdatId, MetadataId, ModuleId, StrId, TypeId, ValueId};
@@ -61,6 +61,7 @@ pub(crate) fn read(source: &[u8], ir: &mut Ir) -> Result<()> {
         numbered_globals: Numbered::new(source.len() / 16),
         nodes: outline.nodes,
         locals: Locals::default(),
+        draft: Draft::default(),
         addressed_blocks: Map::default(),
         implicit_intrinsics: Map::default(),
         known_attributes: Map::default(),
@@ -99,6 +100,7 @@ struct Reader<'a, 'ir> {
     numbered_globals: Numbered<Option<ValueId>>,
     nodes: Numbered<NodeSlot>,
     locals: Locals<'a>,
+    draft: Draft,
     /// For each function but the one being read, the blocks that `blockaddress` can name or has
     /// named.
     addressed_blocks: Map<ValueId, Symbols<'a>>,
@@ -116,9 +118,10 @@ struct Reader<'a, 'ir> {
 /// The first three are stacks: whoever pushes takes its own items off again.
 #[derive(Default)]
 struct Scratch {
-    operands: Vec<ValueId>,
+    constants: Vec<ValueId>,
     types: Vec<TypeId>,
     words: Vec<u32>,
+    operands: Vec<TypedValue>,
     limbs: Vec<u64>,
     bytes: Vec<u8>,
     attributes: Vec<Attribute>,

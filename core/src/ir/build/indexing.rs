@@ -1,6 +1,7 @@
 //! The typing rules of the instructions that index into an aggregate or a vector.
 
-use super::rules::Typed;
+use super::TypedValue;
+use super::rules::ResultType;
 use crate::ir::{Ir, Type};
 use crate::storage::Storage;
 use crate::support::{Invalid, require};
@@ -11,10 +12,10 @@ impl<S: Storage + ?Sized> Ir<S> {
     pub(super) fn address_type(
         &mut self,
         element: TypeId,
-        pointer: ValueId,
-        indices: &[ValueId],
-    ) -> Typed {
-        let (scalar, mut lanes) = self.lanes(self.type_of(pointer));
+        pointer: TypedValue,
+        indices: &[TypedValue],
+    ) -> ResultType {
+        let (scalar, mut lanes) = self.lanes(pointer.ty);
         require(
             self.address_space(scalar).is_some(),
             "getelementptr needs a pointer or a vector of pointers",
@@ -25,7 +26,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         )?;
         let mut ty = element;
         for (at, &index) in indices.iter().enumerate() {
-            let (integer, own) = self.lanes(self.type_of(index));
+            let (integer, own) = self.lanes(index.ty);
             require(self.integer_bits(integer).is_some(), "an index must be an integer")?;
             require(
                 own.is_none() || lanes.is_none() || own == lanes,
@@ -36,7 +37,9 @@ impl<S: Storage + ?Sized> Ir<S> {
                 ty = match self.ty(ty) {
                     Type::Array { element, .. } | Type::Vector { element, .. } => element,
                     Type::Struct(within) => {
-                        let field = self.uniform_integer(index).filter(|_| integer == TypeId::I32);
+                        let is_eligible = integer == TypeId::I32 && !index.is_drafted();
+                        let field =
+                            is_eligible.then(|| self.uniform_integer(index.value)).flatten();
                         let field = field.ok_or_else(|| {
                             Invalid::new("an index into a struct must be an i32 constant")
                         })?;
@@ -76,7 +79,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    pub(super) fn member_type(&self, aggregate: TypeId, shape: &Shape) -> Typed {
+    pub(super) fn member_type(&self, aggregate: TypeId, shape: &Shape) -> ResultType {
         let indices = self.list(shape.list);
         let member = |ty, &index: &u32| {
             self.element_type(ty, index.into()).filter(|_| self.lanes(ty).1.is_none())
@@ -85,24 +88,24 @@ impl<S: Storage + ?Sized> Ir<S> {
         ty.ok_or_else(|| Invalid::new("the aggregate has no such member"))
     }
 
-    pub(super) fn lane_type(&self, vector: ValueId, index: ValueId) -> Typed {
-        let (element, lanes) = self.lanes(self.type_of(vector));
+    pub(super) fn lane_type(&self, vector: TypedValue, index: TypedValue) -> ResultType {
+        let (element, lanes) = self.lanes(vector.ty);
         require(lanes.is_some(), "a vector is needed here")?;
-        require(self.integer_bits(self.type_of(index)).is_some(), "an index must be an integer")
+        require(self.integer_bits(index.ty).is_some(), "an index must be an integer")
             .map(|()| element)
     }
 
-    pub(super) fn shuffle_type(&mut self, ty: TypeId, mask: ValueId) -> Typed {
+    pub(super) fn shuffle_type(&mut self, ty: TypeId, mask: TypedValue) -> ResultType {
         let ((element, Some((len, scalable))), (TypeId::I32, lanes @ Some((_, mask_scalable)))) =
-            (self.lanes(ty), self.lanes(self.type_of(mask)))
+            (self.lanes(ty), self.lanes(mask.ty))
         else {
             return Err(Invalid::new("shufflevector needs two vectors and a vector of i32"));
         };
         let in_range = |lane: u64| lane < 2 * u64::from(len);
-        let valid = match self.kind(mask) {
+        let valid = match self.operand_kind(mask) {
             Kind::Undef | Kind::Poison | Kind::Null => true,
-            Kind::Data => self.data_of(mask).is_some_and(|data| data.numbers().all(in_range)),
-            Kind::Aggregate => self.operands(mask).all(|lane| {
+            Kind::Data => self.data_of(mask.value).is_some_and(|data| data.numbers().all(in_range)),
+            Kind::Aggregate => self.operands(mask.value).all(|lane| {
                 matches!(self.kind(lane), Kind::Undef | Kind::Poison)
                     || self.integer_value(lane).is_some_and(in_range)
             }),

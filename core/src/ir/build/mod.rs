@@ -2,13 +2,45 @@
 //! ill-typed reaches a layout. What needs the whole function, such as dominance, is not checked.
 
 mod casts;
+mod draft;
 mod indexing;
 mod rules;
 
+pub(crate) use draft::Draft;
+use smallvec::SmallVec;
+
 use crate::ir::Ir;
-use crate::storage::Storage;
+use crate::storage::{Body, Storage};
 use crate::support::{Invalid, require};
-use crate::vocabulary::{Kind, Link, Shape, StrId, TypeId, ValueId};
+use crate::vocabulary::{Kind, Shape, StrId, TypeId, ValueId};
+
+/// An operand with its type, which a reader knows and the checks thus need not look up. The value
+/// may be one of a [`Draft`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct TypedValue {
+    pub(crate) value: ValueId,
+    pub(crate) ty: TypeId,
+}
+
+impl TypedValue {
+    #[inline]
+    pub(crate) fn block(value: ValueId) -> Self {
+        Self { value, ty: TypeId::LABEL }
+    }
+
+    /// Whether it is an argument, a block or an instruction of a [`Draft`].
+    #[inline]
+    pub(crate) fn is_drafted(self) -> bool {
+        Body::is_draft(self.value)
+    }
+}
+
+/// Checks the type of what a `ret` returns, if anything, against its function's result.
+#[inline]
+fn check_result(result: TypeId, returned: Option<TypeId>) -> Result<(), Invalid> {
+    let fits = returned.unwrap_or(TypeId::VOID) == result;
+    require(fits, "the returned value is not of the function's result type")
+}
 
 impl<S: Storage + ?Sized> Ir<S> {
     /// Makes an instruction that is in no block. [`Kind`] gives the order of the operands.
@@ -21,25 +53,26 @@ impl<S: Storage + ?Sized> Ir<S> {
         operands: &[ValueId],
     ) -> Result<ValueId, Invalid> {
         operands.iter().try_for_each(|&operand| self.require_live(operand))?;
-        let shape = self.checked_instruction(shape, operands)?;
+        let shape = self.checked_instruction(shape, &self.with_types(operands))?;
         self.make_room(1 + operands.len())?;
         Ok(self.store.create(&shape, operands))
     }
 
-    /// The same for a reader, whose ids are live: makes it at the end of a block.
     #[inline]
-    pub(crate) fn append_instruction(
-        &mut self,
-        block: ValueId,
-        shape: &Shape,
-        operands: &[ValueId],
-    ) -> Result<(ValueId, TypeId), Invalid> {
-        let shape = self.checked_instruction(shape, operands)?;
-        if shape.kind == Kind::Return {
-            self.check_return(block, operands.first().copied())?;
+    pub(super) fn with_types(&self, values: &[ValueId]) -> SmallVec<[TypedValue; 8]> {
+        values.iter().map(|&value| TypedValue { value, ty: self.type_of(value) }).collect()
+    }
+
+    /// The kind of an operand. Of one that is drafted, it tells only whether it is a block.
+    #[inline]
+    fn operand_kind(&self, operand: TypedValue) -> Kind {
+        if Body::is_draft_block(operand.value) {
+            Kind::Block
+        } else if operand.is_drafted() {
+            Kind::Placeholder
+        } else {
+            self.kind(operand.value)
         }
-        self.make_room(1 + operands.len())?;
-        Ok((self.store.append(block, &shape, operands), shape.ty))
     }
 
     /// Checks what a `ret` in this block returns, if the block is in a function.
@@ -50,11 +83,8 @@ impl<S: Storage + ?Sized> Ir<S> {
     ) -> Result<(), Invalid> {
         let signature =
             self.parent(block).and_then(|function| self.signature(self.shape(function).element));
-        let ty = value.map_or(TypeId::VOID, |value| self.type_of(value));
-        require(
-            signature.is_none_or(|signature| signature.result == ty),
-            "the returned value is not of the function's result type",
-        )
+        let Some(signature) = signature else { return Ok(()) };
+        check_result(signature.result, value.map(|value| self.type_of(value)))
     }
 
     /// Makes a block that is in no function.
@@ -64,35 +94,15 @@ impl<S: Storage + ?Sized> Ir<S> {
         Ok(self.store.create(&Shape::of(Kind::Block, TypeId::LABEL), &[]))
     }
 
-    /// For a reader: puts a block that is in no function at the end of one.
-    #[inline]
-    pub(crate) fn append_block(&mut self, function: ValueId, block: ValueId) {
-        self.store.insert(function, Link::FirstBlock, block, None);
-    }
-
-    /// For a reader: names what must be an argument, a block or an instruction.
+    /// Names what must be an argument, a block or an instruction.
     #[inline]
     pub(crate) fn set_local_name(&mut self, value: ValueId, name: StrId) {
         self.store.set_name(value, name);
     }
 
-    /// Stands for a local value that is used before it is defined. It must be resolved.
+    /// A value that has nothing but a type and a use list.
     #[inline]
     pub(crate) fn placeholder(&mut self, ty: TypeId) -> ValueId {
         self.store.create(&Shape::of(Kind::Placeholder, ty), &[])
-    }
-
-    /// Puts the real value wherever a placeholder stood, in metadata too, and frees the
-    /// placeholder.
-    pub(crate) fn resolve_placeholder(
-        &mut self,
-        placeholder: ValueId,
-        value: ValueId,
-    ) -> Result<(), Invalid> {
-        let same = self.type_of(placeholder) == self.type_of(value);
-        require(same, "the value was used earlier with another type")?;
-        self.replace(placeholder, value);
-        self.store.destroy(placeholder);
-        Ok(())
     }
 }

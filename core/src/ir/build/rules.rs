@@ -1,13 +1,12 @@
 //! The typing rule of each instruction.
 
+use super::TypedValue;
 use crate::ir::{Ir, Type};
 use crate::storage::Storage;
 use crate::support::{Invalid, require};
-use crate::vocabulary::{
-    Flags, Kind, Opcode, Ordering, Predicate, RmwOperation, Shape, TypeId, ValueId,
-};
+use crate::vocabulary::{Flags, Kind, Opcode, Ordering, Predicate, RmwOperation, Shape, TypeId};
 
-pub(super) type Typed = Result<TypeId, Invalid>;
+pub(super) type ResultType = Result<TypeId, Invalid>;
 
 #[cold]
 fn miscounted(opcode: Opcode) -> Invalid {
@@ -49,9 +48,12 @@ impl<S: Storage + ?Sized> Ir<S> {
     pub(crate) fn checked_instruction(
         &mut self,
         shape: &Shape,
-        operands: &[ValueId],
+        operands: &[TypedValue],
     ) -> Result<Shape, Invalid> {
         require(shape.kind.is_instruction(), "the shape is not an instruction's")?;
+        debug_assert!(
+            operands.iter().all(|each| each.is_drafted() || self.type_of(each.value) == each.ty)
+        );
         let mut checked = shape.trimmed();
         checked.ty = self.result_type(shape, operands)?;
         if !shape.flags.is_empty() {
@@ -93,36 +95,36 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     #[inline]
-    fn require_pointer(&self, value: ValueId) -> Result<(), Invalid> {
-        require(self.address_space(self.type_of(value)).is_some(), "a pointer is needed here")
+    fn require_pointer(&self, value: TypedValue) -> Result<(), Invalid> {
+        require(self.address_space(value.ty).is_some(), "a pointer is needed here")
     }
 
     #[inline]
-    fn require_blocks(&self, blocks: &[ValueId]) -> Result<(), Invalid> {
+    fn require_blocks(&self, blocks: &[TypedValue]) -> Result<(), Invalid> {
         require(
-            blocks.iter().all(|&block| self.kind(block) == Kind::Block),
+            blocks.iter().all(|&block| self.operand_kind(block) == Kind::Block),
             "a block is needed here",
         )
     }
 
-    fn require_pad(&self, pad: ValueId) -> Result<(), Invalid> {
-        require(self.type_of(pad) == TypeId::TOKEN, "a pad must be a token")
+    fn require_pad(&self, pad: TypedValue) -> Result<(), Invalid> {
+        require(pad.ty == TypeId::TOKEN, "a pad must be a token")
     }
 
     #[inline]
-    fn same_type(&self, left: ValueId, right: ValueId) -> Typed {
-        let ty = self.type_of(left);
-        require(ty == self.type_of(right), "the operands must have the same type")?;
+    fn same_type(&self, left: TypedValue, right: TypedValue) -> ResultType {
+        let ty = left.ty;
+        require(ty == right.ty, "the operands must have the same type")?;
         Ok(ty)
     }
 
     #[inline]
-    pub(super) fn with_lanes(&mut self, scalar: TypeId, lanes: Option<(u32, bool)>) -> Typed {
+    pub(super) fn with_lanes(&mut self, scalar: TypeId, lanes: Option<(u32, bool)>) -> ResultType {
         lanes.map_or(Ok(scalar), |(len, scalable)| self.vector_type(scalar, len, scalable))
     }
 
     #[inline]
-    fn result_type(&mut self, shape: &Shape, operands: &[ValueId]) -> Typed {
+    fn result_type(&mut self, shape: &Shape, operands: &[TypedValue]) -> ResultType {
         use Opcode::*;
         let void = |checked: Result<(), Invalid>| checked.map(|()| TypeId::VOID);
         match (shape.kind, operands) {
@@ -135,7 +137,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             }
             (Kind::Store, &[value, pointer]) => {
                 self.require_pointer(pointer)?;
-                require(self.is_sized(self.type_of(value)), "a store needs a type with a size")?;
+                require(self.is_sized(value.ty), "a store needs a type with a size")?;
                 let valid =
                     !matches!(shape.access.ordering, Ordering::Acquire | Ordering::AcquireRelease);
                 void(require(valid, "a store cannot have acquire ordering"))
@@ -146,10 +148,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             (Kind::Call | Kind::Invoke | Kind::CallBranch, _) => self.call_type(shape, operands),
             (Kind::Branch, [_]) => void(self.require_blocks(operands)),
             (Kind::Branch, &[condition, if_true, if_false]) => {
-                require(
-                    self.type_of(condition) == TypeId::I1,
-                    "a branch's condition must be an i1",
-                )?;
+                require(condition.ty == TypeId::I1, "a branch's condition must be an i1")?;
                 void(self.require_blocks(&[if_true, if_false]))
             }
             (Kind::Binary, &[left, right]) => {
@@ -163,7 +162,7 @@ impl<S: Storage + ?Sized> Ir<S> {
                 Ok(ty)
             }
             (Kind::Unary, &[value]) => {
-                let ty = self.type_of(value);
+                let ty = value.ty;
                 require(self.is_floating(ty), "the operand must be floating-point").map(|()| ty)
             }
             (Kind::Compare, &[left, right]) => {
@@ -185,23 +184,20 @@ impl<S: Storage + ?Sized> Ir<S> {
                 self.with_lanes(TypeId::I1, lanes)
             }
             (Kind::Cast, &[value]) => {
-                let valid = self.is_valid_cast(shape.opcode, self.type_of(value), shape.ty);
+                let valid = self.is_valid_cast(shape.opcode, value.ty, shape.ty);
                 require(valid, "this cast cannot convert between these types").map(|()| shape.ty)
             }
             (Kind::Phi, _) if operands.len().is_multiple_of(2) => {
                 require(self.is_first_class(shape.ty), "a phi needs a first-class type")?;
                 for &[value, block] in operands.as_chunks().0 {
-                    require(
-                        self.type_of(value) == shape.ty,
-                        "an incoming value is not of the phi's type",
-                    )?;
+                    require(value.ty == shape.ty, "an incoming value is not of the phi's type")?;
                     self.require_blocks(&[block])?;
                 }
                 Ok(shape.ty)
             }
             (Kind::Select, &[condition, if_true, if_false]) => {
                 let ty = self.same_type(if_true, if_false)?;
-                let (scalar, lanes) = self.lanes(self.type_of(condition));
+                let (scalar, lanes) = self.lanes(condition.ty);
                 require(
                     ty != TypeId::TOKEN && self.is_first_class(ty),
                     "a select cannot choose between values of this type",
@@ -213,7 +209,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             (Kind::Alloca, &[count]) => {
                 require(self.is_sized(shape.element), "an alloca needs a type with a size")?;
                 require(
-                    self.integer_bits(self.type_of(count)).is_some(),
+                    self.integer_bits(count.ty).is_some(),
                     "an alloca's count must be an integer",
                 )?;
                 require(self.address_space(shape.ty).is_some(), "an alloca gives a pointer")
@@ -221,7 +217,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             }
             (Kind::Return, [] | [_]) | (Kind::Resume, [_]) | (Kind::Unreachable, []) => {
                 void(require(
-                    operands.iter().all(|&value| self.type_of(value) != TypeId::VOID),
+                    operands.iter().all(|&value| value.ty != TypeId::VOID),
                     "the operand has no value",
                 ))
             }
@@ -230,26 +226,23 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     #[inline(never)]
-    fn rarer_result_type(&mut self, shape: &Shape, operands: &[ValueId]) -> Typed {
+    fn rarer_result_type(&mut self, shape: &Shape, operands: &[TypedValue]) -> ResultType {
         let first_class =
             || require(self.is_first_class(shape.ty), "the result needs a first-class type");
         match (shape.kind, operands) {
             (Kind::Switch, &[value, default, ref cases @ ..]) if cases.len().is_multiple_of(2) => {
-                require(
-                    self.integer_bits(self.type_of(value)).is_some(),
-                    "a switch needs an integer",
-                )?;
+                require(self.integer_bits(value.ty).is_some(), "a switch needs an integer")?;
                 self.require_blocks(&[default])?;
                 for &[case, block] in cases.as_chunks().0 {
                     require(
-                        matches!(self.kind(case), Kind::Integer | Kind::WideInteger),
+                        matches!(self.operand_kind(case), Kind::Integer | Kind::WideInteger),
                         "a case must be an integer constant",
                     )?;
                     self.same_type(value, case)?;
                     self.require_blocks(&[block])?;
                 }
                 let distinct = self.with_scratch(|_, words| {
-                    words.extend(cases.iter().step_by(2).map(|case| case.raw()));
+                    words.extend(cases.iter().step_by(2).map(|case| case.value.raw()));
                     words.sort_unstable();
                     words.windows(2).all(|pair| pair[0] != pair[1])
                 });
@@ -270,19 +263,20 @@ impl<S: Storage + ?Sized> Ir<S> {
             }
             (Kind::Pad, &[pad, ..]) => self.require_pad(pad).map(|()| TypeId::TOKEN),
             (Kind::LandingPad, _) => {
-                operands.iter().try_for_each(|&clause| self.require_constant(clause))?;
+                let is_constant = |&clause| self.operand_kind(clause).is_constant();
+                require(operands.iter().all(is_constant), "a constant is needed here")?;
                 first_class().map(|()| shape.ty)
             }
             (Kind::VaArg, [_]) => first_class().map(|()| shape.ty),
             (Kind::Freeze, &[value]) => {
-                let ty = self.type_of(value);
+                let ty = value.ty;
                 require(self.is_first_class(ty), "the operand has no value").map(|()| ty)
             }
-            (Kind::ExtractValue, &[aggregate]) => self.member_type(self.type_of(aggregate), shape),
+            (Kind::ExtractValue, &[aggregate]) => self.member_type(aggregate.ty, shape),
             (Kind::InsertValue, &[aggregate, value]) => {
-                let ty = self.type_of(aggregate);
+                let ty = aggregate.ty;
                 require(
-                    self.member_type(ty, shape)? == self.type_of(value),
+                    self.member_type(ty, shape)? == value.ty,
                     "the value is not of the member's type",
                 )
                 .map(|()| ty)
@@ -290,10 +284,10 @@ impl<S: Storage + ?Sized> Ir<S> {
             (Kind::ExtractElement, &[vector, index]) => self.lane_type(vector, index),
             (Kind::InsertElement, &[vector, value, index]) => {
                 require(
-                    self.lane_type(vector, index)? == self.type_of(value),
+                    self.lane_type(vector, index)? == value.ty,
                     "the value is not of the vector's element type",
                 )?;
-                Ok(self.type_of(vector))
+                Ok(vector.ty)
             }
             (Kind::ShuffleVector, &[left, right, mask]) => {
                 self.shuffle_type(self.same_type(left, right)?, mask)
@@ -324,13 +318,13 @@ impl<S: Storage + ?Sized> Ir<S> {
                     shape.access.ordering >= Ordering::Monotonic,
                     "an atomicrmw must be at least monotonic",
                 )?;
-                self.rmw_type(shape, self.type_of(value))
+                self.rmw_type(shape, value.ty)
             }
             _ => Err(miscounted(shape.opcode)),
         }
     }
 
-    fn rmw_type(&self, shape: &Shape, ty: TypeId) -> Typed {
+    fn rmw_type(&self, shape: &Shape, ty: TypeId) -> ResultType {
         use RmwOperation::*;
         let operation = RmwOperation::from_number(shape.code.into())
             .ok_or_else(|| Invalid::new("atomicrmw has no such operation"))?;
@@ -353,7 +347,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     #[inline]
-    fn call_type(&self, shape: &Shape, operands: &[ValueId]) -> Typed {
+    fn call_type(&self, shape: &Shape, operands: &[TypedValue]) -> ResultType {
         let signature = self
             .signature(shape.element)
             .ok_or_else(|| Invalid::new("a call needs a function type"))?;
@@ -380,7 +374,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             .parameters
             .iter()
             .zip(&operands[1..])
-            .all(|(&ty, &argument)| self.type_of(argument) == ty);
+            .all(|(&ty, &argument)| argument.ty == ty);
         require(typed, "an argument is not of its parameter's type")?;
         Ok(signature.result)
     }

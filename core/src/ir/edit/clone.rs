@@ -1,6 +1,5 @@
 //! Cloning an instruction or a function.
 
-use super::replace::Operands;
 use crate::ir::{Assignment, Attachment, DebugRecord, Ir, Metadata};
 use crate::storage::Storage;
 use crate::support::hash::Map;
@@ -14,11 +13,9 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[inline]
     pub fn clone_instruction(&mut self, instruction: ValueId) -> Result<ValueId, Invalid> {
         self.require_live(instruction)?;
-        let shape = self.shape(instruction);
-        require(shape.kind.is_instruction(), "an instruction is needed here")?;
-        let operands: Operands = self.operands(instruction).collect();
-        self.make_room(1 + operands.len())?;
-        let copy = self.store.create(&shape, &operands);
+        require(self.kind(instruction).is_instruction(), "an instruction is needed here")?;
+        self.make_room(1 + self.operand_count(instruction) as usize)?;
+        let copy = self.store.duplicate(instruction);
         self.store.set_location(copy, self.store.location(instruction));
         self.store.set_attachments(copy, self.store.attachments(instruction));
         Ok(copy)
@@ -52,7 +49,7 @@ impl Ir {
         let mut copies = Copies::default();
         for block in self.blocks(function).collect::<Vec<_>>() {
             let block_copy = self.create_block()?;
-            self.append_block(copy, block_copy);
+            self.store.insert(copy, Link::FirstBlock, block_copy, None);
             pairs.push((block, block_copy));
             let address = self
                 .uses(block)

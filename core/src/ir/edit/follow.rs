@@ -145,19 +145,27 @@ impl<S: Storage + ?Sized> Ir<S> {
     fn holders(&mut self) -> &mut Holders {
         if self.holders.is_none() {
             self.holders = Some(Box::default());
-            let mut words = Vec::new();
-            for index in (1..narrow(self.metadata_bound())).filter_map(MetadataIndex::from_raw) {
-                // There are as many locations as instructions, and none holds a value.
-                if let Some(kind) = md::kind(self.store.metadata_tag(index))
-                    .filter(|&kind| kind != NodeKind::DILocation)
-                {
-                    words.clear();
-                    self.store.metadata_words(index, &mut words);
-                    self.note_holder(MetadataId::from_index(index), kind, &words);
-                }
-            }
+            self.note_holders_from(1);
         }
         self.holders.get_or_insert_default()
+    }
+
+    /// Enters the nodes from this index on, if the holders are being kept.
+    pub(in crate::ir) fn note_holders_from(&mut self, first: usize) {
+        if self.holders.is_none() {
+            return;
+        }
+        let mut words = Vec::new();
+        let indices = narrow(first)..narrow(self.metadata_bound());
+        for index in indices.filter_map(MetadataIndex::from_raw) {
+            // There are as many locations as instructions, and none holds a value.
+            let kind = md::kind(self.store.metadata_tag(index));
+            if let Some(kind) = kind.filter(|&kind| kind != NodeKind::DILocation) {
+                words.clear();
+                self.store.metadata_words(index, &mut words);
+                self.note_holder(MetadataId::from_index(index), kind, &words);
+            }
+        }
     }
 
     /// Enters a node as a holder of the cells among its words whose values can change.

@@ -78,7 +78,7 @@ impl<S: Storage + ?Sized> Ir<S> {
             arguments.into_iter().for_each(|argument| self.discard(argument));
         }
         self.store.set_operands(global, &[]);
-        while let Some(at) = self.store.first_use(global) {
+        while let Some(at) = self.first_use(global) {
             self.destroy_with_users(at.user);
         }
         if let Some(module) = self.module_of(global) {

@@ -163,7 +163,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// Frees a block that is in no function and that only block addresses use, with its
     /// instructions.
     pub(super) fn discard_block(&mut self, block: ValueId) {
-        while let Some(address) = self.store.first_use(block).map(|at| at.user) {
+        while let Some(address) = self.first_use(block).map(|at| at.user) {
             if self.is_used(address) {
                 // As in LLVM, the address of a block that is gone is `inttoptr (i32 1)`.
                 let cast = Shape { ty: self.type_of(address), ..Shape::new(Opcode::IntToPtr) };

@@ -30,7 +30,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         if is_case || (matches!(kind, Kind::GetElementPtr | Kind::ShuffleVector) && index >= 2) {
             let mut operands: Operands = self.operands(user).collect();
             operands[index as usize] = value;
-            self.checked_instruction(&self.shape(user), &operands)?;
+            self.checked_instruction(&self.shape(user), &self.with_types(&operands))?;
         }
         self.store.set_operand(operand, value);
         Ok(())
@@ -45,7 +45,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         operands.iter().chain([&instruction]).try_for_each(|&value| self.require_live(value))?;
         let shape = self.shape(instruction);
         require(
-            self.checked_instruction(&shape, operands)?.ty == shape.ty,
+            self.checked_instruction(&shape, &self.with_types(operands))?.ty == shape.ty,
             "the instruction would get another type",
         )?;
         if let (Kind::Return, Some(block)) = (shape.kind, self.parent(instruction)) {
@@ -139,7 +139,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         let mut old = old;
         let mut new = new;
         loop {
-            if let Some(operand) = self.store.first_use(old) {
+            if let Some(operand) = self.first_use(old) {
                 match self.store.operand_change(operand.user) {
                     OperandChange::InPlace => self.store.set_operand(operand, new),
                     change => {
@@ -247,7 +247,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     pub(super) fn destroy_with_users(&mut self, constant: ValueId) {
         let mut stack = Operands::from_slice(&[constant]);
         while let Some(&top) = stack.last() {
-            if let Some(Use { user, .. }) = self.store.first_use(top) {
+            if let Some(Use { user, .. }) = self.first_use(top) {
                 stack.push(user);
                 continue;
             }

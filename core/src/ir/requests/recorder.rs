@@ -2,13 +2,16 @@
 //! No `Ir` pays for it at any other time.
 
 use std::any::Any;
+use std::ops::Range;
 
 use irweigh_subject::{KindLayout, Ledger};
 
 use super::{CLASSES, KeyClass, Requests};
 use crate::ir::Ir;
 use crate::storage::tags::md;
-use crate::storage::{LinkWord, NodeId, Pool, Pooled, RecordWords, Storage, Stores};
+use crate::storage::{
+    Body, LinkWord, NodeId, Pool, Pooled, RecordWords, Storage, Stores, UseCursor,
+};
 use crate::support::BitSet;
 use crate::vocabulary::{
     Container, Kind, Link, MetadataIndex, Opcode, OperandChange, RecordId, Shape, StrId,
@@ -134,8 +137,10 @@ impl Stores for Recorder {
         fn container(id: ValueId) -> Container;
         fn operand_count(id: ValueId) -> u32;
         fn operand(operand: Use) -> ValueId;
-        fn first_use(id: ValueId) -> Option<Use>;
-        fn next_use(operand: Use) -> Option<Use>;
+        fn operand_slots(id: ValueId) -> Range<u32>;
+        fn operand_in(user: ValueId, slot: u32) -> ValueId;
+        fn first_use(id: ValueId) -> Option<UseCursor>;
+        fn next_use(cursor: UseCursor) -> Option<UseCursor>;
         fn string(id: StrId) -> &[u8];
         fn node(pool: Pool, id: NodeId) -> (u8, &[u32]);
         fn node_bound(pool: Pool) -> usize;
@@ -155,6 +160,8 @@ impl Stores for Recorder {
 
     forward! { &mut Self:
         fn create(shape: &Shape, operands: &[ValueId]) -> ValueId;
+        fn duplicate(original: ValueId) -> ValueId;
+        fn add_body(function: ValueId, body: &Body, ids: &mut Vec<ValueId>);
         fn destroy(id: ValueId);
         fn set_shape(id: ValueId, shape: &Shape);
         fn set_operand(operand: Use, value: ValueId);

@@ -1,5 +1,6 @@
 //! The sealed interface: what a layout must provide, and what the floors above may ask of it.
 
+mod body;
 mod nodes;
 mod pools;
 mod records;
@@ -7,12 +8,13 @@ mod stores;
 pub(crate) mod tags;
 mod values;
 
+pub(crate) use body::Body;
 pub(crate) use nodes::{Codec, Element, Labels, NodeStore};
 pub(crate) use pools::{NodeId, Pool, Pooled, Pools};
 pub(crate) use records::{RECORD_FIELDS, RecordStore, RecordWords};
 pub use stores::Storage;
 pub(crate) use stores::{LinkWord, Stores};
-pub(crate) use values::{ValueStore, kind_row, uses_row};
+pub(crate) use values::{UseCursor, ValueStore, kind_row, uses_row};
 
 use irweigh_subject::Row;
 

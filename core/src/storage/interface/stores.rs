@@ -1,10 +1,11 @@
 //! The object-safe face of a variant.
 
 use std::any::Any;
+use std::ops::Range;
 
 use irweigh_subject::{KindLayout, Ledger};
 
-use super::{NodeId, Pool, RecordWords};
+use super::{Body, NodeId, Pool, RecordWords, UseCursor};
 use crate::vocabulary::{
     ComdatId, Container, Kind, Link, ListId, MetadataId, MetadataIndex, ModuleId, Opcode,
     OperandChange, RecordId, Shape, StrId, Successors, TypeId, Use, ValueId,
@@ -31,6 +32,11 @@ impl LinkWord {
 pub trait Stores: Any {
     /// Makes a value that is not uniqued.
     fn create(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId;
+    /// Makes an instruction with another's shape and operands.
+    fn duplicate(&mut self, original: ValueId) -> ValueId;
+    /// Gives a function that has no blocks its body. Appends the new ids to `ids`, which holds the
+    /// arguments.
+    fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>);
     /// Frees a value that nothing uses, and that is in no list and no table.
     fn destroy(&mut self, id: ValueId);
     fn contains(&self, id: ValueId) -> bool;
@@ -47,11 +53,14 @@ pub trait Stores: Any {
 
     fn operand_count(&self, id: ValueId) -> u32;
     fn operand(&self, operand: Use) -> ValueId;
+    /// Numbers for all operands, by which `operand_in` finds them quickest.
+    fn operand_slots(&self, id: ValueId) -> Range<u32>;
+    fn operand_in(&self, user: ValueId, slot: u32) -> ValueId;
     fn set_operand(&mut self, operand: Use, value: ValueId);
     fn set_operands(&mut self, id: ValueId, operands: &[ValueId]);
     /// None for an id that names no value.
-    fn first_use(&self, id: ValueId) -> Option<Use>;
-    fn next_use(&self, operand: Use) -> Option<Use>;
+    fn first_use(&self, id: ValueId) -> Option<UseCursor>;
+    fn next_use(&self, cursor: UseCursor) -> Option<UseCursor>;
 
     /// The uniqued value with this shape and these operands, which is made if it is new.
     fn intern_value(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId;
@@ -248,13 +257,6 @@ pub trait Stores: Any {
         if id == first {
             self.set_linked(parent, head, after);
         }
-    }
-
-    /// Makes an instruction at the end of a block.
-    fn append(&mut self, block: ValueId, shape: &Shape, operands: &[ValueId]) -> ValueId {
-        let id = self.create(shape, operands);
-        self.insert(block, Link::FirstInstruction, id, None);
-        id
     }
 
     /// Adds a record to the end of an instruction's, which form a ring.

@@ -1,10 +1,21 @@
 //! What a store of values provides, and the use lists that are written once on top of it.
 
+use std::ops::Range;
+
 use irweigh_subject::{Group, KindLayout, Ledger, Row};
 
+use super::Body;
 use crate::vocabulary::{
     Container, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId,
 };
+
+/// One use in a list, and how to get to the next. Any edit spoils it.
+#[derive(Clone, Copy)]
+pub struct UseCursor {
+    pub(crate) at: Use,
+    /// The layout's own.
+    pub(in crate::storage) next: u32,
+}
 
 /// A layout's values. A method may panic on an id that names no value, and never does worse.
 pub trait ValueStore: Default {
@@ -14,6 +25,11 @@ pub trait ValueStore: Default {
     /// Makes a value with these operands, which are not yet in any use list. The shape has no
     /// field that its kind does not keep.
     fn allocate(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId;
+    /// The same with the shape of an instruction that has as many operands.
+    #[inline]
+    fn allocate_like(&mut self, original: ValueId, operands: &[ValueId]) -> ValueId {
+        self.allocate(&self.shape(original), operands)
+    }
     /// Frees a value whose operands are in no use list.
     fn free(&mut self, id: ValueId);
     /// Gives a value other operands. Neither the old nor the new are in any use list.
@@ -47,6 +63,15 @@ pub trait ValueStore: Default {
     fn set_link(&mut self, id: ValueId, link: Link, word: u32);
 
     fn operand_count(&self, id: ValueId) -> u32;
+    /// Numbers for the operands, by which [`Self::operand_in`] finds them quickest.
+    #[inline]
+    fn operand_slots(&self, id: ValueId) -> Range<u32> {
+        0..self.operand_count(id)
+    }
+    #[inline]
+    fn operand_in(&self, user: ValueId, slot: u32) -> ValueId {
+        self.slot_value(self.slot(Use { user, index: slot }))
+    }
     fn slot(&self, operand: Use) -> Self::Slot;
     fn slot_use(&self, slot: Self::Slot) -> Use;
     fn slot_value(&self, slot: Self::Slot) -> ValueId;
@@ -67,10 +92,76 @@ pub trait ValueStore: Default {
     /// The value's operands in order.
     fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId>;
 
+    /// None for an id that names no value.
+    #[inline]
+    fn first_use(&self, id: ValueId) -> Option<UseCursor> {
+        self.first_slot(id).map(|slot| UseCursor { at: self.slot_use(slot), next: 0 })
+    }
+
+    #[inline]
+    fn next_use(&self, cursor: UseCursor) -> Option<UseCursor> {
+        let next = self.next_slot(self.slot(cursor.at));
+        next.map(|slot| UseCursor { at: self.slot_use(slot), next: 0 })
+    }
+
+    /// Gives a function that has no blocks its body, but for the debug records. The operands join
+    /// their use lists in order. Appends the new ids to `ids`, which holds the arguments.
+    fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
+        let operands = |range: Range<u32>| &body.operands[range.start as usize..range.end as usize];
+        ids.extend(body.values().map(|(shape, range)| self.allocate(shape, operands(range))));
+        let made = &ids[body.arguments.len()..];
+        let mut block = function;
+        for (&user, (shape, range)) in made.iter().zip(body.values()) {
+            if shape.kind == Kind::Block {
+                block = user;
+                self.append(function, Link::FirstBlock, block);
+            } else {
+                self.append(block, Link::FirstInstruction, user);
+            }
+            for (&operand, index) in operands(range).iter().zip(0..) {
+                let (is_local, position) = body.locate(operand);
+                let value = if is_local { ids[position as usize] } else { operand };
+                let slot = self.slot(Use { user, index });
+                self.set_slot_value(slot, value);
+                self.attach(slot, value);
+            }
+        }
+        for (link, words) in body.side_links() {
+            for (&id, &word) in made.iter().zip(words).filter(|&(_, &word)| word != 0) {
+                self.set_link(id, link, word);
+            }
+        }
+    }
+
+    /// Puts a value that is in no list at the end of that of `parent` which `head` begins.
+    #[inline]
+    fn append(&mut self, parent: ValueId, head: Link, id: ValueId) {
+        self.set_link(id, Link::Parent, parent.raw());
+        let Some(first) = ValueId::from_raw(self.link(parent, head)) else {
+            self.set_link(parent, head, id.raw());
+            return self.set_link(id, Link::Previous, id.raw());
+        };
+        let last = self.link(first, Link::Previous);
+        self.set_link(id, Link::Previous, last);
+        self.set_link(ValueId::from_index(last as usize), Link::Next, id.raw());
+        self.set_link(first, Link::Previous, id.raw());
+    }
+
+    /// Must come before a value's operands change or it is freed, for a layout that holds a body in
+    /// a form which cannot be edited.
+    #[inline]
+    fn unfold(&mut self, _: ValueId) {}
+
+    /// The same before its use list changes. Says whether it has one.
+    #[inline]
+    fn open_use_list(&mut self, id: ValueId) -> bool {
+        !self.kind(id).is_plain()
+    }
+
     /// Puts an operand at the head of its value's use list, so that all layouts have one order.
     #[inline(always)]
     fn attach(&mut self, slot: Self::Slot, value: ValueId) {
-        if self.kind(value).is_plain() {
+        if !self.open_use_list(value) {
             return;
         }
         let next = self.first_slot(value);
@@ -85,7 +176,7 @@ pub trait ValueStore: Default {
     #[inline]
     fn detach(&mut self, slot: Self::Slot) {
         let value = self.slot_value(slot);
-        if self.kind(value).is_plain() {
+        if !self.open_use_list(value) {
             return;
         }
         let (previous, next) = (self.previous_slot(slot), self.next_slot(slot));
@@ -111,6 +202,7 @@ pub trait ValueStore: Default {
 
     #[inline]
     fn detach_all(&mut self, user: ValueId) {
+        self.unfold(user);
         for index in 0..self.operand_count(user) {
             self.detach(self.slot(Use { user, index }));
         }

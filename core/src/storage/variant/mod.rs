@@ -4,15 +4,17 @@ mod constants;
 mod interner;
 
 use std::any::Any;
+use std::ops::Range;
 
 use irweigh_subject::{Group, KindLayout, Ledger};
+use smallvec::SmallVec;
 
 use self::constants::{IndexedValues, ValueKey, value};
 use self::interner::Interner;
 use crate::storage::interface::tags::{self, md};
 use crate::storage::interface::{
-    Codec, Layout, LinkWord, NodeId, NodeStore, Parts, Pool, RecordStore, RecordWords, Storage,
-    Stores, ValueStore,
+    Body, Codec, Layout, LinkWord, NodeId, NodeStore, Parts, Pool, RecordStore, RecordWords,
+    Storage, Stores, UseCursor, ValueStore,
 };
 use crate::storage::table::{Table, Uniquer};
 use crate::vocabulary::schema::metadata::NodeKind;
@@ -85,10 +87,29 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         fn operand_change(&self, id: ValueId) -> OperandChange;
         fn container(&self, id: ValueId) -> Container;
         fn operand_count(&self, id: ValueId) -> u32;
+        fn operand_slots(&self, id: ValueId) -> Range<u32>;
+        fn operand_in(&self, user: ValueId, slot: u32) -> ValueId;
+        fn first_use(&self, id: ValueId) -> Option<UseCursor>;
+        fn next_use(&self, cursor: UseCursor) -> Option<UseCursor>;
     }
 
     fn create(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
         self.values.create(shape, operands)
+    }
+
+    fn duplicate(&mut self, original: ValueId) -> ValueId {
+        let values = &mut self.values.0;
+        let operands: SmallVec<[ValueId; 8]> = values.operands(original).collect();
+        let id = values.allocate_like(original, &operands);
+        values.attach_all(id, &operands);
+        id
+    }
+
+    fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
+        self.values.0.add_body(function, body, ids);
+        for (position, words) in &body.records {
+            self.push_record(ids[*position as usize], words);
+        }
     }
 
     fn destroy(&mut self, id: ValueId) {
@@ -104,12 +125,12 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         self.values.0.set_shape(id, shape);
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&self, id: ValueId, link: Link) -> LinkWord {
         LinkWord(self.values.0.link(id, link))
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_link(&mut self, id: ValueId, link: Link, word: LinkWord) {
         self.values.0.set_link(id, link, word.0);
     }
@@ -122,6 +143,7 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     #[inline]
     fn set_operand(&mut self, operand: Use, value: ValueId) {
         let values = &mut self.values.0;
+        values.unfold(operand.user);
         let slot = values.slot(operand);
         values.detach(slot);
         values.set_slot_value(slot, value);
@@ -132,18 +154,6 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         self.values.0.detach_all(id);
         self.values.0.reallocate(id, operands);
         self.values.0.attach_all(id, operands);
-    }
-
-    #[inline]
-    fn first_use(&self, id: ValueId) -> Option<Use> {
-        let values = &self.values.0;
-        values.first_slot(id).map(|slot| values.slot_use(slot))
-    }
-
-    #[inline]
-    fn next_use(&self, operand: Use) -> Option<Use> {
-        let values = &self.values.0;
-        values.next_slot(values.slot(operand)).map(|slot| values.slot_use(slot))
     }
 
     #[inline]

@@ -1,188 +1,282 @@
-//! An endless array of 32-bit numbers, all 0 at first, that stores only as much as it must.
+//! An endless array of 32-bit numbers, all 0 at first, that stores only how neighbours differ.
+//!
+//! ```text
+//! pages | base, first word, bits | ...     one for each 64 entries
+//! bytes | 64 × bits | 64 × bits | ...      an entry less its page's base, or 0 for the entry 0
+//! tail  | 32 bits | ...                    the newest entries, which are still being written
+//! ```
+//!
+//! Ids that are made together lie together, so a page mostly needs half the bits of an id, and a
+//! page of zeros needs none.
 
 use irweigh_subject::Row;
 
 use super::make_room;
+use crate::vocabulary::narrow;
 
 const WORD: usize = size_of::<u64>();
-/// How far beyond a new entry the bytes are zeroed at once.
-const STRIDE: usize = 4 << 10;
-/// The entries that change their width together, and the most bytes that reading them touches.
-const RUN: usize = 64;
-const SPAN: usize = RUN * size_of::<u32>() + WORD;
-/// The widest entries of which two fit in a word, wherever in a byte the first begins.
-const WIDEST_PAIRED: usize = (u64::BITS - u8::BITS) as usize / 2;
+/// Entries in a page, which is thus as many words long as its entries have bits.
+const PAGE: usize = u64::BITS as usize;
+/// Entries in the tail, and how many of them stay there when it moves on.
+const TAIL: usize = 16 * PAGE;
+const KEPT: usize = 2 * PAGE;
 
-/// Entries are `bits` wide, and are read as a word with a shift and a mask, so the bytes end with
-/// room for a whole word.
-///
-/// During a load, an entry that does not fit widens all to whole bytes, which happens at most four
-/// times and makes a write a plain store. Shrinking narrows them to the bits that the largest
-/// needs. They stay writable, through their word, and from then on widen a bit at a time.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed)]
+struct Page {
+    /// One less than its least entry that is not 0.
+    base: u32,
+    first_word: u32,
+    bits: u8,
+}
+
+impl Page {
+    /// The byte in which an entry begins, and the bit within that.
+    #[inline]
+    fn position(self, index: u32) -> (usize, usize) {
+        let bit = index as usize % PAGE * usize::from(self.bits);
+        (self.first_word as usize * WORD + bit / 8, bit % 8)
+    }
+
+    #[inline]
+    fn mask(self) -> u64 {
+        (1 << self.bits) - 1
+    }
+
+    fn byte_range(self) -> std::ops::Range<usize> {
+        let start = self.first_word as usize * WORD;
+        start..start + usize::from(self.bits) * WORD
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Column {
+    pages: Vec<Page>,
+    /// An entry is read as a whole word, so there is one more at the end.
     bytes: Vec<u8>,
-    bits: u32,
-    mask: u32,
-    /// Every bit that an entry has ever had.
-    seen: u32,
-    /// Whether it has been shrunk. What follows then is edits, which add little, and not a load.
-    settled: bool,
+    /// The entries after those of the pages.
+    tail: Vec<u32>,
+    /// So many entries are held in the tail before any goes into a page.
+    plain_entries: usize,
+    /// Bytes of pages that have been widened: those that they left, and those that they took.
+    dead_bytes: usize,
+    loose_bytes: usize,
 }
 
 impl Column {
-    /// The byte in which an entry begins, and the bit within that.
+    /// A column that stays a plain array, which is quicker to read, up to this length.
+    pub(super) fn plain_up_to(plain_entries: usize) -> Self {
+        Self { plain_entries, ..Self::default() }
+    }
+
     #[inline]
-    fn position(&self, index: u32) -> (usize, u32) {
-        let bit = u64::from(index) * u64::from(self.bits);
-        ((bit / 8) as usize, bit as u32 % 8)
+    fn tail_start(&self) -> usize {
+        self.pages.len() * PAGE
     }
 
     #[inline]
     pub(super) fn get(&self, index: u32) -> u32 {
-        let (at, shift) = self.position(index);
+        let Some(&page) = self.pages.get(index as usize / PAGE) else {
+            return self.tail.get(index as usize - self.tail_start()).copied().unwrap_or(0);
+        };
+        let (at, shift) = page.position(index);
         let word = self.bytes.get(at..at + WORD).and_then(|word| word.first_chunk().copied());
-        word.map_or(0, |word| (u64::from_le_bytes(word) >> shift) as u32 & self.mask)
+        let stored = word.map_or(0, |word| u64::from_le_bytes(word) >> shift & page.mask()) as u32;
+        if stored == 0 { 0 } else { page.base + stored }
     }
 
     #[inline]
     pub(super) fn set(&mut self, index: u32, entry: u32) {
-        let (at, shift) = self.position(index);
-        let word =
-            self.bytes.get_mut(at..at + WORD).and_then(|word| word.first_chunk_mut::<WORD>());
-        let Some(word) = word.filter(|_| entry <= self.mask) else {
-            // What lies beyond the bytes reads as 0 already.
-            if entry != 0 {
-                self.make_fit(index, entry);
-            }
-            return;
+        let Some(in_tail) = (index as usize).checked_sub(self.tail_start()) else {
+            return self.set_in_page(index, entry);
         };
-        self.seen |= entry;
-        // Rewriting the whole word has to wait for the store of a neighbour, so it comes last.
-        match self.bits {
-            24 => word[..3].copy_from_slice(&entry.to_le_bytes()[..3]),
-            16 => word[..2].copy_from_slice(&entry.to_le_bytes()[..2]),
-            _ => {
-                let others = u64::from_le_bytes(*word) & !(u64::from(self.mask) << shift);
-                *word = (others | u64::from(entry) << shift).to_le_bytes();
+        match self.tail.get_mut(in_tail) {
+            Some(held) => *held = entry,
+            None if entry != 0 => self.set_beyond(index, entry),
+            None => {}
+        }
+    }
+
+    /// Sets the entries from `first` on.
+    pub(super) fn set_run(&mut self, mut first: u32, mut entries: &[u32]) {
+        while let [entry, rest @ ..] = entries {
+            let in_tail = (first as usize).wrapping_sub(self.tail_start());
+            let room = self.tail.get_mut(in_tail..).unwrap_or_default();
+            if room.is_empty() {
+                self.set(first, *entry);
+                first += 1;
+                entries = rest;
+                continue;
             }
+            let count = room.len().min(entries.len());
+            room[..count].copy_from_slice(&entries[..count]);
+            first += narrow(count);
+            entries = &entries[count..];
+        }
+    }
+
+    fn set_in_page(&mut self, index: u32, entry: u32) {
+        let page = self.pages[index as usize / PAGE];
+        let stored = if entry == 0 { 0 } else { entry.wrapping_sub(page.base) };
+        if entry != 0 && (entry <= page.base || u64::from(stored) > page.mask()) {
+            return self.widen(index, entry);
+        }
+        if page.bits > 0 {
+            let (at, shift) = page.position(index);
+            let word: &mut [u8; WORD] = self.bytes[at..].first_chunk_mut().expect("one is spare");
+            let others = u64::from_le_bytes(*word) & !(page.mask() << shift);
+            *word = (others | u64::from(stored) << shift).to_le_bytes();
+        }
+    }
+
+    /// Moves a page to the end, without a base, so that edits do not make it move again and again.
+    #[cold]
+    fn widen(&mut self, index: u32, entry: u32) {
+        let number = index as usize / PAGE;
+        let mut entries = self.unpack(number);
+        entries[index as usize % PAGE] = entry;
+        self.dead_bytes += self.pages[number].byte_range().len();
+        let largest = entries.iter().fold(0, |all, entry| all | entry);
+        let page = pack(&entries, 0, largest, &mut self.bytes);
+        self.loose_bytes += page.byte_range().len();
+        self.pages[number] = page;
+        if self.dead_bytes > self.bytes.len() / 8 + self.pages.len() {
+            self.close_gaps();
         }
     }
 
     #[cold]
-    #[inline(never)]
-    fn make_fit(&mut self, index: u32, entry: u32) {
-        if entry > self.mask {
-            self.repack((entry.ilog2() + 1).next_multiple_of(if self.settled { 1 } else { 8 }));
+    fn set_beyond(&mut self, index: u32, entry: u32) {
+        let index = index as usize;
+        if index >= self.plain_entries.max(self.tail_start() + TAIL) {
+            self.make_pages((index - KEPT) / PAGE);
         }
-        let at = self.position(index).0;
-        let len = self.bytes.len();
-        if len < at + WORD {
-            self.make_room(at + WORD - len);
-            self.bytes.resize((at + STRIDE).min(self.bytes.capacity()), 0);
-        }
-        self.set(index, entry);
+        let in_tail = index - self.tail_start();
+        let len = (in_tail + 1).next_multiple_of(TAIL);
+        self.tail.reserve(len - self.tail.len());
+        self.tail.resize(len, 0);
+        self.tail[in_tail] = entry;
     }
 
-    fn make_room(&mut self, more: usize) {
-        if !self.settled {
-            make_room(&mut self.bytes, more);
-        } else if self.bytes.capacity() - self.bytes.len() < more {
-            self.bytes.reserve_exact(more.max(self.bytes.len() / 16));
+    /// Moves entries from the tail into pages, until there are so many of those.
+    fn make_pages(&mut self, count: usize) {
+        let more = count - self.pages.len();
+        make_room(&mut self.pages, more);
+        self.tail.resize(self.tail.len().next_multiple_of(PAGE), 0);
+        let moved = self.tail.len().min(more * PAGE);
+        for entries in self.tail[..moved].as_chunks().0 {
+            self.pages.push(pack_tightly(entries, &mut self.bytes));
         }
+        self.pages.resize(count, Page::default());
+        self.tail.drain(..moved);
     }
 
-    /// Changes the width in place, a run of entries at a time: a run is whole bytes at any width,
-    /// and is read before it is written. Widening goes from the end, so that nothing unread is hit.
-    fn repack(&mut self, bits: u32) {
-        let len = self.used() as usize;
-        let from = self.bits as usize;
-        let to = bits as usize;
-        let runs = len.div_ceil(RUN);
-        let old_run_bytes = RUN / 8 * from;
-        let new_run_bytes = RUN / 8 * to;
-        let room = runs * old_run_bytes.max(new_run_bytes) + SPAN;
-        let more = room.saturating_sub(self.bytes.len());
-        if to > from {
-            self.make_room(more)
-        } else {
-            self.bytes.reserve_exact(more)
-        }
-        self.bytes.resize(room, 0);
-        let mut target = [0; SPAN];
-        for run in (0..runs).map(|run| if to > from { runs - 1 - run } else { run }) {
-            let source = self.bytes[run * old_run_bytes..].first_chunk().expect("room was made");
-            // A width that is known here makes every offset into the source a constant.
-            match from {
-                16 if to <= WIDEST_PAIRED => repack_run::<2>(source, 16, &mut target, to),
-                24 if to <= WIDEST_PAIRED => repack_run::<2>(source, 24, &mut target, to),
-                _ => repack_run::<1>(source, from, &mut target, to),
-            }
-            self.bytes[run * new_run_bytes..][..new_run_bytes]
-                .copy_from_slice(&target[..new_run_bytes]);
-        }
-        self.bytes.truncate(runs * new_run_bytes);
-        self.bytes.resize(runs * new_run_bytes + WORD, 0);
-        self.bits = bits;
-        self.mask = u32::MAX >> (32 - bits);
+    fn unpack(&self, page: usize) -> [u32; PAGE] {
+        std::array::from_fn(|at| self.get(narrow(page * PAGE + at)))
     }
 
-    /// The entries up to the last that is not 0.
-    fn used(&self) -> u32 {
-        let Some(at) = self.bytes.iter().rposition(|&byte| byte != 0) else { return 0 };
-        ((at as u64 * 8 + u64::from(self.bytes[at].ilog2())) / u64::from(self.bits)) as u32 + 1
-    }
-
-    /// Bits an entry.
-    pub(super) fn bits(&self) -> usize {
-        self.bits as usize
+    fn close_gaps(&mut self) {
+        let mut bytes = Vec::with_capacity(self.bytes.len() - self.dead_bytes);
+        for page in &mut self.pages {
+            let first_word = narrow(bytes.len() / WORD);
+            bytes.extend_from_slice(&self.bytes[page.byte_range()]);
+            page.first_word = first_word;
+        }
+        bytes.extend_from_slice(&[0; WORD]);
+        self.bytes = bytes;
+        self.dead_bytes = 0;
     }
 
     /// The bits that the entry takes: none if it lies beyond what is stored.
     pub(super) fn bits_of(&self, index: u32) -> u64 {
-        if self.position(index).0 + WORD <= self.bytes.len() { self.bits.into() } else { 0 }
+        match self.pages.get(index as usize / PAGE) {
+            Some(page) => page.bits.into(),
+            None if (index as usize) < self.tail_start() + self.tail.len() => u32::BITS.into(),
+            None => 0,
+        }
     }
 
     pub(super) fn shrink(&mut self) {
-        let Some(last) = self.used().checked_sub(1) else {
-            *self = Self::default();
-            return;
-        };
-        if self.seen <= self.mask / 2 {
-            self.repack(self.seen.ilog2() + 1);
+        let used = self.tail.iter().rposition(|&entry| entry != 0).map_or(0, |last| last + 1);
+        self.tail.truncate(used);
+        if self.tail_start() + used > self.plain_entries {
+            self.make_pages(self.pages.len() + used / PAGE);
         }
-        self.bytes.truncate(self.position(last).0 + WORD);
+        if self.loose_bytes > self.bytes.len() / 32 + self.pages.len() {
+            self.tighten();
+        }
+        self.pages.shrink_to_fit();
         self.bytes.shrink_to_fit();
-        self.settled = true;
+        self.tail.shrink_to_fit();
     }
 
-    /// Lists the block and counts all of it as spare; the caller takes off what other rows count.
+    /// Gives each page that was widened its base again.
+    fn tighten(&mut self) {
+        for number in 0..self.pages.len() {
+            let page = self.pages[number];
+            if page.base == 0 && page.bits > 0 {
+                self.dead_bytes += page.byte_range().len();
+                self.pages[number] = pack_tightly(&self.unpack(number), &mut self.bytes);
+            }
+        }
+        self.close_gaps();
+        self.loose_bytes = 0;
+    }
+
+    /// Lists the blocks, and counts the entries as spare: the caller takes off what other rows
+    /// count.
     pub(super) fn account(&self, row: &mut Row) {
-        row.add_blocks(self.bytes.capacity(), 1, 0);
-        row.split.spare += self.bytes.capacity() as u64;
+        row.add_vec(&self.pages);
+        row.add_arena(&self.bytes);
+        row.add_arena(&self.tail);
+        row.split.spare += (self.bytes.len() + size_of_val(self.tail.as_slice())) as u64;
     }
 }
 
-/// Copies a run from one width to another, `N` entries at a time, which must fit in 56 bits.
+fn pack_tightly(entries: &[u32; PAGE], bytes: &mut Vec<u8>) -> Page {
+    let largest = entries.iter().fold(0, |largest, &entry| largest.max(entry));
+    if largest == 0 {
+        return Page::default();
+    }
+    // Less one, a 0 is larger than any other entry.
+    let base = entries.iter().fold(u32::MAX, |least, entry| least.min(entry.wrapping_sub(1)));
+    pack(entries, base, largest - base, bytes)
+}
+
+/// Appends a page whose stored entries have no more bits than `largest`.
+fn pack(entries: &[u32; PAGE], base: u32, largest: u32, bytes: &mut Vec<u8>) -> Page {
+    let bits = (u32::BITS - largest.leading_zeros()) as usize;
+    let stored = entries.map(|entry| entry.saturating_sub(base));
+    let mut packed = [0; PAGE * size_of::<u32>() + WORD];
+    match bits {
+        ..=7 => pack_groups::<8>(&stored, bits, &mut packed),
+        8..=14 => pack_groups::<4>(&stored, bits, &mut packed),
+        15..=28 => pack_groups::<2>(&stored, bits, &mut packed),
+        _ => pack_groups::<1>(&stored, bits, &mut packed),
+    }
+    let start = bytes.len().saturating_sub(WORD);
+    bytes.truncate(start);
+    make_room(bytes, (bits + 1) * WORD);
+    bytes.extend_from_slice(&packed[..(bits + 1) * WORD]);
+    Page { base, first_word: narrow(start / WORD), bits: bits as u8 }
+}
+
+/// Writes `N` entries at a time, which must fit in a word less a byte.
 #[inline(always)]
-fn repack_run<const N: usize>(
-    source: &[u8; SPAN],
-    from: usize,
-    target: &mut [u8; SPAN],
-    to: usize,
+fn pack_groups<const N: usize>(
+    entries: &[u32; PAGE],
+    bits: usize,
+    packed: &mut [u8; PAGE * size_of::<u32>() + WORD],
 ) {
-    let mask = (1 << from) - 1;
-    let mut pending = 0u64;
+    let mut pending = 0_u64;
     let mut end = 0;
-    for bit in (0..RUN / N).map(|step| step * N * from) {
-        // The masks with 0xff only show the compiler that no index is out of bounds.
-        let word = source[(bit / 8) & 0xff..].first_chunk().expect("a span ends with a word");
-        let word = u64::from_le_bytes(*word) >> (bit % 8);
-        let entries = (0..N).fold(0, |all, at| all | (word >> (at * from) & mask) << (at * to));
-        pending |= entries << (end % 8);
-        target[(end / 8) & 0xff..][..WORD].copy_from_slice(&pending.to_le_bytes());
-        pending >>= (end % 8 + N * to) / 8 * 8;
-        end += N * to;
+    for group in entries.as_chunks::<N>().0 {
+        let group = group.iter().rfold(0, |all, &entry| all << bits | u64::from(entry));
+        pending |= group << (end % 8);
+        // The mask only shows the compiler that no index is out of bounds.
+        packed[(end / 8) & 0xff..][..WORD].copy_from_slice(&pending.to_le_bytes());
+        pending >>= (end % 8 + N * bits) / 8 * 8;
+        end += N * bits;
     }
 }
 
@@ -191,28 +285,44 @@ mod tests {
     use super::*;
 
     #[test]
-    fn entries_survive_every_widening_and_shrinking() {
+    fn entries_survive_packing_widening_and_shrinking_at_every_width() {
         let mut random = fastrand::Rng::with_seed(1);
-        for loaded in 1..=32 {
-            let mut column = Column::default();
-            let mut model = vec![0; 700];
-            for bits in [loaded, (loaded + 1).min(32), (loaded + 9).min(32)] {
-                for _ in 0..500 {
+        for bits in 1..=32 {
+            let mut column = Column::plain_up_to(if bits % 2 == 0 { 0 } else { 2000 });
+            let base = random.u32(..) >> bits.min(31) << bits.min(31);
+            let mut entry = |_| match random.u8(..4) {
+                0 => 0,
+                _ => base | random.u32(..) >> (32 - bits),
+            };
+            let mut model: Vec<u32> = (0..3000).map(&mut entry).collect();
+            column.set_run(0, &model);
+            for _ in 0..3 {
+                assert!(model.iter().zip(0..).all(|(&entry, at)| column.get(at) == entry));
+                model.resize(model.len() + 2500, 0);
+                for _ in 0..200 {
                     let at = random.usize(..model.len());
-                    model[at] = random.u32(..) >> random.usize(32 - bits..32);
+                    model[at] = random.u32(..).checked_shr(random.u32(..36)).unwrap_or(0);
                     column.set(at as u32, model[at]);
                 }
-                column.shrink();
-                assert_eq!(column.bits(), bits);
                 assert!(model.iter().zip(0..).all(|(&entry, at)| column.get(at) == entry));
+                column.shrink();
             }
         }
+    }
+
+    #[test]
+    fn large_numbers_that_lie_close_together_take_few_bits() {
+        let mut column = Column::default();
+        (0..5000).for_each(|at| column.set(at, 3_000_000 + at));
+        column.shrink();
+        assert_eq!(column.bits_of(1000), 7);
     }
 
     #[test]
     fn a_column_of_zeros_takes_no_memory() {
         let mut column = Column::default();
         column.set(1_000_000, 0);
-        assert_eq!((column.bytes.capacity(), column.get(u32::MAX)), (0, 0));
+        column.set_run(5, &[0; 100]);
+        assert_eq!((column.tail.capacity(), column.get(u32::MAX)), (0, 0));
     }
 }

@@ -19,10 +19,16 @@
 
 mod codec;
 mod column;
+mod flat_column;
+mod fold;
+mod folded;
+mod form;
+mod links;
 mod nodes;
 mod records;
 mod shape_column;
 mod shapes;
+mod unfold;
 mod values;
 mod weigh;
 

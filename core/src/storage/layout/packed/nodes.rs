@@ -28,7 +28,9 @@ impl<E: Element> Default for PackedNodes<E> {
     fn default() -> Self {
         let mut arena = Vec::new();
         E::write_header(0, 0, &mut arena);
-        Self { arena, offsets: Column::default(), chains: Column::default(), last: 0, dead: 0 }
+        // Types are few, and every check of an instruction reads some.
+        let offsets = Column::plain_up_to(if size_of::<E>() > 1 { 1 << 14 } else { 0 });
+        Self { arena, offsets, chains: Column::default(), last: 0, dead: 0 }
     }
 }
 

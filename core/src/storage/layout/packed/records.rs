@@ -3,8 +3,9 @@
 use irweigh_subject::{Group, KindLayout, Ledger};
 
 use super::column::Column;
-use super::weigh::{row_layout, width};
+use super::weigh::Tally;
 use crate::storage::interface::{RECORD_FIELDS, RecordStore, RecordWords};
+use crate::support::BitSet;
 use crate::vocabulary::{RecordId, narrow};
 
 const NEXT: usize = RECORD_FIELDS.len() - 1;
@@ -21,11 +22,16 @@ pub struct PackedRecords {
 impl RecordStore for PackedRecords {
     #[inline]
     fn allocate(&mut self, words: &RecordWords) -> RecordId {
-        let id = RecordId::from_raw(self.free).unwrap_or_else(|| {
-            self.last = narrow(self.last as usize + 1);
-            RecordId::from_raw(self.last).expect("ids count from 1")
-        });
-        self.free = self.next(id);
+        let id = match RecordId::from_raw(self.free) {
+            Some(id) => {
+                self.free = self.next(id);
+                id
+            }
+            None => {
+                self.last = narrow(self.last as usize + 1);
+                RecordId::from_raw(self.last).expect("ids count from 1")
+            }
+        };
         self.count += 1;
         for (column, &word) in self.columns.iter_mut().zip(words) {
             column.set(id.raw(), word);
@@ -62,13 +68,7 @@ impl RecordStore for PackedRecords {
     }
 
     fn account(&self, ledger: &mut Ledger) {
-        let bits = |id| self.columns.iter().map(|column| column.bits_of(id)).sum::<u64>();
-        let freed = std::iter::successors(RecordId::from_raw(self.free), |&id| {
-            RecordId::from_raw(self.next(id))
-        });
-        let held =
-            (1..=self.last).map(bits).sum::<u64>() - freed.map(|id| bits(id.raw())).sum::<u64>();
-        let held = held / 8;
+        let held = self.tally().bytes();
         let row = ledger.row(Group::DebugRecords, "debug-record");
         row.in_arena = true;
         row.count += self.count as u64;
@@ -79,10 +79,21 @@ impl RecordStore for PackedRecords {
     }
 
     fn layout(&self) -> KindLayout {
-        row_layout(
-            "debug-record",
-            RECORD_FIELDS.into_iter().zip(&self.columns).map(width),
-            self.last == 0,
-        )
+        self.tally().layout("debug-record", RECORD_FIELDS.into_iter())
+    }
+}
+
+impl PackedRecords {
+    fn tally(&self) -> Tally<{ RECORD_FIELDS.len() }> {
+        let mut freed = BitSet::default();
+        let next = |&id: &RecordId| RecordId::from_raw(self.next(id));
+        for id in std::iter::successors(RecordId::from_raw(self.free), next) {
+            freed.insert(id.raw() as usize);
+        }
+        let mut tally = Tally::EMPTY;
+        for id in (1..=self.last).filter(|&id| !freed.contains(id as usize)) {
+            tally.add(self.columns.each_ref().map(|column| column.bits_of(id)));
+        }
+        tally
     }
 }

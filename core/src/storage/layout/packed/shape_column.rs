@@ -5,23 +5,47 @@ use irweigh_subject::Row;
 use super::column::Column;
 use super::make_room;
 
-/// Marks an entry that is in the wide column.
-const WIDE: u16 = u16::MAX;
+/// The entry of an id that names no value.
+const FREE: u16 = u16::MAX;
+/// Marks an entry that is in the wide column. All below it are shapes.
+pub(super) const WIDE: u16 = FREE - 1;
 
-/// Plain 16-bit entries, which take one load where a column takes a multiplication and two shifts
-/// more. A module with more shapes than that keeps the later ones in a column beside them.
-#[derive(Default)]
+/// Plain 16-bit entries, which take one load. A module with more shapes than that keeps the later
+/// ones in a column beside them.
 pub(super) struct ShapeColumn {
     narrow: Vec<u16>,
     wide: Column,
 }
 
+impl Default for ShapeColumn {
+    fn default() -> Self {
+        Self { narrow: vec![FREE], wide: Column::default() }
+    }
+}
+
 impl ShapeColumn {
     #[inline]
-    pub(super) fn get(&self, index: u32) -> u32 {
-        match self.narrow.get(index as usize) {
-            Some(&WIDE) => self.get_wide(index),
-            entry => entry.map_or(0, |&entry| entry.into()),
+    pub(super) fn len(&self) -> usize {
+        self.narrow.len()
+    }
+
+    /// The shape if it is below [`WIDE`]. Otherwise only [`Self::get`] can tell.
+    #[inline]
+    pub(super) fn narrow(&self, index: u32) -> Option<u16> {
+        self.narrow.get(index as usize).copied()
+    }
+
+    #[inline]
+    pub(super) fn contains(&self, index: u32) -> bool {
+        self.narrow(index).is_some_and(|entry| entry != FREE)
+    }
+
+    #[inline]
+    pub(super) fn get(&self, index: u32) -> Option<u32> {
+        match self.narrow(index)? {
+            FREE => None,
+            WIDE => Some(self.get_wide(index)),
+            entry => Some(entry.into()),
         }
     }
 
@@ -31,19 +55,23 @@ impl ShapeColumn {
     }
 
     #[inline]
-    pub(super) fn set(&mut self, index: u32, entry: u32) {
-        while self.narrow.len() <= index as usize {
-            make_room(&mut self.narrow, 1);
-            self.narrow.push(0);
-        }
-        self.narrow[index as usize] = entry.try_into().unwrap_or(WIDE);
-        if entry >= WIDE.into() {
-            self.wide.set(index, entry);
+    pub(super) fn set(&mut self, index: u32, shape: u32) {
+        self.narrow[index as usize] = shape.min(WIDE.into()) as u16;
+        if shape >= WIDE.into() {
+            self.wide.set(index, shape);
         }
     }
 
-    pub(super) fn bits(&self) -> usize {
-        u16::BITS as usize + self.wide.bits()
+    #[inline]
+    pub(super) fn free(&mut self, index: u32) {
+        self.narrow[index as usize] = FREE;
+    }
+
+    /// Adds ids that name no value yet.
+    #[inline]
+    pub(super) fn lengthen(&mut self, more: usize) {
+        make_room(&mut self.narrow, more);
+        self.narrow.extend(std::iter::repeat_n(FREE, more));
     }
 
     pub(super) fn bits_of(&self, index: u32) -> u64 {
@@ -55,7 +83,7 @@ impl ShapeColumn {
         self.wide.shrink();
     }
 
-    /// As a column does, counts everything as spare.
+    /// As a column does, counts the entries as spare.
     pub(super) fn account(&self, row: &mut Row) {
         row.add_arena(&self.narrow);
         row.split.spare += size_of_val(self.narrow.as_slice()) as u64;
@@ -70,13 +98,15 @@ mod tests {
     #[test]
     fn entries_on_both_sides_of_sixteen_bits_come_back() {
         let mut column = ShapeColumn::default();
-        let entries = [1, 65_534, 65_535, 65_536, u32::MAX, 0];
+        column.lengthen(6);
+        let entries = [0, 65_533, 65_534, 65_535, 65_536, u32::MAX];
         for turn in 0..entries.len() {
             let turned = || entries.iter().cycle().skip(turn).zip(1..7);
             turned().for_each(|(&entry, at)| column.set(at, entry));
             column.shrink();
-            assert!(turned().all(|(&entry, at)| column.get(at) == entry));
+            assert!(turned().all(|(&entry, at)| column.get(at) == Some(entry)));
         }
-        assert_eq!((column.get(0), column.get(7)), (0, 0));
+        column.free(3);
+        assert_eq!([0, 3, 7].map(|at| column.get(at)), [None; 3]);
     }
 }

@@ -6,6 +6,7 @@ use hashbrown::HashTable;
 use irweigh_subject::Row;
 
 use super::make_room;
+use super::shape_column::WIDE;
 use crate::storage::interface::account_table;
 use crate::support::hash::hasher;
 use crate::vocabulary::{
@@ -72,7 +73,6 @@ impl Key {
     }
 }
 
-/// Shape `n` is entry `n - 1`; 0 marks a freed value.
 #[derive(Default)]
 pub(super) struct Shapes {
     heads: Vec<Head>,
@@ -88,15 +88,22 @@ const RECENT: usize = 512;
 
 impl Shapes {
     #[inline]
-    pub(super) fn head(&self, id: u32) -> Option<&Head> {
-        self.heads.get((id as usize).wrapping_sub(1))
+    pub(super) fn head(&self, id: u32) -> &Head {
+        &self.heads[id as usize]
+    }
+
+    /// Nothing if the entry of the column is a mark and no shape, which the one check of the bounds
+    /// thus finds too.
+    #[inline(always)]
+    pub(super) fn narrow_head(&self, entry: u16) -> Option<&Head> {
+        self.heads[..self.heads.len().min(WIDE.into())].get(usize::from(entry))
     }
 
     #[inline]
     pub(super) fn shape(&self, id: u32, payload: u64) -> Shape {
-        let Head { kind, opcode, code, ty, .. } = self.heads[id as usize - 1];
+        let Head { kind, opcode, code, ty, .. } = self.heads[id as usize];
         let Tail { flags, access, binding, element, attributes, list, count } =
-            self.tails[id as usize - 1];
+            self.tails[id as usize];
         Shape {
             kind,
             opcode,
@@ -115,7 +122,7 @@ impl Shapes {
 
     #[inline]
     fn key(&self, id: u32) -> Key {
-        Key::new(&self.shape(id, 0), self.heads[id as usize - 1].operands)
+        Key::new(&self.shape(id, 0), self.heads[id as usize].operands)
     }
 
     #[inline]
@@ -159,7 +166,7 @@ impl Shapes {
         make_room(&mut self.tails, 1);
         self.heads.push(Head { kind, opcode, code, ty, operands });
         self.tails.push(Tail { flags, access, binding, element, attributes, list, count });
-        let id = narrow(self.heads.len());
+        let id = narrow(self.heads.len() - 1);
         let mut table = std::mem::take(&mut self.table);
         table.insert_unique(self.key(id).hash(), id, |&id| self.key(id).hash());
         self.table = table;

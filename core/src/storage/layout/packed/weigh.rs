@@ -2,96 +2,142 @@
 
 use irweigh_subject::{Group, KindLayout, Ledger};
 
-use super::column::Column;
-use super::values::PackedValues;
-use crate::storage::interface::{ValueStore, account_table, kind_row, uses_row};
-use crate::vocabulary::{Kind, Use};
+use super::values::{PackedValues, SIDE_COLUMNS};
+use crate::storage::interface::{ValueStore, kind_row, uses_row};
+use crate::vocabulary::{Kind, ValueId};
 
-/// A row across columns, as wide as they are now, with each border at the nearest byte. A store
-/// that is `empty` has no widths yet, and is shown at its widest.
-pub(super) fn row_layout(
-    name: &str,
-    columns: impl Iterator<Item = (&'static str, usize)>,
-    empty: bool,
-) -> KindLayout {
-    let mut layout = KindLayout::new(name, 0, 1);
-    layout.in_arena = true;
-    let mut bits = 0;
-    for (name, width) in columns {
-        bits += if empty { u32::BITS as usize } else { width };
-        let start = layout.size as usize;
-        let end = (bits + 4) / 8;
-        layout.add_field(name, start, end - start);
-        layout.size = end as u64;
+const PLACE_FIELDS: [&str; 6] = ["shape", "parent", "previous", "next", "first_use", "start"];
+const VALUE_FIELDS: usize = PLACE_FIELDS.len() + SIDE_COLUMNS.len();
+const USE_FIELDS: [&str; 4] = ["value", "user", "next", "previous"];
+
+/// How many rows there are of one kind, and the bits that all of them spend on each field.
+#[derive(Clone, Copy)]
+pub(super) struct Tally<const FIELDS: usize> {
+    pub(super) count: u64,
+    bits: [u64; FIELDS],
+}
+
+impl<const FIELDS: usize> Tally<FIELDS> {
+    pub(super) const EMPTY: Self = Self { count: 0, bits: [0; FIELDS] };
+
+    pub(super) fn add(&mut self, bits: [u64; FIELDS]) {
+        self.count += 1;
+        self.bits.iter_mut().zip(bits).for_each(|(sum, bits)| *sum += bits);
     }
-    layout
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.bits.iter().sum::<u64>() / 8
+    }
+
+    /// The mean row, with each border at the nearest byte. With no rows there are no widths yet,
+    /// and the fields are shown at their widest.
+    pub(super) fn layout<'a>(
+        &self,
+        name: &str,
+        fields: impl Iterator<Item = &'a str>,
+    ) -> KindLayout {
+        let mut layout = KindLayout::new(name, 0, 1);
+        layout.in_arena = true;
+        let mut bits = 0;
+        for (field, sum) in fields.zip(self.bits) {
+            bits += if self.count == 0 { u32::BITS.into() } else { sum };
+            let end = (bits / self.count.max(1) + 4) / 8;
+            layout.add_field(field, layout.size as usize, (end - layout.size) as usize);
+            layout.size = end;
+        }
+        layout
+    }
 }
 
-pub(super) fn width<'a>((name, column): (&'a str, &Column)) -> (&'a str, usize) {
-    (name, column.bits())
+struct Tallies {
+    kinds: [Tally<VALUE_FIELDS>; Kind::ALL.len()],
+    uses: Tally<{ USE_FIELDS.len() }>,
 }
 
+fn value_bits(values: &PackedValues, id: ValueId) -> [u64; VALUE_FIELDS] {
+    let id = id.raw();
+    let ([parent, previous, next], first_use) = values.places.bits_of(id);
+    let parent = parent + values.folded.spans.bits_of(id);
+    let first_use = first_use + values.folded.first_uses.bits_of(id);
+    let place = [values.shape.bits_of(id), parent, previous, next, first_use, values.starts.bits()];
+    std::array::from_fn(|field| match field.checked_sub(place.len()) {
+        None => place[field],
+        Some(side) => values.side[side].bits_of(id),
+    })
+}
+
+fn tally(values: &PackedValues) -> Tallies {
+    let mut tallies = Tallies { kinds: [Tally::EMPTY; _], uses: Tally::EMPTY };
+    for id in values.ids() {
+        tallies.kinds[values.kind(id) as usize].add(value_bits(values, id));
+        for slot in values.operand_slots(id) {
+            let ([user, previous, next], _) = values.uses.bits_of(slot);
+            tallies.uses.add([values.operands.bits(), user, next, previous]);
+        }
+    }
+    // A folded use names its user and its index, in the place of all three links.
+    let folded = &values.folded;
+    let bits =
+        (1..=folded.use_count).map(|at| folded.users.bits_of(at) + folded.indices.bits_of(at));
+    tallies.uses.bits[1] += bits.sum::<u64>();
+    tallies
+}
+
+fn payload_bytes(kind: Kind) -> usize {
+    if kind.has_payload() { size_of::<u64>() } else { 0 }
+}
+
+/// A kind of which the module has no value is shown as the mean of all.
 pub(super) fn kinds(values: &PackedValues) -> Vec<KindLayout> {
-    let empty = values.bound() == 1;
-    let row = |kind: &Kind| {
-        let columns =
-            [("shape", values.shape.bits())].into_iter().chain(values.rows.named().map(width));
-        let mut layout = row_layout(kind.name(), columns, empty);
-        let payload = if kind.has_payload() { size_of::<u64>() } else { 0 };
-        layout.add_field("payload", layout.size as usize, payload);
-        layout.size += payload as u64;
+    let tallies = tally(values);
+    let mut all = Tally::EMPTY;
+    values.ids().for_each(|id| all.add(value_bits(values, id)));
+    let row = |(&kind, own): (&Kind, &Tally<VALUE_FIELDS>)| {
+        // No value has all five side links, so the widest has four.
+        let sides = SIDE_COLUMNS.len() - usize::from(all.count == 0);
+        let fields = PLACE_FIELDS.into_iter().chain(SIDE_COLUMNS.into_iter().take(sides));
+        let mut layout = if own.count > 0 { own } else { &all }.layout(kind.name(), fields);
+        layout.add_field("payload", layout.size as usize, payload_bytes(kind));
+        layout.size += payload_bytes(kind) as u64;
         layout
     };
-    Kind::ALL
-        .iter()
-        .map(row)
-        .chain([row_layout("uses", values.operands.named().map(width), empty)])
-        .collect()
+    let uses = tallies.uses.layout("uses", USE_FIELDS.into_iter());
+    Kind::ALL.iter().zip(&tallies.kinds).map(row).chain([uses]).collect()
 }
 
 pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
-    let mut kinds = [(0, 0); Kind::ALL.len()];
-    let mut uses = 0;
-    let mut use_bits = 0;
-    for user in values.ids() {
-        let kind = values.kind(user);
-        let (count, bits) = &mut kinds[kind as usize];
-        *count += 1;
-        *bits += values.shape.bits_of(user.raw());
-        *bits += values.rows.named().map(|(_, column)| column.bits_of(user.raw())).sum::<u64>();
-        *bits += if kind.has_payload() { u64::BITS.into() } else { 0 };
-        for slot in (0..values.operand_count(user)).map(|index| values.slot(Use { user, index })) {
-            uses += 1;
-            use_bits +=
-                values.operands.named().map(|(_, column)| column.bits_of(slot)).sum::<u64>();
-        }
-    }
-    let kinds = kinds.map(|(count, bits)| (count, bits / 8));
-    let use_bytes = use_bits / 8;
-    for (&kind, (count, bytes)) in Kind::ALL.iter().zip(kinds) {
+    let tallies = tally(values);
+    let mut value_bytes = 0;
+    for (&kind, tally) in Kind::ALL.iter().zip(&tallies.kinds) {
+        let bytes = tally.bytes() + tally.count * payload_bytes(kind) as u64;
         let row = kind_row(ledger, kind);
         row.in_arena = true;
-        row.count += count;
+        row.count += tally.count;
         row.split.fields += bytes;
+        value_bytes += bytes;
     }
+    let [spans, first_uses, users, indices] = values.folded.columns();
     let row = ledger.row(Group::Values, "value arena");
-    values.rows.named().for_each(|(_, column)| column.account(row));
     values.shape.account(row);
+    values.starts.account(row);
+    values.places.account(row);
+    values.side.iter().chain([spans, first_uses]).for_each(|column| column.account(row));
     row.add_arena(&values.payloads);
     row.split.spare += size_of_val(values.payloads.as_slice()) as u64;
-    row.split.spare -= kinds.iter().map(|(_, bytes)| bytes).sum::<u64>();
+    row.split.spare -= value_bytes;
+    values.scratch.vectors().into_iter().for_each(|vector| row.add_vec(vector));
 
     let row = uses_row(ledger);
     row.in_arena = true;
-    row.count += uses;
-    row.split.fields += use_bytes;
+    row.count += tallies.uses.count;
+    row.split.fields += tallies.uses.bytes();
     let row = ledger.row(Group::Uses, "use arena");
-    values.operands.named().for_each(|(_, column)| column.account(row));
+    values.operands.account(row);
+    values.uses.account(row);
+    users.account(row);
+    indices.account(row);
     row.add_vec(&values.free_runs);
-    row.split.spare -= use_bytes;
+    row.split.spare -= tallies.uses.bytes();
 
     values.shapes.account(ledger.row(Group::Values, "shapes"));
-    let row = ledger.row(Group::Values, "global links");
-    row.count += values.globals.len() as u64;
-    account_table(&values.globals, row);
 }

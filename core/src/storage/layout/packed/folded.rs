@@ -1,0 +1,130 @@
+//! What stands in for the links of folded bodies, and reading it.
+//!
+//! ```text
+//! ids         | block | instruction | instruction | block | instruction | ...
+//! spans       |   2   |      1      |      2      |   1   |      1      |
+//! first uses  |       |      ↓      |
+//! uses                      | user, index | user, index, last | ...
+//! ```
+
+use super::column::Column;
+use super::form::{Form, Start};
+use super::links::Field;
+use super::values::PackedValues;
+use crate::storage::interface::UseCursor;
+use crate::vocabulary::{Link, Use, ValueId};
+
+/// In a cursor, says that no use follows.
+pub(super) const LAST_USE: u32 = 0;
+
+#[derive(Default)]
+pub(super) struct Folded {
+    /// By id: how many instructions a block has, how far an instruction is from its block, and a
+    /// function's last block.
+    pub(super) spans: Column,
+    /// By id: where a value's uses begin in the next two columns, or 0 if it has none.
+    pub(super) first_uses: Column,
+    /// The uses of one value lie together, the newest first.
+    pub(super) users: Column,
+    /// Twice the operand's index, and one more for the value's last use.
+    pub(super) indices: Column,
+    pub(super) use_count: u32,
+    /// No block below this id is folded.
+    pub(super) first_id: u32,
+    /// How many blocks and instructions have been folded, and how many of those unfolded.
+    pub(super) values: usize,
+    pub(super) unfolded_values: usize,
+}
+
+impl Folded {
+    #[inline]
+    pub(super) fn first_use(&self, id: ValueId) -> Option<UseCursor> {
+        let position = self.first_uses.get(id.raw());
+        (position != 0).then(|| self.use_at(position))
+    }
+
+    #[inline]
+    pub(super) fn use_at(&self, position: u32) -> UseCursor {
+        let user = ValueId::from_index(self.users.get(position) as usize);
+        let index = self.indices.get(position);
+        let next = if index & 1 == 1 { LAST_USE } else { position + 1 };
+        UseCursor { at: Use { user, index: index >> 1 }, next }
+    }
+
+    pub(super) fn columns(&self) -> [&Column; 4] {
+        [&self.spans, &self.first_uses, &self.users, &self.indices]
+    }
+
+    pub(super) fn shrink(&mut self) {
+        let Self { spans, first_uses, users, indices, .. } = self;
+        [spans, first_uses, users, indices].into_iter().for_each(Column::shrink);
+    }
+}
+
+/// The links that give a value its place, in either form.
+impl PackedValues {
+    #[inline]
+    pub(super) fn parent(&self, id: u32) -> u32 {
+        let start = self.start(id);
+        match start.form() {
+            Form::Block | Form::LastBlock => start.get(),
+            Form::Instruction | Form::LastInstruction => id - self.folded.spans.get(id),
+            _ => self.places.get(id, Field::Owner),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&self, id: u32) -> u32 {
+        let start = self.start(id);
+        if start.is(Form::Instruction) {
+            id + 1
+        } else if start.is(Form::LastInstruction) {
+            0
+        } else {
+            self.next_of_others(id, start)
+        }
+    }
+
+    #[inline]
+    fn next_of_others(&self, id: u32, start: Start) -> u32 {
+        if start.is(Form::Block) {
+            self.last_instruction(id) + 1
+        } else if start.is(Form::LastBlock) {
+            0
+        } else {
+            self.places.get(id, Field::Next)
+        }
+    }
+
+    /// The first of a list names the last.
+    #[inline]
+    pub(super) fn previous(&self, id: u32) -> u32 {
+        let start = self.start(id);
+        match start.form() {
+            Form::Block | Form::LastBlock => {
+                let function = start.get();
+                if self.side_link(function, Link::FirstBlock) == id {
+                    return self.folded.spans.get(function);
+                }
+                self.parent(id - 1)
+            }
+            Form::Instruction | Form::LastInstruction if self.folded.spans.get(id) == 1 => {
+                self.last_instruction(id - 1)
+            }
+            Form::Instruction | Form::LastInstruction => id - 1,
+            _ => self.places.get(id, Field::Previous),
+        }
+    }
+
+    #[inline]
+    pub(super) fn first_instruction(&self, block: u32) -> u32 {
+        let start = self.start(block);
+        if start.is(Form::Linked) { start.get() } else { block + 1 }
+    }
+
+    /// Of a folded block.
+    #[inline]
+    pub(super) fn last_instruction(&self, block: u32) -> u32 {
+        block + self.folded.spans.get(block)
+    }
+}

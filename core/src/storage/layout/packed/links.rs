@@ -1,0 +1,298 @@
+//! The links of doubly linked lists, for those ids or slots that have any.
+//!
+//! ```text
+//! row    | owner 21 bits | previous 21 | next 21 | extra |
+//! sparse | which of 64 have a row, the first's place | ...   | row | row | ...    what a load makes
+//! dense  | pointer | ...  →  | 256 rows |                                        what an edit makes
+//! ```
+//!
+//! A link with more bits keeps the others in a column beside these.
+
+use irweigh_subject::Row as LedgerRow;
+
+use super::column::Column;
+use super::make_room;
+use crate::vocabulary::narrow;
+
+const SPARSE_PAGE: usize = u64::BITS as usize;
+const DENSE_PAGE: usize = 4 * SPARSE_PAGE;
+const LOW_BITS: usize = 21;
+const LOW: u64 = (1 << LOW_BITS) - 1;
+
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    /// A value's parent, or an operand's user.
+    Owner,
+    Previous,
+    Next,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct Row<X> {
+    fields: u64,
+    extra: X,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct SparsePage {
+    present: u64,
+    first_row: u32,
+}
+
+/// `X` is what a row holds beside its three links. Where there is no row, all reads as 0.
+#[derive(Default)]
+pub(super) struct Links<X> {
+    /// A dense page hides the sparse ones that it covers.
+    dense: Vec<Option<Box<[Row<X>; DENSE_PAGE]>>>,
+    sparse: Vec<SparsePage>,
+    sparse_rows: Vec<Row<X>>,
+    /// The index after the last that was given a sparse row.
+    sparse_end: u32,
+    high: Option<Box<[Column; 3]>>,
+}
+
+#[cold]
+fn missing(index: u32) -> ! {
+    panic!("{index} has no links: it was erased, or comes from another Ir")
+}
+
+impl<X: Copy + Default> Links<X> {
+    #[inline]
+    fn sparse_position(&self, index: u32) -> Option<usize> {
+        let SparsePage { present, first_row } = *self.sparse.get(index as usize / SPARSE_PAGE)?;
+        let at = index as usize % SPARSE_PAGE;
+        if present == u64::MAX {
+            return Some(first_row as usize + at);
+        }
+        let before = (present & ((1 << at) - 1)).count_ones();
+        (present >> at & 1 == 1).then_some((first_row + before) as usize)
+    }
+
+    #[inline(always)]
+    fn row(&self, index: u32) -> Option<&Row<X>> {
+        match self.dense.get(index as usize / DENSE_PAGE) {
+            Some(Some(page)) => Some(&page[index as usize % DENSE_PAGE]),
+            _ => self.sparse_rows.get(self.sparse_position(index)?),
+        }
+    }
+
+    #[inline(always)]
+    fn row_mut(&mut self, index: u32) -> &mut Row<X> {
+        let number = index as usize / DENSE_PAGE;
+        if !matches!(self.dense.get(number), Some(Some(_))) {
+            let at = self.sparse_position(index).unwrap_or_else(|| missing(index));
+            return &mut self.sparse_rows[at];
+        }
+        let page = self.dense[number].as_mut().expect("it has just been seen");
+        &mut page[index as usize % DENSE_PAGE]
+    }
+
+    /// All three links, in the order of [`Field`].
+    #[inline(always)]
+    pub(super) fn all(&self, index: u32) -> [u32; 3] {
+        let fields = self.row(index).map_or(0, |row| row.fields);
+        let low = |field: usize| (fields >> (field * LOW_BITS) & LOW) as u32;
+        let low = [low(0), low(1), low(2)];
+        if self.high.is_some() { self.with_high_bits(index, low) } else { low }
+    }
+
+    #[inline(never)]
+    fn with_high_bits(&self, index: u32, mut links: [u32; 3]) -> [u32; 3] {
+        for (link, column) in links.iter_mut().zip(self.high.iter().flat_map(|high| &**high)) {
+            *link |= column.get(index) << LOW_BITS;
+        }
+        links
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: u32, field: Field) -> u32 {
+        self.all(index)[field as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, index: u32, field: Field, link: u32) {
+        let shift = field as usize * LOW_BITS;
+        let row = self.row_mut(index);
+        row.fields = row.fields & !(LOW << shift) | (u64::from(link) & LOW) << shift;
+        if u64::from(link) > LOW || self.high.is_some() {
+            self.set_high_bits(index, field, link);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_all(&mut self, index: u32, links: [u32; 3]) {
+        self.row_mut(index).fields = low_bits(links);
+        self.set_all_high_bits(index, links);
+    }
+
+    #[inline(always)]
+    fn set_all_high_bits(&mut self, index: u32, [owner, previous, next]: [u32; 3]) {
+        if u64::from(owner | previous | next) > LOW || self.high.is_some() {
+            self.set_high_bits(index, Field::Owner, owner);
+            self.set_high_bits(index, Field::Previous, previous);
+            self.set_high_bits(index, Field::Next, next);
+        }
+    }
+
+    #[inline(never)]
+    fn set_high_bits(&mut self, index: u32, field: Field, link: u32) {
+        self.high.get_or_insert_default()[field as usize].set(index, link >> LOW_BITS);
+    }
+
+    #[inline(always)]
+    pub(super) fn extra(&self, index: u32) -> X {
+        self.row(index).map_or_else(X::default, |row| row.extra)
+    }
+
+    #[inline(always)]
+    pub(super) fn replace_extra(&mut self, index: u32, extra: X) -> X {
+        let row = self.row_mut(index);
+        let old = row.extra;
+        row.extra = extra;
+        old
+    }
+
+    /// Gives a row, and no room for others, to an index that is above all that have one.
+    #[inline]
+    pub(super) fn push(&mut self, index: u32, links: [u32; 3]) {
+        debug_assert!(index >= self.sparse_end);
+        if let Some(Some(_)) = self.dense.get(index as usize / DENSE_PAGE) {
+            return self.set_all(index, links);
+        }
+        let number = index as usize / SPARSE_PAGE;
+        if self.sparse.len() <= number {
+            self.add_sparse_pages(number + 1);
+        }
+        self.sparse[number].present |= 1 << (index as usize % SPARSE_PAGE);
+        make_room(&mut self.sparse_rows, 1);
+        self.sparse_rows.push(Row { fields: low_bits(links), extra: X::default() });
+        self.sparse_end = index + 1;
+        self.set_all_high_bits(index, links);
+    }
+
+    fn add_sparse_pages(&mut self, count: usize) {
+        let more = count - self.sparse.len();
+        make_room(&mut self.sparse, more);
+        let first_row = narrow(self.sparse_rows.len());
+        self.sparse.resize(count, SparsePage { present: 0, first_row });
+    }
+
+    /// Gives a row to each of these indices that has none, and to their neighbours.
+    #[inline]
+    pub(super) fn fill(&mut self, indices: std::ops::Range<u32>) {
+        let first = indices.start as usize / DENSE_PAGE;
+        for number in first..(indices.end as usize).div_ceil(DENSE_PAGE) {
+            if !matches!(self.dense.get(number), Some(Some(_))) {
+                self.make_dense(number);
+            }
+        }
+    }
+
+    #[cold]
+    fn make_dense(&mut self, number: usize) {
+        let mut rows = Box::new([Row::default(); DENSE_PAGE]);
+        let sparse = self.sparse.iter().skip(number * DENSE_PAGE / SPARSE_PAGE);
+        for (rows, page) in rows.chunks_mut(SPARSE_PAGE).zip(sparse) {
+            let SparsePage { mut present, first_row } = *page;
+            for &row in &self.sparse_rows[first_row as usize..][..present.count_ones() as usize] {
+                rows[present.trailing_zeros() as usize] = row;
+                present &= present - 1;
+            }
+        }
+        if self.dense.len() <= number {
+            let more = number + 1 - self.dense.len();
+            make_room(&mut self.dense, more);
+            self.dense.resize_with(number + 1, || None);
+        }
+        self.dense[number] = Some(rows);
+    }
+
+    /// Moves the rows that are still sparse to dense pages, and frees the sparse ones.
+    pub(super) fn drop_sparse(&mut self) {
+        for number in 0..self.sparse.len() {
+            if self.sparse[number].present != 0 {
+                let first = narrow(number * SPARSE_PAGE);
+                self.fill(first..first + 1);
+            }
+        }
+        self.sparse = Vec::new();
+        self.sparse_rows = Vec::new();
+    }
+
+    /// The bits of each link, and of the extra.
+    pub(super) fn bits_of(&self, index: u32) -> ([u64; 3], u64) {
+        if self.row(index).is_none() {
+            return ([0; 3], 0);
+        }
+        let high = |field: usize| self.high.as_ref().map_or(0, |high| high[field].bits_of(index));
+        (std::array::from_fn(|field| LOW_BITS as u64 + high(field)), 8 * size_of::<X>() as u64)
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.dense.shrink_to_fit();
+        self.sparse.shrink_to_fit();
+        self.sparse_rows.shrink_to_fit();
+        self.high.iter_mut().flat_map(|high| &mut **high).for_each(Column::shrink);
+    }
+
+    /// Lists the blocks, and counts the rows as spare: the caller takes off what other rows count.
+    pub(super) fn account(&self, row: &mut LedgerRow) {
+        let page_bytes = size_of::<[Row<X>; DENSE_PAGE]>();
+        let pages = self.dense.iter().flatten().count();
+        row.add_blocks(page_bytes, pages, 0);
+        row.add_vec(&self.dense);
+        row.add_vec(&self.sparse);
+        row.add_arena(&self.sparse_rows);
+        row.split.spare += (pages * page_bytes + size_of_val(self.sparse_rows.as_slice())) as u64;
+        if let Some(high) = &self.high {
+            row.add_blocks(size_of_val(&**high), 1, 0);
+            row.split.fields += size_of_val(&**high) as u64;
+            high.iter().for_each(|column| column.account(row));
+        }
+    }
+}
+
+#[inline(always)]
+fn low_bits(links: [u32; 3]) -> u64 {
+    links.into_iter().rfold(0, |fields, link| fields << LOW_BITS | u64::from(link) & LOW)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_of_any_size_survive_the_move_from_sparse_to_dense() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for bits in [20, 21, 22, 32] {
+            let mut links = Links::<u32>::default();
+            let mut model = vec![([0; 3], 0); 3000];
+            let link = |random: &mut fastrand::Rng| random.u32(..) >> (32 - bits);
+            let mut present = Vec::new();
+            for index in 0..3000 {
+                if index < 200 || random.u8(..4) == 0 {
+                    model[index as usize].0 = [(); 3].map(|()| link(&mut random));
+                    links.push(index, model[index as usize].0);
+                    present.push(index);
+                }
+                if index % 500 == 499 {
+                    let first = random.u32(..=index);
+                    links.fill(first..first + 1);
+                }
+                let index = *random.choice(&present).unwrap();
+                let field = random.choice([Field::Owner, Field::Previous, Field::Next]).unwrap();
+                let (held, extra) = &mut model[index as usize];
+                held[field as usize] = link(&mut random);
+                links.set(index, field, held[field as usize]);
+                assert_eq!(links.replace_extra(index, index), std::mem::replace(extra, index));
+            }
+            for _ in 0..2 {
+                let held = (0..3000).map(|index| (links.all(index), links.extra(index)));
+                assert!(held.eq(model.iter().copied()));
+                links.drop_sparse();
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Giving a folded body its links, before its first edit. Ids and operands stay where they are.
+
+use std::ops::Range;
+
+use super::folded::Folded;
+use super::form::Form;
+use super::links::Field;
+use super::values::PackedValues;
+use crate::storage::interface::ValueStore;
+use crate::vocabulary::{Link, ValueId, narrow};
+
+/// The folded form is freed all at once, when no more than one value in so many still has it.
+const FEW: usize = 8;
+
+impl PackedValues {
+    /// Unfolds the body that a folded value belongs to.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn unfold_around(&mut self, id: u32) {
+        let parent = self.parent(id);
+        let is_instruction =
+            matches!(self.start(id).form(), Form::Instruction | Form::LastInstruction);
+        self.unfold_body(if is_instruction { self.parent(parent) } else { parent });
+        let folded = &self.folded;
+        if folded.values - folded.unfolded_values <= folded.values / FEW {
+            self.unfold_all();
+        }
+    }
+
+    fn unfold_all(&mut self) {
+        for id in self.folded.first_id..narrow(self.shape.len()) {
+            let start = self.start(id);
+            if start.is(Form::LastBlock) {
+                self.unfold_body(start.get());
+            }
+        }
+        self.folded = Folded::default();
+        self.places.drop_sparse();
+        self.uses.drop_sparse();
+    }
+
+    fn unfold_body(&mut self, function: u32) {
+        let first_block = self.side_link(function, Link::FirstBlock);
+        let last_block = self.folded.spans.get(function);
+        let ids = first_block..self.last_instruction(last_block) + 1;
+        self.folded.unfolded_values += ids.len();
+        self.places.fill(ids.clone());
+        self.link_uses(&ids);
+
+        let mut argument = self.side_link(function, Link::FirstArgument);
+        while argument != 0 {
+            self.set_start(argument, Form::Linked, 0);
+            argument = self.places.get(argument, Field::Next);
+        }
+        let mut block = first_block;
+        let mut previous = last_block;
+        while block < ids.end {
+            let last = self.last_instruction(block);
+            let next = if block == last_block { 0 } else { last + 1 };
+            self.places.set_all(block, [function, previous, next]);
+            self.set_start(block, Form::Linked, block + 1);
+            self.link_instructions(block, last);
+            previous = block;
+            block = last + 1;
+        }
+    }
+
+    fn link_instructions(&mut self, block: u32, last: u32) {
+        let mut previous = last;
+        for id in block + 1..last + 1 {
+            let next = if id == last { 0 } else { id + 1 };
+            self.places.set_all(id, [block, previous, next]);
+            self.set_start(id, Form::Linked, self.start(id).get());
+            previous = id;
+        }
+    }
+
+    /// Goes through the operands in the order of the load, so each list gets the order that it had.
+    fn link_uses(&mut self, ids: &Range<u32>) {
+        let slots = |values: &Self, id: u32| values.operand_slots(ValueId::from_index(id as usize));
+        self.uses.fill(slots(self, ids.start + 1).start..slots(self, ids.end - 1).end);
+        for user in ids.clone() {
+            for slot in slots(self, user) {
+                let value = self.operands.get(slot) as u32;
+                if !ids.contains(&value) && !self.start(value).is(Form::Argument) {
+                    self.uses.set(slot, Field::Owner, user);
+                    continue;
+                }
+                let next = self.places.replace_extra(value, slot);
+                self.uses.set_all(slot, [user, 0, next]);
+                if next != 0 {
+                    self.uses.set(next, Field::Previous, slot);
+                }
+            }
+        }
+    }
+}
