@@ -53,6 +53,15 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.metadata_bound()
     }
 
+    /// For a reader: says what share of the module's metadata it has read, so that a table can grow
+    /// to its final size in few steps.
+    pub(crate) fn note_metadata_read(&mut self, share: f32) {
+        // A later module's share says nothing of what the table holds.
+        if self.modules.len() == 1 {
+            self.store.expect_metadata_growth(1.0 / share.clamp(f32::EPSILON, 1.0));
+        }
+    }
+
     #[inline]
     pub(crate) fn metadata(&self, id: MetadataId) -> Metadata {
         let Some(index) = self.resolve(id.raw()).unwrap_or(id).index() else {
@@ -139,8 +148,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         words: &[u32],
     ) -> Result<MetadataId, Invalid> {
         self.make_room(1 + words.len() * 4)?;
-        let reserved = distinct.then(|| self.store.reserve_metadata());
-        Ok(self.store_node(reserved, kind, distinct, words))
+        Ok(self.store_node(None, kind, distinct, words))
     }
 
     /// An id for a node that others name before it can be made. [`Self::define_node`] must follow.
@@ -181,7 +189,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         Ok(defined)
     }
 
-    /// Stores a node under a `reserved` index, which only a uniqued one may lack.
+    /// Stores a node under a `reserved` index, or else under a new one.
     #[inline]
     pub(crate) fn store_node(
         &mut self,
@@ -205,12 +213,15 @@ impl<S: Storage + ?Sized> Ir<S> {
         distinct: bool,
         words: &[u32],
     ) -> MetadataId {
-        if distinct {
-            let reserved = reserved.expect("a distinct node has an index");
-            self.store.set_metadata(reserved, md::of(kind) | md::DISTINCT, words);
-            return MetadataId::from_index(reserved);
-        }
-        MetadataId::from_index(self.store.intern_metadata(md::of(kind), words, reserved))
+        let tag = md::of(kind);
+        MetadataId::from_index(match reserved {
+            _ if !distinct => self.store.intern_metadata(tag, words, reserved),
+            None => self.store.create_metadata(tag | md::DISTINCT, words),
+            Some(reserved) => {
+                self.store.set_metadata(reserved, tag | md::DISTINCT, words);
+                reserved
+            }
+        })
     }
 
     #[inline(never)]

@@ -15,6 +15,8 @@ pub(super) enum Scalar {
     Literal(u64),
     Fixed(u32),
     Vbr6,
+    Vbr7,
+    Vbr8,
     Vbr(u32),
     Char6,
 }
@@ -58,6 +60,8 @@ impl Scalar {
             Self::Literal(value) => value,
             Self::Fixed(width) => bits.fixed(width),
             Self::Vbr6 => bits.vbr6(),
+            Self::Vbr7 => bits.usual_vbr::<7>(),
+            Self::Vbr8 => bits.usual_vbr::<8>(),
             Self::Vbr(width) => bits.vbr(width),
             Self::Char6 => char6(bits.fixed(6)),
         }
@@ -71,6 +75,8 @@ impl Scalar {
             Self::Literal(_) => 1,
             Self::Fixed(width) | Self::Vbr(width) => width,
             Self::Vbr6 | Self::Char6 => 6,
+            Self::Vbr7 => 7,
+            Self::Vbr8 => 8,
         };
         if length.checked_mul(least_bits.into())? > end.checked_sub(bits.position())? {
             return None;
@@ -97,6 +103,8 @@ impl Operand {
                 (1, width @ 1..=32) => Scalar::Fixed(width as u32),
                 (2, 1) => return Some(Self::EmptyChunks),
                 (2, 6) => Scalar::Vbr6,
+                (2, 7) => Scalar::Vbr7,
+                (2, 8) => Scalar::Vbr8,
                 (2, width @ 2..=32) => Scalar::Vbr(width as u32),
                 _ => return None,
             },

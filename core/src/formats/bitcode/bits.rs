@@ -76,30 +76,39 @@ impl<'a> Bits<'a> {
         }
     }
 
-    /// Nearly all numbers have this form, and their lengths follow no pattern that a branch
-    /// predictor could learn. So up to eight chunks are measured and joined without a branch.
+    /// The lengths of numbers follow no pattern that a branch predictor could learn. So for the
+    /// usual widths, up to seven chunks are measured and joined without a branch.
     #[inline(always)]
-    pub(super) fn vbr6(&mut self) -> u64 {
-        const MORE: u64 = 0o4040_4040_4040_4040;
-        const _: () = assert!(MORE >> PEEK_BITS == 0);
+    pub(super) fn usual_vbr<const WIDTH: u32>(&mut self) -> u64 {
+        const { assert!(7 * WIDTH <= PEEK_BITS) };
+        let more = const { repeated(1 << (WIDTH - 1), WIDTH, 7 * WIDTH) };
         let word = self.peek();
-        let last = !word & MORE;
+        let last = !word & more;
         if last == 0 {
-            let (value, position) = self.long_vbr6();
+            let (value, position) = self.long_vbr(WIDTH);
             self.position = position;
             return value;
         }
         self.position += u64::from(last.trailing_zeros()) + 1;
-        let chunks = word & (last ^ (last - 1));
-        let pairs = chunks & 0o0037_0037_0037_0037 | (chunks & 0o3700_3700_3700_3700) >> 1;
-        let fours = pairs & 0o0000_1777_0000_1777 | (pairs & 0o1777_0000_1777_0000) >> 2;
-        fours & 0xf_ffff | fours >> 24 << 20
+        // Each step moves every other part down to its neighbour: chunks, then pairs, then fours.
+        let chunks = word & (last ^ (last - 1)) & !more;
+        let odd = chunks & const { repeated(low_bits(WIDTH) << WIDTH, 2 * WIDTH, 64) };
+        let pairs = chunks - (odd >> 1);
+        let odd = pairs & const { repeated(low_bits(2 * WIDTH) << (2 * WIDTH), 4 * WIDTH, 64) };
+        let fours = pairs - 3 * (odd >> 2);
+        fours & low_bits(4 * WIDTH) | fours >> (4 * WIDTH) << (4 * WIDTH - 4)
+    }
+
+    /// Nearly all numbers have this form.
+    #[inline(always)]
+    pub(super) fn vbr6(&mut self) -> u64 {
+        self.usual_vbr::<6>()
     }
 
     /// Takes a copy, so that the caller's position can stay in a register.
     #[cold]
-    fn long_vbr6(mut self) -> (u64, u64) {
-        (self.vbr(6), self.position)
+    fn long_vbr(mut self, width: u32) -> (u64, u64) {
+        (self.vbr(width), self.position)
     }
 
     /// In a run of numbers, finding where each starts would wait on a load. This walks the chunks
@@ -154,8 +163,17 @@ impl<'a> Bits<'a> {
 }
 
 #[inline(always)]
-fn low_bits(count: u32) -> u64 {
+const fn low_bits(count: u32) -> u64 {
     (1 << count) - 1
+}
+
+/// A pattern at every multiple of `period` below `end`.
+const fn repeated(pattern: u64, period: u32, end: u32) -> u64 {
+    if end <= period {
+        pattern
+    } else {
+        pattern | repeated(pattern, period, end - period) << period
+    }
 }
 
 #[cold]
@@ -168,16 +186,17 @@ fn last_word(bytes: &[u8], at: u64) -> u64 {
 mod tests {
     use super::*;
 
-    fn encode_vbr6(skip: usize, mut value: u64) -> (Vec<u8>, u64) {
+    fn encode_vbr(width: usize, skip: usize, mut value: u64) -> (Vec<u8>, u64) {
         let mut bits = 0u128;
         let mut length = skip;
-        while value >= 32 {
-            bits |= u128::from(value & 31 | 32) << length;
-            value >>= 5;
-            length += 6;
+        let more = 1 << (width - 1);
+        while value >= more {
+            bits |= u128::from(value & (more - 1) | more) << length;
+            value >>= width - 1;
+            length += width;
         }
         bits |= u128::from(value) << length;
-        length += 6;
+        length += width;
         // What follows the number must not leak into it.
         bits |= u128::MAX << length;
         (bits.to_le_bytes()[..length.div_ceil(8)].to_vec(), length as u64)
@@ -187,7 +206,15 @@ mod tests {
     fn numbers_of_every_length_read_back_at_every_alignment() {
         for skip in 0..8 {
             for value in (0..64).flat_map(|n| [u64::MAX >> n, 0x9e37_79b9_7f4a_7c15 >> n, 1 << n]) {
-                let (bytes, end) = encode_vbr6(skip, value);
+                for (width, read) in
+                    [(7, Bits::usual_vbr::<7> as fn(&mut _) -> _), (8, Bits::usual_vbr::<8>)]
+                {
+                    let (bytes, end) = encode_vbr(width, skip, value);
+                    let mut bits = Bits::new(bytes.leak());
+                    bits.seek(skip as u64);
+                    assert_eq!((read(&mut bits), bits.position()), (value, end));
+                }
+                let (bytes, end) = encode_vbr(6, skip, value);
                 let mut bits = Bits::new(&bytes);
                 bits.seek(skip as u64);
                 let mut in_a_run = bits;

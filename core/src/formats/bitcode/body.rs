@@ -74,6 +74,7 @@ impl Reader<'_> {
         }
         self.body.draft.store(self.ir)?;
         self.finish_expansions()?;
+        self.note_progress();
         self.constants.leave_function(self.values.len());
         self.metadata.leave_function(module_metadata);
         let body = &mut self.body;
@@ -91,7 +92,6 @@ impl Reader<'_> {
         code: u64,
         mut fields: Fields,
     ) -> Result<(), Error> {
-        self.operands.clear();
         match code {
             debug::LOCATION | debug::SAME_LOCATION => self.location(code, fields),
             debug::FIRST_RECORD..=debug::LAST_RECORD => self.debug_record(code, fields),
@@ -101,19 +101,20 @@ impl Reader<'_> {
             BLOCK_ADDRESS_USERS => Ok(()),
             _ => {
                 self.current_block()?;
-                let shape = self.instruction(code, &mut fields)?;
-                if !fields.is_empty() {
-                    self.further_fields(code, fields)?;
-                }
-                let result = self.body.draft.append(self.ir, &shape, &self.operands)?;
-                self.body.instructions.push(result.value);
-                if shape.kind.is_terminator() {
-                    self.body.current += 1;
-                    self.begin_block();
-                }
-                if result.ty == TypeId::VOID { Ok(()) } else { self.define(result) }
+                self.instruction(code, fields)
             }
         }
+    }
+
+    /// Follows each instruction that a record has added to the draft.
+    #[inline(always)]
+    pub(super) fn note_instruction(&mut self, kind: Kind, result: TypedValue) -> Result<(), Error> {
+        self.body.instructions.push(result.value);
+        if kind.is_terminator() {
+            self.body.current += 1;
+            self.begin_block();
+        }
+        if result.ty == TypeId::VOID { Ok(()) } else { self.define(result) }
     }
 
     fn body_part(
@@ -139,7 +140,7 @@ impl Reader<'_> {
                 }
                 // Pairs of a kind and a node, after the instruction if they are not the function's.
                 if fields.len() % 2 == 0 {
-                    return reader.attach(function, fields);
+                    return reader.attach_to_global(function, fields);
                 }
                 let instruction = pick(&reader.body.instructions, fields.next()?, "instruction")?;
                 reader.attach_to_instruction(instruction, fields)
@@ -181,7 +182,7 @@ impl Reader<'_> {
         block.ok_or_else(|| Error::new("an instruction stands outside any block"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn block(&self, number: u64) -> Result<TypedValue, Error> {
         pick(&self.body.blocks, number, "basic block").map(TypedValue::block)
     }

@@ -34,6 +34,7 @@ impl Bundles {
 
 impl Reader<'_> {
     pub(super) fn bundle(&mut self, mut fields: Fields) -> Result<(), Error> {
+        self.operands.clear();
         let tag = self.names.bundle_tags.get(fields.next()?, self.ir)?;
         while let Some(&field) = fields.0.first() {
             if field == METADATA_MARK {
@@ -48,6 +49,7 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn call(&mut self, fields: &mut Fields) -> Result<Shape, Error> {
         let mut shape =
             Shape { attributes: self.attributes(fields.next()?)?, ..Shape::new(Opcode::Call) };
@@ -98,12 +100,15 @@ impl Reader<'_> {
         self.typed_operand(fields)?;
         let signature = self.ir.signature(shape.element);
         let parameters = signature.map_or(&[][..], |signature| signature.parameters);
-        for ty in SmallVec::<[TypeId; 32]>::from_slice(parameters) {
-            if ty == TypeId::METADATA {
-                self.metadata_operand(fields)?;
-            } else {
-                self.operand(fields, ty)?;
-            }
+        for (at, &ty) in parameters.iter().enumerate() {
+            let made = fields.0.first().and_then(|&distance| self.values.made(distance));
+            let Some(argument) = made.filter(|_| ty != TypeId::METADATA) else {
+                *fields =
+                    self.unusual_arguments(SmallVec::from_slice(&parameters[at..]), *fields)?;
+                break;
+            };
+            self.operands.push(argument);
+            fields.next()?;
         }
         self.remaining_operands(fields)?;
         let bundles = &mut self.body.bundles;
@@ -113,6 +118,23 @@ impl Reader<'_> {
             self.operands.append(&mut bundles.operands);
         }
         Ok(())
+    }
+
+    /// Takes arguments that may have to be made first, and returns the fields after them.
+    #[inline(never)]
+    fn unusual_arguments<'r>(
+        &mut self,
+        types: SmallVec<[TypeId; 8]>,
+        mut fields: Fields<'r>,
+    ) -> Result<Fields<'r>, Error> {
+        for ty in types {
+            if ty == TypeId::METADATA {
+                self.metadata_operand(&mut fields)?;
+            } else {
+                self.operand(&mut fields, ty)?;
+            }
+        }
+        Ok(fields)
     }
 
     /// Metadata has numbers of its own, and yet is counted back from the next value's.

@@ -3,8 +3,9 @@
 use super::Reader;
 use super::fields::{Fields, narrow, signed, unknown};
 use super::flags::{self, alignment};
+use crate::ir::TypedValue;
 use crate::support::Error;
-use crate::vocabulary::{Flags, Opcode, Ordering, Shape, TypeId};
+use crate::vocabulary::{Flags, Kind, Opcode, Ordering, Shape, TypeId};
 
 const BINARY: u64 = 2;
 const CAST: u64 = 3;
@@ -56,59 +57,106 @@ fn flagged(opcode: Opcode, fields: &mut Fields) -> Shape {
 }
 
 impl Reader<'_> {
-    /// Leaves the operands in `self.operands`.
+    /// Each of the usual kinds has its own copy of [`Self::append`], cut down to its own checks.
     #[inline(always)]
-    pub(super) fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
-        Ok(match code {
+    pub(super) fn instruction(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {
+        let fields = &mut fields;
+        match code {
             LOAD | ATOMIC_LOAD => {
-                self.typed_operand(fields)?;
+                let pointer = self.typed_value(fields)?;
                 let shape = Shape { ty: self.ty(fields)?, ..Shape::new(Opcode::Load) };
-                self.access(shape, code == ATOMIC_LOAD, fields)?
+                let shape = self.access(shape, code == ATOMIC_LOAD, fields)?;
+                self.append(code, *fields, &shape, &[pointer])
             }
             STORE | ATOMIC_STORE => {
-                self.typed_operand(fields)?;
-                self.typed_operand(fields)?;
-                self.operands.swap(0, 1);
-                self.access(Shape::new(Opcode::Store), code == ATOMIC_STORE, fields)?
+                let pointer = self.typed_value(fields)?;
+                let value = self.typed_value(fields)?;
+                let shape = self.access(Shape::new(Opcode::Store), code == ATOMIC_STORE, fields)?;
+                self.append(code, *fields, &shape, &[value, pointer])
             }
             ADDRESS => {
                 let flags = flags::decode(fields.next()?, flags::ADDRESS);
                 let element = self.ty(fields)?;
+                self.operands.clear();
                 self.remaining_operands(fields)?;
-                Shape { flags, element, ..Shape::new(Opcode::GetElementPtr) }
+                let shape = Shape { flags, element, ..Shape::new(Opcode::GetElementPtr) };
+                self.append_with_operands(code, *fields, &shape)
             }
-            CALL => self.call(fields)?,
+            CALL => {
+                self.operands.clear();
+                let shape = Shape { kind: Kind::Call, ..self.call(fields)? };
+                self.append_with_operands(code, *fields, &shape)
+            }
             BRANCH => {
-                let blocks = fields.take(fields.len().min(2) as u64)?;
-                if blocks.len() == 2 {
-                    self.operand(fields, TypeId::I1)?;
-                }
-                self.block_operands(blocks)?;
-                Shape::new(Opcode::Br)
+                let shape = Shape::new(Opcode::Br);
+                let first = self.block(fields.next()?)?;
+                let Some(second) = fields.optional() else {
+                    return self.append(code, *fields, &shape, &[first]);
+                };
+                let condition = self.value_of_type(fields, TypeId::I1)?;
+                self.append(code, *fields, &shape, &[condition, first, self.block(second)?])
             }
             BINARY => {
-                let ty = self.operand_pair(fields)?;
-                let floating = self.ir.lanes(ty).0.float_format().is_some();
-                flagged(flags::binary_opcode(fields.next()?, floating)?, fields)
+                let pair = self.value_pair(fields)?;
+                let floating = self.ir.lanes(pair[0].ty).0.float_format().is_some();
+                let shape = flagged(flags::binary_opcode(fields.next()?, floating)?, fields);
+                self.append(code, *fields, &Shape { kind: Kind::Binary, ..shape }, &pair)
             }
             COMPARE | OLD_COMPARE => {
-                self.operand_pair(fields)?;
-                let code = fields.narrow()?;
-                Shape { code, ..flagged(flags::compare_opcode(code), fields) }
+                let pair = self.value_pair(fields)?;
+                let predicate = fields.narrow()?;
+                let shape = flagged(flags::compare_opcode(predicate), fields);
+                let shape = Shape { kind: Kind::Compare, code: predicate, ..shape };
+                self.append(code, *fields, &shape, &pair)
             }
+            _ => self.other_instruction(code, *fields),
+        }
+    }
+
+    #[inline(never)]
+    fn other_instruction(&mut self, code: u64, mut fields: Fields) -> Result<(), Error> {
+        self.operands.clear();
+        let shape = self.rarer_instruction(code, &mut fields)?;
+        self.append_with_operands(code, fields, &shape)
+    }
+
+    /// Ends a record, of which `rest` is left, with its instruction.
+    #[inline(always)]
+    fn append(
+        &mut self,
+        code: u64,
+        rest: Fields,
+        shape: &Shape,
+        operands: &[TypedValue],
+    ) -> Result<(), Error> {
+        self.further_fields(code, rest)?;
+        let result = self.body.draft.append_inline(self.ir, shape, operands)?;
+        self.note_instruction(shape.kind, result)
+    }
+
+    /// The same with those of `self.operands`.
+    #[inline(always)]
+    fn append_with_operands(
+        &mut self,
+        code: u64,
+        rest: Fields,
+        shape: &Shape,
+    ) -> Result<(), Error> {
+        self.further_fields(code, rest)?;
+        let result = self.body.draft.append_inline(self.ir, shape, &self.operands)?;
+        self.note_instruction(shape.kind, result)
+    }
+
+    /// Leaves the operands in `self.operands`.
+    #[inline(always)]
+    fn rarer_instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
+        Ok(match code {
             CAST => {
                 self.typed_operand(fields)?;
                 let ty = self.ty(fields)?;
                 Shape { ty, ..flagged(flags::cast_opcode(fields.next()?)?, fields) }
             }
             PHI => self.phi(fields)?,
-            _ => self.rarer_instruction(code, fields)?,
-        })
-    }
-
-    #[inline(never)]
-    fn rarer_instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Shape, Error> {
-        Ok(match code {
             RETURN => self.plain(Opcode::Ret, fields.len().min(1), fields)?,
             UNREACHABLE => Shape::new(Opcode::Unreachable),
             RESUME => self.plain(Opcode::Resume, 1, fields)?,
@@ -179,9 +227,10 @@ impl Reader<'_> {
     }
 
     /// LLVM ignores what follows the last field of some records, and refuses it in the others.
-    #[cold]
-    pub(super) fn further_fields(&self, code: u64, fields: Fields) -> Result<(), Error> {
+    #[inline(always)]
+    fn further_fields(&self, code: u64, fields: Fields) -> Result<(), Error> {
         match code {
+            _ if fields.is_empty() => Ok(()),
             UNARY | BINARY | CAST | SELECT | SCALAR_SELECT | EXTRACT_ELEMENT | INSERT_ELEMENT
             | SHUFFLE | VA_ARG | UNREACHABLE | RESUME | LANDING_PAD => self.pass_over_rest(fields),
             _ => fields.finish(),
@@ -216,9 +265,16 @@ impl Reader<'_> {
 
     /// Two operands of one type.
     #[inline(always)]
+    fn value_pair(&mut self, fields: &mut Fields) -> Result<[TypedValue; 2], Error> {
+        let left = self.typed_value(fields)?;
+        Ok([left, self.value_of_type(fields, left.ty)?])
+    }
+
+    /// Takes such a pair as the next operands.
     fn operand_pair(&mut self, fields: &mut Fields) -> Result<TypeId, Error> {
-        let ty = self.typed_operand(fields)?;
-        self.operand(fields, ty).map(|()| ty)
+        let pair = self.value_pair(fields)?;
+        self.operands.extend(pair);
+        Ok(pair[0].ty)
     }
 
     fn operand_after_type(&mut self, fields: &mut Fields) -> Result<(), Error> {
@@ -272,6 +328,7 @@ impl Reader<'_> {
         Ok(shape)
     }
 
+    #[inline(always)]
     fn ordering(&mut self, shape: &mut Shape, fields: &mut Fields) -> Result<(), Error> {
         shape.access.ordering = fields.choice(Ordering::from_number, "ordering")?;
         shape.access.scope = self.sync_scope(fields.next()?)?;

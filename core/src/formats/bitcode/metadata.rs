@@ -1,5 +1,7 @@
 //! Metadata by number, and the records of a metadata block other than nodes.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::Reader;
@@ -8,7 +10,7 @@ use super::fields::{Fields, Record, narrow, unknown};
 use super::names::ATTACHMENT_KIND;
 use super::nodes::Unfinished;
 use super::stream::Block;
-use crate::ir::{Attachment, Metadata, TypedValue};
+use crate::ir::{Metadata, TypedValue};
 use crate::support::Error;
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Kind, MetadataId, StrId, TypeId, ValueId};
@@ -36,6 +38,8 @@ pub(super) struct MetadataList {
     early_uses: Vec<(User, Vec<u64>)>,
     /// `i64 0`, which is how a size or an offset is left out.
     pub(super) zero: Option<MetadataId>,
+    /// The bits of the stream from the first node to the end of the module.
+    pub(super) stretch: Range<u64>,
 }
 
 /// What is given nodes by a record of a metadata block.
@@ -124,6 +128,17 @@ impl Reader<'_> {
         })
     }
 
+    /// Nodes are spread about evenly over the module's metadata and its functions.
+    pub(super) fn note_progress(&mut self) {
+        let Range { start, end } = &mut self.metadata.stretch;
+        let position = self.stream.position();
+        if *start == 0 {
+            *start = position;
+        }
+        let read = position.saturating_sub(*start);
+        self.ir.note_metadata_read(read as f32 / end.saturating_sub(*start).max(1) as f32);
+    }
+
     /// Settles all that points forward, once the module's or a function's metadata has been read.
     pub(super) fn finish_metadata(&mut self) -> Result<(), Error> {
         self.finish_nodes()?;
@@ -149,7 +164,7 @@ impl Reader<'_> {
     fn use_nodes(&mut self, user: User, fields: Fields) -> Result<(), Error> {
         match user {
             User::Name(name) => self.named_nodes(name, fields),
-            User::Global(global) => self.attach(global, fields),
+            User::Global(global) => self.attach_to_global(global, fields),
         }
     }
 
@@ -243,7 +258,8 @@ impl Reader<'_> {
         Ok(id)
     }
 
-    fn require_node(&self, number: u64) -> Result<MetadataId, Error> {
+    #[inline]
+    pub(super) fn require_node(&self, number: u64) -> Result<MetadataId, Error> {
         let id = self.metadata.get(number)?;
         if id.as_string().is_some() || self.is_value(id) {
             return Err(Error::new("a node is needed here"));
@@ -267,46 +283,4 @@ impl Reader<'_> {
         self.named_nodes.add(name, &nodes);
         Ok(())
     }
-
-    /// Adds pairs of a kind and a node to the attachments of a global.
-    pub(super) fn attach(&mut self, global: ValueId, mut fields: Fields) -> Result<(), Error> {
-        let mut attachments = Attachments::from_iter(self.ir.attachments(global));
-        self.ir.expand(size_of_val(&*attachments))?;
-        while !fields.is_empty() {
-            attachments.push(self.attachment(&mut fields)?);
-        }
-        self.ir.make_room(2 * attachments.len())?;
-        self.ir.set_attachments(global, &attachments);
-        Ok(())
-    }
-
-    /// The same for an instruction of the draft.
-    pub(super) fn attach_to_instruction(
-        &mut self,
-        instruction: ValueId,
-        mut fields: Fields,
-    ) -> Result<(), Error> {
-        let earlier = self.body.draft.attachments(instruction);
-        let mut attachments = Attachments::from_iter(self.ir.attachments_in(earlier));
-        self.ir.expand(size_of_val(&*attachments))?;
-        while !fields.is_empty() {
-            let attachment = self.attachment(&mut fields)?;
-            if self.ir.string(attachment.kind) == b"dbg" {
-                self.body.draft.set_location(instruction, Some(attachment.node));
-            } else {
-                attachments.push(attachment);
-            }
-        }
-        self.ir.make_room(2 * attachments.len())?;
-        self.body.draft.set_attachments(instruction, self.ir.intern_attachments(&attachments));
-        Ok(())
-    }
-
-    #[inline]
-    fn attachment(&mut self, fields: &mut Fields) -> Result<Attachment, Error> {
-        let kind = self.names.attachment_kinds.get(fields.next()?, self.ir)?;
-        Ok(Attachment { kind, node: self.require_node(fields.next()?)? })
-    }
 }
-
-type Attachments = SmallVec<[Attachment; 16]>;

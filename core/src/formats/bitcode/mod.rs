@@ -8,6 +8,7 @@
 //! such as Zig, have writers of their own.
 
 mod abbreviation;
+mod attachments;
 mod attributes;
 mod bits;
 mod body;
@@ -81,6 +82,7 @@ struct Reader<'a> {
     constants: constants::Composites,
     metadata: metadata::MetadataList,
     named_nodes: NamedNodes,
+    recent_lists: attachments::RecentLists,
     body: body::Body,
 
     operands: Vec<TypedValue>,
@@ -110,6 +112,7 @@ impl<'a> Reader<'a> {
             constants: Default::default(),
             metadata: Default::default(),
             named_nodes: Default::default(),
+            recent_lists: Default::default(),
             body: Default::default(),
             operands: Vec::new(),
             elements: Vec::new(),

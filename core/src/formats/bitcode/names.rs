@@ -47,6 +47,14 @@ impl Names {
         Ok(*interned.get_or_insert_with(|| ir.intern(&self.bytes[bytes.clone()])))
     }
 
+    /// Empty if there is no such name.
+    #[inline]
+    pub(super) fn bytes_of(&self, number: u64) -> &[u8] {
+        let name = usize::try_from(number).ok().and_then(|at| self.in_order.get(at));
+        name.or_else(|| self.others.get(&number))
+            .map_or(&[], |name| &self.bytes[name.bytes.clone()])
+    }
+
     pub(super) fn add(&mut self, number: u64, text: &[u64]) -> Result<(), Error> {
         let next = self.in_order.len() as u64;
         if number < next || self.others.contains_key(&number) {

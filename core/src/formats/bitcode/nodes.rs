@@ -21,6 +21,8 @@ const TUPLE: u64 = 3;
 const DISTINCT_TUPLE: u64 = 5;
 const EXPRESSION: u64 = 29;
 
+const NODES_BETWEEN_NOTES: usize = 1 << 10;
+
 /// The nodes of the current block that point forward.
 #[derive(Default)]
 pub(super) struct Unfinished {
@@ -73,6 +75,9 @@ impl Reader<'_> {
             id
         };
         self.metadata.ids.push(Some(id));
+        if self.metadata.len().is_multiple_of(NODES_BETWEEN_NOTES) {
+            self.note_progress();
+        }
         Ok(())
     }
 

@@ -36,6 +36,10 @@ pub(super) struct Block {
 }
 
 impl Block {
+    pub(super) fn end(&self) -> u64 {
+        self.end
+    }
+
     pub(super) fn bits(&self) -> u64 {
         self.end - self.start
     }
@@ -91,6 +95,11 @@ impl<'a> Stream<'a> {
     /// The bits left in the current block, which bound every count that it states.
     pub(super) fn bits_left(&self) -> u64 {
         self.scope.block.end.saturating_sub(self.bits.position())
+    }
+
+    /// The bit at which the next entry starts.
+    pub(super) fn position(&self) -> u64 {
+        self.bits.position()
     }
 
     /// The blob of the last record that had one.

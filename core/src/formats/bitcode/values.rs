@@ -35,6 +35,13 @@ impl Values {
         pick(&self.defined, number, "value")
     }
 
+    /// The value that lies `distance` back, if it has been made.
+    #[inline(always)]
+    pub(super) fn made(&self, distance: u64) -> Option<TypedValue> {
+        let &(value, ty) = self.defined.get(self.back(distance) as usize)?;
+        Some(TypedValue { value: value?, ty })
+    }
+
     #[inline]
     pub(super) fn is_made(&self, number: u32) -> bool {
         matches!(self.defined.get(number as usize), Some((Some(_), _)))
@@ -65,11 +72,16 @@ impl Values {
 
 impl Reader<'_> {
     /// Numbers an instruction's result.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, result: TypedValue) -> Result<(), Error> {
         let values = &mut self.values;
-        let local = values.len() - values.first_local;
         values.push(Some(result.value), result.ty);
+        if values.unresolved == 0 { Ok(()) } else { self.resolve_placeholder(result) }
+    }
+
+    fn resolve_placeholder(&mut self, result: TypedValue) -> Result<(), Error> {
+        let values = &mut self.values;
+        let local = values.len() - 1 - values.first_local;
         if let Some(placeholder) = values.placeholders.get_mut(local).and_then(Option::take) {
             values.unresolved -= 1;
             if placeholder.ty != result.ty {
@@ -98,18 +110,34 @@ impl Reader<'_> {
         })
     }
 
-    /// Takes a value, which is followed by its type if it lies ahead, as the next operand.
+    /// A value, which is followed by its type if it lies ahead.
     #[inline(always)]
-    pub(super) fn typed_operand(&mut self, fields: &mut Fields) -> Result<TypeId, Error> {
+    pub(super) fn typed_value(&mut self, fields: &mut Fields) -> Result<TypedValue, Error> {
         let number = self.values.back(fields.next()?);
-        let operand = match self.values.defined.get(number as usize) {
-            Some(&(Some(value), ty)) => TypedValue { value, ty },
-            Some(&(None, ty)) => self.unready(number, ty)?,
+        match self.values.defined.get(number as usize) {
+            Some(&(Some(value), ty)) => Ok(TypedValue { value, ty }),
+            Some(&(None, ty)) => self.unready(number, ty),
             None => {
                 let ty = self.ty(fields)?;
-                self.unready(number, ty)?
+                self.unready(number, ty)
             }
-        };
+        }
+    }
+
+    /// A value whose type is known.
+    #[inline(always)]
+    pub(super) fn value_of_type(
+        &mut self,
+        fields: &mut Fields,
+        ty: TypeId,
+    ) -> Result<TypedValue, Error> {
+        self.value(self.values.back(fields.next()?), ty)
+    }
+
+    /// Takes a value and perhaps its type as the next operand.
+    #[inline(always)]
+    pub(super) fn typed_operand(&mut self, fields: &mut Fields) -> Result<TypeId, Error> {
+        let operand = self.typed_value(fields)?;
         self.operands.push(operand);
         Ok(operand.ty)
     }
@@ -117,7 +145,7 @@ impl Reader<'_> {
     /// Takes a value whose type is known as the next operand.
     #[inline(always)]
     pub(super) fn operand(&mut self, fields: &mut Fields, ty: TypeId) -> Result<(), Error> {
-        let operand = self.value(self.values.back(fields.next()?), ty)?;
+        let operand = self.value_of_type(fields, ty)?;
         self.operands.push(operand);
         Ok(())
     }

@@ -17,12 +17,20 @@ use crate::vocabulary::{MetadataId, TypeId};
 /// is written inline.
 const ON_THE_SPOT: u32 = 48;
 
+const NODES_BETWEEN_NOTES: u32 = 256;
+
 /// In [`NodeSlot::unread`], where no node can start.
 const BEING_READ: u32 = 1;
 
 impl Reader<'_, '_> {
     pub(super) fn numbered_nodes(&mut self) -> Result<()> {
+        let count = self.nodes.numbers().size_hint().0;
+        let first = self.ir.metadata_bound();
         for number in self.nodes.numbers() {
+            if number.is_multiple_of(NODES_BETWEEN_NOTES) {
+                self.ir
+                    .note_metadata_read((self.ir.metadata_bound() - first) as f32 / count as f32);
+            }
             if self.nodes.get(number).unread != 0 {
                 self.numbered_node(number)?;
             }

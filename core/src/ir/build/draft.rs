@@ -5,9 +5,10 @@
 //! each part once. Until then the local values go by draft ids, which mean nothing to an [`Ir`].
 
 use super::TypedValue;
+use super::shape_cache::ShapeCache;
 use crate::ir::{DebugRecord, Ir};
-use crate::storage::Body;
 use crate::storage::tags::md;
+use crate::storage::{Body, BodyOperand, BodyValue};
 use crate::support::hash::Map;
 use crate::support::{Invalid, limits, require};
 use crate::vocabulary::{
@@ -17,12 +18,16 @@ use crate::vocabulary::{
 /// The position of a value that has been named but not yet defined.
 const AWAITED: u32 = u32::MAX;
 
+/// How many links are zeroed at once.
+const LINKS_AHEAD: usize = 64;
+
 /// One serves all the functions of a module in turn.
 #[derive(Default)]
 pub(crate) struct Draft {
     function: Option<ValueId>,
     result: TypeId,
     body: Body,
+    shapes: ShapeCache,
     /// By the number of a draft id, the metadata that is to name it.
     cells: Vec<Option<MetadataIndex>>,
     /// The bound of the metadata when the body began.
@@ -36,9 +41,14 @@ pub(crate) struct Draft {
 #[inline]
 fn set_link(links: &mut Vec<u32>, at: usize, word: u32) {
     if links.len() <= at {
-        links.resize(at + 1, 0);
+        links.resize(at + LINKS_AHEAD, 0);
     }
     links[at] = word;
+}
+
+#[cold]
+fn too_large() -> Invalid {
+    Invalid::limit("the function would outgrow the range of 32-bit ids")
 }
 
 impl Draft {
@@ -49,6 +59,7 @@ impl Draft {
         self.result = signature.map_or(TypeId::VOID, |signature| signature.result);
         self.first_metadata = ir.metadata_bound();
         self.cells.clear();
+        self.shapes.tidy(&mut self.body);
         self.body.clear();
         self.body.arguments.extend(ir.arguments(function));
         (0..narrow(self.body.arguments.len())).try_for_each(|at| self.new_id(at, false).map(drop))
@@ -70,11 +81,11 @@ impl Draft {
         TypedValue { value: Body::draft_id(index, false), ty }
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_id(&mut self, position: u32, is_block: bool) -> Result<ValueId, Invalid> {
         let number = self.body.positions.len();
-        if number >= Body::DRAFT_IDS || self.body.operands.len() >= limits::IDS / 2 {
-            return Err(Invalid::limit("the function would outgrow the range of 32-bit ids"));
+        if number >= Body::DRAFT_IDS {
+            return Err(too_large());
         }
         self.body.positions.push(position);
         Ok(Body::draft_id(number, is_block))
@@ -89,8 +100,16 @@ impl Draft {
     /// The instructions up to the next terminator go into this block.
     #[inline]
     pub(crate) fn begin_block(&mut self, block: ValueId) {
-        self.body.positions[Body::number(block)] =
-            self.body.push(Shape::of(Kind::Block, TypeId::LABEL));
+        self.body.positions[Body::number(block)] = self.push_value(Body::BLOCK_SHAPE);
+    }
+
+    /// Returns its position. Its operands are to follow.
+    #[inline(always)]
+    fn push_value(&mut self, shape: u32) -> u32 {
+        let body = &mut self.body;
+        let position = body.arguments.len() + body.values.len();
+        body.values.push(BodyValue { shape, first_operand: body.operands.len() as u32 });
+        position as u32
     }
 
     /// Stands for a value that is used before it is defined. It must be resolved.
@@ -110,23 +129,37 @@ impl Draft {
     }
 
     /// Checks an instruction, and puts it at the end of the block that was begun last.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn append(
         &mut self,
         ir: &mut Ir,
         shape: &Shape,
         operands: &[TypedValue],
     ) -> Result<TypedValue, Invalid> {
-        let shape = ir.checked_instruction(shape, operands)?;
+        self.append_inline(ir, shape, operands)
+    }
+
+    /// The same for where the kind is known, so that only its own rule is left.
+    #[inline(always)]
+    pub(crate) fn append_inline(
+        &mut self,
+        ir: &mut Ir,
+        shape: &Shape,
+        operands: &[TypedValue],
+    ) -> Result<TypedValue, Invalid> {
+        let shape = ir.checked_instruction_inline(shape, operands)?;
         if shape.kind == Kind::Return {
             super::check_result(self.result, operands.first().map(|operand| operand.ty))?;
         }
-        self.body.operands.extend(operands.iter().map(|operand| operand.value));
-        let position = self.body.push(shape);
+        let number = self.shapes.number(&mut self.body, &shape, operands.len() as u32);
+        let user = self.body.values.len() as u32;
+        let position = self.push_value(number);
+        let drafted = operands.iter().map(|operand| BodyOperand { value: operand.value, user });
+        self.body.operands.extend(drafted);
         Ok(TypedValue { value: self.new_id(position, false)?, ty: shape.ty })
     }
 
-    /// Where a block or an instruction that has been defined is among the shapes.
+    /// Where a block or an instruction that has been defined is among the values.
     #[inline]
     fn place(&self, local: ValueId) -> usize {
         self.body.positions[Body::number(local)] as usize - self.body.arguments.len()
@@ -217,7 +250,10 @@ impl Draft {
         let function = self.function.take().expect("a body has been begun");
         let body = &self.body;
         debug_assert!(!body.positions.contains(&AWAITED));
-        ir.make_room(body.len() + body.operands.len() + body.records.len())?;
+        if body.operands.len() >= limits::IDS / 2 {
+            return Err(too_large());
+        }
+        ir.make_room(body.values.len() + body.operands.len() + body.records.len())?;
         self.ids.clone_from(&body.arguments);
         ir.store.add_body(function, body, &mut self.ids);
         self.define_cells(ir);

@@ -5,6 +5,7 @@ mod casts;
 mod draft;
 mod indexing;
 mod rules;
+mod shape_cache;
 
 pub(crate) use draft::Draft;
 use smallvec::SmallVec;

@@ -44,8 +44,17 @@ fn possible_flags(opcode: Opcode) -> Flags {
 impl<S: Storage + ?Sized> Ir<S> {
     /// Checks an instruction, and returns its shape as a layout takes it: typed, with no field that
     /// its kind does not keep.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn checked_instruction(
+        &mut self,
+        shape: &Shape,
+        operands: &[TypedValue],
+    ) -> Result<Shape, Invalid> {
+        self.checked_instruction_inline(shape, operands)
+    }
+
+    #[inline(always)]
+    pub(super) fn checked_instruction_inline(
         &mut self,
         shape: &Shape,
         operands: &[TypedValue],
@@ -94,12 +103,12 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.integer_bits(self.lanes(ty).0).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn require_pointer(&self, value: TypedValue) -> Result<(), Invalid> {
         require(self.address_space(value.ty).is_some(), "a pointer is needed here")
     }
 
-    #[inline]
+    #[inline(always)]
     fn require_blocks(&self, blocks: &[TypedValue]) -> Result<(), Invalid> {
         require(
             blocks.iter().all(|&block| self.operand_kind(block) == Kind::Block),
@@ -123,7 +132,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         lanes.map_or(Ok(scalar), |(len, scalable)| self.vector_type(scalar, len, scalable))
     }
 
-    #[inline]
+    #[inline(always)]
     fn result_type(&mut self, shape: &Shape, operands: &[TypedValue]) -> ResultType {
         use Opcode::*;
         let void = |checked: Result<(), Invalid>| checked.map(|()| TypeId::VOID);
@@ -221,7 +230,7 @@ impl<S: Storage + ?Sized> Ir<S> {
                     "the operand has no value",
                 ))
             }
-            _ => self.rarer_result_type(shape, operands),
+            _ => self.rarer_result_type(&{ *shape }, operands),
         }
     }
 
@@ -346,7 +355,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         require(whole, "an atomicrmw needs a power of two of bytes").map(|()| ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn call_type(&self, shape: &Shape, operands: &[TypedValue]) -> ResultType {
         let signature = self
             .signature(shape.element)

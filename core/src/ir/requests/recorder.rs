@@ -173,6 +173,8 @@ impl Stores for Recorder {
         fn create_node(pool: Pool, tag: u8, words: &[u32]) -> NodeId;
         fn set_node(pool: Pool, id: NodeId, tag: u8, words: &[u32]);
         fn reserve_metadata() -> MetadataIndex;
+        fn create_metadata(tag: u8, words: &[u32]) -> MetadataIndex;
+        fn expect_metadata_growth(factor: f32);
         fn find_metadata(tag: u8, words: &[u32]) -> Option<MetadataIndex>;
         fn set_metadata(index: MetadataIndex, tag: u8, words: &[u32]);
         fn withdraw_metadata(index: MetadataIndex);

@@ -1,13 +1,28 @@
 //! A function's body as a reader hands it to a layout: whole, checked, and with ids of its own.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
 use super::RecordWords;
-use crate::vocabulary::{Link, Shape, ValueId, narrow};
+use crate::vocabulary::{Kind, Link, Shape, TypeId, ValueId};
 
 /// Above every id that a store gives out. The lowest bit of a draft id marks a block.
 const FIRST_DRAFT_ID: u32 = 3 << 30;
+
+/// A block or an instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct BodyValue {
+    /// Its place in the list of shapes.
+    pub(crate) shape: u32,
+    pub(crate) first_operand: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BodyOperand {
+    /// A draft id, a constant or a global.
+    pub(crate) value: ValueId,
+    /// Its instruction's place among the values.
+    pub(crate) user: u32,
+}
 
 /// Until it is stored, a local value goes by a draft id, which leads to its position: the arguments
 /// come first, and then each block just before its instructions.
@@ -15,14 +30,16 @@ const FIRST_DRAFT_ID: u32 = 3 << 30;
 pub struct Body {
     /// The function's arguments, which nothing uses yet.
     pub(crate) arguments: Vec<ValueId>,
-    /// The blocks and instructions. Each block ends with its one terminator.
-    pub(crate) shapes: Vec<Shape>,
-    /// Where the operands of each of those start, and then where the last one's end.
-    pub(crate) starts: Vec<u32>,
-    pub(crate) operands: Vec<ValueId>,
+    /// Each block ends with its one terminator.
+    pub(crate) values: Vec<BodyValue>,
+    pub(crate) operands: Vec<BodyOperand>,
     /// By the number of a draft id.
     pub(crate) positions: Vec<u32>,
-    /// Links by the place among the shapes, up to the last value that has one.
+    /// Each with a number of operands. The list goes on from one body to the next.
+    pub(crate) shapes: Vec<(Shape, u32)>,
+    /// How many of the shapes the body before this one had.
+    pub(crate) old_shapes: usize,
+    /// Links by the place among the values. Those that are left out at the end are 0.
     pub(crate) names: Vec<u32>,
     pub(crate) attachments: Vec<u32>,
     pub(crate) locations: Vec<u32>,
@@ -33,10 +50,12 @@ pub struct Body {
 impl Body {
     /// How many draft ids there can be.
     pub(crate) const DRAFT_IDS: usize = (u32::MAX - FIRST_DRAFT_ID) as usize / 2;
+    /// The place of a block's shape.
+    pub(crate) const BLOCK_SHAPE: u32 = 0;
 
     #[inline]
     pub(crate) fn draft_id(number: usize, is_block: bool) -> ValueId {
-        let raw = FIRST_DRAFT_ID + 2 * number as u32 + u32::from(is_block);
+        let raw = FIRST_DRAFT_ID | (number as u32) << 1 | u32::from(is_block);
         ValueId::from_raw(raw).expect("a draft id is far from 0")
     }
 
@@ -47,7 +66,7 @@ impl Body {
 
     #[inline]
     pub(crate) fn is_draft_block(id: ValueId) -> bool {
-        Self::is_draft(id) && id.raw() & 1 == 1
+        id.raw() & (FIRST_DRAFT_ID | 1) == FIRST_DRAFT_ID | 1
     }
 
     /// The number of what must be a draft id.
@@ -59,38 +78,35 @@ impl Body {
     /// Whether an operand is local, and if so its position. Any other is given some position, so
     /// that the caller need not branch.
     #[inline]
-    pub(crate) fn locate(&self, operand: ValueId) -> (bool, u32) {
+    pub(crate) fn locate(positions: &[u32], operand: ValueId) -> (bool, u32) {
         let is_local = Self::is_draft(operand);
-        (is_local, self.positions[select_unpredictable(is_local, Self::number(operand), 0)])
+        (is_local, positions[select_unpredictable(is_local, Self::number(operand), 0)])
     }
 
-    /// How many blocks and instructions it has.
+    /// A value's shape and its operands.
     #[inline]
-    pub(crate) fn len(&self) -> usize {
-        self.shapes.len()
-    }
-
-    /// Each block and instruction, with the range of its operands.
-    #[inline]
-    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = (&Shape, Range<u32>)> {
-        let ranges = self.starts.iter().zip(&self.starts[1..]).map(|(&start, &end)| start..end);
-        self.shapes.iter().zip(ranges)
+    pub(crate) fn parts(&self, value: BodyValue) -> (&Shape, &[BodyOperand]) {
+        let (shape, count) = &self.shapes[value.shape as usize];
+        (shape, &self.operands[value.first_operand as usize..][..*count as usize])
     }
 
     pub(crate) fn side_links(&self) -> [(Link, &[u32]); 3] {
+        let within = |links: &'_ Vec<u32>| links.len().min(self.values.len());
         [
-            (Link::Name, &self.names),
-            (Link::Attachments, &self.attachments),
-            (Link::Location, &self.locations),
+            (Link::Name, &self.names[..within(&self.names)]),
+            (Link::Attachments, &self.attachments[..within(&self.attachments)]),
+            (Link::Location, &self.locations[..within(&self.locations)]),
         ]
     }
 
-    /// Empties it, and keeps its memory.
+    /// Empties it but for the shapes, and keeps its memory.
     pub(crate) fn clear(&mut self) {
+        self.old_shapes = self.shapes.len();
+        if self.shapes.is_empty() {
+            self.shapes.push((Shape::of(Kind::Block, TypeId::LABEL), 0));
+        }
         self.arguments.clear();
-        self.shapes.clear();
-        self.starts.clear();
-        self.starts.push(0);
+        self.values.clear();
         self.operands.clear();
         self.positions.clear();
         self.names.clear();
@@ -99,12 +115,8 @@ impl Body {
         self.records.clear();
     }
 
-    /// Adds a block, or an instruction whose operands have been pushed. Returns its position.
-    #[inline]
-    pub(crate) fn push(&mut self, shape: Shape) -> u32 {
-        let position = narrow(self.arguments.len() + self.shapes.len());
-        self.shapes.push(shape);
-        self.starts.push(narrow(self.operands.len()));
-        position
+    /// Must be followed by [`Self::clear`].
+    pub(crate) fn forget_shapes(&mut self) {
+        self.shapes.clear();
     }
 }

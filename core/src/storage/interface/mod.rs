@@ -8,7 +8,7 @@ mod stores;
 pub(crate) mod tags;
 mod values;
 
-pub(crate) use body::Body;
+pub(crate) use body::{Body, BodyOperand, BodyValue};
 pub(crate) use nodes::{Codec, Element, Labels, NodeStore};
 pub(crate) use pools::{NodeId, Pool, Pooled, Pools};
 pub(crate) use records::{RECORD_FIELDS, RecordStore, RecordWords};

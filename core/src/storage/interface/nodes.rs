@@ -5,56 +5,10 @@ use bytemuck::Pod;
 use irweigh_subject::{Group, KindLayout, Ledger, Row};
 
 /// What a node's body is made of: bytes or words.
-pub trait Element: Pod + Eq + From<u8> {
-    /// Appends a tag and a length in as few elements as they fit.
-    fn write_header(tag: u8, len: usize, out: &mut Vec<Self>);
-    /// The tag, the length, and how many elements held them.
-    fn read_header(data: &[Self]) -> (u8, usize, usize);
-}
+pub trait Element: Pod + Eq + From<u8> {}
 
-impl Element for u8 {
-    #[inline]
-    fn write_header(tag: u8, len: usize, out: &mut Vec<u8>) {
-        match u8::try_from(len) {
-            Ok(short) if short < u8::MAX => out.extend_from_slice(&[tag, short]),
-            _ => {
-                out.extend_from_slice(&[tag, u8::MAX]);
-                out.extend_from_slice(&crate::vocabulary::narrow(len).to_le_bytes());
-            }
-        }
-    }
-
-    #[inline]
-    fn read_header(data: &[u8]) -> (u8, usize, usize) {
-        match data[1] {
-            u8::MAX => {
-                (data[0], u32::from_le_bytes([data[2], data[3], data[4], data[5]]) as usize, 6)
-            }
-            short => (data[0], short.into(), 2),
-        }
-    }
-}
-
-const LONG: u32 = u32::MAX >> 8;
-
-impl Element for u32 {
-    #[inline]
-    fn write_header(tag: u8, len: usize, out: &mut Vec<u32>) {
-        let len = crate::vocabulary::narrow(len);
-        out.push(u32::from(tag) | len.min(LONG) << 8);
-        if len >= LONG {
-            out.push(len);
-        }
-    }
-
-    #[inline]
-    fn read_header(data: &[u32]) -> (u8, usize, usize) {
-        match data[0] >> 8 {
-            LONG => (data[0] as u8, data[1] as usize, 2),
-            short => (data[0] as u8, short as usize, 1),
-        }
-    }
-}
+impl Element for u8 {}
+impl Element for u32 {}
 
 /// A layout's nodes. Ids count from 1. Id 0, and an id that is only reserved, read as tag 0 with
 /// an empty body.
@@ -63,6 +17,13 @@ pub trait NodeStore<E: Element>: Default {
     fn reserve(&mut self) -> u32;
     /// Gives an id its node, or another node.
     fn set(&mut self, id: u32, tag: u8, body: &[E]);
+    /// Both at once.
+    #[inline]
+    fn push(&mut self, tag: u8, body: &[E]) -> u32 {
+        let id = self.reserve();
+        self.set(id, tag, body);
+        id
+    }
     fn get(&self, id: u32) -> (u8, &[E]);
     /// The word of the table's link.
     fn chain(&self, id: u32) -> u32;

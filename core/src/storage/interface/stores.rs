@@ -90,6 +90,10 @@ pub trait Stores: Any {
         words: &[u32],
         reserved: Option<MetadataIndex>,
     ) -> MetadataIndex;
+    /// A node that is not uniqued.
+    fn create_metadata(&mut self, tag: u8, words: &[u32]) -> MetadataIndex;
+    /// Says that the load is likely to end with so many times the metadata that there is now.
+    fn expect_metadata_growth(&mut self, factor: f32);
     fn find_metadata(&mut self, tag: u8, words: &[u32]) -> Option<MetadataIndex>;
     /// Sets the content of a node that is not in the table.
     fn set_metadata(&mut self, index: MetadataIndex, tag: u8, words: &[u32]);
@@ -125,17 +129,17 @@ pub trait Stores: Any {
     // one virtual call, and each link is known at compile time.
 
     /// The value at the other end of a link between values.
-    #[inline]
+    #[inline(always)]
     fn linked(&self, id: ValueId, link: Link) -> Option<ValueId> {
         ValueId::from_raw(self.link(id, link).0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_linked(&mut self, id: ValueId, link: Link, other: Option<ValueId>) {
         self.set_link(id, link, LinkWord(ValueId::raw_or_zero(other)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&self, id: ValueId) -> Option<ValueId> {
         self.linked(id, Link::Next)
     }

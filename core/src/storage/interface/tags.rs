@@ -56,7 +56,7 @@ pub(crate) mod md {
     const _: () = assert!(NodeKind::ALL.len() <= (DISTINCT - FIRST_NODE) as usize);
 
     #[inline]
-    pub(crate) fn of(kind: NodeKind) -> u8 {
+    pub(crate) const fn of(kind: NodeKind) -> u8 {
         kind as u8 + FIRST_NODE
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use irweigh_subject::{Group, KindLayout, Ledger, Row};
+use smallvec::SmallVec;
 
 use super::Body;
 use crate::vocabulary::{
@@ -107,24 +108,30 @@ pub trait ValueStore: Default {
     /// Gives a function that has no blocks its body, but for the debug records. The operands join
     /// their use lists in order. Appends the new ids to `ids`, which holds the arguments.
     fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
-        let operands = |range: Range<u32>| &body.operands[range.start as usize..range.end as usize];
-        ids.extend(body.values().map(|(shape, range)| self.allocate(shape, operands(range))));
+        let mut operands = SmallVec::<[ValueId; 16]>::new();
+        for &value in &body.values {
+            let (shape, drafted) = body.parts(value);
+            operands.clear();
+            operands.extend(drafted.iter().map(|operand| operand.value));
+            ids.push(self.allocate(shape, &operands));
+        }
         let made = &ids[body.arguments.len()..];
         let mut block = function;
-        for (&user, (shape, range)) in made.iter().zip(body.values()) {
-            if shape.kind == Kind::Block {
-                block = user;
+        for (&id, value) in made.iter().zip(&body.values) {
+            if value.shape == Body::BLOCK_SHAPE {
+                block = id;
                 self.append(function, Link::FirstBlock, block);
             } else {
-                self.append(block, Link::FirstInstruction, user);
+                self.append(block, Link::FirstInstruction, id);
             }
-            for (&operand, index) in operands(range).iter().zip(0..) {
-                let (is_local, position) = body.locate(operand);
-                let value = if is_local { ids[position as usize] } else { operand };
-                let slot = self.slot(Use { user, index });
-                self.set_slot_value(slot, value);
-                self.attach(slot, value);
-            }
+        }
+        for (operand, at) in body.operands.iter().zip(0..) {
+            let (is_local, position) = Body::locate(&body.positions, operand.value);
+            let value = if is_local { ids[position as usize] } else { operand.value };
+            let index = at - body.values[operand.user as usize].first_operand;
+            let slot = self.slot(Use { user: made[operand.user as usize], index });
+            self.set_slot_value(slot, value);
+            self.attach(slot, value);
         }
         for (link, words) in body.side_links() {
             for (&id, &word) in made.iter().zip(words).filter(|&(_, &word)| word != 0) {

@@ -77,8 +77,10 @@ mod sealed {
         ) -> u32;
         /// Takes out a node that is in the table and still has this key.
         fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, nodes: &mut N);
-        /// Gives back scratch space after a load.
-        fn shrink(&mut self) {}
+        /// Says that the load is likely to end with so many times the entries that there are now.
+        fn expect_growth(&mut self, _factor: f32) {}
+        /// Gives back spare space after a load.
+        fn shrink<N: Nodes>(&mut self, _: &mut N) {}
         fn account(&self, row: &mut Row);
     }
 }

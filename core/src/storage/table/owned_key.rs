@@ -51,7 +51,7 @@ impl<M: KeyMap> Uniquer for OwnedKeyTable<M> {
         self.map.remove(flatten(key, &mut self.scratch));
     }
 
-    fn shrink(&mut self) {
+    fn shrink<N: Nodes>(&mut self, _: &mut N) {
         self.scratch = Vec::new();
     }
 

@@ -13,6 +13,7 @@ impl Rehash {
         Self(vec![0; nodes.bound().div_ceil(64)])
     }
 
+    /// 0 is no id, and is passed over without a branch.
     #[inline]
     pub(super) fn add(&mut self, id: u32) {
         self.0[id as usize / 64] |= 1 << (id % 64);
@@ -21,7 +22,12 @@ impl Rehash {
     /// Hands over each id with its hash. The hashes are worked out a batch ahead, so that the
     /// table's cache misses overlap.
     #[inline]
-    pub(super) fn finish<N: Nodes>(self, nodes: &mut N, mut enter: impl FnMut(u64, u32, &mut N)) {
+    pub(super) fn finish<N: Nodes>(
+        mut self,
+        nodes: &mut N,
+        mut enter: impl FnMut(u64, u32, &mut N),
+    ) {
+        self.0[0] &= !1;
         let mut batch = [(0, 0); 64];
         for (mut ids, first) in self.0.into_iter().zip((0..).step_by(64)) {
             let batch = &mut batch[..ids.count_ones() as usize];

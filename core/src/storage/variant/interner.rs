@@ -113,7 +113,7 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
     #[inline(always)]
     pub(super) fn intern(&mut self, tag: u8, body: &[E], reserved: Option<u32>) -> u32 {
         self.table.intern(NodeKey::new(tag, body), &mut self.nodes, move |nodes| {
-            let id = reserved.unwrap_or_else(|| nodes.0.reserve());
+            let Some(id) = reserved else { return nodes.0.push(tag, body) };
             nodes.0.set(id, tag, body);
             id
         })
@@ -127,9 +127,13 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
         self.table.remove(&NodeKey::new(tag, scratch), id, &mut self.nodes);
     }
 
+    pub(super) fn expect_growth(&mut self, factor: f32) {
+        self.table.expect_growth(factor);
+    }
+
     pub(super) fn shrink(&mut self) {
         self.nodes.0.shrink();
-        self.table.shrink();
+        self.table.shrink(&mut self.nodes);
     }
 
     pub(super) fn account(&self, ledger: &mut Ledger, labels: &Labels) {

@@ -198,10 +198,7 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     }
 
     fn create_node(&mut self, pool: Pool, tag: u8, words: &[u32]) -> NodeId {
-        let nodes = self.pools[pool as usize].nodes_mut();
-        let id = nodes.reserve();
-        nodes.set(id, tag, words);
-        NodeId(id)
+        NodeId(self.pools[pool as usize].nodes_mut().push(tag, words))
     }
 
     fn set_node(&mut self, pool: Pool, id: NodeId, tag: u8, words: &[u32]) {
@@ -230,6 +227,15 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     ) -> MetadataIndex {
         let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
         metadata_index(self.metadata.intern(tag, bytes, reserved.map(MetadataIndex::raw)))
+    }
+
+    fn create_metadata(&mut self, tag: u8, words: &[u32]) -> MetadataIndex {
+        let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
+        metadata_index(self.metadata.nodes_mut().push(tag, bytes))
+    }
+
+    fn expect_metadata_growth(&mut self, factor: f32) {
+        self.metadata.expect_growth(factor);
     }
 
     fn find_metadata(&mut self, tag: u8, words: &[u32]) -> Option<MetadataIndex> {
@@ -305,7 +311,7 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
 
     fn shrink(&mut self) {
         self.values.0.shrink();
-        self.constants.shrink();
+        self.constants.shrink(&mut self.values);
         self.pools.iter_mut().for_each(Interner::shrink);
         self.strings.shrink();
         self.metadata.shrink();

@@ -220,7 +220,7 @@ macro_rules! trim {
         impl Shape {
             /// The shape with the fields that its kind does not keep at their defaults. It goes by
             /// a table, since a `match` on the kind would be mispredicted for most instructions.
-            #[inline]
+            #[inline(always)]
             pub(crate) fn trimmed(&self) -> Self {
                 let kept = Kind::KEPT[self.kind as usize];
                 let blank = Self::of(self.kind, self.ty);

@@ -79,7 +79,7 @@ impl Shape {
     }
 
     /// All but the payload, for hashing and comparing at once.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn words(&self) -> [u32; 9] {
         [
             self.kind as u32 | (self.opcode as u32) << 8 | u32::from(self.code) << 16,

@@ -6,11 +6,14 @@
 //!
 //! Words come in groups of four. The longest length means 4 bytes instead of 3 in a node that has a
 //! word so large, which its tag says. A node of fixed size leaves out its trailing zeros; any other
-//! begins with its number of words, as one more word.
+//! begins with its number of words, as one more word. A node of one word is just that word's bytes,
+//! and most [locations](location) have a form of their own.
 
+use super::location;
 use crate::storage::interface::Codec;
-use crate::storage::interface::tags::md::CODEC as WIDE;
+use crate::storage::interface::tags::md::{self, CODEC as WIDE};
 use crate::vocabulary::narrow;
+use crate::vocabulary::schema::metadata::NodeKind;
 
 pub struct NarrowWords;
 
@@ -53,6 +56,48 @@ fn read_group(bytes: &[u8], wide: bool) -> ([u32; GROUP], &[u8]) {
     (words, rest)
 }
 
+#[inline(always)]
+fn is_location(tag: u8) -> bool {
+    tag & !md::DISTINCT == md::of(NodeKind::DILocation)
+}
+
+/// At least so many bytes of the scratch space.
+#[inline(always)]
+fn room(scratch: &mut Vec<u8>, bytes: usize) -> &mut [u8] {
+    if scratch.len() < bytes {
+        scratch.resize(bytes, 0);
+    }
+    scratch
+}
+
+fn encode_groups<'a>(
+    tag: u8,
+    words: &[u32],
+    fixed: bool,
+    scratch: &'a mut Vec<u8>,
+) -> (u8, &'a [u8]) {
+    let count = narrow(words.len());
+    let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
+    // A location without the mark is one in its own form.
+    let wide = words.iter().fold(count, |all, word| all | word) >> 24 != 0 || is_location(tag);
+    let out = room(scratch, (words.len() / GROUP + 2) * (1 + GROUP * 4));
+    let mut end = 0;
+    let mut rest = words;
+    if !fixed {
+        let word = |at| words.get(at).copied().unwrap_or(0);
+        end = write_group(&[count, word(0), word(1), word(2)], wide, out, 0);
+        rest = words.get(GROUP - 1..).unwrap_or_default();
+    }
+    let (groups, last) = rest.as_chunks::<GROUP>();
+    for group in groups {
+        end = write_group(group, wide, out, end);
+    }
+    if !last.is_empty() {
+        end = write_group(last, wide, out, end);
+    }
+    (if wide { tag | WIDE } else { tag }, &out[..end])
+}
+
 impl Codec for NarrowWords {
     #[inline(always)]
     fn encode<'a>(
@@ -61,31 +106,27 @@ impl Codec for NarrowWords {
         fixed: bool,
         scratch: &'a mut Vec<u8>,
     ) -> (u8, &'a [u8]) {
-        let count = narrow(words.len());
-        let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
-        let wide = words.iter().fold(count, |all, word| all | word) >> 24 != 0;
-        let room = (words.len() / GROUP + 2) * (1 + GROUP * 4);
-        if scratch.len() < room {
-            scratch.resize(room, 0);
-        }
-        let mut end = 0;
-        let mut rest = words;
-        if !fixed {
-            let word = |at| words.get(at).copied().unwrap_or(0);
-            end = write_group(&[count, word(0), word(1), word(2)], wide, scratch, 0);
-            rest = words.get(GROUP - 1..).unwrap_or_default();
-        }
-        let (groups, last) = rest.as_chunks::<GROUP>();
-        for group in groups {
-            end = write_group(group, wide, scratch, end);
-        }
-        if !last.is_empty() {
-            end = write_group(last, wide, scratch, end);
-        }
-        (if wide { tag | WIDE } else { tag }, &scratch[..end])
+        let short = match *words {
+            [word] if fixed => {
+                let len = (u32::BITS - word.leading_zeros()).div_ceil(8);
+                Some((u128::from(word).to_le_bytes(), len as usize))
+            }
+            _ if is_location(tag) => words.first_chunk().and_then(location::encode),
+            _ => None,
+        };
+        let Some((bytes, len)) = short else { return encode_groups(tag, words, fixed, scratch) };
+        let out = &mut room(scratch, bytes.len())[..bytes.len()];
+        out.copy_from_slice(&bytes);
+        (tag, &out[..len])
     }
 
     fn decode(tag: u8, mut bytes: &[u8], fixed: Option<usize>, words: &mut Vec<u32>) {
+        if is_location(tag) {
+            return words.extend(location::decode(bytes));
+        }
+        if fixed == Some(1) {
+            return words.push(little_endian(bytes));
+        }
         let start = words.len();
         let wide = tag & WIDE != 0;
         let count = fixed.unwrap_or_else(|| {
@@ -103,7 +144,7 @@ impl Codec for NarrowWords {
     }
 
     fn decode_word(bytes: &[u8]) -> u32 {
-        little_endian(bytes.get(1..).unwrap_or_default())
+        little_endian(bytes)
     }
 }
 
@@ -121,7 +162,8 @@ mod tests {
             };
             let words: Vec<u32> = (0..random.usize(..14)).map(|_| word(&mut random)).collect();
             let fixed = random.bool().then_some(words.len());
-            let (tag, bytes) = NarrowWords::encode(5, &words, fixed.is_some(), &mut scratch);
+            let (tag, bytes) =
+                NarrowWords::encode(md::VALUE, &words, fixed.is_some(), &mut scratch);
             let mut back = vec![7];
             NarrowWords::decode(tag, bytes, fixed, &mut back);
             assert_eq!(back[1..], words);
@@ -132,8 +174,30 @@ mod tests {
     }
 
     #[test]
-    fn a_typical_location_takes_ten_bytes_since_there_is_one_for_each_instruction() {
-        let words = [1234, 17, 2_000_000, 2_000_002, 0, 0, 0, 0];
-        assert_eq!(NarrowWords::encode(5, &words, true, &mut Vec::new()).1.len(), 10);
+    fn any_location_comes_back_as_it_was() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut scratch = Vec::new();
+        let mut own_form = 0;
+        for _ in 0..20_000 {
+            let mut number = |bits: u32| random.u32(..) >> random.u32(32 - bits..32);
+            let mut words = [0; location::WORDS];
+            let references = [2 * number(26), 2 * number(26) + u32::from(number(32) == 1)];
+            words[..4].copy_from_slice(&[number(21), number(9), references[0], references[1]]);
+            words[random.usize(4..location::WORDS)] = u32::from(random.u8(..8) == 0);
+            let tag = md::of(NodeKind::DILocation) | if random.bool() { md::DISTINCT } else { 0 };
+            let (tag, bytes) = NarrowWords::encode(tag, &words, true, &mut scratch);
+            own_form += usize::from(is_location(tag));
+            let mut back = Vec::new();
+            NarrowWords::decode(tag, bytes, Some(words.len()), &mut back);
+            assert_eq!(back, words);
+        }
+        assert!((5000..18_000).contains(&own_form), "{own_form}");
+    }
+
+    #[test]
+    fn a_typical_location_takes_seven_bytes_since_there_is_one_for_each_instruction() {
+        let words = [1234, 17, 2_000_000, 2_000_200, 0, 0, 0, 0];
+        let tag = md::of(NodeKind::DILocation);
+        assert_eq!(NarrowWords::encode(tag, &words, true, &mut Vec::new()).1.len(), 7);
     }
 }

@@ -136,8 +136,7 @@ impl Column {
         let mut entries = self.unpack(number);
         entries[index as usize % PAGE] = entry;
         self.dead_bytes += self.pages[number].byte_range().len();
-        let largest = entries.iter().fold(0, |all, entry| all | entry);
-        let page = pack(&entries, 0, largest, &mut self.bytes);
+        let page = pack(&entries, 0, &mut self.bytes);
         self.loose_bytes += page.byte_range().len();
         self.pages[number] = page;
         if self.dead_bytes > self.bytes.len() / 8 + self.pages.len() {
@@ -210,11 +209,11 @@ impl Column {
         self.tail.shrink_to_fit();
     }
 
-    /// Gives each page that was widened its base again.
+    /// Gives the pages that were widened by much their bases again.
     fn tighten(&mut self) {
         for number in 0..self.pages.len() {
             let page = self.pages[number];
-            if page.base == 0 && page.bits > 0 {
+            if page.base == 0 && page.bits > u8::BITS as u8 {
                 self.dead_bytes += page.byte_range().len();
                 self.pages[number] = pack_tightly(&self.unpack(number), &mut self.bytes);
             }
@@ -234,50 +233,49 @@ impl Column {
 }
 
 fn pack_tightly(entries: &[u32; PAGE], bytes: &mut Vec<u8>) -> Page {
-    let largest = entries.iter().fold(0, |largest, &entry| largest.max(entry));
-    if largest == 0 {
-        return Page::default();
-    }
     // Less one, a 0 is larger than any other entry.
-    let base = entries.iter().fold(u32::MAX, |least, entry| least.min(entry.wrapping_sub(1)));
-    pack(entries, base, largest - base, bytes)
+    match entries.iter().fold(u32::MAX, |least, entry| least.min(entry.wrapping_sub(1))) {
+        u32::MAX => Page::default(),
+        base => pack(entries, base, bytes),
+    }
 }
 
-/// Appends a page whose stored entries have no more bits than `largest`.
-fn pack(entries: &[u32; PAGE], base: u32, largest: u32, bytes: &mut Vec<u8>) -> Page {
-    let bits = (u32::BITS - largest.leading_zeros()) as usize;
-    let stored = entries.map(|entry| entry.saturating_sub(base));
-    let mut packed = [0; PAGE * size_of::<u32>() + WORD];
-    match bits {
-        ..=7 => pack_groups::<8>(&stored, bits, &mut packed),
-        8..=14 => pack_groups::<4>(&stored, bits, &mut packed),
-        15..=28 => pack_groups::<2>(&stored, bits, &mut packed),
-        _ => pack_groups::<1>(&stored, bits, &mut packed),
-    }
+/// Appends a page, of which some entry is not 0.
+fn pack(entries: &[u32; PAGE], base: u32, bytes: &mut Vec<u8>) -> Page {
+    let stored = entries.map(|entry| if entry == 0 { 0 } else { entry - base });
+    let bits = stored.iter().fold(0, |all, entry| all | entry).ilog2() as usize + 1;
     let start = bytes.len().saturating_sub(WORD);
     bytes.truncate(start);
     make_room(bytes, (bits + 1) * WORD);
-    bytes.extend_from_slice(&packed[..(bits + 1) * WORD]);
+    // With the width known, every shift is a constant.
+    macro_rules! by_width {
+        ($($bits:literal)*) => {
+            match bits {
+                $($bits => append::<$bits>(&stored, bytes),)*
+                _ => append::<32>(&stored, bytes),
+            }
+        };
+    }
+    by_width!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+    bytes.extend_from_slice(&[0; WORD]);
     Page { base, first_word: narrow(start / WORD), bits: bits as u8 }
 }
 
-/// Writes `N` entries at a time, which must fit in a word less a byte.
-#[inline(always)]
-fn pack_groups<const N: usize>(
-    entries: &[u32; PAGE],
-    bits: usize,
-    packed: &mut [u8; PAGE * size_of::<u32>() + WORD],
-) {
-    let mut pending = 0_u64;
-    let mut end = 0;
-    for group in entries.as_chunks::<N>().0 {
-        let group = group.iter().rfold(0, |all, &entry| all << bits | u64::from(entry));
-        pending |= group << (end % 8);
-        // The mask only shows the compiler that no index is out of bounds.
-        packed[(end / 8) & 0xff..][..WORD].copy_from_slice(&pending.to_le_bytes());
-        pending >>= (end % 8 + N * bits) / 8 * 8;
-        end += N * bits;
+/// Eight entries are whole bytes at any width.
+#[inline(never)]
+fn append<const BITS: usize>(entries: &[u32; PAGE], bytes: &mut Vec<u8>) {
+    let mut packed = [[0; BITS]; PAGE / 8];
+    for (eight, out) in entries.as_chunks::<8>().0.iter().zip(&mut packed) {
+        let mut words = [0_u64; 5];
+        for (at, &entry) in eight.iter().enumerate() {
+            let shifted = u128::from(entry) << (at * BITS % 64);
+            words[at * BITS / 64] |= shifted as u64;
+            words[at * BITS / 64 + 1] |=
+                if at * BITS % 64 + BITS > 64 { (shifted >> 64) as u64 } else { 0 };
+        }
+        out.copy_from_slice(&words.map(u64::to_le_bytes).as_flattened()[..BITS]);
     }
+    bytes.extend_from_slice(packed.as_flattened());
 }
 
 #[cfg(test)]

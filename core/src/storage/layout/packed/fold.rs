@@ -5,6 +5,8 @@
 
 use std::hint::select_unpredictable;
 
+use irweigh_subject::Row;
+
 use super::form::{Form, Start};
 use super::links::Field;
 use super::values::PackedValues;
@@ -14,12 +16,11 @@ use crate::vocabulary::{Kind, Link, ValueId, narrow};
 /// Room to work in, which is kept until the load ends.
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// For each operand: its user's place among the shapes, and its value's position.
-    users: Vec<u32>,
+    /// For each of the body's shapes, its number here and the form of a value that has it.
+    shapes: Vec<(u32, Form)>,
+    /// For each operand, its value's position.
     targets: Vec<u32>,
-    /// The operands that name a constant or a global.
-    outside: Vec<u32>,
-    /// For each position, where its uses end.
+    /// For each position, how many uses it has, and later where they end.
     ends: Vec<u32>,
     /// What is about to go into a column, and into another.
     entries: Vec<u32>,
@@ -27,38 +28,50 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub(super) fn vectors(&self) -> [&Vec<u32>; 6] {
-        [&self.users, &self.targets, &self.outside, &self.ends, &self.entries, &self.more_entries]
+    pub(super) fn account(&self, row: &mut Row) {
+        row.add_vec(&self.shapes);
+        let vectors = [&self.targets, &self.ends, &self.entries, &self.more_entries];
+        vectors.into_iter().for_each(|vector| row.add_vec(vector));
     }
 }
 
-fn zeroed(vector: &mut Vec<u32>, len: usize) -> &mut [u32] {
-    vector.clear();
-    vector.resize(len, 0);
-    vector
+/// So many entries, with whatever they held before.
+fn room(vector: &mut Vec<u32>, len: usize) -> &mut [u32] {
+    if vector.len() < len {
+        vector.reserve_exact(len - vector.len());
+        vector.resize(len, 0);
+    }
+    &mut vector[..len]
+}
+
+/// Where a body goes.
+#[derive(Clone, Copy)]
+struct Site {
+    function: u32,
+    first_id: u32,
+    first_slot: u32,
 }
 
 impl PackedValues {
     pub(super) fn fold(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
         let first_id = narrow(self.shape.len());
         let first_slot = narrow(self.operands.len());
-        ids.extend((self.shape.len()..self.shape.len() + body.len()).map(ValueId::from_index));
+        let site = Site { function: function.raw(), first_id, first_slot };
+        let new_ids = first_id..narrow(self.shape.len() + body.values.len());
+        ids.extend(new_ids.map(|id| ValueId::from_raw(id).unwrap_or(function)));
         if self.folded.values == 0 {
             self.folded.first_id = first_id;
         }
-        self.folded.values += body.len();
+        self.folded.values += body.values.len();
         self.is_settled = false;
 
         let mut scratch = std::mem::take(&mut self.scratch);
-        self.fold_shapes(body, first_id);
-        self.fold_places(function, body, first_id, first_slot, &mut scratch);
-        find_users(body, &mut scratch.users);
+        self.intern_shapes(body, &mut scratch.shapes);
+        self.fold_values(body, site, &mut scratch);
         let outside = self.fold_operands(body, ids, &mut scratch);
-        for &at in &scratch.outside[..outside] {
-            let user = first_id + scratch.users[at as usize];
-            self.link_outside_use(first_slot + at, user, body.operands[at as usize]);
-        }
-        self.fold_use_lists(body, first_id, &mut scratch);
+        self.link_outside_uses(body, site, &mut scratch.entries[..outside]);
+        let local_uses = self.fold_first_uses(body, site, &mut scratch);
+        self.fold_uses(body, site, local_uses, &mut scratch);
         self.scratch = scratch;
 
         for (link, words) in body.side_links() {
@@ -66,129 +79,136 @@ impl PackedValues {
         }
     }
 
-    fn fold_shapes(&mut self, body: &Body, first_id: u32) {
-        self.shape.lengthen(body.len());
-        for ((shape, operands), id) in body.values().zip(first_id..) {
-            self.shape.set(id, self.shapes.intern(shape, operands.end - operands.start));
+    fn intern_shapes(&mut self, body: &Body, known: &mut Vec<(u32, Form)>) {
+        known.truncate(body.old_shapes);
+        for (shape, operands) in &body.shapes[known.len()..] {
+            let form = match shape.kind {
+                Kind::Block => Form::Block,
+                kind if kind.is_terminator() => Form::LastInstruction,
+                _ => Form::Instruction,
+            };
+            known.push((self.shapes.intern(shape, *operands), form));
         }
     }
 
-    fn fold_places(
-        &mut self,
-        function: ValueId,
-        body: &Body,
-        first_id: u32,
-        first_slot: u32,
-        scratch: &mut Scratch,
-    ) {
-        let largest = function.raw().max(first_slot + narrow(body.operands.len()));
-        let starts = body.values().map(|(shape, operands)| {
-            let is_last = shape.kind.is_terminator();
-            let form = select_unpredictable(is_last, Form::LastInstruction, Form::Instruction);
-            let instruction = Start::new(form, first_slot + operands.start);
-            let block = Start::new(Form::Block, function.raw());
-            select_unpredictable(shape.kind == Kind::Block, block, instruction).0
-        });
-        self.starts.extend(Start::new(Form::LastInstruction, largest).0, starts);
+    #[inline(never)]
+    fn fold_values(&mut self, body: &Body, site: Site, scratch: &mut Scratch) {
+        let shapes = scratch.shapes.as_slice();
+        let numbers = body.values.iter().map(|value| shapes[value.shape as usize].0);
+        self.shape.extend(self.shapes.len(), numbers);
 
-        let spans = zeroed(&mut scratch.entries, body.len());
+        let spans = room(&mut scratch.entries, body.values.len());
         let mut block = 0;
-        for (at, shape) in body.shapes.iter().enumerate() {
-            block = select_unpredictable(shape.kind == Kind::Block, at, block);
+        let starts = body.values.iter().enumerate().map(|(at, value)| {
+            let is_block = value.shape == Body::BLOCK_SHAPE;
+            block = select_unpredictable(is_block, at, block);
             spans[at] = (at - block) as u32;
             spans[block] = (at - block) as u32;
-        }
-        self.folded.spans.set_run(first_id, spans);
+            let first_slot = site.first_slot + value.first_operand;
+            let start = select_unpredictable(is_block, site.function, first_slot);
+            Start::new(shapes[value.shape as usize].1, start).0
+        });
+        let largest = site.function.max(site.first_slot + narrow(body.operands.len()));
+        self.starts.extend(Start::new(Form::LastInstruction, largest).0, starts);
+        self.folded.spans.set_run(site.first_id, spans);
 
-        let last_block = first_id + narrow(block);
-        self.set_start(last_block, Form::LastBlock, function.raw());
-        self.folded.spans.set(function.raw(), last_block);
-        self.side_column_mut(Link::FirstBlock).set(function.raw(), first_id);
+        let last_block = site.first_id + narrow(block);
+        self.set_start(last_block, Form::LastBlock, site.function);
+        self.folded.spans.set(site.function, last_block);
+        self.side_column_mut(Link::FirstBlock).set(site.function, site.first_id);
     }
 
-    /// Writes the operands, and counts the uses of each local value. Returns how many operands name
-    /// a value outside that has a use list.
+    /// Writes the operands, and counts the uses of each local value. Leaves those that are not
+    /// local in the scratch entries, and returns their number.
+    #[inline(never)]
     fn fold_operands(&mut self, body: &Body, ids: &[ValueId], scratch: &mut Scratch) -> usize {
         // What is not local is counted at a position after the last.
         let nowhere = narrow(ids.len());
-        let counts = zeroed(&mut scratch.ends, ids.len() + 1);
-        let targets = zeroed(&mut scratch.targets, body.operands.len());
-        let outside = zeroed(&mut scratch.outside, body.operands.len() + 1);
+        let counts = room(&mut scratch.ends, ids.len() + 1);
+        counts.fill(0);
+        let positions = body.positions.as_slice();
+        let targets = room(&mut scratch.targets, body.operands.len());
+        let outside = room(&mut scratch.entries, body.operands.len());
         let mut outside_count = 0;
         let values =
             body.operands.iter().zip(targets).enumerate().map(|(at, (operand, target))| {
-                let (is_local, position) = body.locate(*operand);
+                let (is_local, position) = Body::locate(positions, operand.value);
+                let id = ids[position as usize];
                 *target = select_unpredictable(is_local, position, nowhere);
                 counts[*target as usize] += 1;
                 outside[outside_count] = at as u32;
                 outside_count += usize::from(!is_local);
-                u64::from(select_unpredictable(is_local, ids[position as usize], *operand).raw())
+                u64::from(select_unpredictable(is_local, id, operand.value).raw())
             });
         self.operands.extend(self.shape.len() as u64, values);
-
-        let mut kept = 0;
-        for next in 0..outside_count {
-            let at = outside[next];
-            outside[kept] = at;
-            kept += usize::from(!self.start(body.operands[at as usize].raw()).is(Form::Plain));
-        }
-        kept
+        outside_count
     }
 
     /// A global's uses lie in many functions, so they stay a linked list.
-    fn link_outside_use(&mut self, slot: u32, user: u32, value: ValueId) {
-        self.unfold(value);
-        let next = self.places.replace_extra(value.raw(), slot);
-        self.uses.push(slot, [user, 0, next]);
-        if next != 0 {
-            self.uses.set(next, Field::Previous, slot);
+    #[inline(never)]
+    fn link_outside_uses(&mut self, body: &Body, site: Site, outside: &mut [u32]) {
+        let mut with_lists = 0;
+        for next in 0..outside.len() {
+            let at = outside[next];
+            outside[with_lists] = at;
+            let start = self.start(body.operands[at as usize].value.raw());
+            with_lists += usize::from(!start.is(Form::Plain));
+        }
+        for &at in &outside[..with_lists] {
+            let operand = body.operands[at as usize];
+            let slot = site.first_slot + at;
+            self.unfold(operand.value);
+            let next = self.places.replace_extra(operand.value.raw(), slot);
+            self.uses.push(slot, [site.first_id + operand.user, 0, next]);
+            if next != 0 {
+                self.uses.set(next, Field::Previous, slot);
+            }
         }
     }
 
-    /// A counting sort of the operands by their values.
-    fn fold_use_lists(&mut self, body: &Body, first_id: u32, scratch: &mut Scratch) {
+    /// The first half of a counting sort of the operands by their values: turns each count into
+    /// twice the end of its uses, plus one. Returns the number of local uses.
+    #[inline(never)]
+    fn fold_first_uses(&mut self, body: &Body, site: Site, scratch: &mut Scratch) -> usize {
         let first_use = self.folded.use_count + 1;
-        let positions = scratch.ends.len() - 1;
-        let first_uses = zeroed(&mut scratch.entries, positions);
+        let positions = body.arguments.len() + body.values.len();
+        let first_uses = room(&mut scratch.entries, positions);
         let mut local_uses = 0;
         for (count, first) in scratch.ends.iter_mut().zip(first_uses.iter_mut()) {
             *first = select_unpredictable(*count == 0, 0, first_use + local_uses);
             local_uses += *count;
-            // The lowest bit says that no use has been written, and the next is thus the last.
             *count = local_uses << 1 | 1;
         }
         scratch.ends[positions] = narrow(body.operands.len()) << 1;
+
         let (of_arguments, of_others) = first_uses.split_at(body.arguments.len());
         for (argument, &first) in body.arguments.iter().zip(of_arguments) {
-            self.set_start(argument.raw(), Form::Argument, 0);
-            self.folded.first_uses.set(argument.raw(), first);
+            self.set_start(argument.raw(), Form::Argument, first);
         }
-        self.folded.first_uses.set_run(first_id, of_others);
+        self.folded.first_uses.set_run(site.first_id, of_others);
+        local_uses as usize
+    }
 
-        let users = zeroed(&mut scratch.entries, body.operands.len());
-        let indices = zeroed(&mut scratch.more_entries, body.operands.len());
-        for ((&target, &user), at) in scratch.targets.iter().zip(&scratch.users).zip(0..) {
-            let end = &mut scratch.ends[target as usize];
+    /// The second half, which fills each list from its end. The first to be written takes the
+    /// end's lowest bit along, as the mark of the last use.
+    #[inline(never)]
+    fn fold_uses(&mut self, body: &Body, site: Site, local_uses: usize, scratch: &mut Scratch) {
+        let users = room(&mut scratch.entries, body.operands.len());
+        let indices = room(&mut scratch.more_entries, users.len());
+        let ends = scratch.ends.as_mut_slice();
+        let values = body.values.as_slice();
+        for (at, (operand, &target)) in body.operands.iter().zip(&scratch.targets).enumerate() {
+            let index = at as u32 - values[operand.user as usize].first_operand;
+            let end = &mut ends[target as usize];
+            let is_last = *end & 1;
             let place = (*end >> 1) - 1;
-            users[place as usize] = first_id + user;
-            indices[place as usize] = (at - body.starts[user as usize]) << 1 | *end & 1;
             *end = place << 1;
+            users[place as usize] = site.first_id + operand.user;
+            indices[place as usize] = index << 1 | is_last;
         }
-        self.folded.users.set_run(first_use, &users[..local_uses as usize]);
-        self.folded.indices.set_run(first_use, &indices[..local_uses as usize]);
-        self.folded.use_count += local_uses;
-    }
-}
-
-/// An operand's user is the last value that starts at it or before.
-fn find_users(body: &Body, users: &mut Vec<u32>) {
-    let marks = zeroed(users, body.operands.len() + 1);
-    for (&start, value) in body.starts[..body.len()].iter().zip(0..) {
-        marks[start as usize] = value;
-    }
-    let mut user = 0;
-    for mark in marks {
-        user = user.max(*mark);
-        *mark = user;
+        let first_use = self.folded.use_count + 1;
+        self.folded.users.set_run(first_use, &users[..local_uses]);
+        self.folded.indices.set_run(first_use, &indices[..local_uses]);
+        self.folded.use_count += local_uses as u32;
     }
 }

@@ -38,8 +38,8 @@ pub(super) struct Folded {
 
 impl Folded {
     #[inline]
-    pub(super) fn first_use(&self, id: ValueId) -> Option<UseCursor> {
-        let position = self.first_uses.get(id.raw());
+    pub(super) fn first_use(&self, id: u32, start: Start) -> Option<UseCursor> {
+        let position = if start.is(Form::Argument) { start.get() } else { self.first_uses.get(id) };
         (position != 0).then(|| self.use_at(position))
     }
 

@@ -16,17 +16,11 @@ pub(super) enum Form {
     LastInstruction,
 }
 
-impl Form {
-    #[inline]
-    pub(super) fn is_folded(self) -> bool {
-        self as u8 > Self::Plain as u8
-    }
-}
-
 const FORM_BITS: u32 = 3;
 
 /// A value's form, and its start: its first operand's slot, or its payload's index. For a linked
-/// block it is the first instruction, and for a folded one the function.
+/// block it is the first instruction, and for a folded one the function. A folded argument
+/// has its first use here.
 #[derive(Clone, Copy)]
 pub(super) struct Start(pub(super) u64);
 
@@ -44,6 +38,11 @@ impl Start {
     #[inline]
     pub(super) fn is(self, form: Form) -> bool {
         self.0 & ((1 << FORM_BITS) - 1) == form as u64
+    }
+
+    #[inline]
+    pub(super) fn is_folded(self) -> bool {
+        self.0 & ((1 << FORM_BITS) - 1) > Form::Plain as u64
     }
 
     #[inline]

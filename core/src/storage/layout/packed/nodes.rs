@@ -7,12 +7,9 @@
 use irweigh_subject::{KindLayout, Ledger};
 
 use super::column::Column;
-use super::make_room;
+use super::{header, make_room};
 use crate::storage::interface::{Element, Labels, NodeStore};
 use crate::vocabulary::narrow;
-
-/// The most elements that a tag and a length take.
-const HEADER: usize = 6;
 
 pub struct PackedNodes<E> {
     /// It begins with the empty node, where the offset 0 of an id without a node leads.
@@ -27,7 +24,7 @@ pub struct PackedNodes<E> {
 impl<E: Element> Default for PackedNodes<E> {
     fn default() -> Self {
         let mut arena = Vec::new();
-        E::write_header(0, 0, &mut arena);
+        header::write(0, 0, &mut arena);
         // Types are few, and every check of an instruction reads some.
         let offsets = Column::plain_up_to(if size_of::<E>() > 1 { 1 << 14 } else { 0 });
         Self { arena, offsets, chains: Column::default(), last: 0, dead: 0 }
@@ -39,8 +36,21 @@ impl<E: Element> PackedNodes<E> {
     #[inline]
     fn span(&self, id: u32) -> std::ops::Range<usize> {
         let at = self.offsets.get(id) as usize;
-        let (_, len, header) = E::read_header(&self.arena[at..]);
-        if at == 0 { 0..0 } else { at..at + header + len }
+        if at == 0 {
+            return 0..0;
+        }
+        let (_, len, header) = header::read(&self.arena[at..]);
+        at..at + header + len
+    }
+
+    /// Returns where the node begins.
+    #[inline(always)]
+    fn append(&mut self, tag: u8, body: &[E]) -> usize {
+        make_room(&mut self.arena, header::MOST + body.len());
+        let at = self.arena.len();
+        header::write(tag, body.len(), &mut self.arena);
+        self.arena.extend_from_slice(body);
+        at
     }
 
     /// Closes the gaps that replaced nodes left, in place.
@@ -48,7 +58,7 @@ impl<E: Element> PackedNodes<E> {
     fn compact(&mut self) {
         let mut ids: Vec<u32> = (1..=self.last).filter(|&id| self.offsets.get(id) != 0).collect();
         ids.sort_unstable_by_key(|&id| self.offsets.get(id));
-        let mut end = E::read_header(&self.arena).2;
+        let mut end = header::read(&self.arena).2;
         for id in ids {
             let span = self.span(id);
             self.offsets.set(id, narrow(end));
@@ -67,17 +77,20 @@ impl<E: Element> NodeStore<E> for PackedNodes<E> {
         self.last
     }
 
-    #[inline]
+    #[inline(always)]
+    fn push(&mut self, tag: u8, body: &[E]) -> u32 {
+        let id = self.reserve();
+        let at = self.append(tag, body);
+        self.offsets.set(id, narrow(at));
+        id
+    }
+
     fn set(&mut self, id: u32, tag: u8, body: &[E]) {
-        let old = self.span(id);
-        if !old.is_empty() && self.dead > self.arena.len() / 4 {
+        if self.dead > self.arena.len() / 4 {
             self.compact();
-            return self.set(id, tag, body);
         }
-        make_room(&mut self.arena, HEADER + body.len());
-        let mut at = self.arena.len();
-        E::write_header(tag, body.len(), &mut self.arena);
-        self.arena.extend_from_slice(body);
+        let old = self.span(id);
+        let mut at = self.append(tag, body);
         self.dead += old.len();
         let len = self.arena.len() - at;
         if len <= old.len() {
@@ -92,7 +105,7 @@ impl<E: Element> NodeStore<E> for PackedNodes<E> {
     #[inline(always)]
     fn get(&self, id: u32) -> (u8, &[E]) {
         let node = &self.arena[self.offsets.get(id) as usize..];
-        let (tag, len, header) = E::read_header(node);
+        let (tag, len, header) = header::read(node);
         (tag, &node[header..header + len])
     }
 

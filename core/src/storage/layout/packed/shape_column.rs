@@ -4,6 +4,7 @@ use irweigh_subject::Row;
 
 use super::column::Column;
 use super::make_room;
+use crate::vocabulary::narrow;
 
 /// The entry of an id that names no value.
 const FREE: u16 = u16::MAX;
@@ -67,11 +68,24 @@ impl ShapeColumn {
         self.narrow[index as usize] = FREE;
     }
 
-    /// Adds ids that name no value yet.
+    /// Adds an id that names no value yet.
     #[inline]
-    pub(super) fn lengthen(&mut self, more: usize) {
-        make_room(&mut self.narrow, more);
-        self.narrow.extend(std::iter::repeat_n(FREE, more));
+    pub(super) fn push_free(&mut self) {
+        make_room(&mut self.narrow, 1);
+        self.narrow.push(FREE);
+    }
+
+    /// Adds ids with these shapes, which are all below `bound`.
+    #[inline]
+    pub(super) fn extend(&mut self, bound: usize, shapes: impl ExactSizeIterator<Item = u32>) {
+        make_room(&mut self.narrow, shapes.len());
+        if bound <= WIDE.into() {
+            return self.narrow.extend(shapes.map(|shape| shape as u16));
+        }
+        for shape in shapes {
+            self.push_free();
+            self.set(narrow(self.len() - 1), shape);
+        }
     }
 
     pub(super) fn bits_of(&self, index: u32) -> u64 {
@@ -98,7 +112,8 @@ mod tests {
     #[test]
     fn entries_on_both_sides_of_sixteen_bits_come_back() {
         let mut column = ShapeColumn::default();
-        column.lengthen(6);
+        column.extend(1 << 20, [70_000; 6].into_iter());
+        assert_eq!(column.get(6), Some(70_000));
         let entries = [0, 65_533, 65_534, 65_535, 65_536, u32::MAX];
         for turn in 0..entries.len() {
             let turned = || entries.iter().cycle().skip(turn).zip(1..7);

@@ -58,15 +58,6 @@ impl Key {
         hasher.finish()
     }
 
-    /// Where it goes among the recent shapes. The multiplications do not wait for one another.
-    #[inline]
-    fn place(self) -> usize {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let terms =
-            self.0.into_iter().zip(1..).map(|(word, at)| word.wrapping_mul(ODD.wrapping_pow(at)));
-        (terms.fold(0, u64::wrapping_add) >> (u64::BITS - RECENT.ilog2())) as usize
-    }
-
     #[inline]
     fn equals(self, other: Self) -> bool {
         self.0.into_iter().zip(other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
@@ -78,13 +69,7 @@ pub(super) struct Shapes {
     heads: Vec<Head>,
     tails: Vec<Tail>,
     table: HashTable<u32>,
-    /// While a load lasts, the shapes last asked for. A hit here is one load after a short hash,
-    /// where the table takes four in a row.
-    recent: Vec<(Key, u32)>,
-    settled: bool,
 }
-
-const RECENT: usize = 512;
 
 impl Shapes {
     #[inline]
@@ -125,25 +110,14 @@ impl Shapes {
         Key::new(&self.shape(id, 0), self.heads[id as usize].operands)
     }
 
-    #[inline]
-    pub(super) fn intern(&mut self, shape: &Shape, operands: u32) -> u32 {
-        let key = Key::new(shape, operands);
-        match self.recent.get(key.place()) {
-            Some(&(recent, id)) if recent.equals(key) => id,
-            _ => self.look_up(shape, operands),
-        }
+    pub(super) fn len(&self) -> usize {
+        self.heads.len()
     }
 
-    #[inline(never)]
-    fn look_up(&mut self, shape: &Shape, operands: u32) -> u32 {
+    pub(super) fn intern(&mut self, shape: &Shape, operands: u32) -> u32 {
         let key = Key::new(shape, operands);
         let found = self.table.find(key.hash(), |&id| self.key(id).equals(key)).copied();
-        let id = found.unwrap_or_else(|| self.add(shape, operands));
-        if !self.settled {
-            self.recent.resize(RECENT, (key, id));
-            self.recent[key.place()] = (key, id);
-        }
-        id
+        found.unwrap_or_else(|| self.add(shape, operands))
     }
 
     #[cold]
@@ -174,8 +148,6 @@ impl Shapes {
     }
 
     pub(super) fn shrink(&mut self) {
-        self.recent = Vec::new();
-        self.settled = true;
         self.heads.shrink_to_fit();
         self.tails.shrink_to_fit();
     }
@@ -184,7 +156,6 @@ impl Shapes {
         row.count += self.heads.len() as u64;
         row.add_vec(&self.heads);
         row.add_vec(&self.tails);
-        row.add_vec(&self.recent);
         account_table(&self.table, row);
     }
 }

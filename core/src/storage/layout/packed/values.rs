@@ -123,7 +123,7 @@ impl PackedValues {
 
     fn new_id(&mut self, form: Form) -> ValueId {
         let id = ValueId::from_index(self.shape.len());
-        self.shape.lengthen(1);
+        self.shape.push_free();
         self.starts.push(0);
         match form {
             Form::Plain => {}
@@ -233,7 +233,7 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn unfold(&mut self, id: ValueId) {
-        if self.start(id.raw()).form().is_folded() {
+        if self.start(id.raw()).is_folded() {
             self.unfold_around(id.raw());
         }
     }
@@ -394,8 +394,9 @@ impl ValueStore for PackedValues {
 
     #[inline]
     fn first_use(&self, id: ValueId) -> Option<UseCursor> {
-        if self.start(id.raw()).form().is_folded() {
-            return self.folded.first_use(id);
+        let start = self.start(id.raw());
+        if start.is_folded() {
+            return self.folded.first_use(id.raw(), start);
         }
         self.first_slot(id).map(|slot| self.linked_use(slot))
     }

@@ -125,7 +125,7 @@ pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
     row.add_arena(&values.payloads);
     row.split.spare += size_of_val(values.payloads.as_slice()) as u64;
     row.split.spare -= value_bytes;
-    values.scratch.vectors().into_iter().for_each(|vector| row.add_vec(vector));
+    values.scratch.account(row);
 
     let row = uses_row(ledger);
     row.in_arena = true;
