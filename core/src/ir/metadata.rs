@@ -53,15 +53,6 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store.metadata_bound()
     }
 
-    /// For a reader: says what share of the module's metadata it has read, so that a table can grow
-    /// to its final size in few steps.
-    pub(crate) fn note_metadata_read(&mut self, share: f32) {
-        // A later module's share says nothing of what the table holds.
-        if self.modules.len() == 1 {
-            self.store.expect_metadata_growth(1.0 / share.clamp(f32::EPSILON, 1.0));
-        }
-    }
-
     #[inline]
     pub(crate) fn metadata(&self, id: MetadataId) -> Metadata {
         let Some(index) = self.resolve(id.raw()).unwrap_or(id).index() else {

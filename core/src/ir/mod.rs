@@ -38,7 +38,7 @@ pub use values::CallSite;
 pub use weigh::ValueCounts;
 
 use crate::storage::table::Table;
-use crate::storage::{Layout, Pools, Storage, Variant};
+use crate::storage::{Layout, Part, Pools, Storage, Variant};
 use crate::support::{BitSet, Invalid, limits};
 use crate::vocabulary::{ListId, StrId};
 
@@ -167,6 +167,15 @@ impl<S: Storage + ?Sized> Ir<S> {
     pub(crate) fn sync_scope_name(&self, number: u8) -> &[u8] {
         let name = usize::from(number).checked_sub(1).and_then(|at| self.scopes.get(at));
         name.map_or(&[], |&name| self.string(name))
+    }
+
+    /// For a reader: says how much of a part it has read, so that a store can grow to its final
+    /// size in few steps.
+    pub(crate) fn note_progress(&mut self, part: Part, read: u64, all: u64) {
+        // A later module's share says nothing of what a store holds.
+        if self.modules.len() == 1 {
+            self.store.expect_growth(part, all.max(read) as f32 / read.max(1) as f32);
+        }
     }
 
     /// Gives back the spare capacity that growth left. Every load ends with it, in every variant.

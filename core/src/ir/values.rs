@@ -38,6 +38,29 @@ impl CallSite {
     }
 }
 
+/// The values of a list, from one on. Unlike a closure, it is sure to be inlined into a walk.
+struct Chain<'a, S: ?Sized> {
+    store: &'a S,
+    next: Option<ValueId>,
+}
+
+impl<S: ?Sized> Clone for Chain<'_, S> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<S: Storage + ?Sized> Iterator for Chain<'_, S> {
+    type Item = ValueId;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<ValueId> {
+        let id = self.next?;
+        self.next = self.store.next(id);
+        Some(id)
+    }
+}
+
 impl<S: Storage + ?Sized> Ir<S> {
     /// Whether the id names a value.
     #[inline]
@@ -177,7 +200,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         &self,
         first: Option<ValueId>,
     ) -> impl Iterator<Item = ValueId> + Clone + '_ {
-        successors(first, |&id| self.store.next(id))
+        Chain { store: &self.store, next: first }
     }
 
     #[inline]

@@ -11,7 +11,7 @@ pub mod table;
 mod variant;
 
 pub(crate) use interface::{
-    Body, BodyOperand, BodyValue, LinkWord, NodeId, Pool, Pooled, Pools, RecordWords, Stores,
+    Body, BodyOperand, BodyValue, LinkWord, NodeId, Part, Pool, Pooled, Pools, RecordWords, Stores,
     UseCursor, account_table, tags,
 };
 pub use interface::{Layout, Storage};

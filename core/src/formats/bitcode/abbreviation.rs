@@ -70,7 +70,7 @@ impl Scalar {
     /// Reads a length and that many values, which must fit before the bit `end`.
     #[inline(always)]
     pub(super) fn read_array(self, bits: &mut Bits, end: u64, into: &mut Record) -> Option<()> {
-        let length = bits.vbr6();
+        let length = bits.short_vbr6();
         let least_bits = match self {
             Self::Literal(_) => 1,
             Self::Fixed(width) | Self::Vbr(width) => width,
@@ -158,7 +158,7 @@ impl Abbreviation {
         fields: &mut Record,
         blob: &mut Option<&'a [u8]>,
     ) -> Option<u64> {
-        let (code, scalars) = pool[self.start..self.end].split_first()?;
+        let (code, scalars) = pool.get(self.start..self.end)?.split_first()?;
         let code = if let Scalar::Literal(code) = *code { code } else { code.read(bits) };
         for (field, scalar) in fields.grow(scalars.len()).iter_mut().zip(scalars) {
             *field = scalar.read(bits);

@@ -85,7 +85,7 @@ impl<'a> Bits<'a> {
         let word = self.peek();
         let last = !word & more;
         if last == 0 {
-            let (value, position) = self.long_vbr(WIDTH);
+            let (value, position) = long_vbr(self.bytes, self.position, WIDTH);
             self.position = position;
             return value;
         }
@@ -99,16 +99,21 @@ impl<'a> Bits<'a> {
         fours & low_bits(4 * WIDTH) | fours >> (4 * WIDTH) << (4 * WIDTH - 4)
     }
 
+    /// The same for a number that is seldom longer than one chunk.
+    #[inline(always)]
+    pub(super) fn short_vbr6(&mut self) -> u64 {
+        let chunk = self.peek() & 63;
+        if chunk >= 32 {
+            return self.vbr6();
+        }
+        self.position += 6;
+        chunk
+    }
+
     /// Nearly all numbers have this form.
     #[inline(always)]
     pub(super) fn vbr6(&mut self) -> u64 {
         self.usual_vbr::<6>()
-    }
-
-    /// Takes a copy, so that the caller's position can stay in a register.
-    #[cold]
-    fn long_vbr(mut self, width: u32) -> (u64, u64) {
-        (self.vbr(width), self.position)
     }
 
     /// In a run of numbers, finding where each starts would wait on a load. This walks the chunks
@@ -152,6 +157,7 @@ impl<'a> Bits<'a> {
     }
 
     /// Whole bytes between two word boundaries.
+    #[inline(always)]
     pub(super) fn blob(&mut self, length: u64) -> Option<&'a [u8]> {
         self.align_to_word();
         let rest = self.bytes.get(usize::try_from(self.position / 8).ok()?..)?;
@@ -174,6 +180,14 @@ const fn repeated(pattern: u64, period: u32, end: u32) -> u64 {
     } else {
         pattern | repeated(pattern, period, end - period) << period
     }
+}
+
+/// Takes the parts of the reader, so that the caller's can stay in registers.
+#[cold]
+#[inline(never)]
+fn long_vbr(bytes: &[u8], position: u64, width: u32) -> (u64, u64) {
+    let mut bits = Bits { bytes, position };
+    (bits.vbr(width), bits.position)
 }
 
 #[cold]

@@ -7,6 +7,7 @@ use super::fields::{Fields, Record, pick};
 use super::stream::{Block, Entry};
 use super::{Reader, debug};
 use crate::ir::{Draft, TypedValue};
+use crate::storage::Part;
 use crate::support::Error;
 use crate::support::hash::Map;
 use crate::vocabulary::{Kind, MetadataId, StrId, TypeId, ValueId};
@@ -74,7 +75,8 @@ impl Reader<'_> {
         }
         self.body.draft.store(self.ir)?;
         self.finish_expansions()?;
-        self.note_progress();
+        self.note_progress(Part::Values);
+        self.note_progress(Part::Metadata);
         self.constants.leave_function(self.values.len());
         self.metadata.leave_function(module_metadata);
         let body = &mut self.body;

@@ -1,7 +1,7 @@
 //! Locations and debug records, which both follow the instruction that they belong to.
 
 use super::Reader;
-use super::fields::Fields;
+use super::fields::{Fields, unknown};
 use crate::ir::{Assignment, DebugRecord, RecordKind};
 use crate::support::Error;
 use crate::vocabulary::schema::metadata::{NodeKind, field};
@@ -41,10 +41,10 @@ impl Reader<'_> {
             field!(DILocation.column).set(&mut words, column(fields.next()?));
             let scope = self.metadata.get(fields.next()?.wrapping_sub(1))?;
             field!(DILocation.scope).set(&mut words, scope.raw().into());
-            if let Some(number) = fields.next()?.checked_sub(1) {
-                field!(DILocation.inlinedAt)
-                    .set(&mut words, self.metadata.get(number)?.raw().into());
-            }
+            let reference = fields.next()?;
+            let inlined_at = self.metadata.word(reference);
+            let inlined_at = inlined_at.ok_or_else(|| unknown("metadata", reference - 1))?;
+            field!(DILocation.inlinedAt).set(&mut words, inlined_at.into());
             field!(DILocation.isImplicitCode).set(&mut words, (fields.or_zero() != 0).into());
             field!(DILocation.atomGroup).set(&mut words, fields.or_zero());
             field!(DILocation.atomRank).set(&mut words, fields.or_zero());

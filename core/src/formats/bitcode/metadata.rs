@@ -1,6 +1,6 @@
 //! Metadata by number, and the records of a metadata block other than nodes.
 
-use std::ops::Range;
+use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
@@ -9,8 +9,10 @@ use super::bits::Bits;
 use super::fields::{Fields, Record, narrow, unknown};
 use super::names::ATTACHMENT_KIND;
 use super::nodes::Unfinished;
+use super::progress::ITEMS_BETWEEN_NOTES;
 use super::stream::Block;
 use crate::ir::{Metadata, TypedValue};
+use crate::storage::Part;
 use crate::support::Error;
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Kind, MetadataId, StrId, TypeId, ValueId};
@@ -38,8 +40,6 @@ pub(super) struct MetadataList {
     early_uses: Vec<(User, Vec<u64>)>,
     /// `i64 0`, which is how a size or an offset is left out.
     pub(super) zero: Option<MetadataId>,
-    /// The bits of the stream from the first node to the end of the module.
-    pub(super) stretch: Range<u64>,
 }
 
 /// What is given nodes by a record of a metadata block.
@@ -63,6 +63,15 @@ impl MetadataList {
     #[inline]
     pub(super) fn find(&self, number: u64) -> Option<MetadataId> {
         *self.ids.get(usize::try_from(number).ok()?)?
+    }
+
+    /// A node's word for a reference that counts from 1 and has 0 for null, unless what it names has
+    /// not been read. Whether it is null cannot be predicted, so there is no branch on that.
+    #[inline(always)]
+    pub(super) fn word(&self, reference: u64) -> Option<u32> {
+        let found = MetadataId::raw_or_zero(self.find(reference.saturating_sub(1)));
+        let word = select_unpredictable(reference == 0, 0, found);
+        (u64::from(word != 0) | u64::from(reference == 0) != 0).then_some(word)
     }
 
     #[inline]
@@ -128,17 +137,6 @@ impl Reader<'_> {
         })
     }
 
-    /// Nodes are spread about evenly over the module's metadata and its functions.
-    pub(super) fn note_progress(&mut self) {
-        let Range { start, end } = &mut self.metadata.stretch;
-        let position = self.stream.position();
-        if *start == 0 {
-            *start = position;
-        }
-        let read = position.saturating_sub(*start);
-        self.ir.note_metadata_read(read as f32 / end.saturating_sub(*start).max(1) as f32);
-    }
-
     /// Settles all that points forward, once the module's or a function's metadata has been read.
     pub(super) fn finish_metadata(&mut self) -> Result<(), Error> {
         self.finish_nodes()?;
@@ -179,7 +177,12 @@ impl Reader<'_> {
             return Err(malformed());
         }
         self.metadata.ids.reserve(count as usize);
-        for _ in 0..count {
+        let is_outermost = self.body.draft.function().is_none();
+        let all_bytes = bytes.len() as u64;
+        for at in 0..count {
+            if is_outermost && at.is_multiple_of(ITEMS_BETWEEN_NOTES as u64) {
+                self.ir.note_progress(Part::Strings, all_bytes - bytes.len() as u64, all_bytes);
+            }
             let string = bytes.split_off(..narrow::<usize>(lengths.vbr6())?);
             let string =
                 string.filter(|_| lengths.position() <= lengths.end()).ok_or_else(malformed)?;

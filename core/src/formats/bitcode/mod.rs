@@ -29,6 +29,7 @@ mod names;
 mod node_records;
 mod nodes;
 mod outdated;
+mod progress;
 mod stream;
 mod types;
 mod values;
@@ -84,6 +85,7 @@ struct Reader<'a> {
     named_nodes: NamedNodes,
     recent_lists: attachments::RecentLists,
     body: body::Body,
+    progress: progress::Progress,
 
     operands: Vec<TypedValue>,
     /// The operands of a constant.
@@ -114,6 +116,7 @@ impl<'a> Reader<'a> {
             named_nodes: Default::default(),
             recent_lists: Default::default(),
             body: Default::default(),
+            progress: progress::Progress::new(module.block),
             operands: Vec::new(),
             elements: Vec::new(),
             words: Vec::new(),

@@ -46,7 +46,6 @@ impl Reader<'_> {
     pub(super) fn module_block(&mut self, module: Block) -> Result<(), Error> {
         let mut buffer = Record::default();
         let mut postponed = Postponed::default();
-        self.metadata.stretch.end = module.end();
         self.stream.enter(module);
         loop {
             match self.stream.next(&mut buffer)? {

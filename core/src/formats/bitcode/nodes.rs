@@ -11,6 +11,8 @@ use super::debug::column;
 use super::fields::{Fields, narrow, signed, unknown};
 use super::file::upgrade;
 use super::node_records::{NodeRecord, Slot};
+use super::progress::ITEMS_BETWEEN_NOTES;
+use crate::storage::Part;
 use crate::support::{Error, limits};
 use crate::vocabulary::schema::dwarf;
 use crate::vocabulary::schema::field::Field;
@@ -19,9 +21,8 @@ use crate::vocabulary::{MetadataId, StrId, TypeId};
 
 const TUPLE: u64 = 3;
 const DISTINCT_TUPLE: u64 = 5;
+const LOCATION: u64 = 7;
 const EXPRESSION: u64 = 29;
-
-const NODES_BETWEEN_NOTES: usize = 1 << 10;
 
 /// The nodes of the current block that point forward.
 #[derive(Default)]
@@ -37,6 +38,14 @@ impl Unfinished {
     pub(super) fn is_empty(&self) -> bool {
         self.nodes.is_empty()
     }
+
+    /// Notes that a word of the next node names what has not been read. Returns what it holds
+    /// meanwhile.
+    #[inline(never)]
+    fn leave_gap(&mut self, word: usize, number: u64) -> Result<u32, Error> {
+        self.gaps.push(narrow((self.words.len() + word) as u64)?);
+        narrow(number)
+    }
 }
 
 impl Reader<'_> {
@@ -45,6 +54,10 @@ impl Reader<'_> {
         let gaps = self.metadata.unfinished.gaps.len();
         self.words.clear();
         let (kind, distinct) = match code {
+            LOCATION if let Some(words) = self.usual_location(fields.0) => {
+                self.words.extend_from_slice(&words);
+                (NodeKind::DILocation, fields.next()? & 1 != 0)
+            }
             TUPLE | DISTINCT_TUPLE => {
                 self.references(fields.0)?;
                 (NodeKind::Tuple, code == DISTINCT_TUPLE)
@@ -75,10 +88,26 @@ impl Reader<'_> {
             id
         };
         self.metadata.ids.push(Some(id));
-        if self.metadata.len().is_multiple_of(NODES_BETWEEN_NOTES) {
-            self.note_progress();
+        if self.metadata.len().is_multiple_of(ITEMS_BETWEEN_NOTES) {
+            self.note_progress(Part::Metadata);
         }
         Ok(())
+    }
+
+    /// Half of all nodes are locations that have four fields, and name only what has been read.
+    #[inline(always)]
+    fn usual_location(&self, fields: &[u64]) -> Option<[u32; NodeKind::DILocation.field_words()]> {
+        let (&[_, line, column_field, scope, inlined_at], [0] | [0, 0, 0]) =
+            fields.split_first_chunk()?
+        else {
+            return None;
+        };
+        let mut words = [0; NodeKind::DILocation.field_words()];
+        field!(DILocation.line).set(&mut words, line);
+        field!(DILocation.column).set(&mut words, column(column_field));
+        field!(DILocation.scope).set(&mut words, self.metadata.find(scope)?.raw().into());
+        field!(DILocation.inlinedAt).set(&mut words, self.metadata.word(inlined_at)?.into());
+        Some(words)
     }
 
     pub(super) fn finish_nodes(&mut self) -> Result<(), Error> {
@@ -101,14 +130,9 @@ impl Reader<'_> {
     /// Sets a word from a reference, which counts from 1 and has 0 for null.
     #[inline(always)]
     fn refer(&mut self, word: usize, reference: u64) -> Result<(), Error> {
-        let Some(number) = reference.checked_sub(1) else { return Ok(()) };
-        self.words[word] = match self.metadata.find(number) {
-            Some(id) => id.raw(),
-            None => {
-                let unfinished = &mut self.metadata.unfinished;
-                unfinished.gaps.push(narrow((unfinished.words.len() + word) as u64)?);
-                narrow(number)?
-            }
+        self.words[word] = match self.metadata.word(reference) {
+            Some(id) => id,
+            None => self.metadata.unfinished.leave_gap(word, reference - 1)?,
         };
         Ok(())
     }
@@ -138,8 +162,8 @@ impl Reader<'_> {
                 Slot::Number { word, default } => {
                     self.words[usize::from(word)] = (value as u32).wrapping_sub(default)
                 }
-                _ if value == 0 => {}
                 Slot::Reference(word) => self.refer(word.into(), value)?,
+                _ if value == 0 => {}
                 Slot::String { word, keeps_empty } => {
                     let id = self.metadata.get(value - 1)?;
                     let string =

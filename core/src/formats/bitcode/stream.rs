@@ -145,13 +145,13 @@ impl<'a> Stream<'a> {
                     .read(&self.scalars, &mut bits, end, fields, &mut self.blob)
                     .ok_or_else(|| abbreviation.failure())?
             } else {
-                self.bits = bits;
+                self.bits.seek(bits.position());
                 match self.structure(id)? {
                     Some(entry) => return Ok(entry),
                     None => continue,
                 }
             };
-            self.bits = bits;
+            self.bits.seek(bits.position());
             return if bits.position() <= end { Ok(Entry::Record(code)) } else { Err(overrun()) };
         }
     }

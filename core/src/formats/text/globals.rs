@@ -7,6 +7,7 @@ use super::names::Name;
 use super::outline::Span;
 use super::{Located, Reader, Result, check};
 use crate::ir::GlobalExtras;
+use crate::storage::Part;
 use crate::support::Error;
 use crate::vocabulary::{
     ComdatId, DllStorage, Flags, Kind, Linkage, Shape, TypeId, ValueId, Visibility,
@@ -135,6 +136,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(super) fn complete_globals(&mut self, headers: &Headers<'a>) -> Result<()> {
+        let bodies = headers.globals.iter().filter(|declared| declared.has_body);
+        let body_bytes = bodies.map(|declared| declared.span.len()).sum();
+        let mut read_bytes = 0;
         for declared in &headers.globals {
             let global = declared.global;
             let shape = self.ir.shape(declared.global);
@@ -164,6 +168,8 @@ impl<'a> Reader<'a, '_> {
             }
             if declared.has_body {
                 self.body(global, &headers.arguments[declared.arguments.clone()], declared.span)?;
+                read_bytes += declared.span.len();
+                self.ir.note_progress(Part::Values, read_bytes, body_bytes);
             }
             if let Some(rest) = &declared.rest {
                 self.expect_end(Span { end: rest.end as u32, ..declared.span })?;

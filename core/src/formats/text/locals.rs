@@ -65,7 +65,7 @@ impl<'a> Locals<'a> {
 impl<'a> Reader<'a, '_> {
     pub(super) fn enter_function(&mut self, function: ValueId, span: Span) -> Result<()> {
         self.draft.begin(self.ir, function).at(span.start as usize)?;
-        let text_length = (span.end - span.start) as usize;
+        let text_length = span.len() as usize;
         let locals = &mut self.locals;
         locals.next_number = 0;
         locals.numbered.reset(text_length / 2);

@@ -8,6 +8,7 @@
 use super::outline::NodeSlot;
 use super::{Located, Reader, Result, check};
 use crate::ir::NamedNodes;
+use crate::storage::Part;
 use crate::support::Error;
 use crate::vocabulary::schema::dwarf;
 use crate::vocabulary::schema::metadata::NodeKind;
@@ -28,8 +29,8 @@ impl Reader<'_, '_> {
         let first = self.ir.metadata_bound();
         for number in self.nodes.numbers() {
             if number.is_multiple_of(NODES_BETWEEN_NOTES) {
-                self.ir
-                    .note_metadata_read((self.ir.metadata_bound() - first) as f32 / count as f32);
+                let read = self.ir.metadata_bound() - first;
+                self.ir.note_progress(Part::Metadata, read as u64, count as u64);
             }
             if self.nodes.get(number).unread != 0 {
                 self.numbered_node(number)?;

@@ -16,6 +16,12 @@ pub(super) struct Span {
     pub(super) end: u32,
 }
 
+impl Span {
+    pub(super) fn len(self) -> u64 {
+        (self.end - self.start).into()
+    }
+}
+
 /// What is known of the metadata node with some number.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct NodeSlot {

@@ -154,8 +154,9 @@ impl Draft {
         let number = self.shapes.number(&mut self.body, &shape, operands.len() as u32);
         let user = self.body.values.len() as u32;
         let position = self.push_value(number);
-        let drafted = operands.iter().map(|operand| BodyOperand { value: operand.value, user });
-        self.body.operands.extend(drafted);
+        for operand in operands {
+            self.body.operands.push(BodyOperand { value: operand.value, user });
+        }
         Ok(TypedValue { value: self.new_id(position, false)?, ty: shape.ty })
     }
 

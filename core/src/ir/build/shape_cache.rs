@@ -9,7 +9,7 @@ const PLACES: usize = 512;
 const MOST_SHAPES: usize = 2 * PLACES;
 
 /// All that tells one checked instruction's shape from another, with the number of operands.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 struct Key([u64; 4]);
 
 impl Key {
@@ -25,19 +25,20 @@ impl Key {
     /// The multiplications do not wait for one another.
     #[inline(always)]
     fn place(self) -> usize {
-        const ODD: [u64; 4] = [
-            0x9e37_79b9_7f4a_7c15,
-            0xc2b2_ae3d_27d4_eb4f,
-            0xd6e8_feb8_6659_fd93,
-            0xa076_1d64_78bd_642f,
-        ];
-        let terms = self.0.into_iter().zip(ODD).map(|(word, odd)| word.wrapping_mul(odd));
-        (terms.fold(0, u64::wrapping_add) >> (u64::BITS - PLACES.ilog2())) as usize
+        let [a, b, c, d] = self.0;
+        let sum = a
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .wrapping_add(b.wrapping_mul(0xc2b2_ae3d_27d4_eb4f))
+            .wrapping_add(c.wrapping_mul(0xd6e8_feb8_6659_fd93))
+            .wrapping_add(d.wrapping_mul(0xa076_1d64_78bd_642f));
+        (sum >> (u64::BITS - PLACES.ilog2())) as usize
     }
 
+    /// Word by word: a wider load would have to wait for the stores of the parts.
     #[inline(always)]
     fn equals(self, other: &Self) -> bool {
-        self.0.into_iter().zip(other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+        let [a, b, c, d] = self.0;
+        a == other.0[0] && b == other.0[1] && c == other.0[2] && d == other.0[3]
     }
 }
 

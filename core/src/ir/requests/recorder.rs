@@ -10,7 +10,7 @@ use super::{CLASSES, KeyClass, Requests};
 use crate::ir::Ir;
 use crate::storage::tags::md;
 use crate::storage::{
-    Body, LinkWord, NodeId, Pool, Pooled, RecordWords, Storage, Stores, UseCursor,
+    Body, LinkWord, NodeId, Part, Pool, Pooled, RecordWords, Storage, Stores, UseCursor,
 };
 use crate::support::BitSet;
 use crate::vocabulary::{
@@ -174,7 +174,7 @@ impl Stores for Recorder {
         fn set_node(pool: Pool, id: NodeId, tag: u8, words: &[u32]);
         fn reserve_metadata() -> MetadataIndex;
         fn create_metadata(tag: u8, words: &[u32]) -> MetadataIndex;
-        fn expect_metadata_growth(factor: f32);
+        fn expect_growth(part: Part, factor: f32);
         fn find_metadata(tag: u8, words: &[u32]) -> Option<MetadataIndex>;
         fn set_metadata(index: MetadataIndex, tag: u8, words: &[u32]);
         fn withdraw_metadata(index: MetadataIndex);

@@ -43,7 +43,8 @@ pub struct Body {
     pub(crate) names: Vec<u32>,
     pub(crate) attachments: Vec<u32>,
     pub(crate) locations: Vec<u32>,
-    /// The debug records in order, each after its instruction's position.
+    /// The debug records in order, each after its instruction's position. Those of one instruction
+    /// lie together.
     pub(crate) records: Vec<(u32, RecordWords)>,
 }
 

@@ -13,7 +13,7 @@ pub(crate) use nodes::{Codec, Element, Labels, NodeStore};
 pub(crate) use pools::{NodeId, Pool, Pooled, Pools};
 pub(crate) use records::{RECORD_FIELDS, RecordStore, RecordWords};
 pub use stores::Storage;
-pub(crate) use stores::{LinkWord, Stores};
+pub(crate) use stores::{LinkWord, Part, Stores};
 pub(crate) use values::{UseCursor, ValueStore, kind_row, uses_row};
 
 use irweigh_subject::Row;

@@ -32,6 +32,8 @@ pub trait NodeStore<E: Element>: Default {
     fn bound(&self) -> u32;
     /// The largest index or offset in use.
     fn extent(&self) -> usize;
+    /// Says that the load is likely to end with so many times the nodes that there are now.
+    fn expect_growth(&mut self, _factor: f32) {}
     /// Gives back spare capacity after a load.
     fn shrink(&mut self);
     fn account(&self, ledger: &mut Ledger, labels: &Labels);

@@ -13,6 +13,26 @@ pub(crate) type RecordWords = [u32; RECORD_FIELDS.len()];
 /// A layout's debug records.
 pub trait RecordStore: Default {
     fn allocate(&mut self, words: &RecordWords) -> RecordId;
+    /// Makes a ring of each run of records that have one owner, and tells the owner its last.
+    #[inline]
+    fn allocate_rings(
+        &mut self,
+        records: &[(u32, RecordWords)],
+        mut hang: impl FnMut(u32, RecordId),
+    ) {
+        for ring in records.chunk_by(|one, other| one.0 == other.0) {
+            let (owner, words) = &ring[0];
+            let first = self.allocate(words);
+            let mut last = first;
+            for (_, words) in &ring[1..] {
+                let id = self.allocate(words);
+                self.set_next(last, id.raw());
+                last = id;
+            }
+            self.set_next(last, first.raw());
+            hang(*owner, last);
+        }
+    }
     fn free(&mut self, id: RecordId);
     fn get(&self, id: RecordId) -> RecordWords;
     fn next(&self, id: RecordId) -> u32;

@@ -28,6 +28,14 @@ impl LinkWord {
     }
 }
 
+/// A part of a module that a reader can tell its progress through.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Values,
+    Metadata,
+    Strings,
+}
+
 /// Checks nothing: the `Ir` above it keeps the invariants.
 pub trait Stores: Any {
     /// Makes a value that is not uniqued.
@@ -92,8 +100,6 @@ pub trait Stores: Any {
     ) -> MetadataIndex;
     /// A node that is not uniqued.
     fn create_metadata(&mut self, tag: u8, words: &[u32]) -> MetadataIndex;
-    /// Says that the load is likely to end with so many times the metadata that there is now.
-    fn expect_metadata_growth(&mut self, factor: f32);
     fn find_metadata(&mut self, tag: u8, words: &[u32]) -> Option<MetadataIndex>;
     /// Sets the content of a node that is not in the table.
     fn set_metadata(&mut self, index: MetadataIndex, tag: u8, words: &[u32]);
@@ -114,6 +120,8 @@ pub trait Stores: Any {
 
     /// The largest index or offset that any store has given out.
     fn extent(&self) -> usize;
+    /// Says that the load is likely to end with so many times as much of this part as there is now.
+    fn expect_growth(&mut self, part: Part, factor: f32);
     fn shrink(&mut self);
     fn account(&self, ledger: &mut Ledger);
     fn kinds(&self) -> Vec<KindLayout>;

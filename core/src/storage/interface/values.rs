@@ -85,6 +85,8 @@ pub trait ValueStore: Default {
     fn previous_slot(&self, slot: Self::Slot) -> Option<Self::Slot>;
     fn set_previous_slot(&mut self, slot: Self::Slot, previous: Option<Self::Slot>);
 
+    /// Says that the load is likely to end with so many times the values that there are now.
+    fn expect_growth(&mut self, _factor: f32) {}
     /// Gives back spare capacity after a load.
     fn shrink(&mut self);
     fn account(&self, ledger: &mut Ledger);

@@ -9,11 +9,14 @@
 //! node unseen, and whose size need not be a power of two. It pays a visit to the node on each hit,
 //! and to every node when it grows.
 
+use std::hint::select_unpredictable;
+
 use irweigh_subject::Row;
 use wide::u32x8;
 
 use super::rehash::Rehash;
 use super::{Key, Nodes, Table, Uniquer};
+use crate::vocabulary::narrow;
 
 const GROUP: usize = 8;
 type Group = [u32; GROUP];
@@ -59,6 +62,20 @@ impl Table for Dense {
     const NAME: &str = "dense";
 }
 
+#[derive(Clone, Copy)]
+struct Place {
+    group: usize,
+    bucket: usize,
+}
+
+impl Place {
+    /// The first of a group's buckets that have a bit.
+    #[inline(always)]
+    fn first(group: usize, buckets: u32) -> Self {
+        Self { group, bucket: buckets.trailing_zeros() as usize % GROUP }
+    }
+}
+
 /// A bit for each bucket that equals `wanted` in the bits of `mask`.
 #[inline(always)]
 fn matching(group: &Group, mask: u32, wanted: u32) -> u32 {
@@ -82,67 +99,76 @@ impl Dense {
         if group + 1 == self.groups.len() { 0 } else { group + 1 }
     }
 
-    /// The first id with this hash that is `wanted`, with its group and its bucket in that.
+    /// The first id with this hash that is `wanted`, or else where a new one would go.
     #[inline(always)]
-    fn search(&self, hash: u64, wanted: impl Fn(u32) -> bool) -> Option<(u32, usize, usize)> {
+    fn search(&self, hash: u64, wanted: impl Fn(u32) -> bool) -> Result<(u32, Place), Place> {
         let tag = hash as u32 & !self.id_mask;
         let mut at = self.home(hash);
-        loop {
-            let group = self.groups.get(at)?;
+        while let Some(group) = self.groups.get(at) {
             let mut candidates = matching(group, !self.id_mask, tag);
             while candidates != 0 {
-                let bucket = candidates.trailing_zeros() as usize % GROUP;
-                let id = group[bucket] ^ tag;
+                let place = Place::first(at, candidates);
+                let id = group[place.bucket] ^ tag;
                 if id != 0 && id != self.id_mask && wanted(id) {
-                    return Some((id, at, bucket));
+                    return Ok((id, place));
                 }
                 candidates &= candidates - 1;
             }
-            if empty(group) != 0 {
-                return None;
+            match empty(group) {
+                0 => at = self.after(at),
+                buckets => return Err(Place::first(at, buckets)),
             }
-            at = self.after(at);
+        }
+        // There are no groups, and so no room.
+        Err(Place::first(0, 1))
+    }
+
+    #[inline(always)]
+    fn empty_place(&self, hash: u64) -> Place {
+        let mut at = self.home(hash);
+        loop {
+            match empty(&self.groups[at]) {
+                0 => at = self.after(at),
+                buckets => return Place::first(at, buckets),
+            }
         }
     }
 
     /// Enters an id for which there are bits and room.
     #[inline(always)]
-    fn insert(&mut self, hash: u64, id: u32) {
-        let mut at = self.home(hash);
-        loop {
-            let group = &mut self.groups[at];
-            let vacant = empty(group) | matching(group, u32::MAX, REMOVED);
-            if vacant != 0 {
-                let bucket = &mut group[vacant.trailing_zeros() as usize % GROUP];
-                self.room -= u32::from(*bucket == EMPTY);
-                *bucket = hash as u32 & !self.id_mask | id;
-                return;
-            }
-            at = self.after(at);
-        }
+    fn fill(&mut self, place: Place, hash: u64, id: u32) {
+        self.groups[place.group][place.bucket % GROUP] = hash as u32 & !self.id_mask | id;
+        self.room -= 1;
     }
 
     #[inline(never)]
-    fn add<N: Nodes>(&mut self, hash: u64, nodes: &mut N, make: impl FnOnce(&mut N) -> u32) -> u32 {
+    fn add<N: Nodes>(
+        &mut self,
+        hash: u64,
+        mut place: Place,
+        nodes: &mut N,
+        make: impl FnOnce(&mut N) -> u32,
+    ) -> u32 {
         let id = make(nodes);
         if self.room == 0 {
             self.rebuild(self.next_size(), nodes);
+            place = self.empty_place(hash);
         }
         if id >= self.id_mask {
             self.widen_ids(id);
         }
-        self.insert(hash, id);
+        self.fill(place, hash, id);
         self.entries += 1;
         id
     }
 
-    /// Gives the ids some of the bits of the hash, for this id and for a few times as many.
+    /// Gives the ids some of the bits of the hash, for this id and for twice as many.
     #[cold]
     fn widen_ids(&mut self, id: u32) {
-        let id_mask = u32::MAX >> id.leading_zeros().saturating_sub(2);
+        let id_mask = u32::MAX >> id.leading_zeros().saturating_sub(1);
         let lost = id_mask & !self.id_mask;
         for bucket in self.groups.as_flattened_mut() {
-            *bucket = if *bucket == REMOVED { REMOVED } else { *bucket & !lost };
+            *bucket &= select_unpredictable(*bucket == REMOVED, REMOVED, !lost);
         }
         self.id_mask = id_mask;
     }
@@ -169,10 +195,12 @@ impl Dense {
         for &bucket in std::mem::take(&mut self.groups).as_flattened() {
             rehash.add(if bucket == REMOVED { 0 } else { bucket & self.id_mask });
         }
+        // With no buckets, this costs nothing.
+        self.widen_ids(narrow(nodes.bound()));
         let groups = (entries * 100 / SNUG).div_ceil(GROUP);
         self.groups = vec![[EMPTY; GROUP]; groups].into();
         self.room = (groups * GROUP * FULL / 100) as u32;
-        rehash.finish(nodes, |hash, id, _| self.insert(hash, id));
+        rehash.finish(nodes, |hash, id, _| self.fill(self.empty_place(hash), hash, id));
     }
 
     fn buckets(&self) -> usize {
@@ -185,7 +213,7 @@ impl Uniquer for Dense {
 
     #[inline(always)]
     fn find<N: Nodes>(&mut self, key: N::Key<'_>, nodes: &N) -> Option<u32> {
-        self.search(key.hash(), |id| nodes.matches(id, &key)).map(|(id, ..)| id)
+        self.search(key.hash(), |id| nodes.matches(id, &key)).ok().map(|(id, _)| id)
     }
 
     #[inline(always)]
@@ -197,14 +225,15 @@ impl Uniquer for Dense {
     ) -> u32 {
         let hash = key.hash();
         match self.search(hash, |id| nodes.matches(id, &key)) {
-            Some((id, ..)) => id,
-            None => self.add(hash, nodes, make),
+            Ok((id, _)) => id,
+            Err(place) => self.add(hash, place, nodes, make),
         }
     }
 
     fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, _: &mut N) {
         let found = self.search(key.hash(), |other| other == id);
-        let (_, group, bucket) = found.expect("a node that is removed is in the table");
+        let (_, Place { group, bucket }) =
+            found.ok().expect("a node that is removed is in the table");
         let group = &mut self.groups[group];
         let ends_searches = empty(group) != 0;
         group[bucket] = if ends_searches { EMPTY } else { REMOVED };

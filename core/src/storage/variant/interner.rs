@@ -128,6 +128,7 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
     }
 
     pub(super) fn expect_growth(&mut self, factor: f32) {
+        self.nodes.0.expect_growth(factor);
         self.table.expect_growth(factor);
     }
 

@@ -13,7 +13,7 @@ use self::constants::{IndexedValues, ValueKey, value};
 use self::interner::Interner;
 use crate::storage::interface::tags::{self, md};
 use crate::storage::interface::{
-    Body, Codec, Layout, LinkWord, NodeId, NodeStore, Parts, Pool, RecordStore, RecordWords,
+    Body, Codec, Layout, LinkWord, NodeId, NodeStore, Part, Parts, Pool, RecordStore, RecordWords,
     Storage, Stores, UseCursor, ValueStore,
 };
 use crate::storage::table::{Table, Uniquer};
@@ -107,9 +107,10 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
 
     fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
         self.values.0.add_body(function, body, ids);
-        for (position, words) in &body.records {
-            self.push_record(ids[*position as usize], words);
-        }
+        let values = &mut self.values.0;
+        self.records.allocate_rings(&body.records, |position, last| {
+            values.set_link(ids[position as usize], Link::Records, last.raw());
+        });
     }
 
     fn destroy(&mut self, id: ValueId) {
@@ -234,10 +235,6 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         metadata_index(self.metadata.nodes_mut().push(tag, bytes))
     }
 
-    fn expect_metadata_growth(&mut self, factor: f32) {
-        self.metadata.expect_growth(factor);
-    }
-
     fn find_metadata(&mut self, tag: u8, words: &[u32]) -> Option<MetadataIndex> {
         let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
         self.metadata.find(tag, bytes).map(metadata_index)
@@ -307,6 +304,14 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         let own =
             [self.values.0.extent(), self.records.count(), strings.extent(), metadata.extent()];
         self.pools.iter().map(|pool| pool.nodes().extent()).chain(own).fold(ids, usize::max)
+    }
+
+    fn expect_growth(&mut self, part: Part, factor: f32) {
+        match part {
+            Part::Values => self.values.0.expect_growth(factor),
+            Part::Metadata => self.metadata.expect_growth(factor),
+            Part::Strings => self.strings.nodes_mut().expect_growth(factor),
+        }
     }
 
     fn shrink(&mut self) {

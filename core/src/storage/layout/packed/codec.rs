@@ -9,6 +9,8 @@
 //! begins with its number of words, as one more word. A node of one word is just that word's bytes,
 //! and most [locations](location) have a form of their own.
 
+use std::hint::select_unpredictable;
+
 use super::location;
 use crate::storage::interface::Codec;
 use crate::storage::interface::tags::md::{self, CODEC as WIDE};
@@ -18,26 +20,60 @@ use crate::vocabulary::schema::metadata::NodeKind;
 pub struct NarrowWords;
 
 const GROUP: usize = 4;
+/// The bytes that writing a group may touch.
+const ROOM: usize = 20;
 
 #[inline]
 fn length(code: u8, wide: bool) -> usize {
     usize::from(code) + usize::from(wide && code == 3)
 }
 
-/// Writes up to four words at `at`, and returns where they end. There must be room for 17 bytes.
+/// Writes four words at `at`. Returns their codes, and where they end.
 #[inline(always)]
-fn write_group(words: &[u32], wide: bool, out: &mut [u8], at: usize) -> usize {
-    let out: &mut [u8; 1 + GROUP * 4] = out[at..].first_chunk_mut().expect("room was made");
+fn write_group<const IS_WIDE: bool>(words: [u32; GROUP], out: &mut [u8], at: usize) -> (u8, usize) {
+    let out: &mut [u8; ROOM] = out[at..].first_chunk_mut().expect("room was made");
     let mut codes = 0;
     let mut end = 1;
-    for (&word, shift) in words.iter().zip([0, 2, 4, 6]) {
-        let code = u8::from(word > 0) + u8::from(word > 0xff) + u8::from(word > 0xffff);
-        out[end..end + 4].copy_from_slice(&word.to_le_bytes());
-        codes |= code << shift;
-        end += length(code, wide);
+    for (place, word) in words.into_iter().enumerate() {
+        let bytes = (u64::from(word) << 8 | 1).ilog2() as usize / 8;
+        let code = if IS_WIDE { bytes.min(3) as u8 } else { bytes as u8 };
+        // The remainder only shows the compiler that no index is out of bounds.
+        out[end % 16..][..4].copy_from_slice(&word.to_le_bytes());
+        codes |= code << (2 * place);
+        end += length(code, IS_WIDE);
     }
     out[0] = codes;
-    at + end
+    (codes, at + end)
+}
+
+/// Returns the length without the groups of zeros at the end.
+#[inline(always)]
+fn write_groups<const IS_WIDE: bool>(
+    count: Option<u32>,
+    mut words: &[u32],
+    out: &mut [u8],
+) -> usize {
+    let word = |words: &[u32], at: usize| words.get(at).copied().unwrap_or(0);
+    let mut end = 0;
+    let mut kept = 0;
+    let mut write = |group| {
+        let codes;
+        (codes, end) = write_group::<IS_WIDE>(group, out, end);
+        kept = select_unpredictable(codes == 0, kept, end);
+    };
+    if let Some(count) = count {
+        write([count, word(words, 0), word(words, 1), word(words, 2)]);
+        words = words.get(GROUP - 1..).unwrap_or_default();
+    }
+    let (groups, last) = words.as_chunks::<GROUP>();
+    for &group in groups {
+        write(group);
+    }
+    if !last.is_empty() {
+        write([word(last, 0), word(last, 1), word(last, 2), 0]);
+    }
+    // The number of words is there even if it is 0.
+    kept.max(count.is_some().into())
 }
 
 fn little_endian(bytes: &[u8]) -> u32 {
@@ -77,25 +113,16 @@ fn encode_groups<'a>(
     scratch: &'a mut Vec<u8>,
 ) -> (u8, &'a [u8]) {
     let count = narrow(words.len());
-    let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
     // A location without the mark is one in its own form.
     let wide = words.iter().fold(count, |all, word| all | word) >> 24 != 0 || is_location(tag);
-    let out = room(scratch, (words.len() / GROUP + 2) * (1 + GROUP * 4));
-    let mut end = 0;
-    let mut rest = words;
-    if !fixed {
-        let word = |at| words.get(at).copied().unwrap_or(0);
-        end = write_group(&[count, word(0), word(1), word(2)], wide, out, 0);
-        rest = words.get(GROUP - 1..).unwrap_or_default();
+    let out = room(scratch, (words.len() / GROUP + 2) * ROOM);
+    let count = (!fixed).then_some(count);
+    if wide {
+        let len = write_groups::<true>(count, words, out);
+        return (tag | WIDE, &out[..len]);
     }
-    let (groups, last) = rest.as_chunks::<GROUP>();
-    for group in groups {
-        end = write_group(group, wide, out, end);
-    }
-    if !last.is_empty() {
-        end = write_group(last, wide, out, end);
-    }
-    (if wide { tag | WIDE } else { tag }, &out[..end])
+    let len = write_groups::<false>(count, words, out);
+    (tag, &out[..len])
 }
 
 impl Codec for NarrowWords {

@@ -99,13 +99,17 @@ impl Column {
 
     /// Sets the entries from `first` on.
     pub(super) fn set_run(&mut self, mut first: u32, mut entries: &[u32]) {
-        while let [entry, rest @ ..] = entries {
+        while !entries.is_empty() {
             let in_tail = (first as usize).wrapping_sub(self.tail_start());
             let room = self.tail.get_mut(in_tail..).unwrap_or_default();
             if room.is_empty() {
-                self.set(first, *entry);
-                first += 1;
-                entries = rest;
+                // Beyond the tail, all reads as 0 already.
+                let is_beyond = first as usize >= self.tail_start();
+                let at = entries.iter().position(|&entry| entry != 0 || !is_beyond);
+                let Some(at) = at else { return };
+                self.set(first + narrow(at), entries[at]);
+                first += narrow(at + 1);
+                entries = &entries[at + 1..];
                 continue;
             }
             let count = room.len().min(entries.len());

@@ -4,7 +4,8 @@
 
 use irweigh_subject::Row;
 
-use super::make_room;
+use super::{expect_growth, make_room};
+use crate::vocabulary::narrow;
 
 const WORD: usize = size_of::<u64>();
 
@@ -89,17 +90,16 @@ impl FlatColumn {
 
     #[cold]
     fn widen(&mut self, largest: u64) {
-        let old_width = self.width;
-        let old_mask = self.mask;
-        self.width = largest.ilog2() as usize / 8 + 1;
-        self.mask = u64::MAX >> (u64::BITS as usize - 8 * self.width);
-        self.lengthen();
-        // From the end, so that nothing unread is hit.
-        for index in (0..self.len).rev() {
-            let entry = u64::from_le_bytes(*word_at(&mut self.bytes, index * old_width)) & old_mask;
-            let word = word_at(&mut self.bytes, index * self.width);
-            *word = (u64::from_le_bytes(*word) & !self.mask | entry).to_le_bytes();
-        }
+        let width = largest.ilog2() as usize / 8 + 1;
+        let mask = u64::MAX >> (u64::BITS as usize - 8 * width);
+        let mut wider = Self { bytes: Vec::new(), len: 0, width, mask };
+        wider.bytes.reserve_exact(self.bytes.capacity() / self.width * width + WORD);
+        wider.extend(0, (0..narrow(self.len)).map(|index| self.get(index)));
+        *self = wider;
+    }
+
+    pub(super) fn expect_growth(&mut self, factor: f32) {
+        expect_growth(&mut self.bytes, factor);
     }
 
     /// Bits an entry.

@@ -92,8 +92,14 @@ impl PackedValues {
         } else if start.is(Form::LastBlock) {
             0
         } else {
-            self.places.get(id, Field::Next)
+            self.linked_next(id)
         }
+    }
+
+    /// Out of line, which leaves a walk over folded bodies its registers.
+    #[inline(never)]
+    fn linked_next(&self, id: u32) -> u32 {
+        self.places.get(id, Field::Next)
     }
 
     /// The first of a list names the last.

@@ -11,7 +11,7 @@
 use irweigh_subject::Row as LedgerRow;
 
 use super::column::Column;
-use super::make_room;
+use super::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 const SPARSE_PAGE: usize = u64::BITS as usize;
@@ -228,6 +228,10 @@ impl<X: Copy + Default> Links<X> {
         }
         let high = |field: usize| self.high.as_ref().map_or(0, |high| high[field].bits_of(index));
         (std::array::from_fn(|field| LOW_BITS as u64 + high(field)), 8 * size_of::<X>() as u64)
+    }
+
+    pub(super) fn expect_growth(&mut self, factor: f32) {
+        expect_growth(&mut self.sparse_rows, factor);
     }
 
     pub(super) fn shrink(&mut self) {

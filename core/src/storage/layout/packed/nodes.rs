@@ -7,7 +7,7 @@
 use irweigh_subject::{KindLayout, Ledger};
 
 use super::column::Column;
-use super::{header, make_room};
+use super::{expect_growth, header, make_room};
 use crate::storage::interface::{Element, Labels, NodeStore};
 use crate::vocabulary::narrow;
 
@@ -125,6 +125,10 @@ impl<E: Element> NodeStore<E> for PackedNodes<E> {
 
     fn extent(&self) -> usize {
         self.arena.len().max(self.last as usize)
+    }
+
+    fn expect_growth(&mut self, factor: f32) {
+        expect_growth(&mut self.arena, factor);
     }
 
     fn shrink(&mut self) {

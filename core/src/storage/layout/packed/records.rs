@@ -9,6 +9,7 @@ use crate::support::BitSet;
 use crate::vocabulary::{RecordId, narrow};
 
 const NEXT: usize = RECORD_FIELDS.len() - 1;
+const BATCH: usize = 64;
 
 #[derive(Default)]
 pub struct PackedRecords {
@@ -37,6 +38,32 @@ impl RecordStore for PackedRecords {
             column.set(id.raw(), word);
         }
         id
+    }
+
+    /// A column at a time.
+    fn allocate_rings(
+        &mut self,
+        records: &[(u32, RecordWords)],
+        mut hang: impl FnMut(u32, RecordId),
+    ) {
+        let first = self.last + 1;
+        self.last = narrow(self.last as usize + records.len());
+        self.count += records.len();
+        let mut entries = [0; BATCH];
+        for (batch, start) in records.chunks(BATCH).zip((first..).step_by(BATCH)) {
+            for (field, column) in self.columns[..NEXT].iter_mut().enumerate() {
+                entries.iter_mut().zip(batch).for_each(|(entry, (_, words))| *entry = words[field]);
+                column.set_run(start, &entries[..batch.len()]);
+            }
+        }
+        let mut id = first;
+        for ring in records.chunk_by(|one, other| one.0 == other.0) {
+            let last = id + ring.len() as u32 - 1;
+            (id..last).for_each(|id| self.columns[NEXT].set(id, id + 1));
+            self.columns[NEXT].set(last, id);
+            hang(ring[0].0, RecordId::from_raw(last).expect("ids count from 1"));
+            id = last + 1;
+        }
     }
 
     fn free(&mut self, id: RecordId) {

@@ -3,7 +3,7 @@
 use irweigh_subject::Row;
 
 use super::column::Column;
-use super::make_room;
+use super::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 /// The entry of an id that names no value.
@@ -86,6 +86,10 @@ impl ShapeColumn {
             self.push_free();
             self.set(narrow(self.len() - 1), shape);
         }
+    }
+
+    pub(super) fn expect_growth(&mut self, factor: f32) {
+        expect_growth(&mut self.narrow, factor);
     }
 
     pub(super) fn bits_of(&self, index: u32) -> u64 {

@@ -38,7 +38,7 @@ struct Tail {
 }
 
 /// A shape and a number of operands, in words that are quick to hash and compare.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Key([u64; 5]);
 
 impl Key {
@@ -56,11 +56,6 @@ impl Key {
         let mut hasher = hasher();
         self.0.into_iter().for_each(|word| hasher.write_u64(word));
         hasher.finish()
-    }
-
-    #[inline]
-    fn equals(self, other: Self) -> bool {
-        self.0.into_iter().zip(other.0).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
     }
 }
 
@@ -116,7 +111,7 @@ impl Shapes {
 
     pub(super) fn intern(&mut self, shape: &Shape, operands: u32) -> u32 {
         let key = Key::new(shape, operands);
-        let found = self.table.find(key.hash(), |&id| self.key(id).equals(key)).copied();
+        let found = self.table.find(key.hash(), |&id| self.key(id) == key).copied();
         found.unwrap_or_else(|| self.add(shape, operands))
     }
 

@@ -460,6 +460,13 @@ impl ValueStore for PackedValues {
         self.uses.set(at, Field::Previous, previous.unwrap_or(0));
     }
 
+    fn expect_growth(&mut self, factor: f32) {
+        self.shape.expect_growth(factor);
+        self.starts.expect_growth(factor);
+        self.operands.expect_growth(factor);
+        self.uses.expect_growth(factor);
+    }
+
     fn shrink(&mut self) {
         self.shape.shrink();
         self.starts.shrink();
