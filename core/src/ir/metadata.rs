@@ -124,14 +124,13 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// `!{...}`, uniqued.
     #[inline]
     pub fn tuple(&mut self, elements: &[Option<MetadataId>]) -> Result<MetadataId, Invalid> {
-        self.with_scratch(|ir, words| {
-            words.extend(elements.iter().map(|&element| MetadataId::raw_or_zero(element)));
+        self.with_words(&[], elements, MetadataId::raw_or_zero, |ir, words| {
             ir.node(NodeKind::Tuple, false, words)
         })
     }
 
     /// A node. Its references may be to ids that are only reserved.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn node(
         &mut self,
         kind: NodeKind,
@@ -181,7 +180,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// Stores a node under a `reserved` index, or else under a new one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store_node(
         &mut self,
         reserved: Option<MetadataIndex>,
@@ -196,7 +195,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.store_words(reserved, kind, distinct, words)
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_words(
         &mut self,
         reserved: Option<MetadataIndex>,
@@ -291,11 +290,9 @@ impl<S: Storage + ?Sized> Ir<S> {
     #[inline]
     pub(crate) fn intern_attachments(&mut self, attachments: &[Attachment]) -> ListId {
         self.with_scratch(|ir, words| {
-            words.extend(
-                attachments
-                    .iter()
-                    .flat_map(|attachment| [attachment.kind.0, attachment.node.raw()]),
-            );
+            for attachment in attachments {
+                words.extend([attachment.kind.0, attachment.node.raw()]);
+            }
             ir.intern_list(words)
         })
     }

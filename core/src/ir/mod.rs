@@ -211,6 +211,31 @@ impl<S: Storage + ?Sized> Ir<S> {
         Ok(())
     }
 
+    /// Lends a key of `head` and then a word for each item. A short one is on the stack.
+    #[inline(always)]
+    fn with_words<T: Copy, R>(
+        &mut self,
+        head: &[u32],
+        items: &[T],
+        word: impl Fn(T) -> u32,
+        work: impl FnOnce(&mut Self, &[u32]) -> R,
+    ) -> R {
+        let len = head.len() + items.len();
+        let mut short = [0; 8];
+        let mut long = None;
+        let words = short.get_mut(..len).unwrap_or_else(|| {
+            self.scratch.resize(len, 0);
+            long.insert(std::mem::take(&mut self.scratch))
+        });
+        words[..head.len()].copy_from_slice(head);
+        words[head.len()..].iter_mut().zip(items).for_each(|(out, &item)| *out = word(item));
+        let result = work(self, words);
+        if let Some(long) = long {
+            self.scratch = long;
+        }
+        result
+    }
+
     /// Lends the scratch words, emptied.
     #[inline]
     pub(crate) fn with_scratch<R>(

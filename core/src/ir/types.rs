@@ -259,11 +259,13 @@ impl<S: Storage + ?Sized> Ir<S> {
         require(valid, "a function cannot return this type")?;
         let valid = parameters.iter().all(|&ty| self.is_first_class(ty) && ty != TypeId::LABEL);
         require(valid, "a function cannot take this type")?;
-        Ok(self.with_scratch(|ir, words| {
-            words.extend([result.0, variadic.into()]);
-            words.extend_from_slice(bytemuck::cast_slice(parameters));
-            ir.intern_type(tag::FUNCTION, words)
-        }))
+        let head = [result.0, variadic.into()];
+        Ok(self.with_words(
+            &head,
+            parameters,
+            |ty| ty.0,
+            |ir, words| ir.intern_type(tag::FUNCTION, words),
+        ))
     }
 
     /// `target("name", T..., N...)`

@@ -83,7 +83,6 @@ struct Reader<'a> {
     constants: constants::Composites,
     metadata: metadata::MetadataList,
     named_nodes: NamedNodes,
-    recent_lists: attachments::RecentLists,
     body: body::Body,
     progress: progress::Progress,
 
@@ -114,7 +113,6 @@ impl<'a> Reader<'a> {
             constants: Default::default(),
             metadata: Default::default(),
             named_nodes: Default::default(),
-            recent_lists: Default::default(),
             body: Default::default(),
             progress: progress::Progress::new(module.block),
             operands: Vec::new(),

@@ -39,8 +39,14 @@ struct Name {
 }
 
 impl Names {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&mut self, number: u64, ir: &mut Ir) -> Result<StrId, Error> {
+        let name = usize::try_from(number).ok().and_then(|at| self.in_order.get(at));
+        name.and_then(|name| name.interned).map_or_else(|| self.intern(number, ir), Ok)
+    }
+
+    #[inline(never)]
+    fn intern(&mut self, number: u64, ir: &mut Ir) -> Result<StrId, Error> {
         let name = usize::try_from(number).ok().and_then(|at| self.in_order.get_mut(at));
         let name = name.or_else(|| self.others.get_mut(&number));
         let Name { bytes, interned } = name.ok_or_else(|| unknown("name", number))?;

@@ -57,10 +57,7 @@ impl<'a> Reader<'a, '_> {
         if is_named {
             self.text.expect(b'=')?;
         }
-        let position = self.text.position;
-        self.scratch.operands.clear();
-        let shape = self.instruction()?;
-        let result = self.draft.append(self.ir, &shape, &self.scratch.operands).at(position)?;
+        let (kind, result) = self.instruction()?;
         let instruction = result.value;
         if result.ty == TypeId::VOID {
             check(!is_named, start, "this instruction has no value, so it cannot have a name")?;
@@ -70,10 +67,12 @@ impl<'a> Reader<'a, '_> {
         if self.text.peek() == b',' {
             self.instruction_attachments(instruction)?;
         }
-        for record in self.scratch.records.drain(..) {
-            self.draft.push_record(self.ir, instruction, &record).at(start)?;
+        if !self.scratch.records.is_empty() {
+            for record in self.scratch.records.drain(..) {
+                self.draft.push_record(self.ir, instruction, &record).at(start)?;
+            }
         }
-        Ok(shape.kind.is_terminator())
+        Ok(kind.is_terminator())
     }
 
     fn instruction_attachments(&mut self, instruction: ValueId) -> Result<()> {
@@ -87,8 +86,7 @@ impl<'a> Reader<'a, '_> {
             }
         }
         if !self.scratch.attachments.is_empty() {
-            let list = self.ir.intern_attachments(&self.scratch.attachments);
-            self.draft.set_attachments(instruction, list);
+            self.draft.attach(self.ir, instruction, &self.scratch.attachments);
         }
         Ok(())
     }

@@ -8,30 +8,50 @@ use crate::vocabulary::{
 };
 
 impl Reader<'_, '_> {
-    /// Reads an instruction from its opcode on, and pushes its operands.
+    /// Reads an instruction from its opcode on, and appends it to the draft. Each of the usual kinds
+    /// has its own copy of that, cut down to its own checks.
     #[inline(always)]
-    pub(super) fn instruction(&mut self) -> Result<Shape> {
+    pub(super) fn instruction(&mut self) -> Result<(Kind, TypedValue)> {
+        let start = self.text.position;
+        self.scratch.operands.clear();
+        let appended = match self.text.peek() {
+            b'l' if self.text.eat_bytes("load ") => {
+                let mut shape = Shape::new(Opcode::Load);
+                let [_, pointer] = self.load_or_store(&mut shape)?;
+                (shape.kind, self.draft.append_inline(self.ir, &shape, &[pointer]))
+            }
+            b's' if self.text.eat_bytes("store ") => {
+                let mut shape = Shape::new(Opcode::Store);
+                let operands = self.load_or_store(&mut shape)?;
+                (shape.kind, self.draft.append_inline(self.ir, &shape, &operands))
+            }
+            b'b' if self.text.eat_bytes("br ") => {
+                let shape = Shape::new(Opcode::Br);
+                self.branch()?;
+                (shape.kind, self.draft.append_inline(self.ir, &shape, &self.scratch.operands))
+            }
+            b'g' if let Some(flags) = self.text.eat_usual_address() => {
+                let mut shape = Shape { flags, ..Shape::new(Opcode::GetElementPtr) };
+                self.address(&mut shape)?;
+                (shape.kind, self.draft.append_inline(self.ir, &shape, &self.scratch.operands))
+            }
+            _ => {
+                let shape = self.any_instruction()?;
+                (shape.kind, self.draft.append(self.ir, &shape, &self.scratch.operands))
+            }
+        };
+        Ok((appended.0, appended.1.at(start)?))
+    }
+
+    /// Pushes its operands.
+    #[inline(never)]
+    fn any_instruction(&mut self) -> Result<Shape> {
         let mut shape = match self.text.eat_usual_opcode() {
             Some(shape) => shape,
             None => self.opcode()?,
         };
         match shape.kind {
-            Kind::Load | Kind::Store => self.load_or_store(&mut shape)?,
             Kind::Call | Kind::Invoke | Kind::CallBranch => self.call(&mut shape)?,
-            Kind::GetElementPtr => {
-                shape.flags |= self.instruction_flags();
-                shape.element = self.ty()?;
-                self.text.expect(b',')?;
-                self.push_typed_values()?;
-            }
-            Kind::Branch if self.text.at_word("label") => self.push_label()?,
-            Kind::Branch => {
-                self.push_typed_value()?;
-                for _ in 0..2 {
-                    self.text.expect(b',')?;
-                    self.push_label()?;
-                }
-            }
             Kind::Binary | Kind::Compare => {
                 if shape.opcode != Opcode::ICmp || self.text.at_word("samesign") {
                     shape.flags = self.instruction_flags();
@@ -64,8 +84,36 @@ impl Reader<'_, '_> {
         Ok(shape)
     }
 
+    #[inline(always)]
+    fn branch(&mut self) -> Result<()> {
+        if self.text.at_word("label") {
+            return self.push_label();
+        }
+        self.push_typed_value()?;
+        for _ in 0..2 {
+            self.text.expect(b',')?;
+            self.push_label()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn address(&mut self, shape: &mut Shape) -> Result<()> {
+        shape.flags |= self.instruction_flags();
+        shape.element = self.ty()?;
+        self.text.expect(b',')?;
+        self.push_typed_values()
+    }
+
+    #[inline(never)]
     fn rarer_instruction(&mut self, shape: &mut Shape) -> Result<()> {
         match shape.kind {
+            Kind::Load | Kind::Store => {
+                let operands = self.load_or_store(shape)?;
+                self.scratch.operands.extend(&operands[usize::from(shape.kind == Kind::Load)..]);
+            }
+            Kind::Branch => self.branch()?,
+            Kind::GetElementPtr => self.address(shape)?,
             Kind::Unreachable => {}
             Kind::Switch => self.switch()?,
             Kind::IndirectBranch => {
@@ -90,7 +138,7 @@ impl Reader<'_, '_> {
                 self.text.expect(b',')?;
                 shape.ty = self.ty()?;
             }
-            Kind::Fence => self.atomicity(&mut shape.access)?,
+            Kind::Fence => shape.access = self.atomicity()?,
             Kind::CmpXchg | Kind::AtomicRmw => self.atomic_update(shape)?,
             Kind::LandingPad => self.landing_pad(shape)?,
             Kind::Pad | Kind::CatchSwitch | Kind::CatchReturn | Kind::CleanupReturn => {
@@ -142,9 +190,10 @@ impl Reader<'_, '_> {
         }
     }
 
-    pub(super) fn typed_value(&mut self) -> Result<(TypeId, ValueId)> {
+    #[inline(always)]
+    pub(super) fn typed_value(&mut self) -> Result<TypedValue> {
         let ty = self.ty()?;
-        Ok((ty, self.value(ty)?))
+        Ok(TypedValue { value: self.value(ty)?, ty })
     }
 
     pub(super) fn push_value(&mut self, ty: TypeId) -> Result<()> {
@@ -154,10 +203,9 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn push_typed_value(&mut self) -> Result<TypeId> {
-        let ty = self.ty()?;
-        let value = self.value(ty)?;
-        self.scratch.operands.push(TypedValue { value, ty });
-        Ok(ty)
+        let operand = self.typed_value()?;
+        self.scratch.operands.push(operand);
+        Ok(operand.ty)
     }
 
     /// One or more, up to the attachments.
@@ -192,27 +240,30 @@ impl Reader<'_, '_> {
         self.push_typed_values_until(b']')
     }
 
-    #[inline]
-    fn load_or_store(&mut self, shape: &mut Shape) -> Result<()> {
+    /// Gives what is stored, and the pointer. A load gives its pointer twice.
+    #[inline(always)]
+    fn load_or_store(&mut self, shape: &mut Shape) -> Result<[TypedValue; 2]> {
         let start = self.text.position;
         let atomic = self.text.eat_word("atomic");
         shape.flags.set(Flags::VOLATILE, self.text.eat_word("volatile"));
+        let mut stored = None;
         if shape.kind == Kind::Load {
             shape.ty = self.ty()?;
         } else {
-            self.push_typed_value()?;
+            stored = Some(self.typed_value()?);
         }
         self.text.expect(b',')?;
-        self.push_typed_value()?;
+        let pointer = self.typed_value()?;
         if atomic {
-            self.atomicity(&mut shape.access)?;
+            shape.access = self.atomicity()?;
         }
         self.optional_alignment(&mut shape.access)?;
         check(
             !atomic || shape.access.align.is_some(),
             start,
             "an atomic load or store needs an alignment",
-        )
+        )?;
+        Ok([stored.unwrap_or(pointer), pointer])
     }
 
     #[inline(always)]
@@ -224,7 +275,8 @@ impl Reader<'_, '_> {
     }
 
     /// `syncscope("agent") acquire`
-    fn atomicity(&mut self, access: &mut Access) -> Result<()> {
+    fn atomicity(&mut self) -> Result<Access> {
+        let mut access = Access::default();
         let start = self.text.position;
         if self.text.eat_word("syncscope") {
             self.text.expect(b'(')?;
@@ -232,7 +284,7 @@ impl Reader<'_, '_> {
             self.text.expect(b')')?;
         }
         access.ordering = self.ordering()?;
-        Ok(())
+        Ok(access)
     }
 
     fn ordering(&mut self) -> Result<Ordering> {
@@ -249,7 +301,7 @@ impl Reader<'_, '_> {
                 operation.ok_or_else(|| self.text.expected("an operation, such as `xchg`"))? as u16;
         }
         self.push_typed_values()?;
-        self.atomicity(&mut shape.access)?;
+        shape.access = self.atomicity()?;
         if shape.kind == Kind::CmpXchg {
             shape.access.failure = self.ordering()?;
         }

@@ -259,6 +259,7 @@ pub(super) fn after_trivia(source: &[u8], position: usize) -> usize {
         [b'\n', b' ', b' ', next, ..] if !starts_trivia(next) => position + 3,
         [b'\n', b'!', ..] => position + 1,
         [b'\n', b' ', b' ', b' ', b' ', b'#', ..] => position + 5,
+        [b'\n', b'\n', next, ..] if !starts_trivia(next) => position + 2,
         _ => after_any_trivia(source, position),
     }
 }

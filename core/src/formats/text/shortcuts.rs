@@ -45,20 +45,23 @@ impl<'a> Scanner<'a> {
     pub(super) fn eat_usual_opcode(&mut self) -> Option<Shape> {
         let flagged = |opcode, flags| Shape { flags, ..Shape::new(opcode) };
         Some(match self.peek() {
-            b'l' if self.eat_bytes("load ") => Shape::new(Opcode::Load),
-            b's' if self.eat_bytes("store ") => Shape::new(Opcode::Store),
-            b'b' if self.eat_bytes("br ") => Shape::new(Opcode::Br),
             b'c' if self.eat_bytes("call ") => Shape::new(Opcode::Call),
             b'i' if self.eat_bytes("icmp ") => Shape::new(Opcode::ICmp),
             b'p' if self.eat_bytes("phi ") => Shape::new(Opcode::Phi),
             b't' if self.eat_bytes("tail call ") => flagged(Opcode::Call, Flags::TAIL),
-            b'g' if self.eat_bytes("getelementptr inbounds ") => {
-                let unsigned =
-                    if self.eat_bytes("nuw ") { Flags::NO_UNSIGNED_WRAP } else { Flags::empty() };
-                flagged(Opcode::GetElementPtr, Flags::IN_BOUNDS | unsigned)
-            }
             _ => return None,
         })
+    }
+
+    /// The same for `getelementptr`.
+    #[inline(always)]
+    pub(super) fn eat_usual_address(&mut self) -> Option<Flags> {
+        if !self.eat_bytes("getelementptr inbounds ") {
+            return None;
+        }
+        let unsigned =
+            if self.eat_bytes("nuw ") { Flags::NO_UNSIGNED_WRAP } else { Flags::empty() };
+        Some(Flags::IN_BOUNDS | unsigned)
     }
 
     /// Moves over exactly this label and the digits after it, and no further: the cursor may rest

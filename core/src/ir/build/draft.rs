@@ -5,8 +5,9 @@
 //! each part once. Until then the local values go by draft ids, which mean nothing to an [`Ir`].
 
 use super::TypedValue;
+use super::attachment_cache::AttachmentCache;
 use super::shape_cache::ShapeCache;
-use crate::ir::{DebugRecord, Ir};
+use crate::ir::{Attachment, DebugRecord, Ir};
 use crate::storage::tags::md;
 use crate::storage::{Body, BodyOperand, BodyValue};
 use crate::support::hash::Map;
@@ -28,6 +29,7 @@ pub(crate) struct Draft {
     result: TypeId,
     body: Body,
     shapes: ShapeCache,
+    lists: AttachmentCache,
     /// By the number of a draft id, the metadata that is to name it.
     cells: Vec<Option<MetadataIndex>>,
     /// The bound of the metadata when the body began.
@@ -187,8 +189,29 @@ impl Draft {
         ListId(self.body.attachments.get(self.place(instruction)).copied().unwrap_or(0))
     }
 
+    /// Replaces an instruction's attachments, among which `!dbg` must not be.
     #[inline]
-    pub(crate) fn set_attachments(&mut self, instruction: ValueId, attachments: ListId) {
+    pub(crate) fn attach(&mut self, ir: &mut Ir, instruction: ValueId, attachments: &[Attachment]) {
+        if let &[only] = attachments
+            && self.attach_again(instruction, only)
+        {
+            return;
+        }
+        let list = ir.intern_attachments(attachments);
+        if let &[only] = attachments {
+            self.lists.insert(only, list);
+        }
+        self.set_attachments(instruction, list);
+    }
+
+    /// The same for one attachment, if another instruction has just had it. Says whether it did.
+    #[inline(always)]
+    pub(crate) fn attach_again(&mut self, instruction: ValueId, attachment: Attachment) -> bool {
+        self.lists.get(attachment).map(|list| self.set_attachments(instruction, list)).is_some()
+    }
+
+    #[inline]
+    fn set_attachments(&mut self, instruction: ValueId, attachments: ListId) {
         let at = self.place(instruction);
         set_link(&mut self.body.attachments, at, attachments.0);
     }

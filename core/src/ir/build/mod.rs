@@ -1,6 +1,7 @@
 //! Making instructions and blocks. Every instruction is checked as it is made, so that nothing
 //! ill-typed reaches a layout. What needs the whole function, such as dominance, is not checked.
 
+mod attachment_cache;
 mod casts;
 mod draft;
 mod indexing;

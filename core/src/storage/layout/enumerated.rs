@@ -14,7 +14,8 @@ use std::mem::offset_of;
 use irweigh_subject::{Group, KindLayout, Ledger};
 
 use super::heap::{
-    Body, Header, HeapNodes, HeapRecords, Operand, PlainWords, Slots, header_methods,
+    Body, Header, HeapNodes, HeapRecords, Operand, PlainWords, Slots, UseLists, header_methods,
+    use_list_methods,
 };
 use crate::storage::interface::{Element, Layout, Parts, ValueStore, kind_row, uses_row};
 use crate::vocabulary::{
@@ -120,6 +121,10 @@ fn operand_block(operands: &[ValueId]) -> Box<[Operand]> {
 #[derive(Default)]
 pub struct EnumValues<L: Words> {
     slots: Slots<Value<L>>,
+}
+
+impl<L: Words> UseLists for EnumValues<L> {
+    use_list_methods!();
 }
 
 impl<L: Words> ValueStore for EnumValues<L> {

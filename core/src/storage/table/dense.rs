@@ -151,8 +151,7 @@ impl Dense {
     ) -> u32 {
         let id = make(nodes);
         if self.room == 0 {
-            self.rebuild(self.next_size(), nodes);
-            place = self.empty_place(hash);
+            place = self.grow(hash, nodes);
         }
         if id >= self.id_mask {
             self.widen_ids(id);
@@ -162,8 +161,16 @@ impl Dense {
         id
     }
 
+    /// Returns where this hash goes afterwards.
+    #[cold]
+    fn grow(&mut self, hash: u64, nodes: &mut impl Nodes) -> Place {
+        self.rebuild(self.next_size(), nodes);
+        self.empty_place(hash)
+    }
+
     /// Gives the ids some of the bits of the hash, for this id and for twice as many.
     #[cold]
+    #[inline(never)]
     fn widen_ids(&mut self, id: u32) {
         let id_mask = u32::MAX >> id.leading_zeros().saturating_sub(1);
         let lost = id_mask & !self.id_mask;

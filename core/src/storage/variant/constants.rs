@@ -86,6 +86,15 @@ impl<V: ValueStore> IndexedValues<V> {
         self.0.attach_all(id, operands);
         id
     }
+
+    #[inline]
+    fn is_composite(&self, id: ValueId, shape: &Shape, operands: &[ValueId]) -> bool {
+        let values = &self.0;
+        values.ty(id) == shape.ty
+            && values.operand_count(id) as usize == operands.len()
+            && values.operands(id).zip(operands).all(|(held, &asked)| held == asked)
+            && values.shape(id) == *shape
+    }
 }
 
 #[inline]
@@ -100,20 +109,11 @@ impl<V: ValueStore> Nodes for IndexedValues<V> {
         self.0.bound()
     }
 
-    #[inline]
+    #[inline(always)]
     fn matches(&self, id: u32, key: &ValueKey<'_>) -> bool {
-        let values = &self.0;
-        let id = value(id);
         match *key {
-            ValueKey::Scalar(kind, ty, payload) => {
-                values.kind(id) == kind && values.ty(id) == ty && values.payload(id) == payload
-            }
-            ValueKey::Composite(shape, operands) => {
-                values.ty(id) == shape.ty
-                    && values.operand_count(id) as usize == operands.len()
-                    && values.operands(id).zip(operands).all(|(held, &asked)| held == asked)
-                    && values.shape(id) == *shape
-            }
+            ValueKey::Scalar(kind, ty, payload) => self.0.is_scalar(value(id), kind, ty, payload),
+            ValueKey::Composite(shape, operands) => self.is_composite(value(id), shape, operands),
         }
     }
 

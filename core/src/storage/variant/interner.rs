@@ -34,7 +34,7 @@ impl Key for NodeKey<'_> {
 }
 
 /// Most keys are a few bytes, for which a call of `memcmp` costs more than the comparison.
-#[inline]
+#[inline(always)]
 fn equal(a: &[u8], b: &[u8]) -> bool {
     fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
@@ -58,7 +58,7 @@ impl<E: Element, N: NodeStore<E>> Nodes for IndexedNodes<E, N> {
         self.0.bound() as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn matches(&self, id: u32, key: &NodeKey<'_>) -> bool {
         let (tag, body) = self.0.get(id);
         tag == key.tag && equal(bytemuck::cast_slice(body), key.bytes)

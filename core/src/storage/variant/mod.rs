@@ -7,7 +7,6 @@ use std::any::Any;
 use std::ops::Range;
 
 use irweigh_subject::{Group, KindLayout, Ledger};
-use smallvec::SmallVec;
 
 use self::constants::{IndexedValues, ValueKey, value};
 use self::interner::Interner;
@@ -87,6 +86,7 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         fn operand_change(&self, id: ValueId) -> OperandChange;
         fn container(&self, id: ValueId) -> Container;
         fn operand_count(&self, id: ValueId) -> u32;
+        fn operand(&self, operand: Use) -> ValueId;
         fn operand_slots(&self, id: ValueId) -> Range<u32>;
         fn operand_in(&self, user: ValueId, slot: u32) -> ValueId;
         fn first_use(&self, id: ValueId) -> Option<UseCursor>;
@@ -98,11 +98,7 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     }
 
     fn duplicate(&mut self, original: ValueId) -> ValueId {
-        let values = &mut self.values.0;
-        let operands: SmallVec<[ValueId; 8]> = values.operands(original).collect();
-        let id = values.allocate_like(original, &operands);
-        values.attach_all(id, &operands);
-        id
+        self.values.0.duplicate(original)
     }
 
     fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
@@ -137,18 +133,8 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     }
 
     #[inline]
-    fn operand(&self, operand: Use) -> ValueId {
-        self.values.0.slot_value(self.values.0.slot(operand))
-    }
-
-    #[inline]
     fn set_operand(&mut self, operand: Use, value: ValueId) {
-        let values = &mut self.values.0;
-        values.unfold(operand.user);
-        let slot = values.slot(operand);
-        values.detach(slot);
-        values.set_slot_value(slot, value);
-        values.attach(slot, value);
+        self.values.0.set_operand(operand, value);
     }
 
     fn set_operands(&mut self, id: ValueId, operands: &[ValueId]) {

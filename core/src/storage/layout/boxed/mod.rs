@@ -19,7 +19,9 @@ use irweigh_subject::{Group, KindLayout, Ledger};
 
 use self::dispatch::Dispatch;
 use self::node::Node;
-use super::heap::{HeapNodes, HeapRecords, Operand, PlainWords, Slots, header_methods};
+use super::heap::{
+    HeapNodes, HeapRecords, Operand, PlainWords, Slots, UseLists, header_methods, use_list_methods,
+};
 use crate::storage::interface::{Element, Parts, ValueStore, kind_row, uses_row};
 use crate::vocabulary::{
     Container, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId, Words,
@@ -45,6 +47,10 @@ impl<D: Dispatch, L: Words> Default for BoxedValues<D, L> {
     fn default() -> Self {
         Self { slots: Slots::default() }
     }
+}
+
+impl<D: Dispatch, L: Words> UseLists for BoxedValues<D, L> {
+    use_list_methods!();
 }
 
 impl<D: Dispatch, L: Words> ValueStore for BoxedValues<D, L> {

@@ -4,9 +4,11 @@
 mod nodes;
 mod records;
 mod slots;
+mod use_lists;
 mod value;
 
 pub(super) use nodes::{HeapNodes, PlainWords};
 pub(super) use records::HeapRecords;
 pub(super) use slots::Slots;
+pub(super) use use_lists::{UseLists, use_list_methods};
 pub(super) use value::{Body, Header, Operand, header_methods};

@@ -115,8 +115,6 @@ impl Operand {
 /// with `header`, `set_first_use`, `operands` and `operands_mut`.
 macro_rules! header_methods {
     () => {
-        type Slot = Use;
-
         #[inline]
         fn contains(&self, id: ValueId) -> bool {
             self.slots.find(id.raw()).is_some()
@@ -157,42 +155,55 @@ macro_rules! header_methods {
         }
 
         #[inline]
-        fn slot(&self, operand: Use) -> Use {
-            operand
+        fn operand(&self, operand: Use) -> ValueId {
+            self.held(operand).value
         }
 
         #[inline]
-        fn slot_use(&self, slot: Use) -> Use {
-            slot
+        fn set_operand(&mut self, operand: Use, value: ValueId) {
+            self.detach(operand);
+            self.held_mut(operand).value = value;
+            self.attach(operand, value);
+        }
+
+        #[inline(always)]
+        fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
+            for (&value, index) in operands.iter().zip(0..) {
+                self.attach(Use { user, index }, value);
+            }
         }
 
         #[inline]
-        fn first_slot(&self, id: ValueId) -> Option<Use> {
-            self.slots.find(id.raw())?.header().first_use
+        fn detach_all(&mut self, user: ValueId) {
+            for index in 0..self.operand_count(user) {
+                self.detach(Use { user, index });
+            }
         }
 
         #[inline]
-        fn set_first_slot(&mut self, id: ValueId, slot: Option<Use>) {
-            self.slots.get_mut(id.raw()).set_first_use(slot);
+        fn first_use(&self, id: ValueId) -> Option<$crate::storage::UseCursor> {
+            self.head(id).map($crate::storage::UseCursor::from)
+        }
+
+        #[inline]
+        fn next_use(
+            &self,
+            cursor: $crate::storage::UseCursor,
+        ) -> Option<$crate::storage::UseCursor> {
+            self.held(cursor.at).next.map($crate::storage::UseCursor::from)
+        }
+
+        fn add_body(
+            &mut self,
+            function: ValueId,
+            body: &$crate::storage::Body,
+            ids: &mut Vec<ValueId>,
+        ) {
+            self.add_value_by_value(function, body, ids);
         }
 
         fn shrink(&mut self) {
             self.slots.shrink();
-        }
-
-        header_methods!(value: ValueId, slot_value, set_slot_value);
-        header_methods!(next: Option<Use>, next_slot, set_next_slot);
-        header_methods!(previous: Option<Use>, previous_slot, set_previous_slot);
-    };
-    ($field:ident: $ty:ty, $get:ident, $set:ident) => {
-        #[inline]
-        fn $get(&self, slot: Use) -> $ty {
-            self.slots.get(slot.user.raw()).operands()[slot.index as usize].$field
-        }
-
-        #[inline]
-        fn $set(&mut self, slot: Use, $field: $ty) {
-            self.slots.get_mut(slot.user.raw()).operands_mut()[slot.index as usize].$field = $field;
         }
     };
 }

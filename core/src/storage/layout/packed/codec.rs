@@ -11,6 +11,8 @@
 
 use std::hint::select_unpredictable;
 
+use wide::u32x4;
+
 use super::location;
 use crate::storage::interface::Codec;
 use crate::storage::interface::tags::md::{self, CODEC as WIDE};
@@ -28,22 +30,38 @@ fn length(code: u8, wide: bool) -> usize {
     usize::from(code) + usize::from(wide && code == 3)
 }
 
+/// Turns a bit for each word that is 0 into a byte of 1 for each that is not.
+const NOT_ZERO: [u32; 16] = {
+    let mut table = [0; 16];
+    let mut zeros = 0;
+    while zeros < 16 {
+        table[zeros as usize] = ((!zeros & 15) * 0x0020_4081) & 0x0101_0101;
+        zeros += 1;
+    }
+    table
+};
+
 /// Writes four words at `at`. Returns their codes, and where they end.
 #[inline(always)]
 fn write_group<const IS_WIDE: bool>(words: [u32; GROUP], out: &mut [u8], at: usize) -> (u8, usize) {
     let out: &mut [u8; ROOM] = out[at..].first_chunk_mut().expect("room was made");
-    let mut codes = 0;
-    let mut end = 1;
-    for (place, word) in words.into_iter().enumerate() {
-        let bytes = (u64::from(word) << 8 | 1).ilog2() as usize / 8;
-        let code = if IS_WIDE { bytes.min(3) as u8 } else { bytes as u8 };
-        // The remainder only shows the compiler that no index is out of bounds.
-        out[end % 16..][..4].copy_from_slice(&word.to_le_bytes());
-        codes |= code << (2 * place);
-        end += length(code, IS_WIDE);
-    }
+    let vector = u32x4::from_array(words);
+    let longer = |bytes: u32| {
+        let zeros = (vector >> (8 * bytes)).simd_eq(u32x4::splat(0)).to_bitmask();
+        NOT_ZERO[zeros as usize % NOT_ZERO.len()]
+    };
+    // A byte for each word. The multiplications gather their low bits, and add them up.
+    let codes = longer(0) + longer(1) + longer(2);
+    let lengths = if IS_WIDE { codes + longer(2) } else { codes };
+    let codes = (codes.wrapping_mul(0x0104_1040) >> 24) as u8;
+    let ends = lengths.wrapping_mul(0x0101_0101).to_le_bytes();
     out[0] = codes;
-    (codes, at + end)
+    for (place, word) in words.iter().enumerate() {
+        let start = if place == 0 { 0 } else { ends[place - 1] };
+        // The remainder only shows the compiler that no index is out of bounds.
+        out[1 + usize::from(start % 16)..][..4].copy_from_slice(&word.to_le_bytes());
+    }
+    (codes, at + 1 + usize::from(ends[3]))
 }
 
 /// Returns the length without the groups of zeros at the end.
@@ -133,6 +151,15 @@ impl Codec for NarrowWords {
         fixed: bool,
         scratch: &'a mut Vec<u8>,
     ) -> (u8, &'a [u8]) {
+        if !fixed && words.len() < GROUP {
+            let word = |at: usize| words.get(at).copied().unwrap_or(0);
+            let group = [words.len() as u32, word(0), word(1), word(2)];
+            if (group[1] | group[2] | group[3]) >> 24 == 0 {
+                let out = room(scratch, ROOM);
+                let (_, len) = write_group::<false>(group, out, 0);
+                return (tag, &out[..len]);
+            }
+        }
         let short = match *words {
             [word] if fixed => {
                 let len = (u32::BITS - word.leading_zeros()).div_ceil(8);

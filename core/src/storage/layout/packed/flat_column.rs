@@ -50,8 +50,13 @@ impl FlatColumn {
         if entry > self.mask {
             self.widen(entry);
         }
-        let word = word_at(&mut self.bytes, index as usize * self.width);
+        let word = word_at(&mut self.bytes, index as usize * usize::from(self.width as u8));
         *word = (u64::from_le_bytes(*word) & !self.mask | entry).to_le_bytes();
+    }
+
+    #[inline]
+    pub(super) fn clear_low_bits(&mut self, index: u32, bits: u8) {
+        self.bytes[index as usize * self.width] &= !bits;
     }
 
     #[inline]

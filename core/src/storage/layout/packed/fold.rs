@@ -10,7 +10,7 @@ use irweigh_subject::Row;
 use super::form::{Form, Start};
 use super::links::Field;
 use super::values::PackedValues;
-use crate::storage::interface::{Body, ValueStore};
+use crate::storage::interface::Body;
 use crate::vocabulary::{Kind, Link, ValueId, narrow};
 
 /// Room to work in, which is kept until the load ends.

@@ -16,6 +16,8 @@ use crate::vocabulary::{Link, Use, ValueId};
 
 /// In a cursor, says that no use follows.
 pub(super) const LAST_USE: u32 = 0;
+/// In a cursor, marks a slot as against a position among the folded uses.
+pub(super) const LINKED_USE: u32 = 1 << 31;
 
 #[derive(Default)]
 pub(super) struct Folded {
@@ -37,7 +39,7 @@ pub(super) struct Folded {
 }
 
 impl Folded {
-    #[inline]
+    #[inline(never)]
     pub(super) fn first_use(&self, id: u32, start: Start) -> Option<UseCursor> {
         let position = if start.is(Form::Argument) { start.get() } else { self.first_uses.get(id) };
         (position != 0).then(|| self.use_at(position))
@@ -63,63 +65,52 @@ impl Folded {
 
 /// The links that give a value its place, in either form.
 impl PackedValues {
-    #[inline]
+    #[inline(always)]
     pub(super) fn parent(&self, id: u32) -> u32 {
         let start = self.start(id);
-        match start.form() {
-            Form::Block | Form::LastBlock => start.get(),
-            Form::Instruction | Form::LastInstruction => id - self.folded.spans.get(id),
-            _ => self.places.get(id, Field::Owner),
+        if start.is_placed_by_links() {
+            return self.places.get(id, Field::Owner);
         }
+        if start.is_folded_block() { start.get() } else { self.block_of(id) }
+    }
+
+    /// Of a folded instruction.
+    #[inline(never)]
+    fn block_of(&self, instruction: u32) -> u32 {
+        instruction - self.folded.spans.get(instruction)
     }
 
     #[inline(always)]
     pub(super) fn next(&self, id: u32) -> u32 {
         let start = self.start(id);
-        if start.is(Form::Instruction) {
-            id + 1
-        } else if start.is(Form::LastInstruction) {
-            0
-        } else {
-            self.next_of_others(id, start)
+        if start.is_folded_instruction() {
+            return if start.is(Form::Instruction) { id + 1 } else { 0 };
         }
-    }
-
-    #[inline]
-    fn next_of_others(&self, id: u32, start: Start) -> u32 {
-        if start.is(Form::Block) {
-            self.last_instruction(id) + 1
-        } else if start.is(Form::LastBlock) {
-            0
-        } else {
-            self.linked_next(id)
+        if start.is_placed_by_links() {
+            return self.places.get(id, Field::Next);
         }
-    }
-
-    /// Out of line, which leaves a walk over folded bodies its registers.
-    #[inline(never)]
-    fn linked_next(&self, id: u32) -> u32 {
-        self.places.get(id, Field::Next)
+        if start.is(Form::Block) { self.last_instruction(id) + 1 } else { 0 }
     }
 
     /// The first of a list names the last.
-    #[inline]
+    #[inline(always)]
     pub(super) fn previous(&self, id: u32) -> u32 {
         let start = self.start(id);
-        match start.form() {
-            Form::Block | Form::LastBlock => {
-                let function = start.get();
-                if self.side_link(function, Link::FirstBlock) == id {
-                    return self.folded.spans.get(function);
-                }
-                self.parent(id - 1)
-            }
-            Form::Instruction | Form::LastInstruction if self.folded.spans.get(id) == 1 => {
-                self.last_instruction(id - 1)
-            }
-            Form::Instruction | Form::LastInstruction => id - 1,
-            _ => self.places.get(id, Field::Previous),
+        if start.is_placed_by_links() {
+            return self.places.get(id, Field::Previous);
         }
+        self.folded_previous(id, start)
+    }
+
+    #[inline(never)]
+    fn folded_previous(&self, id: u32, start: Start) -> u32 {
+        if start.is_folded_instruction() {
+            let is_first = self.folded.spans.get(id) == 1;
+            return if is_first { self.last_instruction(id - 1) } else { id - 1 };
+        }
+        let function = start.get();
+        let is_first = self.side_link(function, Link::FirstBlock) == id;
+        if is_first { self.folded.spans.get(function) } else { self.parent(id - 1) }
     }
 
     #[inline]
@@ -129,7 +120,7 @@ impl PackedValues {
     }
 
     /// Of a folded block.
-    #[inline]
+    #[inline(never)]
     pub(super) fn last_instruction(&self, block: u32) -> u32 {
         block + self.folded.spans.get(block)
     }

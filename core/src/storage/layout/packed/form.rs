@@ -10,7 +10,7 @@ pub(super) enum Form {
     Plain,
     /// An argument of a folded body. It has a row of links, but its uses are folded.
     Argument,
-    Block,
+    Block = 4,
     LastBlock,
     Instruction,
     LastInstruction,
@@ -25,6 +25,9 @@ const FORM_BITS: u32 = 3;
 pub(super) struct Start(pub(super) u64);
 
 impl Start {
+    /// The bits of the form, of which `Linked` has none.
+    pub(super) const FORM_MASK: u8 = (1 << FORM_BITS) - 1;
+
     #[inline]
     pub(super) fn new(form: Form, start: u32) -> Self {
         Self(u64::from(start) << FORM_BITS | form as u64)
@@ -36,25 +39,32 @@ impl Start {
     }
 
     #[inline]
+    fn form(self) -> u8 {
+        self.0 as u8 & Self::FORM_MASK
+    }
+
+    #[inline]
     pub(super) fn is(self, form: Form) -> bool {
-        self.0 & ((1 << FORM_BITS) - 1) == form as u64
+        self.form() == form as u8
     }
 
     #[inline]
     pub(super) fn is_folded(self) -> bool {
-        self.0 & ((1 << FORM_BITS) - 1) > Form::Plain as u64
+        self.form() > Form::Plain as u8
     }
 
     #[inline]
-    pub(super) fn form(self) -> Form {
-        match self.0 & ((1 << FORM_BITS) - 1) {
-            0 => Form::Linked,
-            1 => Form::Plain,
-            2 => Form::Argument,
-            3 => Form::Block,
-            4 => Form::LastBlock,
-            5 => Form::Instruction,
-            _ => Form::LastInstruction,
-        }
+    pub(super) fn is_placed_by_links(self) -> bool {
+        self.form() < Form::Block as u8
+    }
+
+    #[inline]
+    pub(super) fn is_folded_block(self) -> bool {
+        self.form() & !1 == Form::Block as u8
+    }
+
+    #[inline]
+    pub(super) fn is_folded_instruction(self) -> bool {
+        self.form() >= Form::Instruction as u8
     }
 }

@@ -17,7 +17,7 @@ use crate::vocabulary::narrow;
 const SPARSE_PAGE: usize = u64::BITS as usize;
 const DENSE_PAGE: usize = 4 * SPARSE_PAGE;
 const LOW_BITS: usize = 21;
-const LOW: u64 = (1 << LOW_BITS) - 1;
+const LOW: u32 = (1 << LOW_BITS) - 1;
 
 #[derive(Clone, Copy)]
 pub(super) enum Field {
@@ -32,6 +32,22 @@ pub(super) enum Field {
 struct Row<X> {
     fields: u64,
     extra: X,
+}
+
+impl<X: Copy> Row<X> {
+    /// The link must be short.
+    #[inline(always)]
+    fn set(&mut self, field: Field, link: u32) {
+        let shift = field as usize * LOW_BITS;
+        self.fields = self.fields & !(u64::from(LOW) << shift) | u64::from(link) << shift;
+    }
+
+    #[inline(always)]
+    fn replace_extra(&mut self, extra: X) -> X {
+        let old = self.extra;
+        self.extra = extra;
+        old
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,39 +87,53 @@ impl<X: Copy + Default> Links<X> {
     }
 
     #[inline(always)]
-    fn row(&self, index: u32) -> Option<&Row<X>> {
-        match self.dense.get(index as usize / DENSE_PAGE) {
-            Some(Some(page)) => Some(&page[index as usize % DENSE_PAGE]),
-            _ => self.sparse_rows.get(self.sparse_position(index)?),
-        }
+    fn dense_row(&self, index: u32) -> Option<&Row<X>> {
+        let page = self.dense.get(index as usize / DENSE_PAGE)?.as_ref()?;
+        Some(&page[index as usize % DENSE_PAGE])
     }
 
     #[inline(always)]
+    fn dense_row_mut(&mut self, index: u32) -> Option<&mut Row<X>> {
+        let page = self.dense.get_mut(index as usize / DENSE_PAGE)?.as_mut()?;
+        Some(&mut page[index as usize % DENSE_PAGE])
+    }
+
+    fn row(&self, index: u32) -> Option<&Row<X>> {
+        self.dense_row(index).or_else(|| self.sparse_rows.get(self.sparse_position(index)?))
+    }
+
     fn row_mut(&mut self, index: u32) -> &mut Row<X> {
-        let number = index as usize / DENSE_PAGE;
-        if !matches!(self.dense.get(number), Some(Some(_))) {
+        if self.dense_row(index).is_none() {
             let at = self.sparse_position(index).unwrap_or_else(|| missing(index));
             return &mut self.sparse_rows[at];
         }
-        let page = self.dense[number].as_mut().expect("it has just been seen");
-        &mut page[index as usize % DENSE_PAGE]
+        self.dense_row_mut(index).expect("it has just been seen")
     }
+
+    // Each access has the case of a dense row and short links in line, and calls out for any other.
 
     /// All three links, in the order of [`Field`].
     #[inline(always)]
     pub(super) fn all(&self, index: u32) -> [u32; 3] {
-        let fields = self.row(index).map_or(0, |row| row.fields);
-        let low = |field: usize| (fields >> (field * LOW_BITS) & LOW) as u32;
-        let low = [low(0), low(1), low(2)];
-        if self.high.is_some() { self.with_high_bits(index, low) } else { low }
+        match self.dense_row(index) {
+            Some(row) if self.high.is_none() => unpack(row.fields),
+            _ => {
+                let (owner, both) = self.all_of_any(index);
+                [owner, both as u32, (both >> 32) as u32]
+            }
+        }
     }
 
+    /// Returns the links in a form that needs no memory: the owner, and the two others.
     #[inline(never)]
-    fn with_high_bits(&self, index: u32, mut links: [u32; 3]) -> [u32; 3] {
-        for (link, column) in links.iter_mut().zip(self.high.iter().flat_map(|high| &**high)) {
-            *link |= column.get(index) << LOW_BITS;
+    fn all_of_any(&self, index: u32) -> (u32, u64) {
+        let mut links = unpack(self.row(index).map_or(0, |row| row.fields));
+        if let Some(high) = &self.high {
+            for (link, column) in links.iter_mut().zip(&**high) {
+                *link |= column.get(index) << LOW_BITS;
+            }
         }
-        links
+        (links[0], u64::from(links[1]) | u64::from(links[2]) << 32)
     }
 
     #[inline(always)]
@@ -113,45 +143,69 @@ impl<X: Copy + Default> Links<X> {
 
     #[inline(always)]
     pub(super) fn set(&mut self, index: u32, field: Field, link: u32) {
-        let shift = field as usize * LOW_BITS;
-        let row = self.row_mut(index);
-        row.fields = row.fields & !(LOW << shift) | (u64::from(link) & LOW) << shift;
-        if u64::from(link) > LOW || self.high.is_some() {
-            self.set_high_bits(index, field, link);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn set_all(&mut self, index: u32, links: [u32; 3]) {
-        self.row_mut(index).fields = low_bits(links);
-        self.set_all_high_bits(index, links);
-    }
-
-    #[inline(always)]
-    fn set_all_high_bits(&mut self, index: u32, [owner, previous, next]: [u32; 3]) {
-        if u64::from(owner | previous | next) > LOW || self.high.is_some() {
-            self.set_high_bits(index, Field::Owner, owner);
-            self.set_high_bits(index, Field::Previous, previous);
-            self.set_high_bits(index, Field::Next, next);
+        let is_short = link <= LOW && self.high.is_none();
+        match self.dense_row_mut(index) {
+            Some(row) if is_short => row.set(field, link),
+            _ => self.set_any(index, field, link),
         }
     }
 
     #[inline(never)]
-    fn set_high_bits(&mut self, index: u32, field: Field, link: u32) {
-        self.high.get_or_insert_default()[field as usize].set(index, link >> LOW_BITS);
+    fn set_any(&mut self, index: u32, field: Field, link: u32) {
+        self.row_mut(index).set(field, link & LOW);
+        if link > LOW || self.high.is_some() {
+            self.high.get_or_insert_default()[field as usize].set(index, link >> LOW_BITS);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_all(&mut self, index: u32, [owner, previous, next]: [u32; 3]) {
+        let is_short = owner | previous | next <= LOW && self.high.is_none();
+        match self.dense_row_mut(index) {
+            Some(row) if is_short => row.fields = pack([owner, previous, next]),
+            _ => self.set_all_of_any(index, owner, previous, next),
+        }
+    }
+
+    #[inline(never)]
+    fn set_all_of_any(&mut self, index: u32, owner: u32, previous: u32, next: u32) {
+        self.row_mut(index).fields = pack([owner & LOW, previous & LOW, next & LOW]);
+        if owner | previous | next > LOW || self.high.is_some() {
+            let columns = self.high.get_or_insert_default().iter_mut();
+            for (column, link) in columns.zip([owner, previous, next]) {
+                column.set(index, link >> LOW_BITS);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn replace_all(&mut self, index: u32, links: [u32; 3]) -> [u32; 3] {
+        let old = self.all(index);
+        self.set_all(index, links);
+        old
     }
 
     #[inline(always)]
     pub(super) fn extra(&self, index: u32) -> X {
+        self.dense_row(index).map_or_else(|| self.extra_of_any(index), |row| row.extra)
+    }
+
+    #[inline(never)]
+    fn extra_of_any(&self, index: u32) -> X {
         self.row(index).map_or_else(X::default, |row| row.extra)
     }
 
     #[inline(always)]
     pub(super) fn replace_extra(&mut self, index: u32, extra: X) -> X {
-        let row = self.row_mut(index);
-        let old = row.extra;
-        row.extra = extra;
-        old
+        match self.dense_row_mut(index) {
+            Some(row) => row.replace_extra(extra),
+            None => self.replace_extra_of_any(index, extra),
+        }
+    }
+
+    #[inline(never)]
+    fn replace_extra_of_any(&mut self, index: u32, extra: X) -> X {
+        self.row_mut(index).replace_extra(extra)
     }
 
     /// Gives a row, and no room for others, to an index that is above all that have one.
@@ -167,9 +221,12 @@ impl<X: Copy + Default> Links<X> {
         }
         self.sparse[number].present |= 1 << (index as usize % SPARSE_PAGE);
         make_room(&mut self.sparse_rows, 1);
-        self.sparse_rows.push(Row { fields: low_bits(links), extra: X::default() });
+        self.sparse_rows.push(Row { fields: pack(links), extra: X::default() });
         self.sparse_end = index + 1;
-        self.set_all_high_bits(index, links);
+        let [owner, previous, next] = links;
+        if owner | previous | next > LOW {
+            self.set_all_of_any(index, owner, previous, next);
+        }
     }
 
     fn add_sparse_pages(&mut self, count: usize) {
@@ -258,9 +315,15 @@ impl<X: Copy + Default> Links<X> {
     }
 }
 
+/// Each link must be short.
 #[inline(always)]
-fn low_bits(links: [u32; 3]) -> u64 {
-    links.into_iter().rfold(0, |fields, link| fields << LOW_BITS | u64::from(link) & LOW)
+fn pack([owner, previous, next]: [u32; 3]) -> u64 {
+    u64::from(owner) | u64::from(previous) << LOW_BITS | u64::from(next) << (2 * LOW_BITS)
+}
+
+#[inline(always)]
+fn unpack(fields: u64) -> [u32; 3] {
+    [fields as u32 & LOW, (fields >> LOW_BITS) as u32 & LOW, (fields >> (2 * LOW_BITS)) as u32]
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ impl<E: Element> Default for PackedNodes<E> {
         let mut arena = Vec::new();
         header::write(0, 0, &mut arena);
         // Types are few, and every check of an instruction reads some.
-        let offsets = Column::plain_up_to(if size_of::<E>() > 1 { 1 << 14 } else { 0 });
+        let offsets = Column::plain_up_to(if size_of::<E>() > 1 { 1 << 14 } else { 1 << 10 });
         Self { arena, offsets, chains: Column::default(), last: 0, dead: 0 }
     }
 }

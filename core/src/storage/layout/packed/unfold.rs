@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::folded::Folded;
-use super::form::Form;
+use super::form::{Form, Start};
 use super::links::Field;
 use super::values::PackedValues;
 use crate::storage::interface::ValueStore;
@@ -13,13 +13,30 @@ use crate::vocabulary::{Link, ValueId, narrow};
 const FEW: usize = 8;
 
 impl PackedValues {
+    /// Must come before a value's place or operands change, or it is freed.
+    #[inline(always)]
+    pub(super) fn unfold(&mut self, id: ValueId) {
+        if self.start(id.raw()).is_folded() {
+            self.unfold_around(id.raw());
+        }
+    }
+
+    /// The same before its use list changes. Says whether it has one.
+    #[inline(always)]
+    pub(super) fn open_use_list(&mut self, id: ValueId) -> bool {
+        let start = self.start(id.raw());
+        if start.is_folded() {
+            self.unfold_around(id.raw());
+        }
+        !start.is(Form::Plain)
+    }
+
     /// Unfolds the body that a folded value belongs to.
     #[cold]
     #[inline(never)]
     pub(super) fn unfold_around(&mut self, id: u32) {
         let parent = self.parent(id);
-        let is_instruction =
-            matches!(self.start(id).form(), Form::Instruction | Form::LastInstruction);
+        let is_instruction = self.start(id).is_folded_instruction();
         self.unfold_body(if is_instruction { self.parent(parent) } else { parent });
         let folded = &self.folded;
         if folded.values - folded.unfolded_values <= folded.values / FEW {
@@ -70,26 +87,24 @@ impl PackedValues {
         for id in block + 1..last + 1 {
             let next = if id == last { 0 } else { id + 1 };
             self.places.set_all(id, [block, previous, next]);
-            self.set_start(id, Form::Linked, self.start(id).get());
+            self.starts.clear_low_bits(id, Start::FORM_MASK);
             previous = id;
         }
     }
 
     /// Goes through the operands in the order of the load, so each list gets the order that it had.
     fn link_uses(&mut self, ids: &Range<u32>) {
-        let slots = |values: &Self, id: u32| values.operand_slots(ValueId::from_index(id as usize));
-        self.uses.fill(slots(self, ids.start + 1).start..slots(self, ids.end - 1).end);
-        for user in ids.clone() {
-            for slot in slots(self, user) {
+        let [first, last] = [ids.start + 1, ids.end - 1].map(|id| ValueId::from_index(id as usize));
+        let mut slots = self.operand_slots(first).start..self.operand_slots(last).end;
+        self.uses.fill(slots.clone());
+        for user in ids.clone().filter_map(ValueId::from_raw) {
+            let count = self.operand_count(user);
+            let own = slots.start..slots.start + count;
+            slots.start = own.end;
+            for slot in own {
                 let value = self.operands.get(slot) as u32;
-                if !ids.contains(&value) && !self.start(value).is(Form::Argument) {
-                    self.uses.set(slot, Field::Owner, user);
-                    continue;
-                }
-                let next = self.places.replace_extra(value, slot);
-                self.uses.set_all(slot, [user, 0, next]);
-                if next != 0 {
-                    self.uses.set(next, Field::Previous, slot);
+                if ids.contains(&value) || self.start(value).is(Form::Argument) {
+                    self.link_use(slot, user.raw(), value);
                 }
             }
         }

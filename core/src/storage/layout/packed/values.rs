@@ -1,4 +1,4 @@
-//! The store of values: the columns that all forms share, and making and freeing linked values.
+//! The store of values: the columns that all forms share.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use irweigh_subject::{KindLayout, Ledger};
 use super::column::Column;
 use super::flat_column::FlatColumn;
 use super::fold::Scratch;
-use super::folded::{Folded, LAST_USE};
+use super::folded::{Folded, LAST_USE, LINKED_USE};
 use super::form::{Form, Start};
+use super::free_runs::FreeRuns;
 use super::links::{Field, Links};
-use super::make_room;
 use super::shape_column::ShapeColumn;
 use super::shapes::{Head, Shapes};
 use crate::storage::interface::{Body, UseCursor, ValueStore};
@@ -48,11 +48,10 @@ pub struct PackedValues {
     pub(super) folded: Folded,
     pub(super) shapes: Shapes,
     pub(super) payloads: Vec<u64>,
-    /// For each length in order, the first freed run of operands that is so long.
-    pub(super) free_runs: Vec<(u32, u32)>,
-    free_id: u32,
+    pub(super) free_runs: FreeRuns,
+    pub(super) free_id: u32,
     /// The first freed payload plus one, or 0. Freed payloads are chained through themselves.
-    free_payload: u32,
+    pub(super) free_payload: u32,
     /// Whether a load has ended. Its linked values lie scattered among folded ones, and those of
     /// edits side by side.
     pub(super) is_settled: bool,
@@ -62,11 +61,6 @@ pub struct PackedValues {
 #[cold]
 fn stale(id: ValueId) -> ! {
     panic!("id {} names nothing: it was erased, or comes from another Ir", id.raw())
-}
-
-#[inline]
-fn slot(raw: u32) -> Option<u32> {
-    (raw != 0).then_some(raw)
 }
 
 impl PackedValues {
@@ -91,6 +85,11 @@ impl PackedValues {
         Start(self.starts.get(id))
     }
 
+    #[inline(always)]
+    pub(super) fn slot_value(&self, slot: u32) -> ValueId {
+        ValueId::from_raw(self.operands.get(slot) as u32).expect("an operand names a value")
+    }
+
     #[inline]
     pub(super) fn set_start(&mut self, id: u32, form: Form, start: u32) {
         self.starts.set(id, Start::new(form, start).0);
@@ -105,107 +104,9 @@ impl PackedValues {
     pub(super) fn side_column_mut(&mut self, link: Link) -> &mut Column {
         &mut self.side[side_position(link)]
     }
-
-    /// An id with this shape, and with a row of links unless it is plain.
-    #[inline]
-    fn take_id(&mut self, shape: u32, form: Form) -> ValueId {
-        let id = match ValueId::from_raw(self.free_id) {
-            Some(id) => {
-                self.free_id = self.places.get(id.raw(), Field::Next);
-                self.places.set_all(id.raw(), [0; 3]);
-                id
-            }
-            None => self.new_id(form),
-        };
-        self.shape.set(id.raw(), shape);
-        id
-    }
-
-    fn new_id(&mut self, form: Form) -> ValueId {
-        let id = ValueId::from_index(self.shape.len());
-        self.shape.push_free();
-        self.starts.push(0);
-        match form {
-            Form::Plain => {}
-            _ if !self.is_settled => self.places.push(id.raw(), [0; 3]),
-            _ => self.places.fill(id.raw()..id.raw() + 1),
-        }
-        id
-    }
-
-    /// Finds room for a value's operands and writes them. Returns the first one's slot.
-    #[inline]
-    fn place_operands(&mut self, user: ValueId, operands: &[ValueId]) -> u32 {
-        let count = narrow(operands.len());
-        let run = self.free_runs.binary_search_by_key(&count, |run| run.0).ok();
-        let Some(at) = run.filter(|&at| self.free_runs[at].1 != 0) else {
-            return self.append_operands(user, operands);
-        };
-        let first = self.free_runs[at].1;
-        self.free_runs[at].1 = self.uses.get(first, Field::Next);
-        for (value, slot) in operands.iter().zip(first..) {
-            self.operands.set(slot, value.raw().into());
-            self.uses.set_all(slot, [user.raw(), 0, 0]);
-        }
-        first
-    }
-
-    fn append_operands(&mut self, user: ValueId, operands: &[ValueId]) -> u32 {
-        if operands.is_empty() {
-            return 0;
-        }
-        let slots = narrow(self.operands.len())..narrow(self.operands.len() + operands.len());
-        let values = operands.iter().map(|value| value.raw().into());
-        self.operands.extend(self.shape.len() as u64, values);
-        if !self.is_settled {
-            slots.clone().for_each(|slot| self.uses.push(slot, [user.raw(), 0, 0]));
-        } else {
-            self.uses.fill(slots.clone());
-            slots.clone().for_each(|slot| self.uses.set_all(slot, [user.raw(), 0, 0]));
-        }
-        slots.start
-    }
-
-    #[inline]
-    fn free_operands(&mut self, id: ValueId) {
-        let slots = self.operand_slots(id);
-        if slots.is_empty() {
-            return;
-        }
-        let count = slots.end - slots.start;
-        let at = self.free_runs.binary_search_by_key(&count, |run| run.0).unwrap_or_else(|at| {
-            self.free_runs.insert(at, (count, 0));
-            at
-        });
-        let next = std::mem::replace(&mut self.free_runs[at].1, slots.start);
-        self.uses.set_all(slots.start, [0, 0, next]);
-    }
-
-    fn place_payload(&mut self, payload: u64) -> u32 {
-        let Some(at) = self.free_payload.checked_sub(1) else {
-            make_room(&mut self.payloads, 1);
-            self.payloads.push(payload);
-            return narrow(self.payloads.len() - 1);
-        };
-        self.free_payload = std::mem::replace(&mut self.payloads[at as usize], payload) as u32;
-        at
-    }
-
-    #[inline]
-    fn linked_use(&self, slot: u32) -> UseCursor {
-        let [user, _, next] = self.uses.all(slot);
-        let index = slot - self.start(user).get();
-        let at = Use { user: ValueId::from_index(user as usize), index };
-        UseCursor { at, next: if next == 0 { LAST_USE } else { next | LINKED } }
-    }
 }
 
-/// In a cursor, marks a slot as against a position among the folded uses.
-const LINKED: u32 = 1 << 31;
-
 impl ValueStore for PackedValues {
-    type Slot = u32;
-
     #[inline]
     fn allocate(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
         let form = if shape.kind.is_plain() { Form::Plain } else { Form::Linked };
@@ -213,17 +114,21 @@ impl ValueStore for PackedValues {
         let id = self.take_id(number, form);
         let start = match shape.kind.has_payload() {
             true => self.place_payload(shape.payload),
-            false => self.place_operands(id, operands),
+            false => self.place_operands(operands),
         };
         self.set_start(id.raw(), form, start);
         id
     }
 
     #[inline]
-    fn allocate_like(&mut self, original: ValueId, operands: &[ValueId]) -> ValueId {
+    fn duplicate(&mut self, original: ValueId) -> ValueId {
+        let originals = self.operand_slots(original);
         let id = self.take_id(self.shape_number(original), Form::Linked);
-        let start = self.place_operands(id, operands);
-        self.set_start(id.raw(), Form::Linked, start);
+        let slots = self.take_slots(originals.end - originals.start);
+        self.set_start(id.raw(), Form::Linked, slots.start);
+        for (from, slot) in originals.zip(slots) {
+            self.set_use(slot, id, self.slot_value(from));
+        }
         id
     }
 
@@ -231,43 +136,20 @@ impl ValueStore for PackedValues {
         self.fold(function, body, ids);
     }
 
-    #[inline(always)]
-    fn unfold(&mut self, id: ValueId) {
-        if self.start(id.raw()).is_folded() {
-            self.unfold_around(id.raw());
-        }
-    }
-
-    #[inline(always)]
-    fn open_use_list(&mut self, id: ValueId) -> bool {
-        let start = self.start(id.raw());
-        if start.is(Form::Plain) {
-            return false;
-        }
-        if !start.is(Form::Linked) {
-            self.unfold_around(id.raw());
-        }
-        true
-    }
-
     #[inline]
     fn free(&mut self, id: ValueId) {
-        self.free_operands(id);
+        self.give_back_slots(self.operand_slots(id));
         if self.kind(id).has_payload() {
-            let at = self.start(id.raw()).get();
-            self.payloads[at as usize] = std::mem::replace(&mut self.free_payload, at + 1).into();
+            self.give_back_payload(self.start(id.raw()).get());
         }
-        self.shape.free(id.raw());
-        self.side.iter_mut().for_each(|column| column.set(id.raw(), 0));
-        let next = std::mem::replace(&mut self.free_id, id.raw());
-        self.places.set_all(id.raw(), [0, 0, next]);
+        self.give_back_id(id);
     }
 
     fn reallocate(&mut self, id: ValueId, operands: &[ValueId]) {
-        self.free_operands(id);
+        self.give_back_slots(self.operand_slots(id));
         let number = self.shapes.intern(&self.shape(id), narrow(operands.len()));
         self.shape.set(id.raw(), number);
-        let start = self.place_operands(id, operands);
+        let start = self.place_operands(operands);
         self.set_start(id.raw(), Form::Linked, start);
     }
 
@@ -305,9 +187,15 @@ impl ValueStore for PackedValues {
         self.shapes.shape(self.shape_number(id), payload)
     }
 
-    #[inline]
+    #[inline(always)]
     fn payload(&self, id: ValueId) -> u64 {
         self.payloads[self.start(id.raw()).get() as usize]
+    }
+
+    #[inline(always)]
+    fn is_scalar(&self, id: ValueId, kind: Kind, ty: TypeId, payload: u64) -> bool {
+        let head = self.head(id);
+        head.kind == kind && head.ty == ty && self.payload(id) == payload
     }
 
     fn set_shape(&mut self, id: ValueId, shape: &Shape) {
@@ -378,8 +266,9 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn operand_slots(&self, id: ValueId) -> Range<u32> {
+        let count = self.operand_count(id);
         let first = self.start(id.raw()).get();
-        first..first + self.operand_count(id)
+        first..first + count
     }
 
     #[inline(always)]
@@ -392,72 +281,54 @@ impl ValueStore for PackedValues {
         self.operand_slots(id).map(|slot| self.slot_value(slot))
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_use(&self, id: ValueId) -> Option<UseCursor> {
         let start = self.start(id.raw());
         if start.is_folded() {
             return self.folded.first_use(id.raw(), start);
         }
-        self.first_slot(id).map(|slot| self.linked_use(slot))
+        let slot = self.places.extra(id.raw());
+        (slot != 0).then(|| self.linked_use(slot))
     }
 
     #[inline]
     fn next_use(&self, cursor: UseCursor) -> Option<UseCursor> {
         match cursor.next {
             LAST_USE => None,
-            next if next & LINKED != 0 => Some(self.linked_use(next & !LINKED)),
+            next if next & LINKED_USE != 0 => Some(self.linked_use(next & !LINKED_USE)),
             next => Some(self.folded.use_at(next)),
         }
     }
 
     #[inline(always)]
-    fn slot(&self, operand: Use) -> u32 {
-        self.start(operand.user.raw()).get() + operand.index
+    fn operand(&self, operand: Use) -> ValueId {
+        self.slot_value(self.start(operand.user.raw()).get() + operand.index)
+    }
+
+    #[inline(always)]
+    fn set_operand(&mut self, operand: Use, value: ValueId) {
+        let start = self.start(operand.user.raw());
+        if start.is_folded() {
+            self.unfold_around(operand.user.raw());
+        }
+        let slot = start.get() + operand.index;
+        self.clear_use(slot);
+        self.set_use(slot, operand.user, value);
     }
 
     #[inline]
-    fn slot_use(&self, slot: u32) -> Use {
-        self.linked_use(slot).at
+    fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
+        for (&value, slot) in operands.iter().zip(self.start(user.raw()).get()..) {
+            if self.open_use_list(value) {
+                self.link_use(slot, user.raw(), value.raw());
+            }
+        }
     }
 
-    #[inline(always)]
-    fn slot_value(&self, slot: u32) -> ValueId {
-        ValueId::from_raw(self.operands.get(slot) as u32).expect("an operand names a value")
-    }
-
-    #[inline(always)]
-    fn set_slot_value(&mut self, slot: u32, value: ValueId) {
-        self.operands.set(slot, value.raw().into());
-    }
-
-    #[inline(always)]
-    fn first_slot(&self, id: ValueId) -> Option<u32> {
-        slot(self.places.extra(id.raw()))
-    }
-
-    #[inline(always)]
-    fn set_first_slot(&mut self, id: ValueId, slot: Option<u32>) {
-        self.places.replace_extra(id.raw(), slot.unwrap_or(0));
-    }
-
-    #[inline(always)]
-    fn next_slot(&self, at: u32) -> Option<u32> {
-        slot(self.uses.get(at, Field::Next))
-    }
-
-    #[inline(always)]
-    fn set_next_slot(&mut self, at: u32, next: Option<u32>) {
-        self.uses.set(at, Field::Next, next.unwrap_or(0));
-    }
-
-    #[inline(always)]
-    fn previous_slot(&self, at: u32) -> Option<u32> {
-        slot(self.uses.get(at, Field::Previous))
-    }
-
-    #[inline(always)]
-    fn set_previous_slot(&mut self, at: u32, previous: Option<u32>) {
-        self.uses.set(at, Field::Previous, previous.unwrap_or(0));
+    #[inline]
+    fn detach_all(&mut self, user: ValueId) {
+        self.unfold(user);
+        self.operand_slots(user).for_each(|slot| self.clear_use(slot));
     }
 
     fn expect_growth(&mut self, factor: f32) {

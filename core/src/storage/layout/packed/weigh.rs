@@ -136,7 +136,7 @@ pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
     values.uses.account(row);
     users.account(row);
     indices.account(row);
-    row.add_vec(&values.free_runs);
+    values.free_runs.account(row);
     row.split.spare -= tallies.uses.bytes();
 
     values.shapes.account(ledger.row(Group::Values, "shapes"));
