@@ -58,8 +58,16 @@ pub(crate) fn needs_counting(batch: &[&str]) -> bool {
     batch != ["load"]
 }
 
+/// The workload that edits every function.
+pub(crate) const CHURN: &str = "churn";
+
+pub(crate) fn edited_bytes(counted: &[Timing]) -> Option<u64> {
+    counted.iter().find(|timing| timing.workload == CHURN)?.live_bytes_after
+}
+
 /// Adds what another process found about the workloads.
 pub(crate) fn merge(measurement: &mut Measurement, timings: Vec<Timing>) {
+    measurement.edited_bytes = measurement.edited_bytes.or(edited_bytes(&timings));
     merge_timings(&mut measurement.timings, timings);
     if let Some(load) = measurement.timings.iter().find(|timing| timing.workload == "load") {
         measurement.load_ms = median(load.samples_ns.clone()) / 1e6;

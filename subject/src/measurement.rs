@@ -34,6 +34,9 @@ pub struct Measurement {
     pub requested_bytes: u64,
     /// Live heap after the load, as the allocator rounds it.
     pub live_bytes: u64,
+    /// The same after edits to every function, where the subject has a workload for that.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub edited_bytes: Option<u64>,
     /// The most heap at any time during the load, as the allocator rounds it.
     pub peak_bytes: u64,
     /// The most heap at any time during the load, as requested.

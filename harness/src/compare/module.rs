@@ -104,6 +104,11 @@ impl Weighing<'_> {
                 let counted = weigh::work(contender.name(), timed_under, source, batch, true)?;
                 measure::merge(self.first_measurement(contender)?, counted);
             }
+            Task::CountEdited => {
+                let churn = [measure::CHURN];
+                let counted = weigh::work(contender.name(), timed_under, source, &churn, true)?;
+                self.first_measurement(contender)?.edited_bytes = measure::edited_bytes(&counted);
+            }
             Task::CountEvents => {
                 if contender.takes_turns(&self.record.subject(contender).measurements[0]) {
                     let counted = turns::count_events(contender, source, self.workloads)?;

@@ -44,6 +44,8 @@ pub(super) enum Task {
     Passes,
     Dhat,
     CountWorkloads(Vec<&'static str>),
+    /// The heap after `churn`, if that is not among the workloads.
+    CountEdited,
     CountEvents,
 }
 
@@ -53,6 +55,7 @@ impl fmt::Display for Task {
             Self::Count(_) => write!(f, "counting the heap"),
             Self::Passes => write!(f, "running the passes"),
             Self::Dhat => write!(f, "running dhat"),
+            Self::CountEdited => write!(f, "counting the heap after edits"),
             Self::CountEvents => write!(f, "counting instructions"),
             Self::CountWorkloads(batch) => match batch.as_slice() {
                 [only] => write!(f, "counting {only}"),
@@ -103,6 +106,9 @@ impl<'a> Plan<'a> {
             let batches = Sharing::batches(workloads).into_iter();
             let batches = batches.filter(|batch| measure::needs_counting(batch));
             steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
+            if !workloads.iter().any(|workload| workload.name() == measure::CHURN) {
+                steps.push((at, Task::CountEdited));
+            }
         }
         if self.counts {
             steps.extend(contenders().map(|(at, _)| (at, Task::CountEvents)));

@@ -12,6 +12,8 @@ pub(crate) enum Metric<'a> {
     HeapPerInstruction,
     Requested,
     Heap,
+    /// The heap after the workload `churn`.
+    Edited,
     Peak,
     Allocations,
     Time(&'a str),
@@ -44,6 +46,7 @@ impl<'a> Metric<'a> {
             Self::HeapPerInstruction => "heap /instr",
             Self::Requested => "requested",
             Self::Heap => "heap",
+            Self::Edited => "after edits",
             Self::Peak => "peak",
             Self::Allocations => "allocations",
             Self::Time(workload) | Self::AllocationsIn(workload) => workload,
@@ -72,6 +75,10 @@ impl<'a> Metric<'a> {
             }
             Self::Requested => measurement.requested_bytes as f64,
             Self::Heap => measurement.live_bytes as f64,
+            Self::Edited => {
+                let after_churn = || Self::timing(measurement, "churn")?.live_bytes_after;
+                measurement.edited_bytes.or_else(after_churn)? as f64
+            }
             Self::Peak => measurement.peak_bytes as f64,
             Self::Allocations => measurement.allocations as f64,
             Self::AllocationsIn(workload) => {
@@ -110,7 +117,7 @@ impl<'a> Metric<'a> {
         match self {
             Self::BytesPerValue | Self::HeapPerInstruction => format!("{value:.1}"),
             Self::AllocationsIn(_) => units::number(value),
-            Self::Requested | Self::Heap | Self::Peak => units::bytes(value),
+            Self::Requested | Self::Heap | Self::Edited | Self::Peak => units::bytes(value),
             Self::Allocations => units::count(value as u64),
             Self::Time(_) => units::duration(value),
         }

@@ -90,10 +90,9 @@ pub(super) fn churn_finding(report: &Report) -> Option<String> {
     let mut changes = Vec::new();
     for module in report.modules() {
         for (subject, measurement) in report.holders(module) {
-            let after =
-                Metric::timing(measurement, "churn").and_then(|timing| timing.live_bytes_after);
-            let change =
-                after.map(|after| after as f64 / measurement.live_bytes.max(1) as f64 - 1.0);
+            let after = Metric::Edited.of(measurement);
+            let loaded = measurement.live_bytes.max(1) as f64;
+            let change = after.map(|after| after.median / loaded - 1.0);
             changes.extend(change.map(|change| (change, &subject.name, &module.name)));
         }
     }

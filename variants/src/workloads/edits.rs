@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use irweigh_core::{Invalid, Ir, Kind, Opcode, Position, Shape, Storage, TypeId, Use, ValueId};
 
-use super::{AnyIr, Run};
+use super::{AnyIr, Fresh, Run};
 
 /// Clones every instruction and erases the clone: two dispatches, an allocation and a free. An
 /// operation is an instruction.
@@ -37,7 +37,7 @@ pub(crate) fn replace_uses<S: Storage>(
 /// Moves the uses of every variable, function and instruction to a stand-in and back. Constants
 /// that hold a global are uniqued again each way. An operation is a use that moves.
 pub(super) struct ReplaceUses<'a> {
-    any_ir: &'a mut dyn AnyIr,
+    module: Fresh<'a>,
     pairs: Vec<(ValueId, ValueId)>,
     /// One for each type and kind, in no block and no module.
     stand_ins: BTreeMap<(TypeId, Option<Kind>), ValueId>,
@@ -45,25 +45,30 @@ pub(super) struct ReplaceUses<'a> {
 }
 
 impl<'a> ReplaceUses<'a> {
-    pub(super) fn new(any_ir: &'a mut dyn AnyIr) -> Self {
-        let ir = any_ir.ir();
+    pub(super) fn new(module: Fresh<'a>) -> Self {
+        let mut run = Self { module, pairs: Vec::new(), stand_ins: BTreeMap::new(), moves: 0 };
+        run.make_stand_ins();
+        run
+    }
+
+    fn make_stand_ins(&mut self) {
+        self.stand_ins.clear();
+        let ir = self.module.any_ir.ir();
         let mut values: Vec<_> = ir.all_globals(Kind::Variable).collect();
         for function in ir.all_globals(Kind::Function) {
             values.push(function);
             values.extend(ir.body(function));
         }
         values.retain(|&value| ir.is_used(value));
-        let moves = 2 * values.iter().map(|&value| ir.uses(value).count() as u64).sum::<u64>();
-        let mut run = Self { any_ir, pairs: Vec::new(), stand_ins: BTreeMap::new(), moves };
-        run.pairs = values
+        self.moves = 2 * values.iter().map(|&value| ir.uses(value).count() as u64).sum::<u64>();
+        self.pairs = values
             .into_iter()
-            .map(|value| (value, run.stand_in(value).expect("its type is a value's")))
+            .map(|value| (value, self.stand_in(value).expect("its type is a value's")))
             .collect();
-        run
     }
 
     fn stand_in(&mut self, value: ValueId) -> Result<ValueId, Invalid> {
-        let ir = self.any_ir.ir_mut();
+        let ir = self.module.any_ir.ir_mut();
         let (shape, module) = (ir.shape(value), ir.module_of(value));
         let key = (shape.ty, module.map(|_| shape.kind()));
         if let Some(&known) = self.stand_ins.get(&key) {
@@ -83,15 +88,24 @@ impl<'a> ReplaceUses<'a> {
 }
 
 impl Run for ReplaceUses<'_> {
+    fn reset(&mut self) {
+        if self.module.reset() {
+            self.make_stand_ins();
+        }
+    }
+
     fn run(&mut self) -> u64 {
-        self.any_ir.replace_uses(&self.pairs).expect("a stand-in has its value's type and kind");
+        self.module
+            .edit()
+            .replace_uses(&self.pairs)
+            .expect("a stand-in has its value's type and kind");
         self.moves
     }
 }
 
 impl Drop for ReplaceUses<'_> {
     fn drop(&mut self) {
-        let ir = self.any_ir.ir_mut();
+        let ir = self.module.any_ir.ir_mut();
         for (&(_, global), &stand_in) in &self.stand_ins {
             // Only a run that panicked can have left a use behind.
             let _ = if global.is_some() { ir.erase_global(stand_in) } else { ir.erase(stand_in) };

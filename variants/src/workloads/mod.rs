@@ -35,7 +35,6 @@ enum Job {
     Lookup,
     Requests(KeyClass, bool),
     Read(fn(&dyn AnyIr) -> u64),
-    Clone,
     Erase { from_blocks: bool },
     ReplaceUses,
     Edit(Edit),
@@ -66,7 +65,7 @@ workloads! {
     "lookup-aggregates-misses" Job::Requests(KeyClass::Aggregates, false);
     "lookup-metadata-hits" Job::Requests(KeyClass::Metadata, true);
     "lookup-metadata-misses" Job::Requests(KeyClass::Metadata, false);
-    "clone" Job::Clone;
+    "clone" Job::Edit(|any_ir| any_ir.clone_instructions());
     "replace-uses" Job::ReplaceUses;
     "destroy" Job::Erase { from_blocks: false };
     "erase" Job::Erase { from_blocks: true };
@@ -89,13 +88,13 @@ impl Workload {
 
     /// Whether it changes the loaded module, or at least where its values lie.
     pub fn edits(self) -> bool {
-        self.needs_fresh_module()
-            || matches!(self.job, Job::Clone | Job::Erase { .. } | Job::ReplaceUses)
+        self.needs_fresh_module() || matches!(self.job, Job::Erase { .. })
     }
 
-    /// Whether each run needs a module that no edit has touched. The other edits undo themselves.
+    /// Whether each run needs a module that no edit has touched: because the run changes it, or
+    /// because it is to pay for the first edit of each function.
     pub fn needs_fresh_module(self) -> bool {
-        matches!(self.job, Job::Edit(_) | Job::Pass(_))
+        matches!(self.job, Job::Edit(_) | Job::ReplaceUses | Job::Pass(_))
     }
 
     /// Makes the workload ready to run on `loaded`, which must hold `input` and not have been
@@ -131,17 +130,16 @@ impl Workload {
                 }
             }
             Job::Read(read) => Box::new(move || read(&**any_ir)),
-            Job::Clone => Box::new(move || any_ir.clone_instructions().expect("a clone is valid")),
             Job::Erase { from_blocks } => {
                 Box::new(erasing::Erasing::new(&mut **any_ir, from_blocks))
             }
-            Job::ReplaceUses => Box::new(edits::ReplaceUses::new(&mut **any_ir)),
-            Job::Edit(edit) => Box::new(Editing { any_ir, input, edit, fresh: true }),
+            Job::ReplaceUses => Box::new(edits::ReplaceUses::new(Fresh::new(any_ir, input))),
+            Job::Edit(edit) => Box::new(Editing { module: Fresh::new(any_ir, input), edit }),
             Job::Pass(pass) => {
                 let instructions = count(&**any_ir);
                 let edit =
                     move |any_ir: &mut dyn AnyIr| pass.run(any_ir.ir_mut()).map(|_| instructions);
-                Box::new(Editing { any_ir, input, edit, fresh: true })
+                Box::new(Editing { module: Fresh::new(any_ir, input), edit })
             }
         })
     }
@@ -183,24 +181,44 @@ impl Run for LoadOrDrop<'_> {
     }
 }
 
-struct Editing<'a, E> {
+/// A module that is loaded again once a run has edited it.
+struct Fresh<'a> {
     any_ir: &'a mut Box<dyn AnyIr>,
     input: &'a Input,
+    is_edited: bool,
+}
+
+impl<'a> Fresh<'a> {
+    fn new(any_ir: &'a mut Box<dyn AnyIr>, input: &'a Input) -> Self {
+        Self { any_ir, input, is_edited: false }
+    }
+
+    /// Says whether it had to load.
+    fn reset(&mut self) -> bool {
+        if self.is_edited {
+            *self.any_ir = self.any_ir.empty();
+            *self.any_ir = load_again(&**self.any_ir, self.input);
+        }
+        std::mem::take(&mut self.is_edited)
+    }
+
+    fn edit(&mut self) -> &mut dyn AnyIr {
+        self.is_edited = true;
+        &mut **self.any_ir
+    }
+}
+
+struct Editing<'a, E> {
+    module: Fresh<'a>,
     edit: E,
-    fresh: bool,
 }
 
 impl<E: Fn(&mut dyn AnyIr) -> Result<u64, Invalid>> Run for Editing<'_, E> {
     fn reset(&mut self) {
-        if !self.fresh {
-            *self.any_ir = self.any_ir.empty();
-            *self.any_ir = load_again(&**self.any_ir, self.input);
-            self.fresh = true;
-        }
+        self.module.reset();
     }
 
     fn run(&mut self) -> u64 {
-        self.fresh = false;
-        (self.edit)(&mut **self.any_ir).expect("a workload makes only valid edits")
+        (self.edit)(self.module.edit()).expect("a workload makes only valid edits")
     }
 }

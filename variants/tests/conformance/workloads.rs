@@ -47,7 +47,7 @@ fn each_workload_does_the_same_in_every_variant_and_on_every_run() {
                     assert_eq!(loaded.ir().counts(), original.1, "{case}");
                     outcomes.push((first, String::new()));
                 }
-                if workload.edits() && !workload.needs_fresh_module() {
+                if ["clone", "replace-uses", "destroy", "erase"].contains(&workload.name()) {
                     assert_eq!(outcomes.last().unwrap().1, original.0, "{case}");
                 }
             }

@@ -178,6 +178,10 @@ impl Reader<'_> {
         }
     }
 
+    pub(super) fn is_outside_functions(&self) -> bool {
+        self.body.draft.function().is_none()
+    }
+
     #[inline]
     pub(super) fn current_block(&self) -> Result<ValueId, Error> {
         let block = self.body.blocks.get(self.body.current).copied();

@@ -177,7 +177,7 @@ impl Reader<'_> {
             return Err(malformed());
         }
         self.metadata.ids.reserve(count as usize);
-        let is_outermost = self.body.draft.function().is_none();
+        let is_outermost = self.is_outside_functions();
         let all_bytes = bytes.len() as u64;
         for at in 0..count {
             if is_outermost && at.is_multiple_of(ITEMS_BETWEEN_NOTES as u64) {

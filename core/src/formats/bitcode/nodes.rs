@@ -88,25 +88,28 @@ impl Reader<'_> {
             id
         };
         self.metadata.ids.push(Some(id));
-        if self.metadata.len().is_multiple_of(ITEMS_BETWEEN_NOTES) {
+        if self.metadata.len().is_multiple_of(ITEMS_BETWEEN_NOTES) && self.is_outside_functions() {
             self.note_progress(Part::Metadata);
         }
         Ok(())
     }
 
-    /// Half of all nodes are locations that have four fields, and name only what has been read.
+    /// Half of all nodes are locations that are not implicit, and name only what has been read.
     #[inline(always)]
     fn usual_location(&self, fields: &[u64]) -> Option<[u32; NodeKind::DILocation.field_words()]> {
-        let (&[_, line, column_field, scope, inlined_at], [0] | [0, 0, 0]) =
-            fields.split_first_chunk()?
-        else {
-            return None;
+        let (&[_, line, column_field, scope, inlined_at], rest) = fields.split_first_chunk()?;
+        let (group, rank) = match *rest {
+            [0] => (0, 0),
+            [0, group, rank] => (group, rank),
+            _ => return None,
         };
         let mut words = [0; NodeKind::DILocation.field_words()];
         field!(DILocation.line).set(&mut words, line);
         field!(DILocation.column).set(&mut words, column(column_field));
         field!(DILocation.scope).set(&mut words, self.metadata.find(scope)?.raw().into());
         field!(DILocation.inlinedAt).set(&mut words, self.metadata.word(inlined_at)?.into());
+        field!(DILocation.atomGroup).set(&mut words, group);
+        field!(DILocation.atomRank).set(&mut words, rank);
         Some(words)
     }
 

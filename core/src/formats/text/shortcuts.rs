@@ -143,7 +143,7 @@ impl Reader<'_, '_> {
         self.new_inline_node().inspect(|&id| _ = self.known_expressions.insert(text, id))
     }
 
-    /// Pushes the words of a `DILocation` of the four usual fields, which half of all nodes are.
+    /// Pushes the words of a `DILocation` of the usual fields, which half of all nodes are.
     #[inline]
     pub(super) fn push_usual_location(&mut self) -> Result<bool> {
         const WORDS: usize = NodeKind::DILocation.field_words();
@@ -154,13 +154,17 @@ impl Reader<'_, '_> {
         let scope = ahead.number_after(", scope: !");
         let inlined_at = ahead.position;
         let inlined = ahead.number_after(", inlinedAt: !");
-        let Some(scope) = scope.filter(|_| column <= u16::MAX.into() && ahead.peek() == b')')
-        else {
+        let group = ahead.number_after(", atomGroup: ").unwrap_or(0);
+        let rank = ahead.number_after(", atomRank: ").unwrap_or(0);
+        let fits = column <= u16::MAX.into() && rank <= u8::MAX.into();
+        let Some(scope) = scope.filter(|_| fits && ahead.peek() == b')') else {
             return Ok(false);
         };
         let mut words = [0; WORDS];
         field!(DILocation.line).set(&mut words, line.into());
         field!(DILocation.column).set(&mut words, column.into());
+        field!(DILocation.atomGroup).set(&mut words, group.into());
+        field!(DILocation.atomRank).set(&mut words, rank.into());
         let scope = self.node_numbered(scope, scope_at + ", scope: ".len())?;
         field!(DILocation.scope).set(&mut words, scope.raw().into());
         if let Some(inlined) = inlined {

@@ -4,7 +4,7 @@
 use crate::storage::Body;
 use crate::vocabulary::{Kind, Shape, narrow};
 
-const PLACES: usize = 512;
+const PLACES: usize = 1024;
 /// With more shapes than this the list begins again, so that it stays small.
 const MOST_SHAPES: usize = 2 * PLACES;
 

@@ -39,7 +39,10 @@ pub(crate) mod ty {
 
 /// The tags of metadata.
 pub(crate) mod md {
-    use super::NodeKind;
+    use std::hint::select_unpredictable;
+
+    use crate::vocabulary::schema::field::Field;
+    use crate::vocabulary::schema::metadata::{NodeKind, field};
 
     /// An id that is only reserved.
     pub(crate) const PENDING: u8 = 0;
@@ -63,6 +66,25 @@ pub(crate) mod md {
     #[inline]
     pub(crate) fn kind(tag: u8) -> Option<NodeKind> {
         NodeKind::from_u8((tag & (DISTINCT - 1)).checked_sub(FIRST_NODE)?)
+    }
+
+    /// The highest index of the metadata that a node names, or 0.
+    #[inline(always)]
+    pub(crate) fn newest_named(tag: u8, words: &[u32]) -> u32 {
+        // A string's id is odd, and has no index.
+        let index = |word: u32| if word & 1 == 0 { word / 2 } else { 0 };
+        let at = |field: Field| index(words[usize::from(field.word)]);
+        match kind(tag) {
+            None => 0,
+            Some(NodeKind::DILocation) => {
+                at(field!(DILocation.scope)).max(at(field!(DILocation.inlinedAt)))
+            }
+            Some(kind) => {
+                let named =
+                    |(at, &word)| select_unpredictable(kind.is_reference(at), index(word), 0);
+                words.iter().enumerate().map(named).fold(0, u32::max)
+            }
+        }
     }
 
     /// How many words a node has, if its tag tells.

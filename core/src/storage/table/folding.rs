@@ -73,7 +73,9 @@ impl Folding {
             }
         }
         self.buckets = vec![0; larger];
-        rehash.finish(nodes, |hash, id, nodes| self.push(hash, id, nodes));
+        rehash.finish(nodes, |batch, nodes| {
+            batch.iter().for_each(|&(hash, id)| self.push(hash, id, nodes))
+        });
     }
 }
 

@@ -6,6 +6,8 @@
 #[cfg(feature = "table-btree")]
 mod btree;
 #[cfg(feature = "table-dense")]
+mod buckets;
+#[cfg(feature = "table-dense")]
 mod dense;
 #[cfg(any(feature = "table-btree", feature = "table-hashmap"))]
 mod flat_key;
@@ -41,7 +43,7 @@ mod sealed {
     use crate::vocabulary::Words;
 
     /// What a node is asked for by, borrowed from the caller.
-    pub trait Key {
+    pub trait Key: Copy {
         fn hash(&self) -> u64;
         /// Appends bytes that are equal exactly when the keys are.
         fn flatten(&self, out: &mut Vec<u8>);
@@ -75,10 +77,24 @@ mod sealed {
             nodes: &mut N,
             make: impl FnOnce(&mut N) -> u32,
         ) -> u32;
+        /// If there is one, a key that names this id or a later one must go to `intern_recent`.
+        #[inline]
+        fn first_recent(&self) -> Option<u32> {
+            None
+        }
+        fn intern_recent<N: Nodes>(
+            &mut self,
+            key: N::Key<'_>,
+            nodes: &mut N,
+            make: impl FnOnce(&mut N) -> u32,
+        ) -> u32 {
+            self.intern(key, nodes, make)
+        }
         /// Takes out a node that is in the table and still has this key.
         fn remove<N: Nodes>(&mut self, key: &N::Key<'_>, id: u32, nodes: &mut N);
         /// Says that the load is likely to end with so many times the entries that there are now.
-        fn expect_growth(&mut self, _factor: f32) {}
+        /// It comes at a pause, such as between two functions.
+        fn expect_growth<N: Nodes>(&mut self, _factor: f32, _: &mut N) {}
         /// Gives back spare space after a load.
         fn shrink<N: Nodes>(&mut self, _: &mut N) {}
         fn account(&self, row: &mut Row);

@@ -19,13 +19,13 @@ impl Rehash {
         self.0[id as usize / 64] |= 1 << (id % 64);
     }
 
-    /// Hands over each id with its hash. The hashes are worked out a batch ahead, so that the
-    /// table's cache misses overlap.
+    /// Hands over the ids with their hashes a batch at a time, so that the table's cache misses
+    /// can overlap.
     #[inline]
     pub(super) fn finish<N: Nodes>(
         mut self,
         nodes: &mut N,
-        mut enter: impl FnMut(u64, u32, &mut N),
+        mut enter: impl FnMut(&[(u64, u32)], &mut N),
     ) {
         self.0[0] &= !1;
         let mut batch = [(0, 0); 64];
@@ -36,7 +36,7 @@ impl Rehash {
                 *entry = (nodes.hash(id), id);
                 ids &= ids - 1;
             }
-            batch.iter().for_each(|&(hash, id)| enter(hash, id, nodes));
+            enter(batch, nodes);
         }
     }
 }

@@ -6,8 +6,9 @@ use irweigh_subject::{Group, Ledger};
 
 use crate::storage::interface::{Element, Labels, NodeStore};
 use crate::storage::table::{Key, Nodes, Uniquer};
-use crate::support::hash::hash_bytes;
+use crate::support::hash::{hash_bytes, short_words};
 
+#[derive(Clone, Copy)]
 pub(super) struct NodeKey<'a> {
     tag: u8,
     bytes: &'a [u8],
@@ -36,14 +37,13 @@ impl Key for NodeKey<'_> {
 /// Most keys are a few bytes, for which a call of `memcmp` costs more than the comparison.
 #[inline(always)]
 fn equal(a: &[u8], b: &[u8]) -> bool {
-    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
-    }
     a.len() == b.len()
-        && match a.len() {
-            4..8 => ends::<4>(a, b),
-            8..=16 => ends::<8>(a, b),
-            17..=32 => ends::<16>(a, b),
+        && match (short_words(a), short_words(b)) {
+            (Some([a0, a1]), Some([b0, b1])) => (a0 ^ b0) | (a1 ^ b1) == 0,
+            _ if (17..=32).contains(&a.len()) => {
+                (a.first_chunk::<16>() == b.first_chunk())
+                    & (a.last_chunk::<16>() == b.last_chunk())
+            }
             _ => a == b,
         }
 }
@@ -112,11 +112,36 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
     /// The id of the node with this content. A new one takes the `reserved` id, if there is one.
     #[inline(always)]
     pub(super) fn intern(&mut self, tag: u8, body: &[E], reserved: Option<u32>) -> u32 {
-        self.table.intern(NodeKey::new(tag, body), &mut self.nodes, move |nodes| {
+        self.table.intern(NodeKey::new(tag, body), &mut self.nodes, Self::make(tag, body, reserved))
+    }
+
+    /// The same for a store whose nodes name one another. `newest` gives the highest id in the node.
+    #[inline(always)]
+    pub(super) fn intern_naming(
+        &mut self,
+        tag: u8,
+        body: &[E],
+        reserved: Option<u32>,
+        newest: impl FnOnce() -> u32,
+    ) -> u32 {
+        if self.table.first_recent().is_none_or(|first| newest() < first) {
+            return self.intern(tag, body, reserved);
+        }
+        let make = Self::make(tag, body, reserved);
+        self.table.intern_recent(NodeKey::new(tag, body), &mut self.nodes, make)
+    }
+
+    #[inline(always)]
+    fn make(
+        tag: u8,
+        body: &[E],
+        reserved: Option<u32>,
+    ) -> impl FnOnce(&mut IndexedNodes<E, N>) -> u32 {
+        move |nodes| {
             let Some(id) = reserved else { return nodes.0.push(tag, body) };
             nodes.0.set(id, tag, body);
             id
-        })
+        }
     }
 
     /// Takes a node out of the table, and leaves it in the store.
@@ -129,7 +154,7 @@ impl<E: Element, N: NodeStore<E>, T: Uniquer> Interner<E, N, T> {
 
     pub(super) fn expect_growth(&mut self, factor: f32) {
         self.nodes.0.expect_growth(factor);
-        self.table.expect_growth(factor);
+        self.table.expect_growth(factor, &mut self.nodes);
     }
 
     pub(super) fn shrink(&mut self) {

@@ -212,8 +212,10 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         words: &[u32],
         reserved: Option<MetadataIndex>,
     ) -> MetadataIndex {
+        let newest = move || md::newest_named(tag, words);
         let (tag, bytes) = Self::encode(tag, words, &mut self.scratch);
-        metadata_index(self.metadata.intern(tag, bytes, reserved.map(MetadataIndex::raw)))
+        let reserved = reserved.map(MetadataIndex::raw);
+        metadata_index(self.metadata.intern_naming(tag, bytes, reserved, newest))
     }
 
     fn create_metadata(&mut self, tag: u8, words: &[u32]) -> MetadataIndex {

@@ -32,7 +32,7 @@ template <class Work> Runs repeat(const char *Name, uint64_t Operations, unsigne
   return Measured;
 }
 
-// The first copy of the module serves the workloads, and its load has paged LLVM's code in.
+// The first copy of the module serves the workloads that read, and its load has paged LLVM's code in.
 class Server {
 public:
   explicit Server(ArrayRef<Input> Inputs)
@@ -48,12 +48,9 @@ public:
     if (Name == "walk")
       return {repeat("walk", Instructions, Count, [&] { walk(Program); })};
     if (Name == "clone")
-      return {repeat("clone", Instructions, Count, [&] { cloneInstructions(Program); })};
-    if (Name == "replace-uses") {
-      if (!Edit)
-        Edit.emplace(Program);
-      return {repeat("replace-uses", Edit->moves(), Count, [&] { Edit->run(); })};
-    }
+      return {clone(Count)};
+    if (Name == "replace-uses")
+      return {replaceUses(Count)};
     return {};
   }
 
@@ -62,7 +59,6 @@ private:
   Loaded Program;
   uint64_t Instructions;
   std::optional<Lookups> Requests;
-  std::optional<ReplaceUses> Edit;
 
   SmallVector<Runs, 2> loadAndDrop(unsigned Count) {
     Runs Loads{"load", Instructions}, Drops{"drop", Instructions};
@@ -74,6 +70,29 @@ private:
       Drops.measure([&] { Copy.reset(); });
     }
     return {Loads, Drops};
+  }
+
+  // As in the variants, each run of an edit has a copy of the module that no other has touched.
+  Runs clone(unsigned Count) {
+    Runs Measured{"clone", Instructions};
+    for (unsigned Each = 0; Each < Count; ++Each) {
+      malloc_trim(0);
+      Loaded Copy(Inputs);
+      Measured.measure([&] { cloneInstructions(Copy); });
+    }
+    return Measured;
+  }
+
+  Runs replaceUses(unsigned Count) {
+    Runs Measured{"replace-uses", 0};
+    for (unsigned Each = 0; Each < Count; ++Each) {
+      malloc_trim(0);
+      Loaded Copy(Inputs);
+      ReplaceUses Edit(Copy);
+      Measured.Operations = Edit.moves();
+      Measured.measure([&] { Edit.run(); });
+    }
+    return Measured;
   }
 
   Runs lookUp(unsigned Count) {

@@ -237,7 +237,11 @@ mod tests {
             let mut words = [0; location::WORDS];
             let references = [2 * number(26), 2 * number(26) + u32::from(number(32) == 1)];
             words[..4].copy_from_slice(&[number(21), number(9), references[0], references[1]]);
-            words[random.usize(4..location::WORDS)] = u32::from(random.u8(..8) == 0);
+            let atom = [number(20), number(4)];
+            if random.bool() {
+                [words[4], words[6]] = atom;
+            }
+            words[random.usize(4..location::WORDS)] |= u32::from(random.u8(..8) == 0);
             let tag = md::of(NodeKind::DILocation) | if random.bool() { md::DISTINCT } else { 0 };
             let (tag, bytes) = NarrowWords::encode(tag, &words, true, &mut scratch);
             own_form += usize::from(is_location(tag));
@@ -250,7 +254,7 @@ mod tests {
 
     #[test]
     fn a_typical_location_takes_seven_bytes_since_there_is_one_for_each_instruction() {
-        let words = [1234, 17, 2_000_000, 2_000_200, 0, 0, 0, 0];
+        let words = [1234, 17, 2_000_000, 2_000_100, 0, 0, 0, 0];
         let tag = md::of(NodeKind::DILocation);
         assert_eq!(NarrowWords::encode(tag, &words, true, &mut Vec::new()).1.len(), 7);
     }

@@ -21,8 +21,8 @@ const LONG: u8 = u8::MAX;
 const USUAL_TAGS: [(u8, u8); 8] = [
     (0, 80),
     (md::of(NodeKind::Tuple), 48),
-    (md::of(NodeKind::DILocation), 12),
-    (md::of(NodeKind::DILocation) | md::DISTINCT, 12),
+    (md::of(NodeKind::DILocation), 14),
+    (md::of(NodeKind::DILocation) | md::DISTINCT, 14),
     (md::of(NodeKind::DILexicalBlock) | md::DISTINCT, 16),
     (md::of(NodeKind::DILocalVariable), 32),
     (md::of(NodeKind::DISubprogram) | md::DISTINCT, 44),

@@ -46,10 +46,10 @@ impl<E: Element> PackedNodes<E> {
     /// Returns where the node begins.
     #[inline(always)]
     fn append(&mut self, tag: u8, body: &[E]) -> usize {
-        make_room(&mut self.arena, header::MOST + body.len());
+        make_room(&mut self.arena, header::MOST + body.len().max(SHORT));
         let at = self.arena.len();
         header::write(tag, body.len(), &mut self.arena);
-        self.arena.extend_from_slice(body);
+        extend_briefly(&mut self.arena, body);
         at
     }
 
@@ -68,6 +68,23 @@ impl<E: Element> PackedNodes<E> {
         self.arena.truncate(end);
         self.dead = 0;
     }
+}
+
+/// A body of 4 to so many elements is copied in three parts that overlap, and not by a call.
+const SHORT: usize = 12;
+
+#[inline(always)]
+fn extend_briefly<E: Element>(arena: &mut Vec<E>, body: &[E]) {
+    if !(4..=SHORT).contains(&body.len()) {
+        return arena.extend_from_slice(body);
+    }
+    let start = arena.len();
+    arena.extend_from_slice(&[E::from(0); SHORT]);
+    let last = body.len() - 4;
+    for at in [0, last / 2, last] {
+        arena[start..][at..at + 4].copy_from_slice(&body[at..at + 4]);
+    }
+    arena.truncate(start + body.len());
 }
 
 impl<E: Element> NodeStore<E> for PackedNodes<E> {
