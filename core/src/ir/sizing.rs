@@ -36,7 +36,7 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// Whether values of the type take room in memory. It is not so for an opaque struct.
-    #[inline]
+    #[inline(always)]
     pub fn is_sized(&mut self, id: TypeId) -> bool {
         (TypeId::X86_AMX.0..FIXED_TYPES).contains(&id.0)
             || self.sized_types.contains(id.index())

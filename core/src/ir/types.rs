@@ -68,6 +68,14 @@ pub struct Signature<'a> {
     pub variadic: bool,
 }
 
+impl<'a> Signature<'a> {
+    #[inline]
+    fn of(words: &'a [u32]) -> Self {
+        let parameters = bytemuck::cast_slice(&words[2..]);
+        Self { result: TypeId(words[0]), variadic: words[1] != 0, parameters }
+    }
+}
+
 macro_rules! fixed_types {
     ($($name:ident $number:literal $tag:ident [$($word:expr)?];)*) => {
         /// The types that every [`Ir`] begins with.
@@ -144,11 +152,7 @@ impl<S: Storage + ?Sized> Ir<S> {
                 let (types, integers) = words[2..].split_at(words[1] as usize);
                 Type::Target { name: StrId(words[0]), types: bytemuck::cast_slice(types), integers }
             }
-            tag::FUNCTION => Type::Function(Signature {
-                result: TypeId(words[0]),
-                variadic: words[1] != 0,
-                parameters: types(2),
-            }),
+            tag::FUNCTION => Type::Function(Signature::of(words)),
             _ => Type::Struct(Struct {
                 fields: types(usize::from(tag >= tag::NAMED)),
                 packed: matches!(tag, tag::PACKED_STRUCT | tag::PACKED_NAMED),
@@ -347,7 +351,10 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// The signature, if it is a function type.
     #[inline]
     pub fn signature(&self, id: TypeId) -> Option<Signature<'_>> {
-        if let Type::Function(signature) = self.ty(id) { Some(signature) } else { None }
+        match self.store.content(id) {
+            (tag::FUNCTION, words) => Some(Signature::of(words)),
+            _ => None,
+        }
     }
 
     /// The bits, if it is an integer type.

@@ -13,17 +13,18 @@ use crate::support::{Error, limits};
 #[derive(Clone, Copy)]
 pub(super) enum Scalar {
     Literal(u64),
-    Fixed(u32),
+    Fixed { width: u8, mask: u32 },
     Vbr6,
     Vbr7,
     Vbr8,
-    Vbr(u32),
+    Vbr(u8),
     Char6,
 }
 
 #[derive(Clone, Copy)]
 enum Tail {
     None,
+    Vbr6Array,
     Array(Scalar),
     Blob,
     /// No record can be read with it.
@@ -58,11 +59,11 @@ impl Scalar {
     fn read(self, bits: &mut Bits) -> u64 {
         match self {
             Self::Literal(value) => value,
-            Self::Fixed(width) => bits.fixed(width),
+            Self::Fixed { width, mask } => bits.masked(width, mask),
             Self::Vbr6 => bits.vbr6(),
             Self::Vbr7 => bits.usual_vbr::<7>(),
             Self::Vbr8 => bits.usual_vbr::<8>(),
-            Self::Vbr(width) => bits.vbr(width),
+            Self::Vbr(width) => bits.vbr(width.into()),
             Self::Char6 => char6(bits.fixed(6)),
         }
     }
@@ -73,7 +74,7 @@ impl Scalar {
         let length = bits.short_vbr6();
         let least_bits = match self {
             Self::Literal(_) => 1,
-            Self::Fixed(width) | Self::Vbr(width) => width,
+            Self::Fixed { width, .. } | Self::Vbr(width) => width,
             Self::Vbr6 | Self::Char6 => 6,
             Self::Vbr7 => 7,
             Self::Vbr8 => 8,
@@ -81,10 +82,14 @@ impl Scalar {
         if length.checked_mul(least_bits.into())? > end.checked_sub(bits.position())? {
             return None;
         }
-        let values = into.grow(length as usize);
+        let length = length as usize;
+        if let Self::Vbr6 = self {
+            bits.fill_vbr6(length, into.grow_with_spare(length));
+            return Some(());
+        }
+        let values = into.grow(length);
         match self {
-            Self::Vbr6 => bits.fill_vbr6(values),
-            Self::Fixed(width) => bits.fill_fixed(width, values, |value| value),
+            Self::Fixed { width, .. } => bits.fill_fixed(width.into(), values, |value| value),
             Self::Char6 => bits.fill_fixed(6, values, char6),
             other => values.iter_mut().for_each(|value| *value = other.read(bits)),
         }
@@ -100,12 +105,14 @@ impl Operand {
         let scalar = match bits.fixed(3) {
             encoding @ (1 | 2) => match (encoding, bits.vbr(5)) {
                 (_, 0) => Scalar::Literal(0),
-                (1, width @ 1..=32) => Scalar::Fixed(width as u32),
+                (1, width @ 1..=32) => {
+                    Scalar::Fixed { width: width as u8, mask: u32::MAX >> (32 - width) }
+                }
                 (2, 1) => return Some(Self::EmptyChunks),
                 (2, 6) => Scalar::Vbr6,
                 (2, 7) => Scalar::Vbr7,
                 (2, 8) => Scalar::Vbr8,
-                (2, width @ 2..=32) => Scalar::Vbr(width as u32),
+                (2, width @ 2..=32) => Scalar::Vbr(width as u8),
                 _ => return None,
             },
             3 => return Some(Self::Array),
@@ -141,6 +148,7 @@ impl Abbreviation {
             [Operand::Blob] => Tail::Blob,
             // Elements that take no bits would let a few bytes ask for any amount of work.
             [Operand::Array, Operand::Scalar(Scalar::Literal(_))] => Tail::Misshapen,
+            [Operand::Array, Operand::Scalar(Scalar::Vbr6)] => Tail::Vbr6Array,
             [Operand::Array, Operand::Scalar(element)] => Tail::Array(element),
             _ => Tail::Misshapen,
         };
@@ -159,13 +167,33 @@ impl Abbreviation {
         blob: &mut Option<&'a [u8]>,
     ) -> Option<u64> {
         let (code, scalars) = pool.get(self.start..self.end)?.split_first()?;
-        let code = if let Scalar::Literal(code) = *code { code } else { code.read(bits) };
+        let code = match *code {
+            Scalar::Literal(code) => code,
+            other => bits.lend(|bits| read_code(other, bits)),
+        };
         for (field, scalar) in fields.grow(scalars.len()).iter_mut().zip(scalars) {
             *field = scalar.read(bits);
         }
+        if let Tail::None = self.tail {
+            return Some(code);
+        }
         match self.tail {
-            Tail::None => {}
-            Tail::Array(element) => element.read_array(bits, end, fields)?,
+            Tail::Vbr6Array => Scalar::Vbr6.read_array(bits, end, fields)?,
+            _ => bits.lend(|bits| self.read_rarer_tail(bits, end, fields, blob))?,
+        }
+        Some(code)
+    }
+
+    #[inline(never)]
+    fn read_rarer_tail<'a>(
+        &self,
+        bits: &mut Bits<'a>,
+        end: u64,
+        fields: &mut Record,
+        blob: &mut Option<&'a [u8]>,
+    ) -> Option<()> {
+        match self.tail {
+            Tail::Array(element) => bits.lend(|bits| element.read_array(bits, end, fields)),
             Tail::Blob => {
                 let length = bits.vbr6();
                 let bytes = bits.blob(length)?;
@@ -173,10 +201,10 @@ impl Abbreviation {
                     Some(blob) => *blob = bytes,
                     None => fields.append_bytes(bytes),
                 }
+                Some(())
             }
-            Tail::Misshapen | Tail::TooLong => return None,
+            _ => None,
         }
-        Some(code)
     }
 
     /// Why [`Self::read`] gave nothing.
@@ -191,6 +219,11 @@ impl Abbreviation {
             _ => overrun(),
         }
     }
+}
+
+#[inline(never)]
+fn read_code(scalar: Scalar, bits: &mut Bits) -> u64 {
+    scalar.read(bits)
 }
 
 #[cold]

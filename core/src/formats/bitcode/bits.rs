@@ -3,6 +3,8 @@
 //! The only state is the position, and each read is one unaligned 8-byte load. Bits past the end
 //! read as zero, so no read can fail: the caller checks for an overrun once per record.
 
+use super::chunks::{AT_ONCE, Split, join, low_bits, top_bits};
+
 /// How many bits of [`Bits::peek`] are valid wherever in a byte the position is.
 const PEEK_BITS: u32 = 57;
 
@@ -20,12 +22,22 @@ impl<'a> Bits<'a> {
         Self { bytes, position: 0 }
     }
 
+    #[inline(always)]
     pub(super) fn position(&self) -> u64 {
         self.position
     }
 
     pub(super) fn seek(&mut self, position: u64) {
         self.position = position;
+    }
+
+    /// Lends a copy to code that is not in line, so that this one can stay in registers.
+    #[inline(always)]
+    pub(super) fn lend<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = Self { bytes: self.bytes, position: self.position };
+        let result = read(&mut copy);
+        self.position = copy.position;
+        result
     }
 
     pub(super) fn end(&self) -> u64 {
@@ -56,6 +68,14 @@ impl<'a> Bits<'a> {
         value
     }
 
+    /// The same with the mask of that width.
+    #[inline(always)]
+    pub(super) fn masked(&mut self, width: u8, mask: u32) -> u64 {
+        let value = self.peek() & u64::from(mask);
+        self.position += u64::from(width);
+        value
+    }
+
     /// Chunks of `width` bits, from 2 to 32, whose top bit says that another follows.
     #[inline(always)]
     pub(super) fn vbr(&mut self, width: u32) -> u64 {
@@ -81,7 +101,7 @@ impl<'a> Bits<'a> {
     #[inline(always)]
     pub(super) fn usual_vbr<const WIDTH: u32>(&mut self) -> u64 {
         const { assert!(7 * WIDTH <= PEEK_BITS) };
-        let more = const { repeated(1 << (WIDTH - 1), WIDTH, 7 * WIDTH) };
+        let more = const { top_bits(WIDTH, 7) };
         let word = self.peek();
         let last = !word & more;
         if last == 0 {
@@ -90,13 +110,7 @@ impl<'a> Bits<'a> {
             return value;
         }
         self.position += u64::from(last.trailing_zeros()) + 1;
-        // Each step moves every other part down to its neighbour: chunks, then pairs, then fours.
-        let chunks = word & (last ^ (last - 1)) & !more;
-        let odd = chunks & const { repeated(low_bits(WIDTH) << WIDTH, 2 * WIDTH, 64) };
-        let pairs = chunks - (odd >> 1);
-        let odd = pairs & const { repeated(low_bits(2 * WIDTH) << (2 * WIDTH), 4 * WIDTH, 64) };
-        let fours = pairs - 3 * (odd >> 2);
-        fours & low_bits(4 * WIDTH) | fours >> (4 * WIDTH) << (4 * WIDTH - 4)
+        join::<WIDTH>(word & (last ^ (last - 1)) & !more)
     }
 
     /// The same for a number that is seldom longer than one chunk.
@@ -116,31 +130,28 @@ impl<'a> Bits<'a> {
         self.usual_vbr::<6>()
     }
 
-    /// In a run of numbers, finding where each starts would wait on a load. This walks the chunks
-    /// of one load instead, and moves on to the next number by arithmetic.
+    /// In a run of numbers, finding where each starts would wait on a load. This takes up to four
+    /// from one load instead, and so needs room for three more than it reads.
     #[inline(always)]
-    pub(super) fn fill_vbr6(&mut self, values: &mut [u64]) {
+    pub(super) fn fill_vbr6(&mut self, count: usize, room: &mut [u64]) {
         let mut index = 0;
-        let mut value = 0;
-        let mut shift = 0;
-        while shift < u64::from(u64::BITS) {
+        while index < count {
+            let numbers = room[index..].first_chunk_mut().expect("there is room beyond the last");
             let word = self.peek();
-            for at in 0..u64::from(PEEK_BITS / 6) {
-                let Some(slot) = values.get_mut(index) else {
-                    self.position += at * 6;
-                    return;
-                };
-                // All ones if the number goes on.
-                let more = ((word << (58 - at * 6)) as i64 >> 63) as u64;
-                value |= (word >> (at * 6) & 31).wrapping_shl(shift as u32);
-                *slot = value;
-                index = index.wrapping_add(1).wrapping_add(more as usize);
-                value &= more;
-                shift = (shift + 5) & more;
+            let split = Split::of(word);
+            split.read(word, numbers);
+            let left = count - index;
+            if left <= split.count.into() {
+                self.position += u64::from(split.ends[(left - 1) % AT_ONCE]);
+                return;
             }
-            self.position += u64::from(PEEK_BITS / 6 * 6);
+            self.position += u64::from(split.end);
+            index += usize::from(split.count);
+            if split.count == 0 {
+                (numbers[0], self.position) = long_vbr(self.bytes, self.position, 6);
+                index += 1;
+            }
         }
-        self.position = SPOILED;
     }
 
     /// `width` is from 1 to 32.
@@ -157,7 +168,6 @@ impl<'a> Bits<'a> {
     }
 
     /// Whole bytes between two word boundaries.
-    #[inline(always)]
     pub(super) fn blob(&mut self, length: u64) -> Option<&'a [u8]> {
         self.align_to_word();
         let rest = self.bytes.get(usize::try_from(self.position / 8).ok()?..)?;
@@ -165,20 +175,6 @@ impl<'a> Bits<'a> {
         self.position += length * 8;
         self.align_to_word();
         Some(blob)
-    }
-}
-
-#[inline(always)]
-const fn low_bits(count: u32) -> u64 {
-    (1 << count) - 1
-}
-
-/// A pattern at every multiple of `period` below `end`.
-const fn repeated(pattern: u64, period: u32, end: u32) -> u64 {
-    if end <= period {
-        pattern
-    } else {
-        pattern | repeated(pattern, period, end - period) << period
     }
 }
 
@@ -232,11 +228,29 @@ mod tests {
                 let mut bits = Bits::new(&bytes);
                 bits.seek(skip as u64);
                 let mut in_a_run = bits;
-                let mut run = [0];
-                in_a_run.fill_vbr6(&mut run);
+                let mut run = [0; AT_ONCE];
+                in_a_run.fill_vbr6(1, &mut run);
                 assert_eq!((run[0], in_a_run.position()), (value, end));
                 assert_eq!((bits.vbr6(), bits.position()), (value, end));
             }
+        }
+    }
+
+    #[test]
+    fn a_run_reads_as_its_numbers_do_one_by_one() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let sparse = random.u8(..);
+            let bytes: Vec<u8> =
+                (0..200).map(|_| random.u8(..) & (sparse | random.u8(..))).collect();
+            let count = random.usize(..30);
+            let mut bits = Bits::new(&bytes);
+            bits.seek(random.u64(..8));
+            let mut in_a_run = bits;
+            let expected: Vec<u64> = (0..count).map(|_| bits.vbr(6)).collect();
+            let mut run = vec![0; count + AT_ONCE - 1];
+            in_a_run.fill_vbr6(count, &mut run);
+            assert_eq!((&run[..count], in_a_run.position()), (&expected[..], bits.position()));
         }
     }
 

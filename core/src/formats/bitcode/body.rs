@@ -58,10 +58,11 @@ impl Reader<'_> {
 
         self.stream.enter(block);
         loop {
-            match self.stream.next(buffer)? {
-                Entry::Record(code) => self.body_record(function, code, Fields(buffer))?,
-                Entry::Block(inner) => self.body_part(function, inner, buffer)?,
-                Entry::End => break,
+            self.body_records(function, buffer)?;
+            match self.stream.structure()? {
+                Some(Entry::Block(inner)) => self.body_part(function, inner, buffer)?,
+                Some(_) => break,
+                None => {}
             }
         }
 
@@ -84,6 +85,15 @@ impl Reader<'_> {
         body.instructions.clear();
         body.current = 0;
         body.last_location = None;
+        Ok(())
+    }
+
+    /// All up to the next entry that is no record.
+    #[inline(never)]
+    fn body_records(&mut self, function: ValueId, buffer: &mut Record) -> Result<(), Error> {
+        while let Some(code) = self.stream.record(buffer)? {
+            self.body_record(function, code, Fields(buffer))?;
+        }
         Ok(())
     }
 

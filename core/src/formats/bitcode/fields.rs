@@ -1,5 +1,6 @@
 //! The fields of one record, taken from the front.
 
+use super::chunks::AT_ONCE;
 use crate::support::Error;
 
 /// Where a record is decoded to. It keeps its greatest length, so nothing is cleared between
@@ -19,12 +20,18 @@ impl Record {
     /// Appends `count` fields, for the caller to fill.
     #[inline(always)]
     pub(super) fn grow(&mut self, count: usize) -> &mut [u64] {
+        &mut self.grow_with_spare(count)[..count]
+    }
+
+    /// The same with a few more behind them, which the caller may overwrite.
+    #[inline(always)]
+    pub(super) fn grow_with_spare(&mut self, count: usize) -> &mut [u64] {
         let start = self.len;
         self.len += count;
-        if self.len > self.room.len() {
+        if self.len + AT_ONCE > self.room.len() {
             self.enlarge();
         }
-        &mut self.room[start..self.len]
+        &mut self.room[start..]
     }
 
     #[cold]
@@ -36,7 +43,7 @@ impl Record {
 
     #[cold]
     fn enlarge(&mut self) {
-        self.room.resize(self.len.max(256), 0);
+        self.room.resize((self.len + AT_ONCE).max(256), 0);
     }
 }
 

@@ -13,6 +13,7 @@ mod attributes;
 mod bits;
 mod body;
 mod calls;
+mod chunks;
 mod codes;
 mod constants;
 mod debug;

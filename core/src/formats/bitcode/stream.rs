@@ -120,50 +120,60 @@ impl<'a> Stream<'a> {
     }
 
     /// The next entry of the current block. A block that the caller does not enter is skipped.
-    #[inline(always)]
     pub(super) fn next(&mut self, fields: &mut Record) -> Result<Entry, Error> {
         loop {
-            // A local copy stays in registers.
-            let mut bits = self.bits;
-            let Block { id: block, id_width, end, inherited: (first, last), .. } = self.scope.block;
-            self.entry = bits.position();
-            fields.clear();
-            let id = bits.fixed(id_width);
-            let code = if id == UNABBREVIATED {
-                let code = bits.vbr6();
-                Scalar::Vbr6.read_array(&mut bits, end, fields).ok_or_else(overrun)?;
-                code
-            } else if let Some(index) = id.checked_sub(FIRST_ABBREVIATION) {
-                let inherited = &self.shared[block as usize % BLOCK_IDS][first..last];
-                let abbreviation = match (index as usize).checked_sub(inherited.len()) {
-                    None => inherited.get(index as usize),
-                    Some(index) => self.own[self.scope.abbreviations..].get(index),
-                };
-                let abbreviation = abbreviation
-                    .ok_or_else(|| Error::new("a record uses an undefined abbreviation"))?;
-                abbreviation
-                    .read(&self.scalars, &mut bits, end, fields, &mut self.blob)
-                    .ok_or_else(|| abbreviation.failure())?
-            } else {
-                self.bits.seek(bits.position());
-                match self.structure(id)? {
-                    Some(entry) => return Ok(entry),
-                    None => continue,
-                }
-            };
-            self.bits.seek(bits.position());
-            return if bits.position() <= end { Ok(Entry::Record(code)) } else { Err(overrun()) };
+            if let Some(code) = self.record_out_of_line(fields)? {
+                return Ok(Entry::Record(code));
+            }
+            if let Some(entry) = self.structure()? {
+                return Ok(entry);
+            }
         }
     }
 
-    /// The code of the next record. Blocks before it are skipped.
+    /// The code of the next entry if that is a record. Otherwise it is left for [`Self::structure`].
+    #[inline(always)]
+    pub(super) fn record(&mut self, fields: &mut Record) -> Result<Option<u64>, Error> {
+        // A local copy stays in registers.
+        let mut bits = self.bits;
+        let Block { id: block, id_width, end, inherited: (first, last), .. } = self.scope.block;
+        self.entry = bits.position();
+        fields.clear();
+        let id = bits.fixed(id_width);
+        let code = if let Some(index) = id.checked_sub(FIRST_ABBREVIATION) {
+            let abbreviation = match (index as usize).checked_sub(last - first) {
+                None => self.shared[block as usize % BLOCK_IDS].get(first + index as usize),
+                Some(index) => self.own.get(self.scope.abbreviations + index),
+            };
+            let abbreviation = abbreviation
+                .ok_or_else(|| Error::new("a record uses an undefined abbreviation"))?;
+            let code = abbreviation.read(&self.scalars, &mut bits, end, fields, &mut self.blob);
+            code.ok_or_else(|| abbreviation.failure())?
+        } else if id == UNABBREVIATED {
+            let code = bits.vbr6();
+            Scalar::Vbr6.read_array(&mut bits, end, fields).ok_or_else(overrun)?;
+            code
+        } else {
+            return Ok(None);
+        };
+        self.bits.seek(bits.position());
+        if bits.position() <= end { Ok(Some(code)) } else { Err(overrun()) }
+    }
+
     #[inline(never)]
+    fn record_out_of_line(&mut self, fields: &mut Record) -> Result<Option<u64>, Error> {
+        self.record(fields)
+    }
+
+    /// The code of the next record. Blocks before it are skipped.
+    #[inline]
     pub(super) fn next_record(&mut self, fields: &mut Record) -> Result<Option<u64>, Error> {
         loop {
-            match self.next(fields)? {
-                Entry::Record(code) => return Ok(Some(code)),
-                Entry::End => return Ok(None),
-                Entry::Block(_) => {}
+            if let Some(code) = self.record_out_of_line(fields)? {
+                return Ok(Some(code));
+            }
+            if let Some(Entry::End) = self.structure()? {
+                return Ok(None);
             }
         }
     }
@@ -186,9 +196,10 @@ impl<'a> Stream<'a> {
         self.bits.seek(inner.end);
     }
 
+    /// Reads an entry that is no record. A definition gives nothing.
     #[inline(never)]
-    fn structure(&mut self, id: u64) -> Result<Option<Entry>, Error> {
-        match id {
+    pub(super) fn structure(&mut self) -> Result<Option<Entry>, Error> {
+        match self.bits.fixed(self.scope.block.id_width) {
             END_BLOCK => self.leave().map(|()| Some(Entry::End)),
             ENTER_BLOCK => self.block_header().map(|block| Some(Entry::Block(block))),
             _ => {

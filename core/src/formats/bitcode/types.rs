@@ -53,7 +53,7 @@ struct Draft {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&self, fields: &mut Fields) -> Result<TypeId, Error> {
         pick(&self.types, fields.next()?, "type")
     }

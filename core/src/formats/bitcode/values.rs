@@ -114,14 +114,11 @@ impl Reader<'_> {
     #[inline(always)]
     pub(super) fn typed_value(&mut self, fields: &mut Fields) -> Result<TypedValue, Error> {
         let number = self.values.back(fields.next()?);
-        match self.values.defined.get(number as usize) {
-            Some(&(Some(value), ty)) => Ok(TypedValue { value, ty }),
-            Some(&(None, ty)) => self.unready(number, ty),
-            None => {
-                let ty = self.ty(fields)?;
-                self.unready(number, ty)
-            }
-        }
+        let ty = match self.values.defined.get(number as usize) {
+            Some(&(_, ty)) => ty,
+            None => self.ty(fields)?,
+        };
+        self.value(number, ty)
     }
 
     /// A value whose type is known.
@@ -154,10 +151,12 @@ impl Reader<'_> {
     /// ahead.
     #[inline(always)]
     pub(super) fn value(&mut self, number: u32, ty: TypeId) -> Result<TypedValue, Error> {
-        match self.values.defined.get(number as usize) {
-            Some(&(Some(value), ty)) => Ok(TypedValue { value, ty }),
-            _ => self.unready(number, ty),
-        }
+        // Field by field: a result that both arms wrote whole would go through memory.
+        let (value, ty) = match self.values.defined.get(number as usize) {
+            Some(&(Some(value), ty)) => (value, ty),
+            _ => self.unready(number, ty).map(|made| (made.value, made.ty))?,
+        };
+        Ok(TypedValue { value, ty })
     }
 
     #[inline(never)]

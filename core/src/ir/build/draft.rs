@@ -100,7 +100,7 @@ impl Draft {
     }
 
     /// The instructions up to the next terminator go into this block.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin_block(&mut self, block: ValueId) {
         self.body.positions[Body::number(block)] = self.push_value(Body::BLOCK_SHAPE);
     }

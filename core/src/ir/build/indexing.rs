@@ -8,7 +8,7 @@ use crate::support::{Invalid, require};
 use crate::vocabulary::{Kind, Shape, TypeId, ValueId};
 
 impl<S: Storage + ?Sized> Ir<S> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn address_type(
         &mut self,
         element: TypeId,

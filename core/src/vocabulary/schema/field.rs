@@ -152,7 +152,7 @@ impl Field {
 
     /// Stores a number (a signed one in two's complement) or a raw reference, cut to the field's
     /// width.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&self, words: &mut [u32], value: u64) {
         let word = usize::from(self.word);
         words[word] = (value as u32).wrapping_sub(self.default);
@@ -172,7 +172,7 @@ impl Field {
     }
 
     /// The inverse of [`Self::set`]. Missing trailing words count as zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, words: &[u32]) -> u64 {
         let word = |offset| words.get(usize::from(self.word) + offset).copied().unwrap_or(0);
         let high = if self.width() > 1 { word(1) } else { 0 };

@@ -1,6 +1,6 @@
 //! The interned shapes: all that values have in common, held once.
 
-use std::hash::Hasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
 use irweigh_subject::Row;
@@ -8,7 +8,7 @@ use irweigh_subject::Row;
 use super::make_room;
 use super::shape_column::WIDE;
 use crate::storage::interface::account_table;
-use crate::support::hash::hasher;
+use crate::support::hash::{State, hasher};
 use crate::vocabulary::{
     Access, AttributeListId, Binding, Flags, Kind, ListId, Opcode, Shape, TypeId, narrow,
 };
@@ -26,13 +26,19 @@ pub(super) struct Head {
 
 /// The rest of a shape, but for its payload.
 #[derive(Clone, Copy)]
-#[repr(C)]
 struct Tail {
+    element: TypeId,
+    attributes: AttributeListId,
+    /// Where its options are.
+    options: u32,
+}
+
+/// What thousands of shapes have only a few hundred kinds of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Options {
     flags: Flags,
     access: Access,
     binding: Binding,
-    element: TypeId,
-    attributes: AttributeListId,
     list: ListId,
     count: u32,
 }
@@ -64,6 +70,8 @@ pub(super) struct Shapes {
     heads: Vec<Head>,
     tails: Vec<Tail>,
     table: HashTable<u32>,
+    options: Vec<Options>,
+    options_table: HashTable<u32>,
 }
 
 impl Shapes {
@@ -82,8 +90,8 @@ impl Shapes {
     #[inline]
     pub(super) fn shape(&self, id: u32, payload: u64) -> Shape {
         let Head { kind, opcode, code, ty, .. } = self.heads[id as usize];
-        let Tail { flags, access, binding, element, attributes, list, count } =
-            self.tails[id as usize];
+        let Tail { element, attributes, options } = self.tails[id as usize];
+        let Options { flags, access, binding, list, count } = self.options[options as usize];
         Shape {
             kind,
             opcode,
@@ -134,7 +142,8 @@ impl Shapes {
         make_room(&mut self.heads, 1);
         make_room(&mut self.tails, 1);
         self.heads.push(Head { kind, opcode, code, ty, operands });
-        self.tails.push(Tail { flags, access, binding, element, attributes, list, count });
+        let options = self.intern_options(Options { flags, access, binding, list, count });
+        self.tails.push(Tail { element, attributes, options });
         let id = narrow(self.heads.len() - 1);
         let mut table = std::mem::take(&mut self.table);
         table.insert_unique(self.key(id).hash(), id, |&id| self.key(id).hash());
@@ -142,7 +151,22 @@ impl Shapes {
         id
     }
 
+    fn intern_options(&mut self, options: Options) -> u32 {
+        let hash = |options: Options| State::default().hash_one(options);
+        let all = &mut self.options;
+        let is_wanted = |&at: &u32| all[at as usize] == options;
+        let entry =
+            self.options_table.entry(hash(options), is_wanted, |&at| hash(all[at as usize]));
+        let at = *entry.or_insert(narrow(all.len())).get();
+        if at as usize == all.len() {
+            make_room(all, 1);
+            all.push(options);
+        }
+        at
+    }
+
     pub(super) fn shrink(&mut self) {
+        self.options.shrink_to_fit();
         self.heads.shrink_to_fit();
         self.tails.shrink_to_fit();
     }
@@ -151,6 +175,8 @@ impl Shapes {
         row.count += self.heads.len() as u64;
         row.add_vec(&self.heads);
         row.add_vec(&self.tails);
+        row.add_vec(&self.options);
         account_table(&self.table, row);
+        account_table(&self.options_table, row);
     }
 }
