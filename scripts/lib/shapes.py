@@ -86,6 +86,20 @@ def chain_of_equal_functions(size: int) -> Lines:
     yield f"@table = global [{size} x ptr] [{pointers(size)}], !functions !{{{pointers(size)}}}"
 
 
+def one_long_function(size: int) -> Lines:
+    """Each block uses the argument, a global, and a value that is defined after it."""
+    yield "@g = global i32 0\ndefine i32 @f(i32 %x) {\nb0:"
+    for at in range(10 * size):
+        yield f"%v{at} = add i32 %x, %v{at + 1}\nstore i32 %v{at}, ptr @g"
+        yield f"br label %b{at + 1}\nb{at + 1}:"
+    yield f"%v{10 * size} = add i32 %x, 1\nret i32 %v0\n}}"
+
+
+def many_tiny_functions(size: int) -> Lines:
+    for at in range(10 * size):
+        yield f"define i32 @f{at}(i32 %x) {{ %y = call i32 @f0(i32 %x) ret i32 %y }}"
+
+
 def long_splats(size: int) -> Lines:
     for at in range(size):
         yield f"@g{at} = global <1000000 x ptr> splat (ptr @g{at})"

@@ -3,6 +3,7 @@
 
 mod constants;
 mod editing;
+mod first_edits;
 mod heap;
 mod invariants;
 mod model;

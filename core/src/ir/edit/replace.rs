@@ -139,16 +139,11 @@ impl<S: Storage + ?Sized> Ir<S> {
         let mut old = old;
         let mut new = new;
         loop {
-            if let Some(operand) = self.first_use(old) {
-                match self.store.operand_change(operand.user) {
-                    OperandChange::InPlace => self.store.set_operand(operand, new),
-                    change => {
-                        if let Some(equal) = self.handle_operand_change(operand, change, new) {
-                            waiting.push((old, new));
-                            old = operand.user;
-                            new = equal;
-                        }
-                    }
+            if let Some((operand, change)) = self.store.move_uses(old, new) {
+                if let Some(equal) = self.handle_operand_change(operand, change, new) {
+                    waiting.push((old, new));
+                    old = operand.user;
+                    new = equal;
                 }
                 continue;
             }

@@ -133,7 +133,6 @@ impl Stores for Recorder {
         fn shape(id: ValueId) -> Shape;
         fn payload(id: ValueId) -> u64;
         fn successors(id: ValueId) -> Successors;
-        fn operand_change(id: ValueId) -> OperandChange;
         fn container(id: ValueId) -> Container;
         fn operand_count(id: ValueId) -> u32;
         fn operand(operand: Use) -> ValueId;
@@ -165,6 +164,7 @@ impl Stores for Recorder {
         fn destroy(id: ValueId);
         fn set_shape(id: ValueId, shape: &Shape);
         fn set_operand(operand: Use, value: ValueId);
+        fn move_uses(old: ValueId, new: ValueId) -> Option<(Use, OperandChange)>;
         fn set_operands(id: ValueId, operands: &[ValueId]);
         fn find_value(shape: &Shape, operands: &[ValueId]) -> Option<ValueId>;
         fn withdraw_value(id: ValueId, shape: &Shape, operands: &[ValueId]);

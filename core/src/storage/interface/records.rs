@@ -39,6 +39,8 @@ pub trait RecordStore: Default {
     fn set_next(&mut self, id: RecordId, next: u32);
     /// How many there are.
     fn count(&self) -> usize;
+    /// Says that the load is likely to end with so many times the records that there are now.
+    fn expect_growth(&mut self, _factor: f32) {}
     /// Gives back spare capacity after a load.
     fn shrink(&mut self);
     fn account(&self, ledger: &mut Ledger);

@@ -56,7 +56,6 @@ pub trait Stores: Any {
     fn payload(&self, id: ValueId) -> u64;
     fn set_shape(&mut self, id: ValueId, shape: &Shape);
     fn successors(&self, id: ValueId) -> Successors;
-    fn operand_change(&self, id: ValueId) -> OperandChange;
     fn container(&self, id: ValueId) -> Container;
 
     fn operand_count(&self, id: ValueId) -> u32;
@@ -65,6 +64,9 @@ pub trait Stores: Any {
     fn operand_slots(&self, id: ValueId) -> Range<u32>;
     fn operand_in(&self, user: ValueId, slot: u32) -> ValueId;
     fn set_operand(&mut self, operand: Use, value: ValueId);
+    /// Moves the uses of `old` to `new`, up to the first whose user cannot just take another operand.
+    /// Returns that use, and what its user needs.
+    fn move_uses(&mut self, old: ValueId, new: ValueId) -> Option<(Use, OperandChange)>;
     fn set_operands(&mut self, id: ValueId, operands: &[ValueId]);
     /// None for an id that names no value.
     fn first_use(&self, id: ValueId) -> Option<UseCursor>;

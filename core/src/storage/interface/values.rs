@@ -63,11 +63,6 @@ pub trait ValueStore: Default {
     fn payload(&self, id: ValueId) -> u64 {
         self.shape(id).payload
     }
-    /// Whether it is this value of a kind that has a payload.
-    #[inline(always)]
-    fn is_scalar(&self, id: ValueId, kind: Kind, ty: TypeId, payload: u64) -> bool {
-        self.kind(id) == kind && self.ty(id) == ty && self.payload(id) == payload
-    }
     /// Changes the shape of a value that is not uniqued, but not its kind.
     fn set_shape(&mut self, id: ValueId, shape: &Shape);
     fn successors(&self, id: ValueId) -> Successors;
@@ -97,6 +92,18 @@ pub trait ValueStore: Default {
 
     /// Moves an operand from one value's use list to another's.
     fn set_operand(&mut self, operand: Use, value: ValueId);
+    /// Does that to the uses of `old` in order, up to the first whose user cannot just take another
+    /// operand. Returns that use, and what its user needs.
+    #[inline]
+    fn move_uses(&mut self, old: ValueId, new: ValueId) -> Option<(Use, OperandChange)> {
+        loop {
+            let operand = self.first_use(old)?.at;
+            match self.operand_change(operand.user) {
+                OperandChange::InPlace => self.set_operand(operand, new),
+                change => return Some((operand, change)),
+            }
+        }
+    }
     /// Puts a value's operands, which are these and are in no use list, into theirs.
     fn attach_all(&mut self, user: ValueId, operands: &[ValueId]);
     fn detach_all(&mut self, user: ValueId);

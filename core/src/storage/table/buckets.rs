@@ -208,3 +208,41 @@ impl Wanted for u32 {
         *self == id
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_found_through_full_groups_removals_and_ever_wider_ids() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // Few homes and few tags, among them those of an empty bucket and of a removed one.
+        let hash =
+            |id: u32| u64::from(id % 3) << 62 | [0, u32::MAX, 7 << 20][id as usize % 5 % 3] as u64;
+        for bits in 3..=32 {
+            let mut buckets = Buckets::new(200, 1);
+            let mut held = Vec::new();
+            while buckets.room() > 0 {
+                let id = (random.u32(..u32::MAX) >> random.u32(32 - bits..32)).max(1);
+                match buckets.search(hash(id), id) {
+                    Err(place) => {
+                        assert!(!held.contains(&id));
+                        buckets.fill(place, hash(id), id);
+                        held.push(id);
+                    }
+                    Ok((_, place)) => {
+                        buckets.remove(place);
+                        held.swap_remove(held.iter().position(|&other| other == id).unwrap());
+                    }
+                }
+                if random.u16(..1000) == 0 {
+                    break;
+                }
+            }
+            let mut listed: Vec<u32> = buckets.ids().filter(|&id| id != 0).collect();
+            listed.sort_unstable();
+            held.sort_unstable();
+            assert_eq!(listed, held);
+        }
+    }
+}

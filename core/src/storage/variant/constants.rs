@@ -112,7 +112,10 @@ impl<V: ValueStore> Nodes for IndexedValues<V> {
     #[inline(always)]
     fn matches(&self, id: u32, key: &ValueKey<'_>) -> bool {
         match *key {
-            ValueKey::Scalar(kind, ty, payload) => self.0.is_scalar(value(id), kind, ty, payload),
+            ValueKey::Scalar(kind, ty, payload) => {
+                let id = value(id);
+                self.0.kind(id) == kind && self.0.ty(id) == ty && self.0.payload(id) == payload
+            }
             ValueKey::Composite(shape, operands) => self.is_composite(value(id), shape, operands),
         }
     }

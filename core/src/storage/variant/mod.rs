@@ -83,7 +83,6 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         fn shape(&self, id: ValueId) -> Shape;
         fn payload(&self, id: ValueId) -> u64;
         fn successors(&self, id: ValueId) -> Successors;
-        fn operand_change(&self, id: ValueId) -> OperandChange;
         fn container(&self, id: ValueId) -> Container;
         fn operand_count(&self, id: ValueId) -> u32;
         fn operand(&self, operand: Use) -> ValueId;
@@ -135,6 +134,11 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
     #[inline]
     fn set_operand(&mut self, operand: Use, value: ValueId) {
         self.values.0.set_operand(operand, value);
+    }
+
+    #[inline]
+    fn move_uses(&mut self, old: ValueId, new: ValueId) -> Option<(Use, OperandChange)> {
+        self.values.0.move_uses(old, new)
     }
 
     fn set_operands(&mut self, id: ValueId, operands: &[ValueId]) {
@@ -296,7 +300,10 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
 
     fn expect_growth(&mut self, part: Part, factor: f32) {
         match part {
-            Part::Values => self.values.0.expect_growth(factor),
+            Part::Values => {
+                self.values.0.expect_growth(factor);
+                self.records.expect_growth(factor);
+            }
             Part::Metadata => self.metadata.expect_growth(factor),
             Part::Strings => self.strings.nodes_mut().expect_growth(factor),
         }

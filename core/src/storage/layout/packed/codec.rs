@@ -110,6 +110,23 @@ fn read_group(bytes: &[u8], wide: bool) -> ([u32; GROUP], &[u8]) {
     (words, rest)
 }
 
+/// One to three words after their number, as `write_groups` has them. They are put together in
+/// registers, since the hash could not load them while stores of their parts are under way.
+#[inline(always)]
+fn one_group(words: &[u32]) -> Option<([u8; 16], usize)> {
+    let word = |at: usize| words.get(at).copied().unwrap_or(0);
+    let bytes = |word: u32| u32::from(word > 0) + u32::from(word > 0xff) + u32::from(word > 0xffff);
+    if (word(0) | word(1) | word(2)) >> 24 != 0 {
+        return None;
+    }
+    let [first, second, third] = [bytes(word(0)), bytes(word(1)), bytes(word(2))];
+    let codes = 1 | first << 2 | second << 4 | third << 6;
+    let pair = u64::from(word(0)) | u64::from(word(1)) << (8 * first);
+    let head = u64::from(codes) | (words.len() as u64) << 8 | pair << 16;
+    let all = u128::from(head) | u128::from(word(2)) << 16 << (8 * (first + second) % u64::BITS);
+    Some((all.to_le_bytes(), (2 + first + second + third) as usize))
+}
+
 #[inline(always)]
 fn is_location(tag: u8) -> bool {
     tag & !md::DISTINCT == md::of(NodeKind::DILocation)
@@ -151,20 +168,12 @@ impl Codec for NarrowWords {
         fixed: bool,
         scratch: &'a mut Vec<u8>,
     ) -> (u8, &'a [u8]) {
-        if !fixed && words.len() < GROUP {
-            let word = |at: usize| words.get(at).copied().unwrap_or(0);
-            let group = [words.len() as u32, word(0), word(1), word(2)];
-            if (group[1] | group[2] | group[3]) >> 24 == 0 {
-                let out = room(scratch, ROOM);
-                let (_, len) = write_group::<false>(group, out, 0);
-                return (tag, &out[..len]);
-            }
-        }
         let short = match *words {
             [word] if fixed => {
                 let len = (u32::BITS - word.leading_zeros()).div_ceil(8);
                 Some((u128::from(word).to_le_bytes(), len as usize))
             }
+            [_] | [_, _] | [_, _, _] if !fixed => one_group(words),
             _ if is_location(tag) => words.first_chunk().and_then(location::encode),
             _ => None,
         };

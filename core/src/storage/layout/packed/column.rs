@@ -11,7 +11,7 @@
 
 use irweigh_subject::Row;
 
-use super::make_room;
+use super::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 const WORD: usize = size_of::<u64>();
@@ -197,6 +197,11 @@ impl Column {
             None if (index as usize) < self.tail_start() + self.tail.len() => u32::BITS.into(),
             None => 0,
         }
+    }
+
+    #[inline]
+    pub(super) fn expect_growth(&mut self, factor: f32) {
+        expect_growth(&mut self.bytes, factor);
     }
 
     pub(super) fn shrink(&mut self) {

@@ -30,19 +30,23 @@ fn word_at(bytes: &mut [u8], at: usize) -> &mut [u8; WORD] {
     bytes[at..at + WORD].first_chunk_mut().expect("it is a word long")
 }
 
+#[cold]
+fn beyond() -> ! {
+    panic!("an id or a slot lies beyond its column: it comes from another Ir")
+}
+
 impl FlatColumn {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.len
     }
 
-    /// 0 for an index beyond the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, index: u32) -> u64 {
         // A width is at most a word, which the cast shows the compiler: the sum cannot overflow.
         let at = index as usize * usize::from(self.width as u8);
         let word = self.bytes.get(at..at + WORD).and_then(|word| word.first_chunk().copied());
-        word.map_or(0, u64::from_le_bytes) & self.mask
+        u64::from_le_bytes(word.unwrap_or_else(|| beyond())) & self.mask
     }
 
     #[inline]
@@ -148,7 +152,6 @@ mod tests {
             column.shrink();
             assert_eq!(column.bits(), u64::next_multiple_of(bits, 8));
             assert!(model.iter().zip(0..).all(|(&entry, at)| column.get(at) == entry));
-            assert_eq!(column.get(model.len() as u32), 0);
         }
     }
 }

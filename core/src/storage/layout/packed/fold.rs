@@ -7,10 +7,11 @@ use std::hint::select_unpredictable;
 
 use irweigh_subject::Row;
 
+use super::bodies::FoldedBody;
 use super::form::{Form, Start};
 use super::links::Field;
 use super::values::PackedValues;
-use crate::storage::interface::Body;
+use crate::storage::interface::{Body, BodyValue};
 use crate::vocabulary::{Kind, Link, ValueId, narrow};
 
 /// Room to work in, which is kept until the load ends.
@@ -59,9 +60,6 @@ impl PackedValues {
         let site = Site { function: function.raw(), first_id, first_slot };
         let new_ids = first_id..narrow(self.shape.len() + body.values.len());
         ids.extend(new_ids.map(|id| ValueId::from_raw(id).unwrap_or(function)));
-        if self.folded.values == 0 {
-            self.folded.first_id = first_id;
-        }
         self.folded.values += body.values.len();
         self.is_settled = false;
 
@@ -95,27 +93,30 @@ impl PackedValues {
     fn fold_values(&mut self, body: &Body, site: Site, scratch: &mut Scratch) {
         let shapes = scratch.shapes.as_slice();
         let numbers = body.values.iter().map(|value| shapes[value.shape as usize].0);
-        self.shape.extend(self.shapes.len(), numbers);
+        self.shape.extend(numbers, &self.shapes);
 
-        let spans = room(&mut scratch.entries, body.values.len());
+        let distances = room(&mut scratch.entries, body.values.len());
+        let starts = room(&mut scratch.more_entries, distances.len());
         let mut block = 0;
-        let starts = body.values.iter().enumerate().map(|(at, value)| {
-            let is_block = value.shape == Body::BLOCK_SHAPE;
-            block = select_unpredictable(is_block, at, block);
-            spans[at] = (at - block) as u32;
-            spans[block] = (at - block) as u32;
-            let first_slot = site.first_slot + value.first_operand;
-            let start = select_unpredictable(is_block, site.function, first_slot);
-            Start::new(shapes[value.shape as usize].1, start).0
-        });
-        let largest = site.function.max(site.first_slot + narrow(body.operands.len()));
-        self.starts.extend(Start::new(Form::LastInstruction, largest).0, starts);
-        self.folded.spans.set_run(site.first_id, spans);
+        for (at, value) in body.values.iter().enumerate() {
+            block = select_unpredictable(value.shape == Body::BLOCK_SHAPE, at, block);
+            distances[at] = (at - block) as u32;
+            starts[at] = site.first_slot + value.first_operand;
+            starts[block] = (at - block) as u32;
+        }
+        self.folded.distances.set_run(site.first_id, distances);
+        let form = |value: &BodyValue| shapes[value.shape as usize].1;
+        let entries = body.values.iter().zip(&*starts);
+        let largest = narrow(body.values.len()).max(site.first_slot + narrow(body.operands.len()));
+        let largest = Start::new(Form::LastInstruction, largest).0;
+        self.starts
+            .extend(largest, entries.map(|(value, &start)| Start::new(form(value), start).0));
 
         let last_block = site.first_id + narrow(block);
-        self.set_start(last_block, Form::LastBlock, site.function);
-        self.folded.spans.set(site.function, last_block);
-        self.side_column_mut(Link::FirstBlock).set(site.function, site.first_id);
+        self.set_start(last_block, Form::LastBlock, starts[block]);
+        let function = site.function;
+        self.folded.bodies.push(FoldedBody { function, first_block: site.first_id, last_block });
+        self.side_column_mut(Link::FirstBlock).set(function, site.first_id);
     }
 
     /// Writes the operands, and counts the uses of each local value. Leaves those that are not

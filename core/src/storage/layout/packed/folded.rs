@@ -2,17 +2,18 @@
 //!
 //! ```text
 //! ids         | block | instruction | instruction | block | instruction | ...
-//! spans       |   2   |      1      |      2      |   1   |      1      |
+//! distances   |       |      1      |      2      |       |      1      |
 //! first uses  |       |      ↓      |
 //! uses                      | user, index | user, index, last | ...
 //! ```
 
+use super::bodies::Bodies;
 use super::column::Column;
 use super::form::{Form, Start};
 use super::links::Field;
 use super::values::PackedValues;
 use crate::storage::interface::UseCursor;
-use crate::vocabulary::{Link, Use, ValueId};
+use crate::vocabulary::{Use, ValueId};
 
 /// In a cursor, says that no use follows.
 pub(super) const LAST_USE: u32 = 0;
@@ -21,9 +22,9 @@ pub(super) const LINKED_USE: u32 = 1 << 31;
 
 #[derive(Default)]
 pub(super) struct Folded {
-    /// By id: how many instructions a block has, how far an instruction is from its block, and a
-    /// function's last block.
-    pub(super) spans: Column,
+    pub(super) bodies: Bodies,
+    /// By id: how far an instruction is from its block.
+    pub(super) distances: Column,
     /// By id: where a value's uses begin in the next two columns, or 0 if it has none.
     pub(super) first_uses: Column,
     /// The uses of one value lie together, the newest first.
@@ -31,8 +32,6 @@ pub(super) struct Folded {
     /// Twice the operand's index, and one more for the value's last use.
     pub(super) indices: Column,
     pub(super) use_count: u32,
-    /// No block below this id is folded.
-    pub(super) first_id: u32,
     /// How many blocks and instructions have been folded, and how many of those unfolded.
     pub(super) values: usize,
     pub(super) unfolded_values: usize,
@@ -54,12 +53,16 @@ impl Folded {
     }
 
     pub(super) fn columns(&self) -> [&Column; 4] {
-        [&self.spans, &self.first_uses, &self.users, &self.indices]
+        [&self.distances, &self.first_uses, &self.users, &self.indices]
+    }
+
+    pub(super) fn columns_mut(&mut self) -> [&mut Column; 4] {
+        [&mut self.distances, &mut self.first_uses, &mut self.users, &mut self.indices]
     }
 
     pub(super) fn shrink(&mut self) {
-        let Self { spans, first_uses, users, indices, .. } = self;
-        [spans, first_uses, users, indices].into_iter().for_each(Column::shrink);
+        self.bodies.shrink();
+        self.columns_mut().into_iter().for_each(Column::shrink);
     }
 }
 
@@ -71,13 +74,15 @@ impl PackedValues {
         if start.is_placed_by_links() {
             return self.places.get(id, Field::Owner);
         }
-        if start.is_folded_block() { start.get() } else { self.block_of(id) }
+        self.folded_parent(id, start)
     }
 
-    /// Of a folded instruction.
     #[inline(never)]
-    fn block_of(&self, instruction: u32) -> u32 {
-        instruction - self.folded.spans.get(instruction)
+    fn folded_parent(&self, id: u32, start: Start) -> u32 {
+        if start.is_folded_block() {
+            return self.folded.bodies.around(id).function;
+        }
+        id - self.folded.distances.get(id)
     }
 
     #[inline(always)]
@@ -89,7 +94,7 @@ impl PackedValues {
         if start.is_placed_by_links() {
             return self.places.get(id, Field::Next);
         }
-        if start.is(Form::Block) { self.last_instruction(id) + 1 } else { 0 }
+        if start.is(Form::Block) { id + start.get() + 1 } else { 0 }
     }
 
     /// The first of a list names the last.
@@ -105,12 +110,11 @@ impl PackedValues {
     #[inline(never)]
     fn folded_previous(&self, id: u32, start: Start) -> u32 {
         if start.is_folded_instruction() {
-            let is_first = self.folded.spans.get(id) == 1;
+            let is_first = self.folded.distances.get(id) == 1;
             return if is_first { self.last_instruction(id - 1) } else { id - 1 };
         }
-        let function = start.get();
-        let is_first = self.side_link(function, Link::FirstBlock) == id;
-        if is_first { self.folded.spans.get(function) } else { self.parent(id - 1) }
+        let body = self.folded.bodies.around(id);
+        if id == body.first_block { body.last_block } else { self.parent(id - 1) }
     }
 
     #[inline]
@@ -120,8 +124,8 @@ impl PackedValues {
     }
 
     /// Of a folded block.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn last_instruction(&self, block: u32) -> u32 {
-        block + self.folded.spans.get(block)
+        block + self.start(block).get()
     }
 }

@@ -19,7 +19,7 @@ pub(super) enum Form {
 const FORM_BITS: u32 = 3;
 
 /// A value's form, and its start: its first operand's slot, or its payload's index. For a linked
-/// block it is the first instruction, and for a folded one the function. A folded argument
+/// block it is the first instruction, and for a folded one how many it has. A folded argument
 /// has its first use here.
 #[derive(Clone, Copy)]
 pub(super) struct Start(pub(super) u64);

@@ -29,8 +29,15 @@ const USUAL_TAGS: [(u8, u8); 8] = [
     (md::VALUE, 5),
 ];
 
-/// For each tag, its first byte and its number of lengths; and for each byte, its tag and length.
-static TABLES: ([(u8, u8); 256], [(u8, u8); 256]) = {
+/// The usual pairs of a tag and a length, from both sides.
+struct Usual {
+    /// For each tag, its first byte and its number of lengths.
+    by_tag: [(u8, u8); 256],
+    /// For each byte, its tag and its length.
+    by_byte: [(u8, u8); 256],
+}
+
+static USUAL: Usual = {
     let mut by_tag = [(0, 0); 256];
     let mut by_byte = [(0, 0); 256];
     let mut byte = 0;
@@ -46,14 +53,14 @@ static TABLES: ([(u8, u8); 256], [(u8, u8); 256]) = {
         usual = rest;
     }
     assert!(byte <= SHORT);
-    (by_tag, by_byte)
+    Usual { by_tag, by_byte }
 };
 
 const LONG_WORDS: u32 = u32::MAX >> 8;
 
 #[inline(always)]
 pub(super) fn write<E: Element>(tag: u8, len: usize, out: &mut Vec<E>) {
-    let (first, lengths) = TABLES.0[usize::from(tag)];
+    let (first, lengths) = USUAL.by_tag[usize::from(tag)];
     let mut push = |bytes: &[u8]| out.extend_from_slice(bytemuck::cast_slice(bytes));
     if size_of::<E>() > 1 {
         let len = narrow(len);
@@ -83,7 +90,7 @@ pub(super) fn read<E: Element>(node: &[E]) -> (u8, usize, usize) {
         [SHORT, tag, len, ..] => (tag, len.into(), 3),
         [LONG, tag, a, b, c, d, ..] => (tag, u32::from_le_bytes([a, b, c, d]) as usize, 6),
         [usual, ..] => {
-            let (tag, len) = TABLES.1[usize::from(usual)];
+            let (tag, len) = USUAL.by_byte[usize::from(usual)];
             (tag, len.into(), 1)
         }
         [] => unreachable!("every node has a header"),

@@ -21,7 +21,7 @@ impl PackedValues {
             }
             None => self.new_id(form),
         };
-        self.shape.set(id.raw(), shape);
+        self.shape.set(id.raw(), shape, &self.shapes);
         id
     }
 
@@ -127,9 +127,13 @@ impl PackedValues {
     #[inline(always)]
     pub(super) fn clear_use(&mut self, slot: u32) {
         let value = self.operands.get(slot) as u32;
-        if self.start(value).is(Form::Plain) {
-            return;
+        if !self.start(value).is(Form::Plain) {
+            self.unlink_use(slot, value);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn unlink_use(&mut self, slot: u32, value: u32) {
         let [_, previous, next] = self.uses.all(slot);
         if previous == 0 {
             self.places.replace_extra(value, next);

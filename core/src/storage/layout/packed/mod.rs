@@ -1,22 +1,35 @@
-//! The layout `packed`: columns of narrow ids, and arenas of bytes.
+//! The layout `packed`: columns of narrow ids, arenas of bytes, and bodies with no links until their
+//! first edit.
 //!
 //! ```text
-//! value   | shape | parent | previous | next | first use | start |
-//!         | name | attachments | location | records |
-//! operand | value | user | next use | previous use |
-//! shape   | kind, opcode, type, flags, attributes, ..., number of operands |  interned, 40 bytes
+//! Every value    | shape 2 | form, start 3 | name | attachments | location | records |
+//! Every operand  | value 3 |
+//!
+//! Folded: the ids of a body follow one another, each block just before its instructions.
+//!   value        | distance from its block ¾ | first use 1 |
+//!   local use    | user 1 | index ½ |                 those of one value lie together
+//!
+//! Linked: globals, arguments, constants with operands, and each body that has been edited.
+//!   value        | parent, previous, next 8 | first use 4 |
+//!   use          | user, previous, next 8 |           a use of a global has these in any body
 //! ```
 //!
-//! Each field but the shape is a [column](column) of 0 to 32 bits an entry, as wide as its largest
-//! entry needs. A module without names or debug info so pays nothing for those fields, and one with
-//! half a million values pays 19 bits an id. What many values have in common is one interned shape.
+//! The numbers are bytes, for a module of some 100,000 values. `start` and `value` are
+//! [flat](flat_column), as many whole bytes as the largest needs. The other fields of the first two
+//! parts are [columns](column) that store how neighbours differ, so a module without names or debug
+//! info pays nothing for those. What many values have in common is one interned [shape](shapes).
 //! Metadata is [bytes](codec) in an [arena](nodes), with no room for a field that is absent.
 //!
-//! It gains a few dozen blocks for a whole module, with no headers and no rounding. It pays a
-//! multiplication, a shift and a mask for each field, a cache line for each field of a value that
-//! is visited out of order, and a copy of a column when that grows or widens, so edits are O(1)
-//! amortised.
+//! A reader hands over a whole body, which is [stored folded](fold). Every read works on that
+//! form. The first edit of a function's places, operands or use lists [unfolds](unfold) it: ids and
+//! operands stay where they are, and gain their [links](links).
+//!
+//! It gains a few dozen blocks for a whole module, and about 18 bytes an instruction for all but
+//! its names and metadata. It pays a multiplication and a mask or two for each field, a cache line
+//! for each field of a value that is visited out of order, and a copy of a column when that grows.
+//! The first edit of a function costs its size, and makes its values and operands 2½ times as large.
 
+mod bodies;
 mod codec;
 mod column;
 mod flat_column;
@@ -72,6 +85,7 @@ fn make_room<T>(arena: &mut Vec<T>, more: usize) {
 
 /// Grows an arena that is nearly full towards the size that the load expects, so that it is copied
 /// a few times and not dozens. The further off that is, the less of it is trusted.
+#[inline]
 fn expect_growth<T>(arena: &mut Vec<T>, factor: f32) {
     let len = arena.len();
     if arena.capacity() - len < len / 16 && factor > 1.1 {

@@ -146,6 +146,7 @@ impl<E: Element> NodeStore<E> for PackedNodes<E> {
 
     fn expect_growth(&mut self, factor: f32) {
         expect_growth(&mut self.arena, factor);
+        self.offsets.expect_growth(factor);
     }
 
     fn shrink(&mut self) {

@@ -90,6 +90,12 @@ impl RecordStore for PackedRecords {
         self.count
     }
 
+    fn expect_growth(&mut self, factor: f32) {
+        if self.count > 0 {
+            self.columns.iter_mut().for_each(|column| column.expect_growth(factor));
+        }
+    }
+
     fn shrink(&mut self) {
         self.columns.iter_mut().for_each(Column::shrink);
     }

@@ -3,93 +3,96 @@
 use irweigh_subject::Row;
 
 use super::column::Column;
+use super::shapes::{FIRST_STAND_IN, Shapes};
 use super::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
-/// The entry of an id that names no value.
+/// The entry of an id that names no value. No shape has it.
 const FREE: u16 = u16::MAX;
-/// Marks an entry that is in the wide column. All below it are shapes.
-pub(super) const WIDE: u16 = FREE - 1;
 
-/// Plain 16-bit entries, which take one load. A module with more shapes than that keeps the later
-/// ones in a column beside them.
+/// Plain 16-bit entries, which take one load. In a module with more shapes than that, a later one
+/// is in a column beside them, and its entry is a stand-in that has only its kind and opcode.
 pub(super) struct ShapeColumn {
-    narrow: Vec<u16>,
+    entries: Vec<u16>,
     wide: Column,
 }
 
 impl Default for ShapeColumn {
     fn default() -> Self {
-        Self { narrow: vec![FREE], wide: Column::default() }
+        Self { entries: vec![FREE], wide: Column::default() }
     }
 }
 
 impl ShapeColumn {
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.narrow.len()
+        self.entries.len()
     }
 
-    /// The shape if it is below [`WIDE`]. Otherwise only [`Self::get`] can tell.
-    #[inline]
-    pub(super) fn narrow(&self, index: u32) -> Option<u16> {
-        self.narrow.get(index as usize).copied()
+    #[inline(always)]
+    pub(super) fn entry(&self, index: u32) -> Option<u16> {
+        self.entries.get(index as usize).copied()
     }
 
     #[inline]
     pub(super) fn contains(&self, index: u32) -> bool {
-        self.narrow(index).is_some_and(|entry| entry != FREE)
+        self.entry(index).is_some_and(|entry| entry != FREE)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, index: u32) -> Option<u32> {
-        match self.narrow(index)? {
-            FREE => None,
-            WIDE => Some(self.get_wide(index)),
-            entry => Some(entry.into()),
+        match self.entry(index)? {
+            entry @ ..FIRST_STAND_IN => Some(entry.into()),
+            entry => self.get_wide(index, entry),
         }
     }
 
     #[cold]
-    fn get_wide(&self, index: u32) -> u32 {
-        self.wide.get(index)
+    fn get_wide(&self, index: u32, entry: u16) -> Option<u32> {
+        (entry != FREE).then(|| self.wide.get(index))
     }
 
     #[inline]
-    pub(super) fn set(&mut self, index: u32, shape: u32) {
-        self.narrow[index as usize] = shape.min(WIDE.into()) as u16;
-        if shape >= WIDE.into() {
-            self.wide.set(index, shape);
-        }
+    pub(super) fn set(&mut self, index: u32, shape: u32, shapes: &Shapes) {
+        self.entries[index as usize] = match u16::try_from(shape) {
+            Ok(entry @ ..FIRST_STAND_IN) => entry,
+            _ => self.set_wide(index, shape, shapes),
+        };
+    }
+
+    #[cold]
+    fn set_wide(&mut self, index: u32, shape: u32, shapes: &Shapes) -> u16 {
+        self.wide.set(index, shape);
+        shapes.stand_in(shape)
     }
 
     #[inline]
     pub(super) fn free(&mut self, index: u32) {
-        self.narrow[index as usize] = FREE;
+        self.entries[index as usize] = FREE;
     }
 
     /// Adds an id that names no value yet.
     #[inline]
     pub(super) fn push_free(&mut self) {
-        make_room(&mut self.narrow, 1);
-        self.narrow.push(FREE);
+        make_room(&mut self.entries, 1);
+        self.entries.push(FREE);
     }
 
-    /// Adds ids with these shapes, which are all below `bound`.
+    /// Adds ids with these shapes.
     #[inline]
-    pub(super) fn extend(&mut self, bound: usize, shapes: impl ExactSizeIterator<Item = u32>) {
-        make_room(&mut self.narrow, shapes.len());
-        if bound <= WIDE.into() {
-            return self.narrow.extend(shapes.map(|shape| shape as u16));
+    pub(super) fn extend(&mut self, numbers: impl ExactSizeIterator<Item = u32>, shapes: &Shapes) {
+        make_room(&mut self.entries, numbers.len());
+        if shapes.len() <= FIRST_STAND_IN.into() {
+            return self.entries.extend(numbers.map(|shape| shape as u16));
         }
-        for shape in shapes {
+        for shape in numbers {
             self.push_free();
-            self.set(narrow(self.len() - 1), shape);
+            self.set(narrow(self.len() - 1), shape, shapes);
         }
     }
 
     pub(super) fn expect_growth(&mut self, factor: f32) {
-        expect_growth(&mut self.narrow, factor);
+        expect_growth(&mut self.entries, factor);
     }
 
     pub(super) fn bits_of(&self, index: u32) -> u64 {
@@ -97,35 +100,14 @@ impl ShapeColumn {
     }
 
     pub(super) fn shrink(&mut self) {
-        self.narrow.shrink_to_fit();
+        self.entries.shrink_to_fit();
         self.wide.shrink();
     }
 
     /// As a column does, counts the entries as spare.
     pub(super) fn account(&self, row: &mut Row) {
-        row.add_arena(&self.narrow);
-        row.split.spare += size_of_val(self.narrow.as_slice()) as u64;
+        row.add_arena(&self.entries);
+        row.split.spare += size_of_val(self.entries.as_slice()) as u64;
         self.wide.account(row);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn entries_on_both_sides_of_sixteen_bits_come_back() {
-        let mut column = ShapeColumn::default();
-        column.extend(1 << 20, [70_000; 6].into_iter());
-        assert_eq!(column.get(6), Some(70_000));
-        let entries = [0, 65_533, 65_534, 65_535, 65_536, u32::MAX];
-        for turn in 0..entries.len() {
-            let turned = || entries.iter().cycle().skip(turn).zip(1..7);
-            turned().for_each(|(&entry, at)| column.set(at, entry));
-            column.shrink();
-            assert!(turned().all(|(&entry, at)| column.get(at) == Some(entry)));
-        }
-        column.free(3);
-        assert_eq!([0, 3, 7].map(|at| column.get(at)), [None; 3]);
     }
 }

@@ -1,41 +1,54 @@
 //! The interned shapes: all that values have in common, held once.
+//!
+//! ```text
+//! head    | kind 1 | opcode 1 | operands 2 |                       what a walk reads
+//! details | ty 4 | element 4 | attributes 4 | operands 4 | options 4 |
+//! options | kind, opcode, code | flags | access | binding | list | count |    interned again
+//! ```
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::{BuildHasher, Hash};
 
 use hashbrown::HashTable;
 use irweigh_subject::Row;
 
 use super::make_room;
-use super::shape_column::WIDE;
 use crate::storage::interface::account_table;
-use crate::support::hash::{State, hasher};
+use crate::support::hash::State;
 use crate::vocabulary::{
     Access, AttributeListId, Binding, Flags, Kind, ListId, Opcode, Shape, TypeId, narrow,
 };
 
-/// What nearly every access needs of a shape, apart from the rest so that it stays in the cache.
-#[derive(Clone, Copy)]
-#[repr(C)]
+/// Shapes from this number on have no head of their own, but share one with those of their kind
+/// and opcode. There are fewer such pairs than entries are left.
+pub(super) const FIRST_STAND_IN: u16 = u16::MAX - 255;
+const _: () = assert!(Kind::ALL.len() + 2 * Opcode::ALL.len() < 255);
+
+/// In a head, says that only the details have the number of operands.
+pub(super) const MANY_OPERANDS: u16 = u16::MAX;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C, align(4))]
 pub(super) struct Head {
     pub(super) kind: Kind,
     pub(super) opcode: Opcode,
-    code: u16,
-    pub(super) ty: TypeId,
-    pub(super) operands: u32,
+    pub(super) operands: u16,
 }
 
-/// The rest of a shape, but for its payload.
-#[derive(Clone, Copy)]
-struct Tail {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Details {
+    pub(super) ty: TypeId,
     element: TypeId,
     attributes: AttributeListId,
-    /// Where its options are.
+    pub(super) operands: u32,
     options: u32,
 }
 
 /// What thousands of shapes have only a few hundred kinds of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Options {
+    kind: Kind,
+    opcode: Opcode,
+    code: u16,
     flags: Flags,
     access: Access,
     binding: Binding,
@@ -43,55 +56,67 @@ struct Options {
     count: u32,
 }
 
-/// A shape and a number of operands, in words that are quick to hash and compare.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Key([u64; 5]);
+/// Each item once, by its number.
+struct Numbered<T> {
+    items: Vec<T>,
+    table: HashTable<u32>,
+}
 
-impl Key {
+impl<T> Default for Numbered<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), table: HashTable::new() }
+    }
+}
+
+impl<T: Copy + Eq + Hash> Numbered<T> {
     #[inline]
-    fn new(shape: &Shape, operands: u32) -> Self {
-        let words = shape.words();
-        let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
-        Self(std::array::from_fn(|at| {
-            pair(words[2 * at], words.get(2 * at + 1).copied().unwrap_or(operands))
-        }))
+    fn intern(&mut self, item: T) -> u32 {
+        let hash = |item: T| State::default().hash_one(item);
+        let items = &mut self.items;
+        if let Some(&known) = self.table.find(hash(item), |&at| items[at as usize] == item) {
+            return known;
+        }
+        let number = narrow(items.len());
+        make_room(items, 1);
+        items.push(item);
+        self.table.insert_unique(hash(item), number, |&at| hash(items[at as usize]));
+        number
     }
 
-    #[inline]
-    fn hash(self) -> u64 {
-        let mut hasher = hasher();
-        self.0.into_iter().for_each(|word| hasher.write_u64(word));
-        hasher.finish()
+    fn account(&self, row: &mut Row) {
+        row.add_vec(&self.items);
+        account_table(&self.table, row);
     }
 }
 
 #[derive(Default)]
 pub(super) struct Shapes {
     heads: Vec<Head>,
-    tails: Vec<Tail>,
-    table: HashTable<u32>,
-    options: Vec<Options>,
-    options_table: HashTable<u32>,
+    details: Numbered<Details>,
+    options: Numbered<Options>,
 }
 
 impl Shapes {
-    #[inline]
-    pub(super) fn head(&self, id: u32) -> &Head {
-        &self.heads[id as usize]
+    pub(super) fn len(&self) -> usize {
+        self.details.items.len()
     }
 
-    /// Nothing if the entry of the column is a mark and no shape, which the one check of the bounds
-    /// thus finds too.
+    /// By an entry of the column of shapes. Nothing if that is a free one's.
     #[inline(always)]
-    pub(super) fn narrow_head(&self, entry: u16) -> Option<&Head> {
-        self.heads[..self.heads.len().min(WIDE.into())].get(usize::from(entry))
+    pub(super) fn head(&self, entry: u16) -> Option<&Head> {
+        self.heads.get(usize::from(entry))
+    }
+
+    #[inline(always)]
+    pub(super) fn details(&self, number: u32) -> &Details {
+        &self.details.items[number as usize]
     }
 
     #[inline]
-    pub(super) fn shape(&self, id: u32, payload: u64) -> Shape {
-        let Head { kind, opcode, code, ty, .. } = self.heads[id as usize];
-        let Tail { element, attributes, options } = self.tails[id as usize];
-        let Options { flags, access, binding, list, count } = self.options[options as usize];
+    pub(super) fn shape(&self, number: u32, payload: u64) -> Shape {
+        let Details { ty, element, attributes, options, .. } = *self.details(number);
+        let Options { kind, opcode, code, flags, access, binding, list, count } =
+            self.options.items[options as usize];
         Shape {
             kind,
             opcode,
@@ -108,23 +133,7 @@ impl Shapes {
         }
     }
 
-    #[inline]
-    fn key(&self, id: u32) -> Key {
-        Key::new(&self.shape(id, 0), self.heads[id as usize].operands)
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.heads.len()
-    }
-
     pub(super) fn intern(&mut self, shape: &Shape, operands: u32) -> u32 {
-        let key = Key::new(shape, operands);
-        let found = self.table.find(key.hash(), |&id| self.key(id) == key).copied();
-        found.unwrap_or_else(|| self.add(shape, operands))
-    }
-
-    #[cold]
-    fn add(&mut self, shape: &Shape, operands: u32) -> u32 {
         let Shape {
             kind,
             opcode,
@@ -139,44 +148,50 @@ impl Shapes {
             count,
             payload: _,
         } = *shape;
-        make_room(&mut self.heads, 1);
-        make_room(&mut self.tails, 1);
-        self.heads.push(Head { kind, opcode, code, ty, operands });
-        let options = self.intern_options(Options { flags, access, binding, list, count });
-        self.tails.push(Tail { element, attributes, options });
-        let id = narrow(self.heads.len() - 1);
-        let mut table = std::mem::take(&mut self.table);
-        table.insert_unique(self.key(id).hash(), id, |&id| self.key(id).hash());
-        self.table = table;
-        id
+        let options = Options { kind, opcode, code, flags, access, binding, list, count };
+        let options = self.options.intern(options);
+        let known = self.len();
+        let number = self.details.intern(Details { ty, element, attributes, operands, options });
+        if self.len() > known {
+            self.add_head(number);
+        }
+        number
     }
 
-    fn intern_options(&mut self, options: Options) -> u32 {
-        let hash = |options: Options| State::default().hash_one(options);
-        let all = &mut self.options;
-        let is_wanted = |&at: &u32| all[at as usize] == options;
-        let entry =
-            self.options_table.entry(hash(options), is_wanted, |&at| hash(all[at as usize]));
-        let at = *entry.or_insert(narrow(all.len())).get();
-        if at as usize == all.len() {
-            make_room(all, 1);
-            all.push(options);
+    fn add_head(&mut self, number: u32) {
+        let head = self.head_for(number);
+        let stand_ins = self.heads.get(FIRST_STAND_IN.into()..);
+        if stand_ins.is_none_or(|stand_ins| !stand_ins.contains(&head)) {
+            make_room(&mut self.heads, 1);
+            self.heads.push(head);
         }
-        at
+    }
+
+    fn head_for(&self, number: u32) -> Head {
+        let Details { operands, options, .. } = *self.details(number);
+        let Options { kind, opcode, .. } = self.options.items[options as usize];
+        let operands = u16::try_from(operands).ok().filter(|_| number < FIRST_STAND_IN.into());
+        Head { kind, opcode, operands: operands.unwrap_or(MANY_OPERANDS) }
+    }
+
+    /// The entry for a shape that has no head of its own.
+    pub(super) fn stand_in(&self, number: u32) -> u16 {
+        let head = self.head_for(number);
+        let stand_ins = &self.heads[FIRST_STAND_IN.into()..];
+        let at = stand_ins.iter().position(|&other| other == head);
+        FIRST_STAND_IN + at.expect("it was added with the shape") as u16
     }
 
     pub(super) fn shrink(&mut self) {
-        self.options.shrink_to_fit();
         self.heads.shrink_to_fit();
-        self.tails.shrink_to_fit();
+        self.details.items.shrink_to_fit();
+        self.options.items.shrink_to_fit();
     }
 
     pub(super) fn account(&self, row: &mut Row) {
-        row.count += self.heads.len() as u64;
+        row.count += self.len() as u64;
         row.add_vec(&self.heads);
-        row.add_vec(&self.tails);
-        row.add_vec(&self.options);
-        account_table(&self.table, row);
-        account_table(&self.options_table, row);
+        self.details.account(row);
+        self.options.account(row);
     }
 }

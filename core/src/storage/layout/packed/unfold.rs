@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::bodies::FoldedBody;
 use super::folded::Folded;
 use super::form::{Form, Start};
 use super::links::Field;
 use super::values::PackedValues;
 use crate::storage::interface::ValueStore;
-use crate::vocabulary::{Link, ValueId, narrow};
+use crate::vocabulary::{Link, ValueId};
 
 /// The folded form is freed all at once, when no more than one value in so many still has it.
 const FEW: usize = 8;
@@ -35,9 +36,10 @@ impl PackedValues {
     #[cold]
     #[inline(never)]
     pub(super) fn unfold_around(&mut self, id: u32) {
-        let parent = self.parent(id);
-        let is_instruction = self.start(id).is_folded_instruction();
-        self.unfold_body(if is_instruction { self.parent(parent) } else { parent });
+        let is_argument = self.start(id).is(Form::Argument);
+        let inside =
+            if is_argument { self.side_link(self.parent(id), Link::FirstBlock) } else { id };
+        self.unfold_body(self.folded.bodies.around(inside));
         let folded = &self.folded;
         if folded.values - folded.unfolded_values <= folded.values / FEW {
             self.unfold_all();
@@ -45,10 +47,9 @@ impl PackedValues {
     }
 
     fn unfold_all(&mut self) {
-        for id in self.folded.first_id..narrow(self.shape.len()) {
-            let start = self.start(id);
-            if start.is(Form::LastBlock) {
-                self.unfold_body(start.get());
+        for &body in std::mem::take(&mut self.folded.bodies).all() {
+            if self.start(body.first_block).is_folded() {
+                self.unfold_body(body);
             }
         }
         self.folded = Folded::default();
@@ -56,9 +57,7 @@ impl PackedValues {
         self.uses.drop_sparse();
     }
 
-    fn unfold_body(&mut self, function: u32) {
-        let first_block = self.side_link(function, Link::FirstBlock);
-        let last_block = self.folded.spans.get(function);
+    fn unfold_body(&mut self, FoldedBody { function, first_block, last_block }: FoldedBody) {
         let ids = first_block..self.last_instruction(last_block) + 1;
         self.folded.unfolded_values += ids.len();
         self.places.fill(ids.clone());

@@ -12,7 +12,7 @@ use super::form::{Form, Start};
 use super::free_runs::FreeRuns;
 use super::links::{Field, Links};
 use super::shape_column::ShapeColumn;
-use super::shapes::{Head, Shapes};
+use super::shapes::{Head, MANY_OPERANDS, Shapes};
 use crate::storage::interface::{Body, UseCursor, ValueStore};
 use crate::vocabulary::{
     Behaviour, Container, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId,
@@ -64,20 +64,21 @@ fn stale(id: ValueId) -> ! {
 }
 
 impl PackedValues {
-    #[inline]
+    #[inline(always)]
     fn shape_number(&self, id: ValueId) -> u32 {
         self.shape.get(id.raw()).unwrap_or_else(|| stale(id))
     }
 
     #[inline(always)]
     fn head(&self, id: ValueId) -> &Head {
-        let narrow = self.shape.narrow(id.raw()).and_then(|number| self.shapes.narrow_head(number));
-        narrow.unwrap_or_else(|| self.wide_head(id))
+        let head = self.shape.entry(id.raw()).and_then(|entry| self.shapes.head(entry));
+        head.unwrap_or_else(|| stale(id))
     }
 
     #[cold]
-    fn wide_head(&self, id: ValueId) -> &Head {
-        self.shapes.head(self.shape_number(id))
+    #[inline(never)]
+    fn large_operand_count(&self, id: ValueId) -> u32 {
+        self.shapes.details(self.shape_number(id)).operands
     }
 
     #[inline(always)]
@@ -148,7 +149,7 @@ impl ValueStore for PackedValues {
     fn reallocate(&mut self, id: ValueId, operands: &[ValueId]) {
         self.give_back_slots(self.operand_slots(id));
         let number = self.shapes.intern(&self.shape(id), narrow(operands.len()));
-        self.shape.set(id.raw(), number);
+        self.shape.set(id.raw(), number, &self.shapes);
         let start = self.place_operands(operands);
         self.set_start(id.raw(), Form::Linked, start);
     }
@@ -178,7 +179,7 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn ty(&self, id: ValueId) -> TypeId {
-        self.head(id).ty
+        self.shapes.details(self.shape_number(id)).ty
     }
 
     #[inline]
@@ -192,32 +193,24 @@ impl ValueStore for PackedValues {
         self.payloads[self.start(id.raw()).get() as usize]
     }
 
-    #[inline(always)]
-    fn is_scalar(&self, id: ValueId, kind: Kind, ty: TypeId, payload: u64) -> bool {
-        let head = self.head(id);
-        head.kind == kind && head.ty == ty && self.payload(id) == payload
-    }
-
     fn set_shape(&mut self, id: ValueId, shape: &Shape) {
-        let number = self.shapes.intern(shape, self.head(id).operands);
-        self.shape.set(id.raw(), number);
+        let number = self.shapes.intern(shape, self.operand_count(id));
+        self.shape.set(id.raw(), number, &self.shapes);
     }
 
     #[inline(always)]
     fn successors(&self, id: ValueId) -> Successors {
-        let head = self.head(id);
+        let kind = self.kind(id);
         // Only a `callbr` looks at the rest of its shape.
-        let shape = match head.kind {
-            Kind::CallBranch => self.shape(id),
-            kind => Shape::of(kind, head.ty),
-        };
-        for_kind!(head.kind, K => K::from_shape(&shape).successors(head.operands))
+        let shape =
+            if kind == Kind::CallBranch { self.shape(id) } else { Shape::of(kind, TypeId::VOID) };
+        for_kind!(kind, K => K::from_shape(&shape).successors(self.operand_count(id)))
     }
 
     #[inline]
     fn operand_change(&self, id: ValueId) -> OperandChange {
-        let &Head { kind, ty, .. } = self.head(id);
-        for_kind!(kind, K => K::from_shape(&Shape::of(kind, ty)).operand_change())
+        let kind = self.kind(id);
+        for_kind!(kind, K => K::from_shape(&Shape::of(kind, TypeId::VOID)).operand_change())
     }
 
     #[inline]
@@ -247,7 +240,7 @@ impl ValueStore for PackedValues {
                 return self.set_start(id.raw(), Form::Linked, word);
             }
             Link::FirstBlock => {
-                // A body is unfolded from its first block on.
+                // A folded argument finds its body through this link.
                 if let Some(first) = ValueId::from_raw(self.side_link(id.raw(), link)) {
                     self.unfold(first);
                 }
@@ -261,7 +254,10 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn operand_count(&self, id: ValueId) -> u32 {
-        self.head(id).operands
+        match self.head(id).operands {
+            MANY_OPERANDS => self.large_operand_count(id),
+            count => count.into(),
+        }
     }
 
     #[inline(always)]
@@ -283,6 +279,9 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn first_use(&self, id: ValueId) -> Option<UseCursor> {
+        if id.index() >= self.starts.len() {
+            return None;
+        }
         let start = self.start(id.raw());
         if start.is_folded() {
             return self.folded.first_use(id.raw(), start);
@@ -316,6 +315,30 @@ impl ValueStore for PackedValues {
         self.set_use(slot, operand.user, value);
     }
 
+    /// The same steps, but by slot: a `Use` would have to be turned into one and back. A folded
+    /// body that uses a global stays folded, since that use has its links.
+    #[inline]
+    fn move_uses(&mut self, old: ValueId, new: ValueId) -> Option<(Use, OperandChange)> {
+        self.unfold(old);
+        let is_listed = self.open_use_list(new);
+        loop {
+            let slot = self.places.extra(old.raw());
+            if slot == 0 {
+                return None;
+            }
+            let user = ValueId::from_raw(self.uses.get(slot, Field::Owner))?;
+            match self.operand_change(user) {
+                OperandChange::InPlace => {}
+                change => return Some((self.linked_use(slot).at, change)),
+            }
+            self.unlink_use(slot, old.raw());
+            self.operands.set(slot, new.raw().into());
+            if is_listed {
+                self.link_use(slot, user.raw(), new.raw());
+            }
+        }
+    }
+
     #[inline]
     fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
         for (&value, slot) in operands.iter().zip(self.start(user.raw()).get()..) {
@@ -336,6 +359,10 @@ impl ValueStore for PackedValues {
         self.starts.expect_growth(factor);
         self.operands.expect_growth(factor);
         self.uses.expect_growth(factor);
+        self.side
+            .iter_mut()
+            .chain(self.folded.columns_mut())
+            .for_each(|column| column.expect_growth(factor));
     }
 
     fn shrink(&mut self) {

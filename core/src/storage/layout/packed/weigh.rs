@@ -57,7 +57,7 @@ struct Tallies {
 fn value_bits(values: &PackedValues, id: ValueId) -> [u64; VALUE_FIELDS] {
     let id = id.raw();
     let ([parent, previous, next], first_use) = values.places.bits_of(id);
-    let parent = parent + values.folded.spans.bits_of(id);
+    let parent = parent + values.folded.distances.bits_of(id);
     let first_use = first_use + values.folded.first_uses.bits_of(id);
     let place = [values.shape.bits_of(id), parent, previous, next, first_use, values.starts.bits()];
     std::array::from_fn(|field| match field.checked_sub(place.len()) {
@@ -116,12 +116,13 @@ pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
         row.split.fields += bytes;
         value_bytes += bytes;
     }
-    let [spans, first_uses, users, indices] = values.folded.columns();
+    let [distances, first_uses, users, indices] = values.folded.columns();
     let row = ledger.row(Group::Values, "value arena");
     values.shape.account(row);
     values.starts.account(row);
     values.places.account(row);
-    values.side.iter().chain([spans, first_uses]).for_each(|column| column.account(row));
+    values.folded.bodies.account(row);
+    values.side.iter().chain([distances, first_uses]).for_each(|column| column.account(row));
     row.add_arena(&values.payloads);
     row.split.spare += size_of_val(values.payloads.as_slice()) as u64;
     row.split.spare -= value_bytes;
