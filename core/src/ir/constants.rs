@@ -146,10 +146,14 @@ impl<S: Storage + ?Sized> Ir<S> {
             )?;
             plain &= kind.is_plain();
         }
-        if plain && let Some(simpler) = self.fold_aggregate(ty, elements) {
-            return Ok(simpler);
-        }
-        Ok(self.intern_aggregate(ty, elements))
+        Ok(self.checked_aggregate(ty, elements, plain))
+    }
+
+    /// The elements must fit the type. Only `plain` ones can have a simpler form.
+    #[inline]
+    fn checked_aggregate(&mut self, ty: TypeId, elements: &[ValueId], plain: bool) -> ValueId {
+        let simpler = if plain { self.fold_aggregate(ty, elements) } else { None };
+        simpler.unwrap_or_else(|| self.intern_aggregate(ty, elements))
     }
 
     #[inline]
@@ -230,12 +234,14 @@ impl<S: Storage + ?Sized> Ir<S> {
                 let mask = self.null(mask)?;
                 self.expression(&Shape::new(Opcode::ShuffleVector), &[inserted, poison, mask])
             }
-            _ => {
+            kind => {
                 if len > limits::SPLAT_ELEMENTS {
                     return Err(Invalid::limit("the splat has more than 1048576 elements"));
                 }
                 self.expand(len as usize * OPERAND_BYTES)?;
-                self.aggregate(ty, &SmallVec::<[ValueId; 64]>::from_elem(value, len as usize))
+                self.make_room(1 + len as usize)?;
+                let elements = SmallVec::<[ValueId; 64]>::from_elem(value, len as usize);
+                Ok(self.checked_aggregate(ty, &elements, kind.is_plain()))
             }
         }
     }

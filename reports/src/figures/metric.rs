@@ -46,7 +46,7 @@ impl<'a> Metric<'a> {
             Self::HeapPerInstruction => "heap /instr",
             Self::Requested => "requested",
             Self::Heap => "heap",
-            Self::Edited => "after edits",
+            Self::Edited => "heap after edits",
             Self::Peak => "peak",
             Self::Allocations => "allocations",
             Self::Time(workload) | Self::AllocationsIn(workload) => workload,

@@ -66,13 +66,13 @@ fn table(report: &Report, module: &Module) -> TextTable {
         table.push_column(metric.name(), column(metric));
     }
     table.push_column(Metric::Heap.name(), heaps(module, report.allocator()));
-    table.push_column(Metric::Edited.name(), column(Metric::Edited));
     for allocator in &report.allocators[1..] {
         table.push_column(&format!("heap, {allocator}"), heaps(module, allocator));
     }
     for metric in [Metric::Peak, Metric::Allocations]
         .into_iter()
         .chain(["load", "lookup", "walk"].map(Metric::Time))
+        .chain([Metric::Edited])
     {
         table.push_column(metric.name(), column(metric));
     }

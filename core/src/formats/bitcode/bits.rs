@@ -216,13 +216,13 @@ mod tests {
     fn numbers_of_every_length_read_back_at_every_alignment() {
         for skip in 0..8 {
             for value in (0..64).flat_map(|n| [u64::MAX >> n, 0x9e37_79b9_7f4a_7c15 >> n, 1 << n]) {
-                for (width, read) in
-                    [(7, Bits::usual_vbr::<7> as fn(&mut _) -> _), (8, Bits::usual_vbr::<8>)]
-                {
+                for width in [7, 8] {
                     let (bytes, end) = encode_vbr(width, skip, value);
-                    let mut bits = Bits::new(bytes.leak());
+                    let mut bits = Bits::new(&bytes);
                     bits.seek(skip as u64);
-                    assert_eq!((read(&mut bits), bits.position()), (value, end));
+                    let read =
+                        if width == 7 { bits.usual_vbr::<7>() } else { bits.usual_vbr::<8>() };
+                    assert_eq!((read, bits.position()), (value, end));
                 }
                 let (bytes, end) = encode_vbr(6, skip, value);
                 let mut bits = Bits::new(&bytes);

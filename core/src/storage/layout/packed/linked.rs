@@ -10,6 +10,9 @@ use super::values::PackedValues;
 use crate::storage::interface::UseCursor;
 use crate::vocabulary::{Use, ValueId, narrow};
 
+/// So many adjacent slots leave little of their pages of links unused.
+const FILLS_PAGES: u32 = 4 << 10;
+
 impl PackedValues {
     /// An id with this shape, and with a row of links unless it is plain.
     #[inline(always)]
@@ -64,7 +67,7 @@ impl PackedValues {
         }
         let slots = narrow(self.operands.len())..narrow(self.operands.len() + count as usize);
         self.operands.extend(0, slots.clone().map(|_| 0));
-        if self.is_settled {
+        if self.is_settled || count >= FILLS_PAGES {
             self.uses.fill(slots.clone());
         } else {
             slots.clone().for_each(|slot| self.uses.push(slot, [0; 3]));
