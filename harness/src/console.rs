@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::sync::{LazyLock, Mutex};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::styling::{AnsiColor, Style};
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::MultiProgress;
 use irweigh_reports::escape;
 use serde::Serialize;
 
 /// Messages step around whatever bar is being drawn.
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Writes to standard output. A reader that has left, such as `head`, is no error.
 pub(crate) fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -76,15 +75,4 @@ fn say(style: Style, label: &str, message: &dyn Display) {
     let style = style.bold();
     let lines: Vec<_> = format!("{message:#}").lines().map(escape::terminal).collect();
     tell(&format!("{style}{label}:{style:#} {}\n", lines.join("\n")));
-}
-
-/// A bar that is drawn only on a terminal, and vanishes when it is dropped.
-pub(crate) fn progress(title: &str, steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix:.bold} [{bar:24}] {elapsed:>3} {wide_msg}")
-        .expect("the template is valid")
-        .progress_chars("=> ");
-    let bar = ProgressBar::new(steps as u64).with_style(style).with_prefix(escape::terminal(title));
-    let bar = BARS.add(bar.with_finish(ProgressFinish::AndClear));
-    bar.enable_steady_tick(Duration::from_secs(1));
-    bar
 }

@@ -18,6 +18,7 @@ mod module_names;
 mod opt;
 mod output_folder;
 mod print;
+mod progress;
 mod render;
 mod scratch;
 mod snapshots;

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use irweigh_reports::{Diff, DiffOptions, Report, ReportOptions, Results, Terminal};
+use anyhow::{Result, ensure};
+use irweigh_reports::{
+    Diff, DiffOptions, Report, ReportOptions, Results, Terminal, write_atomically,
+};
 
 use crate::console;
 
@@ -72,6 +74,7 @@ pub(crate) fn report(args: ReportArgs) -> Result<()> {
 Examples:
   irweigh diff before/results.json after/results.json
   irweigh diff before after --markdown > comment.md
+  irweigh diff before after --out change                    a page, change/index.html
   irweigh diff irweigh-report --subjects llvm-19,llvm-22    two columns of one result")]
 pub(crate) struct DiffArgs {
     /// The earlier result file, or its folder
@@ -91,6 +94,9 @@ pub(crate) struct DiffArgs {
     /// Print Markdown for a pull request
     #[arg(long)]
     markdown: bool,
+    /// Also write the comparison as a page into this folder
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 pub(crate) fn diff(args: DiffArgs) -> Result<()> {
@@ -101,7 +107,21 @@ pub(crate) fn diff(args: DiffArgs) -> Result<()> {
     options.allocator = args.allocator;
     options.all_rows = args.all;
     let diff = Diff::new(&old, new.as_ref().unwrap_or(&old), &options)?;
-    console::print(&if args.markdown { diff.markdown() } else { diff.terminal(Terminal::stdout()) })
+    console::print(&if args.markdown {
+        diff.markdown()
+    } else {
+        diff.terminal(Terminal::stdout())
+    })?;
+    let Some(folder) = args.out else { return Ok(()) };
+    ensure!(
+        !folder.join(RESULTS_FILE).exists(),
+        "{} holds a run, whose report the page would replace: name another folder",
+        folder.display()
+    );
+    let page = folder.join(PAGE_FILE);
+    write_atomically(&page, &diff.html())?;
+    console::note(format!("the page is {}", page.display()));
+    Ok(())
 }
 
 fn pair(names: &str) -> Result<(String, String), &'static str> {

@@ -10,7 +10,7 @@ use crate::{Terminal, TextTable, escape};
 /// Prose is hard to read in lines longer than this.
 const WIDEST_PROSE: usize = 100;
 
-#[derive(Debug, Template)]
+#[derive(Clone, Debug, Template)]
 #[template(path = "block.html")]
 pub(crate) enum Block {
     Heading(String),
@@ -34,14 +34,14 @@ pub(crate) enum Block {
     SideBySide(Vec<String>, Vec<Block>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Line {
     Text(String),
     /// Something to copy, which is never wrapped.
     Code(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Panel {
     pub(crate) title: String,
     pub(crate) blocks: Vec<Block>,

@@ -10,6 +10,9 @@ mod error;
 pub mod escape;
 mod figures;
 mod file;
+mod gaps;
+#[doc(hidden)]
+pub mod github;
 mod groups;
 mod merge;
 mod pipeline;
@@ -40,9 +43,11 @@ pub use results::AllocationSite as CallSite;
 /// Another name for [`SubjectResult`].
 pub use results::SubjectResult as Subject;
 
-// For irweigh's own command, as are `advice`, `escape` and `units`.
+// For irweigh's own command, as are `advice`, `escape`, `github` and `units`.
 #[doc(hidden)]
 pub use file::write_atomically;
+#[doc(hidden)]
+pub use report::FEW_MODULES;
 #[doc(hidden)]
 pub use short_names::ShortNames;
 #[doc(hidden)]

@@ -35,6 +35,8 @@ pub(crate) enum Mark {
     Same,
     /// Neither clearly different from that, nor known to be the same.
     Unresolved,
+    /// Clearly different on some modules, but not in one way on most.
+    Split,
 }
 
 impl Mark {
@@ -44,6 +46,7 @@ impl Mark {
             Self::Best => "*",
             Self::Same => "=",
             Self::Unresolved => "≈",
+            Self::Split => "↕",
         }
     }
 }
@@ -141,6 +144,14 @@ impl TextTable {
     pub(crate) fn remove_column(&mut self, column: usize) {
         self.headings.remove(column);
         self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+    }
+
+    /// Puts the column with this heading, if there is one, next to the names.
+    pub(crate) fn move_to_front(&mut self, heading: &str) {
+        if let Some(column @ 1..) = self.headings.iter().position(|other| other == heading) {
+            self.headings[1..=column].rotate_right(1);
+            self.rows.iter_mut().for_each(|row| row[1..=column].rotate_right(1));
+        }
     }
 
     fn column(&self, column: usize) -> impl Iterator<Item = &Cell> {

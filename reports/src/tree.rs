@@ -5,13 +5,13 @@ use crate::{Cell, TextTable, units};
 /// Deeper parts are indented no further, so that their names keep some room.
 const DEEPEST_INDENT: u32 = 12;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tree {
     heading: &'static str,
     pub(crate) parts: Vec<Part>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub(crate) name: String,
     pub(crate) indent: u32,

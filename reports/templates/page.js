@@ -23,6 +23,14 @@ document.addEventListener("click", (event) => {
   if (heading) sortBy(heading);
 });
 
+// A link to a section that is folded as a whole opens it.
+function openLinkedSection() {
+  const fold = document.querySelector("section:target > h2 + details:last-child");
+  if (fold) fold.open = true;
+}
+addEventListener("hashchange", openLinkedSection);
+addEventListener("load", openLinkedSection);
+
 const choices = [...document.querySelectorAll(".choice")].map((choice) => {
   const panels = [...choice.children];
   const titles = panels.map((panel) => panel.firstElementChild.textContent);

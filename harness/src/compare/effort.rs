@@ -41,6 +41,10 @@ fn percent(text: &str) -> Result<f64, String> {
 }
 
 impl Effort {
+    pub(super) fn is_default(&self) -> bool {
+        self.runs.is_none() && self.precision.is_none() && self.budget.is_none()
+    }
+
     pub(super) fn fewest_generations(&self) -> u32 {
         self.runs.unwrap_or(FEWEST_GENERATIONS)
     }
@@ -67,9 +71,8 @@ impl Effort {
         last_took: Duration,
         time_left: Duration,
     ) -> bool {
-        let is_default = self.runs.is_none() && self.precision.is_none() && self.budget.is_none();
         let is_time_short = last_took * GENERATIONS_AHEAD > time_left;
-        is_default && is_time_short && generations >= FEWEST_GENERATIONS
+        self.is_default() && is_time_short && generations >= FEWEST_GENERATIONS
     }
 
     /// The precision in percent, if it was asked for.

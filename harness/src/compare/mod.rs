@@ -4,6 +4,7 @@ mod effort;
 mod module;
 mod plan;
 mod record;
+mod sample;
 mod sweep;
 mod timing;
 
@@ -86,6 +87,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         !plan.contenders.is_empty(),
         "there is no variant, no LLVM and no other subject to weigh"
     );
+    note_options_for_variants(&args, &plan);
     let baseline = args.output.baseline.as_deref();
     if let Some(baseline) = baseline {
         let names: Vec<_> = plan.contenders.iter().map(|contender| contender.name()).collect();
@@ -114,6 +116,20 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::from(if record.failures > 0 { BAD_INPUT } else { 0 }))
 }
 
+/// LLVM and other IRs bring their own allocators, and dhat cannot watch them.
+fn note_options_for_variants(args: &Args, plan: &Plan) {
+    let others = plan.contenders.iter().filter(|contender| !contender.is_variant());
+    let named = others.filter(|other| plan.llvm_was_asked_for || !other.reads_llvm());
+    let names: Vec<&str> = named.map(|contender| contender.name()).collect();
+    let options =
+        [("--allocators", !args.allocators.is_empty()), ("--dhat-profiles", args.dhat_profiles)];
+    for (option, is_given) in options {
+        if is_given && !names.is_empty() {
+            console::note(format!("{option} is for the variants, not for {}", names.join(", ")));
+        }
+    }
+}
+
 fn save_and_show(record: &mut Record, output: &render::Output) -> Result<()> {
     if !record.save()? {
         return Ok(());
@@ -133,13 +149,13 @@ fn weigh_all(
     mut start: Instant,
     record: &mut Record,
 ) -> Result<()> {
+    let (depths, budget) = sample::choose(plan, modules);
     for (at, named) in modules.iter().enumerate() {
         let title = match modules.len() {
             1 => named.name.clone(),
             all => format!("{} ({} of {all})", named.name, at + 1),
         };
-        let budget = plan.effort.budget() / u32::try_from(modules.len())?;
-        module::weigh(plan, named, &title, start + budget, record)?;
+        module::weigh(plan, named, &title, depths[at], start + budget, record)?;
         interrupt::check()?;
         start = Instant::now();
     }

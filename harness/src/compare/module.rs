@@ -8,12 +8,13 @@ use irweigh_subject::Measurement;
 use irweigh_variants::Workload;
 
 use super::plan::{Plan, Step, Task};
+use super::sample::Depth;
 use super::{Record, timing};
 use crate::allocator::predicted_bytes;
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
 use crate::source::{Refused, Source};
-use crate::{console, interrupt, measure, turns, weigh};
+use crate::{console, interrupt, measure, progress, turns, weigh};
 
 /// Adds a module to the record. An error ends the whole run; a failure of this module or of one
 /// contender is only recorded. Memory comes first, so that an interrupted run has the most to show.
@@ -21,6 +22,7 @@ pub(super) fn weigh(
     plan: &Plan,
     named: &Named,
     title: &str,
+    depth: Depth,
     deadline: Instant,
     record: &mut Record,
 ) -> Result<()> {
@@ -38,11 +40,11 @@ pub(super) fn weigh(
     module.file_digest = source.digest().to_owned();
     module.input_format = source.unpacked().map_or("", |held| held.format.name()).to_owned();
     record.results.modules.push(module);
-    let workloads = plan.workloads(&source);
-    let steps = plan.steps(&workloads);
+    let workloads = plan.workloads(&source, depth);
+    let steps = plan.steps(&workloads, depth);
     Weighing { plan, source: &source, workloads: &workloads, record, steps, refusal: None }
         .run(title)?;
-    timing::run(plan, &source, workloads, deadline, record)
+    timing::run(plan, &source, title, workloads, deadline, record)
 }
 
 struct Weighing<'a> {
@@ -59,7 +61,7 @@ struct Weighing<'a> {
 impl Weighing<'_> {
     fn run(mut self, title: &str) -> Result<()> {
         let all = self.steps.len();
-        let bar = console::progress(title, all);
+        let bar = progress::bar(title, all);
         while !self.steps.is_empty() {
             bar.set_position((all - self.steps.len()) as u64);
             let step = self.steps.remove(0);
@@ -166,7 +168,14 @@ impl Weighing<'_> {
         }
         let is_llvm_module = holders.iter().any(|held| matches!(held.origin, Origin::Llvm { .. }));
         let first = self.plan.contenders[0];
-        if !(is_llvm_module && first.is_variant()) {
+        if !is_llvm_module {
+            // The file is most likely in the subject's own format, where a parse error says nothing.
+            let name = self.source.name();
+            return console::note(format!(
+                "only outside subjects weigh this file: {name} does not read as LLVM IR"
+            ));
+        }
+        if !first.is_variant() {
             return note_outside_only(&refusal);
         }
         self.record.subject(first).failure = Some(refusal.to_string());

@@ -8,6 +8,7 @@ use irweigh_variants::Workload;
 
 use super::Args;
 use super::effort::Effort;
+use super::sample::Depth;
 use crate::allocator::Allocator;
 use crate::contender::{Contender, Sharing};
 use crate::source::Source;
@@ -18,6 +19,7 @@ use crate::{console, measure, variants};
 const MOST_BYTES_TO_EDIT: u64 = 2_000_000;
 const MOST_BYTES_TO_REPLAY: u64 = 16_000_000;
 const TEXT_BYTES_PER_BITCODE_BYTE: u64 = 5;
+const MAIN_WORKLOADS: [&str; 4] = ["load", "lookup", "walk", "drop"];
 
 pub(super) struct Plan<'a> {
     pub(super) contenders: Vec<Contender<'a>>,
@@ -91,8 +93,20 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Whether an option says what to find out about each module, beyond its heap.
+    pub(super) fn is_depth_asked_for(&self) -> bool {
+        !self.effort.is_default()
+            || self.names_workloads()
+            || self.counts
+            || self.keeps_dhat_profiles
+    }
+
+    pub(super) fn names_workloads(&self) -> bool {
+        !self.workloads.is_empty()
+    }
+
     /// All but the timing.
-    pub(super) fn steps(&self, workloads: &[Workload]) -> Vec<Step> {
+    pub(super) fn steps(&self, workloads: &[Workload], depth: Depth) -> Vec<Step> {
         let contenders = || self.contenders.iter().copied().enumerate();
         let variants = || contenders().filter(|(_, contender)| contender.is_variant());
         let mut steps: Vec<Step> =
@@ -113,18 +127,22 @@ impl<'a> Plan<'a> {
         if self.counts {
             steps.extend(contenders().map(|(at, _)| (at, Task::CountEvents)));
         }
-        if self.dhat {
+        if self.dhat && depth != Depth::Memory {
             steps.extend(variants().map(|(at, _)| (at, Task::Dhat)));
         }
         steps
     }
 
-    pub(super) fn workloads(&self, source: &Source) -> Vec<Workload> {
-        if self.effort.most_generations() == 0 && !self.counts {
+    pub(super) fn workloads(&self, source: &Source, depth: Depth) -> Vec<Workload> {
+        if depth == Depth::Memory || (self.effort.most_generations() == 0 && !self.counts) {
             return Vec::new();
         }
-        if !self.workloads.is_empty() {
+        if self.names_workloads() {
             return self.workloads.clone();
+        }
+        if depth == Depth::Sampled {
+            let is_main = |workload: &Workload| MAIN_WORKLOADS.contains(&workload.name());
+            return Workload::ALL.iter().copied().filter(is_main).collect();
         }
         let bytes = source.unpacked().map_or(0, |unpacked| match unpacked.format {
             Format::Text => unpacked.bytes / TEXT_BYTES_PER_BITCODE_BYTE,

@@ -13,17 +13,26 @@ use crate::render::RESULTS_FILE;
 
 /// The most work that a crash of the machine, or `kill -9`, can lose, beyond the current step.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
+/// The results of hundreds of modules take long to write, and are then saved less often.
+const WORK_FOR_EACH_SAVE: u32 = 20;
 
 pub(super) struct Record {
     pub(super) results: Results,
     pub(super) failures: usize,
     pub(super) folder: OutputFolder,
     saved: Option<Instant>,
+    saving_took: Duration,
 }
 
 impl Record {
     pub(super) fn new(folder: OutputFolder, method: Method) -> Self {
-        Self { results: Results::new(method), failures: 0, folder, saved: None }
+        Self {
+            results: Results::new(method),
+            failures: 0,
+            folder,
+            saved: None,
+            saving_took: Duration::ZERO,
+        }
     }
 
     /// Tells the user of a failure that the run goes on after.
@@ -101,14 +110,17 @@ impl Record {
             if self.saved.is_none() {
                 self.folder.clear_unfinished()?;
             }
+            let start = Instant::now();
             self.results.write(&self.folder.working().join(RESULTS_FILE))?;
+            self.saving_took = start.elapsed();
             self.saved = Some(Instant::now());
         }
         Ok(self.saved.is_some())
     }
 
     pub(super) fn save_if_due(&mut self) -> Result<()> {
-        if self.saved.is_none_or(|saved| saved.elapsed() >= SAVE_EVERY) {
+        let interval = SAVE_EVERY.max(self.saving_took * WORK_FOR_EACH_SAVE);
+        if self.saved.is_none_or(|saved| saved.elapsed() >= interval) {
             self.save()?;
         }
         Ok(())

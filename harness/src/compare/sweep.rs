@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{Plan, Record};
-use crate::{console, interrupt, weigh};
+use crate::{interrupt, progress, weigh};
 
 const FEWEST_ENTRIES: u64 = 1000;
 
@@ -17,7 +17,7 @@ pub(super) fn run(plan: &Plan, most_entries: u64, record: &mut Record) -> Result
     let weighed = irweigh_variants::all().iter().filter(|v| record.has_figures_of(v.name()));
     let tables: BTreeSet<_> = weighed.map(|variant| variant.table()).collect();
     let sizes = sizes(most_entries);
-    let bar = console::progress("table sweep", sizes.len() * tables.len());
+    let bar = progress::bar("table sweep", sizes.len() * tables.len());
     for entries in sizes {
         for table in &tables {
             let step = format!("{table} with {entries} entries");

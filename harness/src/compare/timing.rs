@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use irweigh_reports::{Control, Module, units};
+use irweigh_reports::{Control, Module, Origin, units};
 use irweigh_subject::Timing;
 use irweigh_variants::Workload;
 
@@ -11,12 +11,13 @@ use super::plan::Plan;
 use super::record::Record;
 use crate::source::Source;
 use crate::turns::{Entrant, Generations};
-use crate::{console, measure};
+use crate::{console, measure, progress};
 
 /// Adds times to the record's last module. An error ends the whole run.
 pub(super) fn run(
     plan: &Plan,
     source: &Source,
+    title: &str,
     mut workloads: Vec<Workload>,
     deadline: Instant,
     record: &mut Record,
@@ -26,7 +27,8 @@ pub(super) fn run(
     let mut generations = Generations::new(source, plan.allocators[0], effort.memory_bytes());
     let start = Instant::now();
     let budget = deadline.saturating_duration_since(start);
-    let bar = console::progress(source.name(), budget.as_secs() as usize);
+    let bar = progress::bar(title, budget.as_secs() as usize);
+    let asked = workloads.clone();
     let mut done = 0;
     let mut last_took = Duration::ZERO;
     while done < effort.most_generations()
@@ -54,10 +56,27 @@ pub(super) fn run(
         });
         record.save_if_due()?;
     }
+    if plan.names_workloads() && done > 0 {
+        note_untimed(record.module(), &asked);
+    }
     if let Some(percent) = effort.asked_precision().filter(|_| done > 0) {
         tell_precision(plan, record.module(), percent, done, &workloads);
     }
     Ok(())
+}
+
+/// Other IRs need not have every workload.
+fn note_untimed(module: &Module, asked: &[Workload]) {
+    let others = module.subjects.iter().filter(|subject| subject.origin == Origin::Outside);
+    for subject in others.filter(|subject| subject.failure.is_none()) {
+        let timings = || subject.measurements.iter().flat_map(|each| &each.timings);
+        let names = asked.iter().map(|workload| workload.name());
+        let missing: Vec<&str> =
+            names.filter(|name| timings().all(|timing| timing.workload != *name)).collect();
+        if !missing.is_empty() {
+            console::note_once(format!("{} gave no time for {}", subject.name, missing.join(", ")));
+        }
+    }
 }
 
 /// All that held the module, and the control.

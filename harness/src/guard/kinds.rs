@@ -95,7 +95,11 @@ fn finding(subject: &str, sides: Sides, change: Change, mut kinds: Vec<(&str, St
             continue;
         }
         let cost = bytes_change(rows().map(|[old, new]| new.bytes as f64 - old.bytes as f64).sum());
-        finding.details.push(format!("cost on {module}: {cost} in {} nodes", count(nodes)));
+        finding.details.push(format!(
+            "cost on {module}: {cost} in {} node{}",
+            count(nodes),
+            if nodes == 1 { "" } else { "s" }
+        ));
     }
     finding
 }

@@ -41,6 +41,7 @@ Examples:
   irweigh guard --bless                     write irweigh-baseline.toml, to be committed
   irweigh guard                             exit with 1 if anything has grown since
   irweigh guard --variants tagged-folding   check one variant alone
+  irweigh guard --against base.toml --markdown   a comment on a pull request
   irweigh guard --config ci/irweigh.toml    other modules, tolerances, limits and subjects")]
 pub(crate) struct Args {
     /// The modules to guard, or the results of a census [default: those of the config file, or :sample]
@@ -55,6 +56,12 @@ pub(crate) struct Args {
     /// The baseline [default: that of the config file, or irweigh-baseline.toml]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// Compare with a baseline that was blessed on another commit, and is not to be committed
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "bless"])]
+    against: Option<PathBuf>,
+    /// Print Markdown for a pull request
+    #[arg(long)]
+    markdown: bool,
     /// Check or bless only these variants, or `none`, and leave the baseline's others alone
     #[arg(long, visible_alias = "variant", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::Names, hide_possible_values = true)]
@@ -63,9 +70,28 @@ pub(crate) struct Args {
     subjects: SubjectArgs,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Bless,
+    /// Against the committed baseline.
+    Check,
+    /// Against another commit's, so that nothing is to be blessed.
+    Against,
+}
+
+impl Args {
+    fn purpose(&self) -> Purpose {
+        match self.against {
+            Some(_) => Purpose::Against,
+            None if self.bless => Purpose::Bless,
+            None => Purpose::Check,
+        }
+    }
+}
+
 pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     let mut config = Config::find(args.config.as_deref())?;
-    config.baseline = args.baseline.take().unwrap_or(config.baseline);
+    config.baseline = args.baseline.take().or(args.against.clone()).unwrap_or(config.baseline);
     let mut censuses = Vec::new();
     let mut modules = Vec::new();
     for path in std::mem::take(&mut args.modules) {
@@ -137,7 +163,8 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
         config.limits.iter().filter(|limit| !limit.subject.as_deref().is_some_and(is_left_out));
     findings.extend(limits.flat_map(|limit| limits::check(limit, &now)));
 
-    let (outcome, status, mut advice) = judge(&findings, &config, args.bless, !failed.is_empty());
+    let (outcome, status, mut advice) =
+        judge(&findings, &config, args.purpose(), !failed.is_empty());
     if findings.iter().any(|finding| finding.verdict != Verdict::Tolerated) {
         advice.splice(..0, other_causes(&old, &now));
     }
@@ -147,7 +174,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
         now.subjects.extend(left_alone);
         irweigh_reports::write_atomically(&config.baseline, &now.to_string())?;
     }
-    Summary { outcome, findings, advice }.show()?;
+    Summary { outcome, findings, advice }.show(args.markdown)?;
     Ok(ExitCode::from(status))
 }
 
@@ -178,24 +205,31 @@ fn read_baseline(config: &Config, args: &Args) -> Result<Option<Baseline>> {
 fn judge(
     findings: &[Finding],
     config: &Config,
-    bless: bool,
+    purpose: Purpose,
     is_incomplete: bool,
 ) -> (&'static str, u8, Vec<String>) {
-    let accept = format!("If the change is meant, run {BLESS} and commit the baseline.");
-    let keep = format!("To keep the gain, run {BLESS} and commit the baseline.");
+    let is_committed = purpose != Purpose::Against;
+    let bless_to =
+        |aim: &str| is_committed.then(|| format!("{aim}, run {BLESS} and commit the baseline."));
+    let accept = bless_to("If the change is meant");
+    let keep = bless_to("To keep the gain");
     let (outcome, status, advice) = match findings.iter().map(|finding| finding.verdict).min() {
-        _ if is_incomplete => ("could not weigh everything", BAD_INPUT, "See the errors.".into()),
+        _ if is_incomplete => {
+            ("could not weigh everything", BAD_INPUT, Some("See the errors.".into()))
+        }
         Some(Verdict::OverLimit) => {
             let advice = "A limit cannot be blessed: keep to it, or change it in the config file.";
-            ("failed", REGRESSION, advice.into())
+            ("failed", REGRESSION, Some(advice.into()))
         }
-        _ if bless => ("wrote the baseline", 0, "Commit it.".into()),
+        _ if purpose == Purpose::Bless => ("wrote the baseline", 0, Some("Commit it.".into())),
         Some(Verdict::Worse | Verdict::Unmatched) => ("failed", REGRESSION, accept),
-        Some(Verdict::Better) if config.fail_on_improvement => ("failed", REGRESSION, keep),
+        Some(Verdict::Better) if config.fail_on_improvement && is_committed => {
+            ("failed", REGRESSION, keep)
+        }
         Some(Verdict::Better) => ("passed, and found an improvement", 0, keep),
-        Some(Verdict::Tolerated) | None => return ("passed", 0, Vec::new()),
+        Some(Verdict::Tolerated) | None => ("passed", 0, None),
     };
-    (outcome, status, vec![advice])
+    (outcome, status, Vec::from_iter(advice))
 }
 
 fn scope(now: &Baseline, config: &Config) -> String {

@@ -19,7 +19,7 @@ fn findings_after(edits: &[(&str, &str)]) -> Vec<Finding> {
 }
 
 fn status(findings: &[Finding]) -> u8 {
-    judge(findings, &Config::default(), false, false).1
+    judge(findings, &Config::default(), Purpose::Check, false).1
 }
 
 #[test]
@@ -76,11 +76,11 @@ fn whatever_is_on_one_side_only_fails_in_both_directions() {
 #[test]
 fn an_improvement_asks_to_be_blessed_and_fails_only_on_request() {
     let findings = findings_after(&[("allocations = 310", "allocations = 309")]);
-    let (_, status, advice) = judge(&findings, &Config::default(), false, false);
+    let (_, status, advice) = judge(&findings, &Config::default(), Purpose::Check, false);
     assert!(status == 0 && advice[0].contains("--bless"));
     let mut strict = Config::default();
     strict.fail_on_improvement = true;
-    assert_eq!(judge(&findings, &strict, false, false).1, REGRESSION);
+    assert_eq!(judge(&findings, &strict, Purpose::Check, false).1, REGRESSION);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_tolerance_covers_its_own_figure_up_to_its_percentage() {
 fn a_limit_cannot_be_blessed_away_or_misspelt() {
     let blessed = |limit: &str| {
         let findings = limits::check(&toml::from_str::<Limit>(limit).unwrap(), &edited(&[]));
-        judge(&findings, &Config::default(), true, false).1
+        judge(&findings, &Config::default(), Purpose::Bless, false).1
     };
     assert_eq!(blessed("kinds.Add = 16\nallocations = 310"), 0);
     assert_eq!(blessed("module = 'big.mine'\nkinds.Add = 16"), 0);

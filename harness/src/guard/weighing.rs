@@ -15,7 +15,7 @@ use crate::allocator::Allocator;
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
 use crate::source::{Refused, Source};
-use crate::{console, interrupt, snapshots, turns, variants};
+use crate::{console, interrupt, progress, snapshots, turns, variants};
 
 pub(super) struct Weighed {
     pub(super) figures: Baseline,
@@ -82,7 +82,7 @@ impl Weighing<'_> {
                 subjects.entry(variant.name().to_owned()).or_default().add_kinds(&variant.kinds());
             }
         }
-        let bar = console::progress("guard", modules.len() * contenders.len());
+        let bar = progress::bar("guard", modules.len() * contenders.len());
         for named in &modules {
             self.weighed.names.insert(named.path.display().to_string(), named.name.clone());
             let source = Contender::open(contenders, named)?;

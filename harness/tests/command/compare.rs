@@ -177,3 +177,34 @@ fn a_finished_run_stays_until_another_has_finished() {
     assert!(files().iter().all(|file| file.contains("other.ll")));
     assert!(!folder.path("irweigh-report/irweigh-unfinished").exists());
 }
+
+#[test]
+fn a_project_is_weighed_whole_and_timed_on_its_largest_file() {
+    let folder = Folder::new();
+    for number in 0..13 {
+        folder.write(&format!("many/{number}.ll"), &format!("{SHAPES}{}", "\n".repeat(number)));
+    }
+    let line = format!("compare many --no-llvm --no-dhat --sweep 0 --variants {}", variants()[0]);
+    assert_has(&folder.run(&line, 0).out, "In total: 13 modules with 195 instructions");
+    let timed = || {
+        let mut modules = folder.results().modules;
+        modules.retain(|module| !module.subjects[0].measurements[0].timings.is_empty());
+        modules.into_iter().map(|module| module.name).collect::<Vec<_>>()
+    };
+    assert_eq!(timed(), ["12.ll"]);
+    folder.run(&format!("{line} --runs 1 --workloads load"), 0);
+    assert_eq!(timed().len(), 13);
+}
+
+#[test]
+fn a_diff_is_written_as_a_page_but_never_over_a_report() {
+    let folder = Folder::new();
+    folder.run(&quick("shapes.ll --out old"), 0);
+    folder.write("shapes.ll", &format!("{SHAPES}@more = global i32 7\n"));
+    folder.run(&quick("shapes.ll --out new"), 0);
+    folder.run("diff old new --out change", 0);
+    assert_has(&folder.read("change/index.html"), "The rows that changed most");
+    let report = folder.read("new/index.html");
+    assert_has(&folder.run("diff old new --out new", 2).err, "holds a run");
+    assert_eq!(folder.read("new/index.html"), report);
+}

@@ -167,3 +167,21 @@ fn blessing_says_when_a_subject_does_not_repeat() {
     assert_has(&printed.out, "do not repeat");
     assert_has(&printed.out, "heap_bytes = 2");
 }
+
+#[test]
+fn a_comment_keeps_our_command_as_code_and_has_no_blessing_against_a_base() {
+    let folder = blessed();
+    let fewer = |line: &str| {
+        if line.starts_with("allocations") { "allocations = 1" } else { line }.to_owned() + "\n"
+    };
+    folder.write(BASELINE, &folder.read(BASELINE).lines().map(fewer).collect::<String>());
+    let comment = folder.run("guard --markdown", 1).out;
+    assert!(comment.starts_with("### irweigh guard failed\n\n- **worse**"), "{comment}");
+    assert_has(&comment, "run `irweigh guard --bless` and");
+
+    fs::rename(folder.path(BASELINE), folder.path("base.toml")).unwrap();
+    let comment = folder.run("guard --against base.toml --markdown", 1).out;
+    assert_has(&comment, "allocations 1 → ");
+    assert!(!comment.contains("bless"), "{comment}");
+    folder.run("guard --against base.toml --bless", 2);
+}

@@ -73,7 +73,7 @@ fn drawn<E: std::fmt::Debug>(result: Result<(), E>) {
 
 /// The most room that text can take. Other scripts come from fonts with wider letters.
 pub(super) fn text_width(text: &str) -> i32 {
-    let narrow = |c: char| c.is_ascii() || "±×µ…≈".contains(c);
+    let narrow = |c: char| c.is_ascii() || "±×µ…≈↕".contains(c);
     text.chars().map(|c| if narrow(c) { CHARACTER } else { 2 * CHARACTER }).sum()
 }
 

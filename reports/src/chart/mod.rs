@@ -15,7 +15,7 @@ pub(crate) use curve::{Moment, curve};
 pub(crate) use plot::{Axis, Series, plot};
 use plotters::style::RGBColor;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Chart {
     pub(crate) title: String,
     /// Markup, in which all text is already escaped.
@@ -48,6 +48,8 @@ impl Colour {
     /// Text on a coloured fill, dark in both themes.
     const ON_FILL: Self = Self(0x101010);
     pub(crate) const GREY: Self = Self(0x9aa3ad);
+    pub(crate) const GROWN: Self = Self::nth(4);
+    pub(crate) const SHRUNK: Self = Self::nth(2);
     const SERIES: [u32; 9] =
         [0x4e8fd9, 0xef8e3b, 0x3fb08a, 0xb77fd1, 0xe2625f, 0xd6bd3f, 0x6fcbe0, 0xa67c5b, 0xf0a3c0];
 

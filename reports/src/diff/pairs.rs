@@ -6,7 +6,7 @@ use irweigh_subject::census::Census;
 use super::DiffOptions;
 use crate::error::Cause;
 use crate::figures::{SYSTEM, distinct};
-use crate::{Module, Origin, Pipeline, Results, SubjectResult, prose};
+use crate::{Module, Origin, Pipeline, SubjectResult, prose};
 
 /// An old and a new measurement under one allocator.
 pub(super) struct Pair<'a> {
@@ -58,19 +58,19 @@ pub(super) fn arrow(old: &str, new: &str) -> String {
 
 /// The pairs, and a sentence for whatever has no partner.
 pub(super) fn find<'a>(
-    old: &'a Results,
-    new: &'a Results,
+    old: &'a [Module],
+    new: &'a [Module],
     options: &DiffOptions,
 ) -> Result<(Vec<Pair<'a>>, Vec<String>), Cause> {
     check_names(old, new, options)?;
     let mut alone = [Vec::new(), Vec::new()];
     let mut pairs = Vec::new();
     let modules = pair_up(
-        [&old.modules, &new.modules],
+        [old, new],
         &[
             &|a, b| a.name == b.name,
             &|a, b| a.file_digest == b.file_digest && !a.file_digest.is_empty(),
-            &|_, _| old.modules.len() == 1 && new.modules.len() == 1,
+            &|_, _| old.len() == 1 && new.len() == 1,
         ],
         &mut |side, module| alone[side].push(module.name.clone()),
     );
@@ -101,10 +101,10 @@ pub(super) fn find<'a>(
     }
 }
 
-fn check_names(old: &Results, new: &Results, options: &DiffOptions) -> Result<(), Cause> {
+fn check_names(old: &[Module], new: &[Module], options: &DiffOptions) -> Result<(), Cause> {
     let wanted = options.subjects.as_ref();
-    for (results, name) in [(old, wanted.map(|both| &both.0)), (new, wanted.map(|both| &both.1))] {
-        let subjects = || results.modules.iter().flat_map(|module| &module.subjects);
+    for (modules, name) in [(old, wanted.map(|both| &both.0)), (new, wanted.map(|both| &both.1))] {
+        let subjects = || modules.iter().flat_map(|module| &module.subjects);
         let names = distinct(subjects().map(|subject| subject.name.as_str()));
         let allocators =
             distinct(subjects().flat_map(|s| &s.measurements).map(|m| m.allocator.as_str()));

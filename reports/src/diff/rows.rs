@@ -4,6 +4,7 @@ use irweigh_subject::{KindLayout, Measurement, Row};
 
 use super::blocks::beside_sizeof;
 use super::pairs::{Pair, arrow};
+use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::Block;
 use crate::figures::{JEMALLOC, distinct};
 use crate::short_names::ShortNames;
@@ -12,6 +13,10 @@ use crate::{Cell, TextTable, prose, units};
 /// Rows shown for their cost, unless all are asked for. A kind that changed size is always shown,
 /// since rounding can hide it today and not tomorrow.
 const LARGEST: usize = 10;
+
+/// The places of the first two [`costs`].
+const REQUESTED: usize = 0;
+const ROUNDED: usize = 1;
 
 /// One row or kind, before and after.
 struct Change<'a> {
@@ -27,8 +32,8 @@ struct Cost<'a> {
     heading: String,
     sides: [&'a Measurement; 2],
     bytes: fn(&Measurement, &Row) -> f64,
-    /// The whole heap, where it was measured.
-    heap: Option<fn(&Measurement) -> u64>,
+    /// The whole heap, with what is in no row.
+    heap: fn(&Measurement) -> f64,
 }
 
 impl Cost<'_> {
@@ -38,8 +43,8 @@ impl Cost<'_> {
         new - old
     }
 
-    fn of_heap(&self) -> Option<f64> {
-        self.heap.map(|heap| heap(self.sides[1]) as f64 - heap(self.sides[0]) as f64)
+    fn of_heap(&self) -> f64 {
+        (self.heap)(self.sides[1]) - (self.heap)(self.sides[0])
     }
 }
 
@@ -53,13 +58,13 @@ fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
         },
         sides,
         bytes: |_, row| row.bytes as f64,
-        heap: Some(|side| side.live_bytes),
+        heap: |side| side.live_bytes as f64,
     };
     let requested = Cost {
         heading: "requested".to_owned(),
         sides,
         bytes: |_, row| row.requested_bytes as f64,
-        heap: Some(|side| side.requested_bytes),
+        heap: |side| side.requested_bytes as f64,
     };
     let mut costs = vec![requested, rounded(sides)];
     let [old, new] = pair.subjects;
@@ -69,16 +74,24 @@ fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
     let measured = costs.iter().any(|cost| cost.sides[0].allocator == JEMALLOC);
     if !measured && sides.iter().all(|side| side.ledger.iter().any(|row| !row.blocks.is_empty())) {
         let heading = "jemalloc, predicted".to_owned();
-        costs.push(Cost { heading, sides, bytes: predicted_under_jemalloc, heap: None });
+        costs.push(Cost {
+            heading,
+            sides,
+            bytes: |side, row| row.requested_bytes as f64 + jemalloc_rounding(side, row),
+            heap: |side| {
+                let rounding = side.ledger.iter().map(|row| jemalloc_rounding(side, row));
+                side.requested_bytes as f64 + rounding.sum::<f64>()
+            },
+        });
     }
     costs
 }
 
-fn predicted_under_jemalloc(side: &Measurement, row: &Row) -> f64 {
+fn jemalloc_rounding(side: &Measurement, row: &Row) -> f64 {
     let blocks = row.blocks.iter();
     let rounding =
         blocks.map(|bar| (side.round_jemalloc(bar.size) - bar.size) as f64 * bar.count as f64);
-    row.requested_bytes as f64 + rounding.sum::<f64>()
+    rounding.sum()
 }
 
 fn row<'a>(side: &'a Measurement, name: &str) -> Option<&'a Row> {
@@ -162,7 +175,9 @@ fn changes<'a>(pair: &Pair<'a>, costs: &[Cost]) -> Vec<Change<'a>> {
     let mut changes: Vec<Change> = distinct(rows.chain(kinds)).into_iter().map(change).collect();
     changes
         .retain(|c| c.resized() || c.fields().is_some() || c.costs.iter().any(|&cost| cost != 0.0));
-    let weight = |change: &Change| [change.costs[1], change.costs[0]].map(|cost| cost.abs() as u64);
+    let weight = |change: &Change| {
+        [change.costs[ROUNDED], change.costs[REQUESTED]].map(|cost| cost.abs() as u64)
+    };
     changes.sort_by_key(|change| std::cmp::Reverse(weight(change)));
     changes
 }
@@ -203,11 +218,10 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     let sum = |changes: &mut dyn Iterator<Item = &Change>, at: usize| {
         changes.fold(0.0, |sum, c| sum + c.costs[at])
     };
-    let mut push_total = |name: &str, cost: &dyn Fn(usize) -> Option<f64>| {
-        let costs: Vec<Option<f64>> = (0..costs.len()).map(cost).collect();
-        if name == "total" || costs.iter().flatten().any(|&cost| cost != 0.0) {
-            let cells =
-                costs.into_iter().map(|cost| cost.map(Cell::bytes_change).unwrap_or_default());
+    let mut push_total = |name: &str, cost: &dyn Fn(usize) -> f64| {
+        let costs: Vec<f64> = (0..costs.len()).map(cost).collect();
+        if name == "total" || costs.iter().any(|&cost| cost != 0.0) {
+            let cells = costs.into_iter().map(Cell::bytes_change);
             table.push(
                 [Cell::text(name), Cell::default(), Cell::default()]
                     .into_iter()
@@ -216,11 +230,9 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
             );
         }
     };
-    push_total(&prose::counted(rest.len(), "other row"), &|at| {
-        Some(sum(&mut rest.iter().copied(), at))
-    });
-    push_total("unattributed", &|at| Some(costs[at].of_heap()? - sum(&mut changes.iter(), at)));
-    push_total("total", &|at| costs[at].of_heap().or(Some(sum(&mut changes.iter(), at))));
+    push_total(&prose::counted(rest.len(), "other row"), &|at| sum(&mut rest.iter().copied(), at));
+    push_total("unattributed", &|at| costs[at].of_heap() - sum(&mut changes.iter(), at));
+    push_total("total", &|at| costs[at].of_heap());
 
     let mut remarks: Vec<String> = shown.iter().filter_map(|c| c.beside_sizeof()).collect();
     remarks.extend(field_changes(&changes));
@@ -228,10 +240,26 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
         let kinds = if all_rows { prose::listed(&unused) } else { prose::listed_briefly(&unused) };
         remarks.push(format!("Changed size, but not in this module: {kinds}."));
     }
-    if changes.iter().take(LARGEST).any(|change| change.costs[0] == 0.0 && change.costs[1] != 0.0) {
+    if changes
+        .iter()
+        .take(LARGEST)
+        .any(|change| change.costs[REQUESTED] == 0.0 && change.costs[ROUNDED] != 0.0)
+    {
         remarks.push("A row that asks for the same bytes can still be given more or fewer, by what the allocator had free.".to_owned());
     }
-    vec![Block::Table(table.pruned()), Block::List(remarks)]
+    let charts = Vec::from_iter(chart(&changes, names.as_ref()));
+    vec![Block::Charts(charts), Block::Table(table.pruned()), Block::List(remarks)]
+}
+
+fn chart(changes: &[Change], names: Option<&ShortNames>) -> Option<Chart> {
+    let bar = |change: &Change| {
+        let bytes = change.costs[ROUNDED];
+        let name = names.map_or_else(|| change.name.to_owned(), |names| names.of(change.name));
+        let colour = if bytes > 0.0 { Colour::GROWN } else { Colour::SHRUNK };
+        (bytes != 0.0).then(|| Bar::new(&name, bytes.abs(), colour, units::bytes_change(bytes)))
+    };
+    let bars: Vec<Bar> = changes.iter().take(LARGEST).filter_map(bar).collect();
+    chart::bars("The rows that changed most", &bars, None)
 }
 
 /// One sentence for all the kinds whose fields changed alike, as they do with a shared header.

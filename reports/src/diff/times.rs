@@ -46,7 +46,7 @@ pub(super) fn changes(pairs: &[Pair]) -> Vec<Block> {
     }
     if !all.iter().all(Change::is_taken_together) {
         text += " The two sides were not timed in turns, so a change in the machine's load shows \
-            here too. To resolve more, name both in one `irweigh compare`.";
+            here too. To resolve more, name both in one run of irweigh compare.";
     }
     vec![Block::Text(text), Block::fold("Times that changed", vec![table(pairs, &clear)])]
 }

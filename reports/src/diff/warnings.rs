@@ -3,7 +3,7 @@
 use super::pairs::Pair;
 use super::pipelines;
 use crate::figures::distinct;
-use crate::report::failures;
+use crate::gaps::{failures, unattributed};
 use crate::{Method, Results, units};
 
 pub(super) fn times_compare(old: &Method, new: &Method) -> bool {
@@ -24,6 +24,10 @@ pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
         warnings.extend(failures(&results.modules).iter().map(|text| format!("In {run}, {text}")));
     }
     let loads = || pairs.iter().filter(|pair| pair.pipelines.is_none());
+    for (at, side) in ["old", "new"].into_iter().enumerate() {
+        let measurements = pairs.iter().map(|pair| [pair.old, pair.new][at]);
+        warnings.extend(unattributed(&format!("the {side} side"), measurements));
+    }
     warnings.extend(loads().filter_map(inputs));
     warnings.extend(loads().filter_map(pipelines::mismatch));
     distinct(warnings)

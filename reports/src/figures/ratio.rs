@@ -1,6 +1,7 @@
 //! One subject relative to another, over one module or many.
 
 use super::{Comparison, Metric, Verdict};
+use crate::table::Mark;
 use crate::{Cell, Module, units};
 
 /// A subject's figure divided by a baseline's, on the modules that both held.
@@ -66,10 +67,17 @@ impl Ratio {
         Comparison { ratio: self.mean, reach, verdict: self.verdict() }
     }
 
+    fn is_split(&self) -> bool {
+        self.each.iter().any(|each| each.verdict.is_clear()) && !self.verdict().is_clear()
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        if self.is_split() { Mark::Split } else { self.verdict().mark() }
+    }
+
     /// The verdict on two times, with its figures.
     pub(crate) fn phrase(&self) -> String {
-        let is_split = self.each.iter().any(|each| each.verdict.is_clear());
-        if is_split && !self.verdict().is_clear() {
+        if self.is_split() {
             return format!("different by module ({} to {})", times(self.least), times(self.most));
         }
         self.overall().phrase()
@@ -82,7 +90,7 @@ impl Ratio {
             detail += &format!(" ({}/{modules})", self.modules());
         }
         let cell = Cell::figure(self.mean, times(self.mean));
-        cell.marked(self.verdict().mark()).with_detail(detail.trim_start())
+        cell.marked(self.mark()).with_detail(detail.trim_start())
     }
 }
 

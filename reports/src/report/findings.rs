@@ -1,29 +1,31 @@
 //! The findings in plain sentences. Each is computed, and left out when its data are missing.
 
 use super::effects::{self, Varied};
-use super::{Report, history, ledger, lookups, vtable, warnings, workloads};
+use super::{Report, history, ledger, lookups, project, question, vtable, warnings, workloads};
 use crate::figures::{Comparison, Estimate, Metric, Ratio, SYSTEM, Verdict, times};
 use crate::groups::GROUPS;
-use crate::{Module, prose, units};
+use crate::{Module, gaps, prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
     // From a run or two, "not resolved" would be a finding about the runs.
     let timed = warnings::few_runs(report).is_none();
-    let findings = [
-        history::finding(report),
+    let mut findings = Vec::from_iter(history::finding(report));
+    findings.extend(question::findings(report, timed));
+    let others = [
         smallest(report),
         without_use_maps(report),
         fastest_load(report).filter(|_| timed),
         vtable::finding(report),
         dispatch(report).filter(|_| timed),
-        enum_against_tag(report).filter(|_| timed),
+        enum_against_tag(report, timed),
         smallest_table(report),
         lookups::finding(report).filter(|_| timed),
         largest_part(report),
         workloads::churn_finding(report),
         super::times::resolution(report).filter(|_| timed),
     ];
-    findings.into_iter().flatten().collect()
+    findings.extend(others.into_iter().flatten());
+    findings
 }
 
 /// The subject other than `baseline` with the lowest figure.
@@ -39,15 +41,21 @@ fn best_of<'a>(
 }
 
 /// How a mean came about, if it is one.
-fn across(report: &Report, ratio: &Ratio) -> String {
+pub(super) fn across(report: &Report, ratio: &Ratio) -> String {
     match ratio.modules() {
         1 if report.modules().len() == 1 => String::new(),
+        1 if project::is_one(report) => " (on one module)".to_owned(),
         1 => " (on the one module that both held)".to_owned(),
         modules => {
             let range = prose::range(&[ratio.least, ratio.most], times);
             format!(" (geometric mean of {modules} modules, {range})")
         }
     }
+}
+
+pub(super) fn smallest_subject(report: &Report) -> Option<&str> {
+    let (name, ratio) = best_of(report, &report.names(), Metric::Heap, &report.baseline)?;
+    (ratio.mean < 1.0).then_some(name)
 }
 
 fn smallest(report: &Report) -> Option<String> {
@@ -119,10 +127,13 @@ fn dispatch(report: &Report) -> Option<String> {
     Some(format!("With its vtable, {with} against {without} is {verdicts}."))
 }
 
-fn enum_against_tag(report: &Report) -> Option<String> {
+fn enum_against_tag(report: &Report, is_timed: bool) -> Option<String> {
     let (as_enum, tagged) = report.differing_in_layout("enum", "tagged")?;
-    let verdicts = layout_in_words(report, as_enum, tagged)?;
-    Some(format!("As an enum, {as_enum} against {tagged} is {verdicts}."))
+    let heap = report.ratio(Metric::Heap, as_enum, tagged)?;
+    let share = format!("{} the heap of {tagged}{}", times(heap.mean), across(report, &heap));
+    let verdicts = layout_in_words(report, as_enum, tagged).filter(|_| is_timed);
+    let verdicts = verdicts.map(|verdicts| format!(" It is {verdicts}.")).unwrap_or_default();
+    Some(format!("As an enum, {as_enum} takes {share}.{verdicts}"))
 }
 
 fn smallest_table(report: &Report) -> Option<String> {
@@ -146,17 +157,25 @@ fn smallest_table(report: &Report) -> Option<String> {
 
 /// Of the largest module, since a mean would hide that debug info decides this.
 fn largest_part(report: &Report) -> Option<String> {
-    let held = report.modules().iter().filter_map(|module| {
-        Some((module, module.subject(&report.baseline)?.under(report.allocator())?))
-    });
+    let is_named = !question::subjects(report).is_empty();
+    let subject = if is_named { question::protagonist(report) } else { &report.baseline };
+    let held = report
+        .modules()
+        .iter()
+        .filter_map(|module| Some((module, module.subject(subject)?.under(report.allocator())?)));
     let (module, measurement) = held.max_by_key(|(_, measurement)| measurement.live_bytes)?;
     let parts = GROUPS.map(|(_, name)| (name, ledger::group_bytes(measurement, name)));
     let (part, bytes) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let row = measurement.ledger.iter().max_by_key(|row| row.bytes)?;
     let share = |bytes: f64| units::percent(bytes / measurement.live_bytes.max(1) as f64);
+    let lead = match gaps::unknown_share(measurement) {
+        Some(unknown) => {
+            format!("No row explains {} of that. The largest known part", units::percent(unknown))
+        }
+        None => "Its largest part".to_owned(),
+    };
     Some(format!(
-        "{} holds {} in {}. Its largest part is {part} ({}), and its largest row {} ({}).",
-        report.baseline,
+        "{subject} holds {} in {}. {lead} is {part} ({}), and its largest row {} ({}).",
         module.name,
         units::bytes(measurement.live_bytes as f64),
         share(bytes),

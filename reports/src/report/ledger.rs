@@ -3,7 +3,7 @@
 use irweigh_forecast::Wins;
 use irweigh_subject::{Measurement, Row, Split};
 
-use super::Report;
+use super::{Report, project, question};
 use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::{Block, Panel};
 use crate::figures::{allocator_phrase, total};
@@ -25,6 +25,7 @@ pub(super) fn group_bytes(measurement: &Measurement, name: &str) -> f64 {
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
+    let first = question::protagonist(report);
     let modules = report.for_each_module(&|module| {
         let names = GROUPS.map(|(_, name)| name);
         let by_group = stacked(report, module, "By part of the module", &names, &|m, at| {
@@ -37,9 +38,14 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             let rows = Block::Table(table(&subject.measurements, measurement));
             Panel::new(&subject.name, [rows].into_iter().chain(wins(measurement)).collect())
         };
+        let mut holders = report.holders(module);
+        holders.sort_by_key(|(subject, _)| subject.name != first);
+        if project::is_one(report) {
+            holders.retain(|(subject, _)| [first, &report.baseline].contains(&&*subject.name));
+        }
         vec![
             Block::Charts(by_group.into_iter().chain(by_purpose).collect()),
-            Block::choice("Subject", report.holders(module).into_iter().map(panel).collect()),
+            Block::choice("Subject", holders.into_iter().map(panel).collect()),
         ]
     });
     let text = format!(

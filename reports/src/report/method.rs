@@ -65,7 +65,16 @@ fn setup(report: &Report) -> TextTable {
         ("irweigh", |method| method.irweigh.clone()),
     ];
     let mut table = TextTable::new(&["setting", "value"]);
+    // The compiler and the profile are those of irweigh itself, and so of the variants alone.
+    let variants = report.variants().count();
     for (name, fact) in facts {
+        let name = match name {
+            "compiler" | "profile" if variants == 0 => continue,
+            "compiler" | "profile" if variants < report.subjects.len() => {
+                format!("{name} of the variants")
+            }
+            _ => name.to_owned(),
+        };
         let values = distinct(report.latest.methods.iter().map(fact));
         table.push(vec![Cell::text(name), Cell::text(values.join("; "))]);
     }

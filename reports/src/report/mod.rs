@@ -5,6 +5,7 @@ mod census;
 mod distributions;
 mod effects;
 mod findings;
+mod glossary;
 mod history;
 mod kinds;
 mod ledger;
@@ -12,6 +13,8 @@ mod lookups;
 mod method;
 mod overview;
 mod pipelines;
+mod project;
+mod question;
 mod shares;
 mod times;
 mod vtable;
@@ -22,7 +25,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use irweigh_subject::Measurement;
-pub(crate) use warnings::failures;
+pub use project::FEW_MODULES;
 
 use crate::chart::Colour;
 use crate::document::{self, Block, Page, Panel};
@@ -30,9 +33,11 @@ use crate::error::Cause;
 use crate::figures::{Metric, Ratio, SYSTEM, distinct, newest_llvm};
 use crate::merge::{self, Snapshot};
 use crate::{
-    Cell, Error, Module, Origin, Results, SubjectResult, Terminal, TextTable, prose, spreadsheet,
-    write_atomically,
+    Cell, Error, Module, Origin, Results, SubjectResult, Terminal, TextTable, github, prose,
+    spreadsheet, write_atomically,
 };
+
+type Section = fn(&Report) -> Vec<Block>;
 
 /// Choices for a [`Report`].
 #[derive(Clone, Debug, Default)]
@@ -55,6 +60,7 @@ pub struct Report {
     /// The main allocator, under which the variants were timed, comes first. Never empty.
     allocators: Vec<String>,
     baseline: String,
+    is_baseline_chosen: bool,
 }
 
 impl Report {
@@ -84,13 +90,15 @@ impl Report {
             allocators.push(SYSTEM.to_owned());
         }
 
+        let baseline = String::new();
+        let is_baseline_chosen = options.baseline.is_some();
         let mut report =
-            Self { runs, latest, earlier, subjects, allocators, baseline: String::new() };
+            Self { runs, latest, earlier, subjects, allocators, baseline, is_baseline_chosen };
         report.baseline = report.choose_baseline(options.baseline.as_deref())?.to_owned();
         Ok(report)
     }
 
-    /// A table for each module, then the findings.
+    /// A table for each module, or the total of many, then the findings.
     pub fn terminal(&self, terminal: Terminal) -> String {
         if census::is_all(self) {
             return document::terminal(&self.of_censuses(), terminal);
@@ -102,13 +110,14 @@ impl Report {
         document::terminal(&blocks, terminal)
     }
 
-    /// A summary for a pull request.
+    /// A summary that fits a comment on a pull request.
     pub fn markdown(&self) -> String {
         let mut blocks = vec![Block::Heading(format!("irweigh: {}", self.title()))];
         if census::is_all(self) {
             blocks.extend(self.of_censuses());
         } else {
             blocks.extend([Block::Warnings(self.warnings()), Block::List(findings::all(self))]);
+            blocks.push(Block::fold("What changed", question::section(self)));
             blocks.extend(shares::means(self, &self.baseline));
             blocks.extend(overview::summary(self));
             blocks.push(Block::fold("Times", times::summary(self)));
@@ -116,7 +125,7 @@ impl Report {
         }
         blocks.push(Block::fold("History", history::tables(self)));
         blocks.push(Block::fold("Method", method::section(self)));
-        document::markdown(&blocks)
+        github::fit(&document::markdown(&blocks), github::COMMENT_BYTES, "The HTML report has it.")
     }
 
     /// The whole report as one page that needs no other file.
@@ -140,23 +149,36 @@ impl Report {
     fn sections(&self) -> Vec<(&'static str, Vec<Block>)> {
         let mut findings = vec![Block::Warnings(self.warnings()), Block::List(findings::all(self))];
         findings.extend(shares::at_a_glance(self));
-        vec![
+        findings.push(glossary::variants(self));
+        let mut sections = vec![
             ("Findings", findings),
+            ("What changed", question::section(self)),
+            ("The project", project::section(self)),
             ("Overview", overview::section(self)),
-            ("Against the baseline", shares::section(self)),
-            ("Times", times::section(self)),
             ("Where the bytes are", ledger::section(self)),
             ("Census", census::section(self)),
             ("While passes run", pipelines::section(self)),
-            ("Distributions", distributions::section(self)),
-            ("Layouts and tables", effects::section(self)),
-            ("Byte by byte", kinds::section(self)),
-            ("Allocations", allocations::section(self)),
-            ("Lookups", lookups::section(self)),
-            ("Workloads", workloads::section(self)),
             ("History", history::section(self)),
-            ("Method", method::section(self)),
-        ]
+        ];
+        let details: [(&str, &str, Section); 9] = [
+            ("Against the baseline", "By what factor is each smaller or faster?", shares::section),
+            ("Times", "Which differences in time are clear?", times::section),
+            ("Distributions", "How long are the lists?", distributions::section),
+            (
+                "Layouts and tables",
+                "What does a vtable, a layout or a table cost?",
+                effects::section,
+            ),
+            ("Byte by byte", "Where does each field of a kind lie?", kinds::section),
+            ("Allocations", "Who calls the allocator?", allocations::section),
+            ("Lookups", "Which table wins for each class of key?", lookups::section),
+            ("Workloads", "How long does each workload take?", workloads::section),
+            ("Method", "How were the figures taken, and on what?", method::section),
+        ];
+        for (title, question, section) in details {
+            sections.push((title, vec![Block::fold(question, section(self))]));
+        }
+        sections
     }
 
     fn sections_of_censuses(&self) -> Vec<(&'static str, Vec<Block>)> {
@@ -208,7 +230,11 @@ impl Report {
             [only] => only.name.clone(),
             modules => prose::counted(modules.len(), "module"),
         };
-        format!("{} on {modules}", prose::counted(self.subjects.len(), "subject"))
+        let subjects = match question::changes(self)[..] {
+            [[old, new]] => format!("{old} → {new}"),
+            _ => prose::counted(self.subjects.len(), "subject"),
+        };
+        format!("{subjects} on {modules}")
     }
 
     fn modules(&self) -> &[Module] {
@@ -280,7 +306,10 @@ impl Report {
     }
 
     fn ratio_cell(&self, metric: Metric, subject: &str, baseline: &str) -> Cell {
-        let held = self.modules().iter().filter(|module| !self.holders(module).is_empty()).count();
+        // A project says once which of its modules were timed.
+        let is_sampled = project::is_one(self) && matches!(metric, Metric::Time(_));
+        let held = self.modules().iter().filter(|module| !self.holders(module).is_empty());
+        let held = held.filter(|module| !is_sampled || project::is_timed(module)).count();
         self.ratio(metric, subject, baseline).map(|ratio| ratio.cell(held)).unwrap_or_default()
     }
 
@@ -291,9 +320,10 @@ impl Report {
         layouts.iter().position(|&other| Some(other) == layout).map_or(Colour::GREY, Colour::nth)
     }
 
+    /// Of a project, only the modules that stand out.
     fn for_each_module(&self, blocks: &dyn Fn(&Module) -> Vec<Block>) -> Block {
-        let panels = self.modules().iter().map(|module| Panel::new(&module.name, blocks(module)));
-        Block::choice("Module", panels.collect())
+        let panel = |(module, _): (&Module, &str)| Panel::new(&module.name, blocks(module));
+        Block::choice("Module", project::featured(self).into_iter().map(panel).collect())
     }
 }
 

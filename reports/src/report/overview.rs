@@ -1,24 +1,33 @@
 //! The main figures of each module, and memory against time.
 
-use super::{CONTEST_KEY, Report, contest, subject_table, times};
+use super::{CONTEST_KEY, Report, contest, glossary, project, subject_table, times};
 use crate::chart::{self, Axis, Chart, Series};
 use crate::document::Block;
 use crate::figures::{JEMALLOC, Metric, allocator_phrase};
-use crate::{Cell, Module, Origin, TextTable, units};
+use crate::{Cell, Module, Origin, TextTable, prose, units};
+
+/// Those whose times stand beside the sizes.
+pub(super) const WORKLOADS: [&str; 3] = ["load", "lookup", "walk"];
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let key = key(report);
+    let mut timed = report.workloads();
+    timed.retain(|workload| WORKLOADS.contains(workload));
     vec![report.for_each_module(&|module| {
         let charts = ["load", "walk", "lookup"].map(|time| memory_against(report, module, time));
-        let mut blocks = figures(report, module);
+        let mut blocks = figures(report, module, with_heap_first(table(report, module)));
         if !blocks.is_empty() {
             blocks.extend([
                 Block::note(&key),
+                glossary::workloads(&timed),
                 Block::fold(
                     "Live, peak and resident memory under each allocator",
                     vec![Block::Table(memory(module))],
                 ),
-                Block::Charts(charts.into_iter().flatten().collect()),
+                Block::fold(
+                    "Memory against time",
+                    vec![Block::Charts(charts.into_iter().flatten().collect())],
+                ),
             ]);
         }
         blocks
@@ -26,7 +35,10 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 }
 
 pub(super) fn summary(report: &Report) -> Vec<Block> {
-    let modules = report.for_each_module(&|module| figures(report, module));
+    if project::is_one(report) {
+        return project::summary(report);
+    }
+    let modules = report.for_each_module(&|module| figures(report, module, table(report, module)));
     Block::explained(Vec::new(), modules, &key(report))
 }
 
@@ -43,20 +55,29 @@ fn key(report: &Report) -> String {
     key
 }
 
-fn figures(report: &Report, module: &Module) -> Vec<Block> {
+fn figures(report: &Report, module: &Module, table: TextTable) -> Vec<Block> {
     let Some(&(_, first)) = report.holders(module).first() else { return Vec::new() };
     let mut about = format!(
-        "{} instructions, {} values",
-        units::count(first.instructions),
-        units::count(first.values)
+        "{}, {}",
+        prose::counted(first.instructions as usize, "instruction"),
+        prose::counted(first.values as usize, "value")
     );
-    if !module.input_format.is_empty() {
+    // An outside subject reads the file in a way of its own.
+    let reads_llvm = module.subjects.iter().any(|subject| subject.origin != Origin::Outside);
+    if reads_llvm && !module.input_format.is_empty() {
         about += &format!(", read from {}", module.input_format);
     }
     if let Some(regime) = times::regime(report, module) {
         about += &format!(". {regime}");
     }
-    vec![Block::Note(about), Block::Table(table(report, module))]
+    vec![Block::Note(about), Block::Table(table)]
+}
+
+/// A phone shows only the first columns.
+fn with_heap_first(mut table: TextTable) -> TextTable {
+    table.move_to_front(Metric::Edited.name());
+    table.move_to_front(Metric::Heap.name());
+    table
 }
 
 fn table(report: &Report, module: &Module) -> TextTable {
@@ -71,7 +92,7 @@ fn table(report: &Report, module: &Module) -> TextTable {
     }
     for metric in [Metric::Peak, Metric::Allocations]
         .into_iter()
-        .chain(["load", "lookup", "walk"].map(Metric::Time))
+        .chain(WORKLOADS.map(Metric::Time))
         .chain([Metric::Edited])
     {
         table.push_column(metric.name(), column(metric));

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::Report;
+use super::{Report, project};
 use crate::chart::{self, Bar, Chart};
 use crate::document::{Block, Panel};
 use crate::figures::{Metric, Ratio, allocator_phrase, times};
@@ -11,9 +11,9 @@ use crate::{Cell, Module, TextTable};
 pub(super) fn ratio_key(report: &Report) -> String {
     let (mean, disagree) = match report.modules() {
         [_] => ("", ""),
-        _ => ("Geometric means over the modules. ", ", or the modules disagree"),
+        _ => ("Geometric means over the modules. ", " ↕ different by module."),
     };
-    format!("{mean}Below 1× is smaller or faster. = the same within 2%. ≈ not resolved{disagree}.")
+    format!("{mean}Below 1× is smaller or faster. = the same within 2%. ≈ not resolved.{disagree}")
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
@@ -96,8 +96,8 @@ fn by_module(report: &Report, baseline: &str) -> Block {
 
 fn charts(report: &Report, metric: Metric) -> Vec<Chart> {
     let mean = chart(report, report.modules(), metric, "Geometric mean");
-    let each = |module| chart(report, slice::from_ref(module), metric, &module.name);
-    mean.into_iter().chain(report.modules().iter().filter_map(each)).collect()
+    let each = |(module, _)| chart(report, slice::from_ref(module), metric, &module.name);
+    mean.into_iter().chain(project::featured(report).into_iter().filter_map(each)).collect()
 }
 
 fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Option<Chart> {
@@ -111,7 +111,7 @@ fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Op
 }
 
 pub(super) fn ratio_bar(report: &Report, subject: &str, ratio: &Ratio, is_baseline: bool) -> Bar {
-    let mark = if is_baseline { "" } else { ratio.verdict().mark().sign() };
+    let mark = if is_baseline { "" } else { ratio.mark().sign() };
     let text = format!("{mark}{}", times(ratio.mean));
     let interval = ratio.overall().interval().filter(|_| !is_baseline);
     Bar { interval, ..Bar::new(subject, ratio.mean, report.colour(subject), text) }

@@ -2,7 +2,7 @@
 
 use irweigh_subject::Timing;
 
-use super::Report;
+use super::{Report, glossary, overview, project};
 use crate::document::{Block, Panel};
 use crate::figures::{
     EVENTS, Estimate, Metric, Ratio, Samples, Verdict, distinct, plus_or_minus, times,
@@ -17,12 +17,19 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
         [a, b] => verdicts(report, if a == report.baseline { b } else { a }),
         _ => Block::explained(Vec::new(), Block::Table(ratios(report)), &key(report)),
     };
+    let unrivalled =
+        report.for_each_module(&|module| vec![Block::Table(unrivalled(report, module))]);
+    blocks.extend(Block::explained(Vec::new(), unrivalled, UNRIVALLED_KEY));
     blocks.extend(Block::explained(Vec::new(), counts_of_modules(report), COUNTS_KEY));
     blocks
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = summary(report);
+    if blocks.is_empty() {
+        return blocks;
+    }
+    blocks.push(glossary::workloads(&report.workloads()));
     if report.names().len() > 2 {
         let panel = |name: &&str| Panel::new(name, verdicts(report, name));
         let choice = Block::choice("Subject", report.names().iter().map(panel).collect());
@@ -32,7 +39,10 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 }
 
 fn key(report: &Report) -> String {
-    let mean = if report.modules().len() > 1 { " Geometric means over the modules." } else { "" };
+    let mean = match report.modules() {
+        [_] => "",
+        _ => " Geometric means over the modules; ↕ different by module.",
+    };
     format!(
         "Times relative to {}, or where it has none, to the subject at 1×.{mean} ± is half of the \
          95% interval. {MARKS} The control is a subject against a second copy of itself.",
@@ -82,6 +92,27 @@ fn verdicts(report: &Report, subject: &str) -> Vec<Block> {
     let key =
         "Times, with 95% intervals. The control is a subject against a second copy of itself.";
     Block::explained(Vec::new(), Block::Table(table.pruned()), key)
+}
+
+const UNRIVALLED_KEY: &str = "Times that no other subject has: of a whole run for load, drop and the \
+    passes, and otherwise of one operation.";
+
+/// No ratio shows a workload that only one subject ran.
+fn unrivalled(report: &Report, module: &Module) -> TextTable {
+    let mut table = TextTable::new(&["workload", "subject", "time"]);
+    for workload in report.workloads() {
+        let is_in_overview = overview::WORKLOADS.contains(&workload) && !project::is_one(report);
+        let metric = Metric::Time(workload);
+        let holders = report.holders(module).into_iter();
+        let timed: Vec<_> =
+            holders.filter_map(|(subject, held)| Some((subject, metric.of(held)?))).collect();
+        if let [(subject, time)] = timed[..]
+            && !is_in_overview
+        {
+            table.push(vec![Cell::text(workload), Cell::text(&subject.name), metric.cell(time)]);
+        }
+    }
+    table
 }
 
 const COUNTS_KEY: &str = "Cachegrind's counts for one operation, without the kernel's part. For \

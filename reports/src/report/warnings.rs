@@ -2,6 +2,7 @@
 
 use super::{Report, pipelines, times};
 use crate::figures::{Estimate, MIN_RUNS, Metric, SYSTEM, Samples, distinct};
+use crate::gaps::{failures, unattributed};
 use crate::{Module, Origin, SubjectResult, prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
@@ -12,6 +13,10 @@ pub(super) fn all(report: &Report) -> Vec<String> {
         warnings.push("A run did not finish. These are the figures that it had taken.".to_owned());
     }
     warnings.extend(failures(report.modules()));
+    for name in report.names() {
+        let subjects = report.modules().iter().filter_map(|module| module.subject(name));
+        warnings.extend(unattributed(name, subjects.filter_map(|it| it.measurements.first())));
+    }
     warnings.extend(report.latest.remarks.iter().cloned());
     if distinct(methods.iter().map(|method| &method.machine)).len() > 1 {
         warnings.push(
@@ -19,7 +24,10 @@ pub(super) fn all(report: &Report) -> Vec<String> {
                 .to_owned(),
         );
     }
-    let profiles = distinct(methods.iter().map(|method| method.profile.as_str()));
+    // The profile is irweigh's own, and other subjects are built by themselves.
+    let has_variants = report.variants().next().is_some();
+    let ours = methods.iter().filter(|_| has_variants);
+    let profiles = distinct(ours.map(|method| method.profile.as_str()));
     for profile in profiles.iter().filter(|name| !name.is_empty() && !name.starts_with("release")) {
         warnings.push(format!("Times mean little, since this is not a release build: {profile}."));
     }
@@ -54,29 +62,6 @@ fn unrounded_beside_rounded(report: &Report) -> Option<String> {
             prose::listed_briefly(&names)
         )
     })
-}
-
-/// A sentence for each module or subject that failed.
-pub(crate) fn failures(modules: &[Module]) -> Vec<String> {
-    // A diagnostic's first line has the place and the cause. The result file keeps the rest.
-    let cause = |failure: &str| failure.lines().next().unwrap_or_default().to_owned();
-    let mut sentences = Vec::new();
-    for module in modules {
-        if let Some(failure) = &module.failure {
-            sentences.push(format!("{} failed: {}", module.name, cause(failure)));
-        }
-        for subject in &module.subjects {
-            if let Some(failure) = &subject.failure {
-                sentences.push(format!(
-                    "{} failed on {}: {}",
-                    subject.name,
-                    module.name,
-                    cause(failure)
-                ));
-            }
-        }
-    }
-    sentences
 }
 
 pub(super) fn few_runs(report: &Report) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Every workload's time with its interval, and the heap after edits.
 
-use super::Report;
 use super::times::MARKS;
+use super::{Report, glossary};
 use crate::chart::{self, Bar, Chart};
 use crate::document::Block;
 use crate::figures::{Comparison, Estimate, Metric, distinct, lowest};
@@ -30,7 +30,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     let key = format!(
         "Bars are medians. Whiskers are the intervals of the ratios to the fastest, *. {MARKS}"
     );
-    Block::explained(Vec::new(), modules, &key)
+    Block::explained(vec![glossary::workloads(&workloads)], modules, &key)
 }
 
 fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> Option<Chart> {

@@ -49,7 +49,7 @@ fn what_no_row_explains_is_shown_so_that_the_rows_add_up() {
     let mut new = run("aaaa", 2, vec![llvm(22, 32)]);
     new.modules[0].subjects[0].measurements[0].live_bytes += 500;
     let text = diff(&old, &new, &DiffOptions::default());
-    assert_has(&text, "unattributed 0 B +500 B\ntotal +8.00 kB +16.5 kB 0 B\n");
+    assert_has(&text, "unattributed 0 B +500 B 0 B\ntotal +8.00 kB +16.5 kB 0 B\n");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod findings;
 mod llvm;
 mod merging;
 mod names;
+mod questions;
 mod synthetic;
 mod tables;
 mod times;

@@ -1,0 +1,151 @@
+//! Many modules: their total, the few that stand out, and one table of all.
+
+use irweigh_subject::Measurement;
+
+use super::{Report, question};
+use crate::document::Block;
+use crate::figures::{Metric, allocator_phrase, distinct, total};
+use crate::{Cell, Module, TextTable, prose, units};
+
+/// Up to so many modules are each shown in full.
+pub const FEW_MODULES: usize = 12;
+const LARGEST: usize = 3;
+const UNUSUAL: usize = 2;
+
+pub(super) fn is_one(report: &Report) -> bool {
+    report.modules().len() > FEW_MODULES
+}
+
+/// The baseline's measurement, or else the first that there is.
+fn reference<'a>(report: &Report, module: &'a Module) -> Option<&'a Measurement> {
+    let holders = report.holders(module);
+    let baseline = holders.iter().find(|(subject, _)| subject.name == report.baseline);
+    Some(baseline.or(holders.first())?.1)
+}
+
+pub(super) fn is_timed(module: &Module) -> bool {
+    let measurements = module.subjects.iter().flat_map(|subject| &subject.measurements);
+    measurements.flat_map(|each| &each.timings).any(|timing| !timing.samples_ns.is_empty())
+}
+
+/// The modules that are shown in full, with the reason where they are not all.
+pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
+    if !is_one(report) {
+        return report.modules().iter().map(|module| (module, "")).collect();
+    }
+    let mut held: Vec<(&Module, &Measurement)> =
+        report.modules().iter().filter_map(|each| Some((each, reference(report, each)?))).collect();
+    held.sort_by_key(|(_, measurement)| std::cmp::Reverse(measurement.live_bytes));
+    let rest = held.split_off(held.len().min(LARGEST));
+    let mut featured: Vec<_> = held.iter().map(|&(module, _)| (module, "largest")).collect();
+
+    let (timed, mut rest): (Vec<_>, Vec<_>) = if report.modules().iter().all(is_timed) {
+        (Vec::new(), rest)
+    } else {
+        rest.into_iter().partition(|(module, _)| is_timed(module))
+    };
+    featured.extend(timed.iter().take(LARGEST).map(|&(module, _)| (module, "timed")));
+
+    // A tiny module is mostly fixed costs, so a share of the whole counts, and not a ratio.
+    let all = || held.iter().chain(&timed).chain(&rest).map(|(_, measurement)| measurement);
+    let instructions = total(all().map(|each| each.instructions)).max(1.0);
+    let usual = total(all().map(|each| each.live_bytes)) / instructions;
+    let excess = |each: &Measurement| each.live_bytes as f64 - usual * each.instructions as f64;
+    rest.retain(|(_, measurement)| excess(measurement) > 0.0);
+    rest.sort_by(|a, b| excess(b.1).total_cmp(&excess(a.1)));
+    let unusual = rest.iter().take(UNUSUAL);
+    featured.extend(unusual.map(|&(module, _)| (module, "large for its instructions")));
+    featured
+}
+
+pub(super) fn summary(report: &Report) -> Vec<Block> {
+    let featured = featured(report);
+    let subjects = distinct([question::protagonist(report), &report.baseline]);
+    let modules: Vec<&Module> = featured.iter().map(|&(module, _)| module).collect();
+    let mut table = heaps(report, &modules, &subjects);
+    table.push_column("shown as", featured.iter().map(|(_, why)| Cell::text(why)).collect());
+    let mut blocks = totals(report);
+    blocks.extend([Block::Table(table), Block::Note(sample(report).unwrap_or_default())]);
+    blocks
+}
+
+pub(super) fn section(report: &Report) -> Vec<Block> {
+    if !is_one(report) {
+        return Vec::new();
+    }
+    let all: Vec<&Module> = report.modules().iter().collect();
+    let mut blocks = summary(report);
+    blocks.extend([
+        Block::Heading("The heap of every module".to_owned()),
+        Block::Table(heaps(report, &all, &report.names())),
+        Block::note(
+            "Click a heading to sort. The menus below hold the modules that stand out, and the \
+             ledgers of the headline's subjects. The CSV files have every figure of all.",
+        ),
+    ]);
+    blocks
+}
+
+/// Over the modules that every subject held, so that the sums compare.
+fn totals(report: &Report) -> Vec<Block> {
+    let mut names = report.names();
+    let holds = |module: &Module, name: &str| {
+        module.subject(name).is_some_and(|subject| subject.under(report.allocator()).is_some())
+    };
+    names.retain(|name| report.modules().iter().any(|module| holds(module, name)));
+    let is_shared = |module: &&Module| names.iter().all(|name| holds(module, name));
+    let shared: Vec<&Module> = report.modules().iter().filter(is_shared).collect();
+    if shared.is_empty() {
+        return vec![Block::text("There is no total, since no module is held by every subject.")];
+    }
+
+    let mut table = TextTable::of_names("subject", &names);
+    for metric in [Metric::Heap, Metric::Edited, Metric::Requested, Metric::Allocations] {
+        let sum = |name: &&str| {
+            let figure = |module: &&Module| {
+                Some(metric.under(module.subject(name)?, report.allocator())?.median)
+            };
+            let sum: Option<f64> = shared.iter().map(figure).sum();
+            sum.map(|sum| Cell::figure(sum, metric.show(sum))).unwrap_or_default()
+        };
+        table.push_column(metric.name(), names.iter().map(sum).collect());
+    }
+    let references = shared.iter().filter_map(|module| reference(report, module));
+    let instructions = total(references.map(|each| each.instructions)) as u64;
+    let modules = match report.modules().len() {
+        all if all == shared.len() => prose::counted(all, "module"),
+        all => format!("the {} of {all} modules that every subject held", shared.len()),
+    };
+    let text = format!(
+        "In total: {modules} with {} instructions, each loaded by itself under {}.",
+        units::count(instructions),
+        allocator_phrase(report.allocator())
+    );
+    vec![Block::Text(text), Block::Table(table.pruned())]
+}
+
+fn heaps(report: &Report, modules: &[&Module], subjects: &[&str]) -> TextTable {
+    let names: Vec<&str> = modules.iter().map(|module| module.name.as_str()).collect();
+    let mut table = TextTable::of_names("module", &names);
+    for name in subjects {
+        let heap = |module: &&Module| {
+            let heap = Metric::Heap.under(module.subject(name)?, report.allocator())?;
+            Some(Metric::Heap.cell(heap))
+        };
+        let cells = modules.iter().map(|module| heap(module).unwrap_or_default());
+        table.push_column(name, cells.collect());
+    }
+    let instructions = |module: &&Module| {
+        reference(report, module).map(|each| Cell::count(each.instructions)).unwrap_or_default()
+    };
+    table.push_column("instructions", modules.iter().map(instructions).collect());
+    table
+}
+
+/// Says which modules were timed, if only some were.
+fn sample(report: &Report) -> Option<String> {
+    let timed = report.modules().iter().filter(|module| is_timed(module));
+    let names: Vec<&str> = timed.map(|module| module.name.as_str()).collect();
+    (!names.is_empty() && names.len() < report.modules().len())
+        .then(|| format!("Times are of {} only.", prose::listed_briefly(&names)))
+}

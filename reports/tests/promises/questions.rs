@@ -1,0 +1,144 @@
+//! A report is about what was named, and about the whole of a project.
+
+use irweigh_reports::{Diff, DiffOptions, Origin, Report, ReportOptions, Results, Terminal};
+
+use crate::synthetic::*;
+
+/// 1,000 locations grow from 24 to 40 bytes, beside 3,000 calls of 88.
+fn two_builds() -> Results {
+    run("aaaa", 1, vec![variant("tagged-folding", 40, 20.0), llvm(19, 24), llvm(22, 40)])
+}
+
+/// Its rows explain 288 kB, and so many bytes are in none.
+fn outside(unattributed: u64) -> Results {
+    let mut mine = llvm(22, 24);
+    mine.name = "mine".into();
+    mine.origin = Origin::Outside;
+    mine.measurements[0].live_bytes += unattributed;
+    mine.measurements[0].requested_bytes += unattributed;
+    mine.measurements[0].unattributed_bytes = unattributed as i64;
+    run("aaaa", 1, vec![mine])
+}
+
+/// The module `m7` is the largest, and `m3` has few instructions for its heap.
+fn project(modules: usize) -> Results {
+    let mut results = typical();
+    let first = results.modules.remove(0);
+    for number in 0..modules {
+        let mut module = first.clone();
+        module.name = format!("m{number}");
+        let llvm = &mut module.subjects[2].measurements[0];
+        match number {
+            7 => llvm.live_bytes += 1_000_000,
+            3 => llvm.instructions = 10,
+            _ => {}
+        }
+        if number != 7 {
+            module.subjects.iter_mut().for_each(|each| each.measurements[0].timings.clear());
+        }
+        results.modules.push(module);
+    }
+    results
+}
+
+fn first_finding(text: &str) -> &str {
+    text.lines().find(|line| line.starts_with("- ")).unwrap()
+}
+
+#[test]
+fn two_builds_lead_with_their_change_and_its_rows() {
+    assert_eq!(
+        first_finding(&text(&[two_builds()])),
+        "- From llvm-19 to llvm-22, the heap of demo goes from 288 kB to 304 kB (+16.0 kB, +5.6%). \
+         It changes most in Location (+16.0 kB)."
+    );
+    let page = report(&[two_builds()]).html();
+    assert_has(&page, "llvm-19 → llvm-22 on demo");
+    assert_has(&page, "The rows that changed most");
+    assert_lacks(&report(&[typical()]).html(), "What changed");
+}
+
+#[test]
+fn a_chosen_baseline_is_the_old_side() {
+    let mut options = ReportOptions::default();
+    options.baseline = Some("llvm-22".into());
+    let text = Report::new(&[two_builds()], &options).unwrap().terminal(Terminal::default());
+    assert_has(first_finding(&text), "From llvm-22 to llvm-19");
+}
+
+#[test]
+fn the_ledger_opens_on_the_subject_of_the_headline() {
+    for (results, subject) in [(typical(), "tagged-folding"), (two_builds(), "llvm-22")] {
+        let page = report(&[results]).html();
+        let ledger = page.split("<h2>Where the bytes are").nth(1).unwrap();
+        let menu = ledger.split(r#"data-label="Subject">"#).nth(1).unwrap();
+        assert!(menu.starts_with(&format!(r#"<div class="panel"><h4>{subject}<"#)));
+    }
+}
+
+#[test]
+fn what_no_row_explains_is_said_before_the_largest_part() {
+    let text = text(&[outside(352_000)]);
+    assert_has(&text, "No row explains 55.0% of that. The largest known part is values (41.2%)");
+    assert_has(&text, "warning: 55.0% of the heap of mine is in no row");
+    assert_lacks(&crate::synthetic::text(&[outside(1000)]), "no row");
+}
+
+#[test]
+fn every_total_of_a_diff_counts_what_is_in_no_row() {
+    let text = diff(&outside(352_000), &outside(0), &DiffOptions::default());
+    assert_has(&text, "total -352 kB -352 kB -352 kB");
+    assert_has(&text, "55.0% of the heap of the old side");
+}
+
+#[test]
+fn the_method_gives_our_profile_for_the_variants_alone() {
+    assert_lacks(&report(&[outside(0)]).markdown(), "profile");
+    assert_has(&report(&[typical()]).markdown(), "| profile of the variants | release |");
+}
+
+#[test]
+fn a_workload_that_one_subject_ran_is_printed() {
+    let mut results = typical();
+    results.modules[0].subjects[2].measurements[0].timings.push(timing("erase", 7e6));
+    assert_has(&text(&[results]), "erase llvm-22 7.00 µs");
+}
+
+#[test]
+fn a_project_opens_with_its_total_and_the_modules_that_stand_out() {
+    let text = text(&[project(30)]);
+    assert!(text.starts_with("In total: 30 modules"), "{text}");
+    // 30 * 288 kB + 1 MB, and 30 * 144 kB.
+    assert_has(&text, "llvm-22 9.64 MB");
+    assert_has(&text, "tagged-folding 4.32 MB");
+    assert_has(&text, "m7 144 kB 1.29 MB 3,000 largest");
+    assert_has(&text, "m3 144 kB 288 kB 10 large for its instructions");
+    assert_has(&text, "Times are of m7 only.");
+    assert_lacks(&text, "m20");
+    assert_has(&report(&[project(30)]).html(), "<td>m20");
+}
+
+#[test]
+fn a_total_leaves_out_the_modules_that_a_subject_failed_on() {
+    let mut results = project(30);
+    results.modules[7].subjects[0].measurements.clear();
+    let text = text(&[results]);
+    assert_has(&text, "the 29 of 30 modules that every subject held");
+    assert_has(&text, "llvm-22 8.35 MB");
+}
+
+#[test]
+fn markdown_fits_a_comment_and_says_what_it_left_out() {
+    let old = project(500);
+    let mut new = old.clone();
+    new.modules.iter_mut().for_each(|module| module.subjects[0].measurements[0].live_bytes += 8);
+    let mut options = DiffOptions::default();
+    options.all_rows = true;
+    let mut failed = project(500);
+    failed.modules.iter_mut().for_each(|module| module.failure = Some("why ".repeat(50)));
+    for text in [Diff::new(&old, &new, &options).unwrap().markdown(), report(&[failed]).markdown()]
+    {
+        assert!(text.chars().count() <= 65_536);
+        assert_has(&text, "Left out, to fit GitHub's limit");
+    }
+}
