@@ -44,7 +44,7 @@ fn best_of<'a>(
 pub(super) fn across(report: &Report, ratio: &Ratio) -> String {
     match ratio.modules() {
         1 if report.modules().len() == 1 => String::new(),
-        1 if project::is_one(report) => " (on one module)".to_owned(),
+        1 if project::is_project(report) => " (on one module)".to_owned(),
         1 => " (on the one module that both held)".to_owned(),
         modules => {
             let range = prose::range(&[ratio.least, ratio.most], times);

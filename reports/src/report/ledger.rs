@@ -40,7 +40,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         };
         let mut holders = report.holders(module);
         holders.sort_by_key(|(subject, _)| subject.name != first);
-        if project::is_one(report) {
+        if project::is_project(report) {
             holders.retain(|(subject, _)| [first, &report.baseline].contains(&&*subject.name));
         }
         vec![

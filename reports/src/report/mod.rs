@@ -103,7 +103,8 @@ impl Report {
         if census::is_all(self) {
             return document::terminal(&self.of_censuses(), terminal);
         }
-        let mut blocks = overview::summary(self);
+        let mut blocks = project::totals(self);
+        blocks.extend(overview::summary(self));
         blocks.extend(times::summary(self));
         blocks.extend(pipelines::summary(self));
         blocks.extend([Block::List(findings::all(self)), Block::Warnings(self.warnings())]);
@@ -116,7 +117,7 @@ impl Report {
         if census::is_all(self) {
             blocks.extend(self.of_censuses());
         } else {
-            blocks.extend([Block::Warnings(self.warnings()), Block::List(findings::all(self))]);
+            blocks.extend(self.opening());
             blocks.push(Block::fold("What changed", question::section(self)));
             blocks.extend(shares::means(self, &self.baseline));
             blocks.extend(overview::summary(self));
@@ -146,14 +147,21 @@ impl Report {
         files.try_for_each(|(name, text)| write_atomically(&folder.join(name), &text))
     }
 
+    fn opening(&self) -> Vec<Block> {
+        let mut blocks = vec![Block::Warnings(self.warnings())];
+        blocks.extend(project::totals(self));
+        blocks.push(Block::List(findings::all(self)));
+        blocks
+    }
+
     fn sections(&self) -> Vec<(&'static str, Vec<Block>)> {
-        let mut findings = vec![Block::Warnings(self.warnings()), Block::List(findings::all(self))];
+        let mut findings = self.opening();
         findings.extend(shares::at_a_glance(self));
         findings.push(glossary::variants(self));
         let mut sections = vec![
             ("Findings", findings),
             ("What changed", question::section(self)),
-            ("The project", project::section(self)),
+            ("Modules", project::section(self)),
             ("Overview", overview::section(self)),
             ("Where the bytes are", ledger::section(self)),
             ("Census", census::section(self)),
@@ -307,7 +315,7 @@ impl Report {
 
     fn ratio_cell(&self, metric: Metric, subject: &str, baseline: &str) -> Cell {
         // A project says once which of its modules were timed.
-        let is_sampled = project::is_one(self) && matches!(metric, Metric::Time(_));
+        let is_sampled = project::is_project(self) && matches!(metric, Metric::Time(_));
         let held = self.modules().iter().filter(|module| !self.holders(module).is_empty());
         let held = held.filter(|module| !is_sampled || project::is_timed(module)).count();
         self.ratio(metric, subject, baseline).map(|ratio| ratio.cell(held)).unwrap_or_default()

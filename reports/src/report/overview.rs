@@ -35,8 +35,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 }
 
 pub(super) fn summary(report: &Report) -> Vec<Block> {
-    if project::is_one(report) {
-        return project::summary(report);
+    if project::is_project(report) {
+        return project::standing_out(report);
     }
     let modules = report.for_each_module(&|module| figures(report, module, table(report, module)));
     Block::explained(Vec::new(), modules, &key(report))

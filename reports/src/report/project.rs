@@ -12,7 +12,7 @@ pub const FEW_MODULES: usize = 12;
 const LARGEST: usize = 3;
 const UNUSUAL: usize = 2;
 
-pub(super) fn is_one(report: &Report) -> bool {
+pub(super) fn is_project(report: &Report) -> bool {
     report.modules().len() > FEW_MODULES
 }
 
@@ -30,7 +30,7 @@ pub(super) fn is_timed(module: &Module) -> bool {
 
 /// The modules that are shown in full, with the reason where they are not all.
 pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
-    if !is_one(report) {
+    if !is_project(report) {
         return report.modules().iter().map(|module| (module, "")).collect();
     }
     let mut held: Vec<(&Module, &Measurement)> =
@@ -58,23 +58,21 @@ pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
     featured
 }
 
-pub(super) fn summary(report: &Report) -> Vec<Block> {
+pub(super) fn standing_out(report: &Report) -> Vec<Block> {
     let featured = featured(report);
     let subjects = distinct([question::protagonist(report), &report.baseline]);
     let modules: Vec<&Module> = featured.iter().map(|&(module, _)| module).collect();
     let mut table = heaps(report, &modules, &subjects);
     table.push_column("shown as", featured.iter().map(|(_, why)| Cell::text(why)).collect());
-    let mut blocks = totals(report);
-    blocks.extend([Block::Table(table), Block::Note(sample(report).unwrap_or_default())]);
-    blocks
+    vec![Block::Table(table), Block::Note(sample(report).unwrap_or_default())]
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
-    if !is_one(report) {
+    if !is_project(report) {
         return Vec::new();
     }
     let all: Vec<&Module> = report.modules().iter().collect();
-    let mut blocks = summary(report);
+    let mut blocks = standing_out(report);
     blocks.extend([
         Block::Heading("The heap of every module".to_owned()),
         Block::Table(heaps(report, &all, &report.names())),
@@ -86,8 +84,11 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     blocks
 }
 
-/// Over the modules that every subject held, so that the sums compare.
-fn totals(report: &Report) -> Vec<Block> {
+/// Over the modules that every subject held, so that the sums compare. A few modules have none.
+pub(super) fn totals(report: &Report) -> Vec<Block> {
+    if !is_project(report) {
+        return Vec::new();
+    }
     let mut names = report.names();
     let holds = |module: &Module, name: &str| {
         module.subject(name).is_some_and(|subject| subject.under(report.allocator()).is_some())

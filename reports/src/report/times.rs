@@ -101,7 +101,8 @@ const UNRIVALLED_KEY: &str = "Times that no other subject has: of a whole run fo
 fn unrivalled(report: &Report, module: &Module) -> TextTable {
     let mut table = TextTable::new(&["workload", "subject", "time"]);
     for workload in report.workloads() {
-        let is_in_overview = overview::WORKLOADS.contains(&workload) && !project::is_one(report);
+        let is_in_overview =
+            overview::WORKLOADS.contains(&workload) && !project::is_project(report);
         let metric = Metric::Time(workload);
         let holders = report.holders(module).into_iter();
         let timed: Vec<_> =
