@@ -81,15 +81,6 @@ pub(crate) fn pick_dhat_for(command: &mut Command) {
     command.env(&*VARIABLE.to_string_lossy(), "dhat");
 }
 
-/// The live heap under another allocator's rounding, from the ledger's block sizes. Bytes that
-/// the ledger lists in no block count as they were requested.
-pub(crate) fn predicted_bytes(measurement: &Measurement, round: impl Fn(u64) -> u64) -> u64 {
-    let blocks = measurement.ledger.iter().flat_map(|row| &row.blocks);
-    let rounding =
-        blocks.map(|bar| round(bar.size).saturating_sub(bar.size).saturating_mul(bar.count));
-    rounding.fold(measurement.requested_bytes, u64::saturating_add)
-}
-
 /// Lets predictions from this measurement use the page size that jemalloc has on this machine.
 pub(crate) fn note_jemalloc_page(measurement: &mut Measurement) {
     let unusual = Some(jemalloc_page_bytes()).filter(|&bytes| bytes != 4 << 10);

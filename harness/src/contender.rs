@@ -11,9 +11,9 @@ use irweigh_variants::{NamedVariant, Workload};
 
 use crate::allocator::{Allocator, note_jemalloc_page};
 use crate::module_names::Named;
-use crate::source::{Oversized, Source};
+use crate::source::{Oversized, Refused, Source};
 use crate::subject::SubjectCommand;
-use crate::{console, llvm, weigh};
+use crate::{console, interrupt, llvm, weigh};
 
 /// Which workloads can share a process and a load, the cheapest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,7 +119,13 @@ impl<'a> Contender<'a> {
                 if subject.is_llvm() && !counted.as_ref().is_ok_and(|held| held.values > 0) {
                     source.unpacked()?;
                 }
-                counted
+                match counted {
+                    Err(error) if subject.is_llvm() && source.is_other_text() => {
+                        interrupt::check()?;
+                        Err(Refused(format!("{} is not LLVM IR: {error:#}", source.name())).into())
+                    }
+                    counted => counted,
+                }
             }
         }?;
         note_jemalloc_page(&mut measurement);
@@ -193,14 +199,18 @@ impl<'a> Contender<'a> {
             Ok(unpacked) if self.reads_llvm() => {
                 unpacked.files.iter().map(PathBuf::as_path).collect()
             }
-            _ => vec![source.path()],
+            _ => source.paths(),
         }
     }
 }
 
 /// Says that a file which our readers refuse is left to LLVM and the other outside subjects.
-pub(crate) fn note_outside_only(refusal: &anyhow::Error) {
-    let cause = refusal.to_string();
-    let cause = cause.lines().next().unwrap_or_default();
+pub(crate) fn note_outside_only(source: &Source, refusal: &anyhow::Error) {
+    // Of a file in a subject's own format, a parse error says nothing.
+    let cause = if source.is_other_text() {
+        format!("{} does not read as LLVM IR", source.name())
+    } else {
+        refusal.to_string().lines().next().unwrap_or_default().to_owned()
+    };
     console::note(format!("only outside subjects weigh this file: {cause}"));
 }

@@ -1,12 +1,14 @@
 //! The `irweigh` command.
 
 mod allocator;
+mod cargo_project;
 mod census;
 mod child;
 mod cli;
 mod compare;
 mod console;
 mod contender;
+mod gathering;
 mod guard;
 mod interrupt;
 mod leftovers;

@@ -17,7 +17,8 @@ pub(crate) const STDIN: &str = "-";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Named {
     pub(crate) name: String,
-    pub(crate) path: PathBuf,
+    /// Never empty. Several are loaded into one context.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Named {
@@ -29,7 +30,12 @@ impl Named {
             Some(STDIN) => "stdin".into(),
             _ => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
         };
-        Self { name, path }
+        Self { name, files: vec![path] }
+    }
+
+    /// Its file, or the first of them.
+    pub(crate) fn path(&self) -> &Path {
+        &self.files[0]
     }
 
     /// Each file once, with folders replaced by the modules in them, and the folders that could
@@ -55,6 +61,19 @@ impl Named {
         tell_apart(&mut all, root);
         (all, errors)
     }
+
+    /// Gives a number to each name that an earlier module has.
+    pub(crate) fn number_namesakes(all: &mut [Self]) {
+        let mut taken = BTreeSet::new();
+        for named in all {
+            let wanted = named.name.clone();
+            let mut number = 1;
+            while !taken.insert(named.name.clone()) {
+                number += 1;
+                named.name = format!("{wanted} ({number})");
+            }
+        }
+    }
 }
 
 fn tell_apart(all: &mut [Named], root: Option<&Path>) {
@@ -62,20 +81,12 @@ fn tell_apart(all: &mut [Named], root: Option<&Path>) {
     for named in all.iter() {
         *bearers.entry(named.name.clone()).or_default() += 1;
     }
-    let mut taken = BTreeSet::new();
-    for named in all {
-        if bearers[&named.name] > 1 {
-            let inside = root.and_then(|root| path_from(root, &named.path));
-            named.name = inside.unwrap_or_else(|| spelled_out(&named.path));
-        }
-        // Two spellings of one path can still meet here.
-        let wanted = named.name.clone();
-        let mut number = 1;
-        while !taken.insert(named.name.clone()) {
-            number += 1;
-            named.name = format!("{wanted} ({number})");
-        }
+    for named in all.iter_mut().filter(|named| bearers[&named.name] > 1) {
+        let inside = root.and_then(|root| path_from(root, named.path()));
+        named.name = inside.unwrap_or_else(|| spelled_out(named.path()));
     }
+    // Two spellings of one path can still meet here.
+    Named::number_namesakes(all);
 }
 
 /// The way from `root` to a file that is named through it, with `/` on every system.

@@ -16,7 +16,8 @@ pub mod github;
 mod groups;
 mod merge;
 mod pipeline;
-mod prose;
+#[doc(hidden)]
+pub mod prose;
 mod report;
 mod results;
 mod short_names;
@@ -43,11 +44,11 @@ pub use results::AllocationSite as CallSite;
 /// Another name for [`SubjectResult`].
 pub use results::SubjectResult as Subject;
 
-// For irweigh's own command, as are `advice`, `escape`, `github` and `units`.
+// For irweigh's own command, as are `advice`, `escape`, `github`, `prose` and `units`.
+#[doc(hidden)]
+pub use figures::FEW_MODULES;
 #[doc(hidden)]
 pub use file::write_atomically;
-#[doc(hidden)]
-pub use report::FEW_MODULES;
 #[doc(hidden)]
 pub use short_names::ShortNames;
 #[doc(hidden)]

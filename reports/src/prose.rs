@@ -3,7 +3,7 @@
 use crate::units;
 
 /// `1 module`, `7 modules`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", units::count(count as u64), if count == 1 { "" } else { "s" })
 }
 

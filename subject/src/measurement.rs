@@ -107,6 +107,22 @@ impl Measurement {
         round_jemalloc_with_page(size, page)
     }
 
+    /// The live heap under an allocator that rounds so, worked out from the ledger's blocks. What
+    /// is in no block counts as it was requested.
+    #[doc(hidden)]
+    pub fn predicted_bytes(&self, round: impl Fn(u64) -> u64) -> u64 {
+        let blocks = self.ledger.iter().flat_map(|row| &row.blocks);
+        let rounding =
+            blocks.map(|bar| round(bar.size).saturating_sub(bar.size).saturating_mul(bar.count));
+        rounding.fold(self.requested_bytes, u64::saturating_add)
+    }
+
+    /// The same for jemalloc.
+    #[doc(hidden)]
+    pub fn predicted_jemalloc_bytes(&self) -> u64 {
+        self.predicted_bytes(|size| self.round_jemalloc(size))
+    }
+
     /// Whether the allocator said how it rounds. Of the system's allocators only glibc does, and
     /// under another the rounded figures are the requested ones again.
     pub fn is_rounded(&self) -> bool {

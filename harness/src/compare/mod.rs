@@ -16,6 +16,7 @@ use anyhow::{Result, ensure};
 
 use crate::allocator::Allocator;
 use crate::contender::Contender;
+use crate::gathering::Gathering;
 use crate::module_names::{Named, SAMPLE, STD};
 use crate::output_folder::OutputFolder;
 use crate::subject::SubjectArgs;
@@ -29,6 +30,8 @@ use record::Record;
 Examples:
   irweigh compare                                  weigh Rust's own standard library
   irweigh compare app.bc libfoo.rlib build/        files and folders, each file by itself
+  irweigh compare build/ --together                the whole folder in one context
+  irweigh compare --cargo                          each crate of the Cargo project in this folder
   irweigh compare app.bc --variants dyn-folding,tagged-folding --baseline dyn-folding
   irweigh compare corpus/ --runs 0 --no-dhat       memory alone, quickly
   irweigh compare app.bc --workloads load,walk --precision 1 --counts
@@ -68,6 +71,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID")]
     commit: Option<String>,
     #[command(flatten)]
+    gathering: Gathering,
+    #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
     subjects: SubjectArgs,
@@ -76,13 +81,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let start = Instant::now();
     let variants = variants::select(&args.variants)?;
     if args.counts {
         turns::ensure_valgrind()?;
     }
     let subjects = args.subjects.resolve()?;
-    let plan = Plan::new(&args, Contender::all(&variants, &subjects)?);
+    let (mut modules, errors) = args.gathering.modules(&args.modules, None)?;
+    let start = Instant::now();
+    let mut plan = Plan::new(&args, Contender::all(&variants, &subjects)?);
+    sample::narrow(&mut plan, &args, modules.len());
     ensure!(
         !plan.contenders.is_empty(),
         "there is no variant, no LLVM and no other subject to weigh"
@@ -100,9 +107,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         method::warn_if_unoptimised();
     }
 
-    let (mut modules, errors) = Named::all(&args.modules, None);
     errors.into_iter().for_each(|error| record.fail(&error));
-    if args.modules.is_empty() {
+    if modules.is_empty() && args.modules.is_empty() {
         modules.push(default_module(&plan));
     }
     let outcome = weigh_all(&plan, &modules, args.sweep, start, &mut record);

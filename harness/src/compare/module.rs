@@ -10,7 +10,6 @@ use irweigh_variants::Workload;
 use super::plan::{Plan, Step, Task};
 use super::sample::Depth;
 use super::{Record, timing};
-use crate::allocator::predicted_bytes;
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
 use crate::source::{Refused, Source};
@@ -37,7 +36,7 @@ pub(super) fn weigh(
             return Ok(());
         }
     };
-    module.file_digest = source.digest().to_owned();
+    module.file_digest = source.digest();
     module.input_format = source.unpacked().map_or("", |held| held.format.name()).to_owned();
     record.results.modules.push(module);
     let workloads = plan.workloads(&source, depth);
@@ -92,9 +91,7 @@ impl Weighing<'_> {
                 let subject = self.record.subject(contender);
                 let has_blocks = measurement.ledger.iter().any(|row| !row.blocks.is_empty());
                 if !contender.is_variant() && has_blocks && measurement.allocator != "jemalloc" {
-                    let predicted =
-                        predicted_bytes(&measurement, |size| measurement.round_jemalloc(size));
-                    subject.predicted_jemalloc_bytes = Some(predicted);
+                    subject.predicted_jemalloc_bytes = Some(measurement.predicted_jemalloc_bytes());
                 }
                 subject.measurements.push(measurement);
             }
@@ -150,7 +147,7 @@ impl Weighing<'_> {
         // LLVM has readers of its own, and still gets its turn.
         if error.is::<Refused>() && self.record.module().content_digest.is_none() {
             self.steps.retain(|&(at, _)| at != step.0 && !contenders[at].is_variant());
-            self.refusal = Some(error);
+            self.refusal.get_or_insert(error);
             return;
         }
         let has_nothing = self.record.subject(contender).measurements.is_empty();
@@ -168,15 +165,8 @@ impl Weighing<'_> {
         }
         let is_llvm_module = holders.iter().any(|held| matches!(held.origin, Origin::Llvm { .. }));
         let first = self.plan.contenders[0];
-        if !is_llvm_module {
-            // The file is most likely in the subject's own format, where a parse error says nothing.
-            let name = self.source.name();
-            return console::note(format!(
-                "only outside subjects weigh this file: {name} does not read as LLVM IR"
-            ));
-        }
-        if !first.is_variant() {
-            return note_outside_only(&refusal);
+        if !is_llvm_module || !first.is_variant() {
+            return note_outside_only(self.source, &refusal);
         }
         self.record.subject(first).failure = Some(refusal.to_string());
         let refusal = refusal.context("LLVM reads this module, but the variants do not");

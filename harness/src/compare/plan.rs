@@ -46,7 +46,7 @@ pub(super) enum Task {
     Passes,
     Dhat,
     CountWorkloads(Vec<&'static str>),
-    /// The heap after `churn`, if that is not among the workloads.
+    /// The heap after `churn`, if that is not among the workloads and so is to have no timing.
     CountEdited,
     CountEvents,
 }

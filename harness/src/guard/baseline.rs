@@ -12,7 +12,6 @@ use irweigh_subject::{Group, KindLayout, Measurement, round_glibc};
 use serde::Deserialize;
 
 use super::toml_file;
-use crate::allocator::predicted_bytes;
 use crate::method;
 
 const VERSION: u32 = 1;
@@ -127,8 +126,8 @@ impl Figures {
             values: measured.values,
             bytes_per_value: Some(per_value).filter(|bytes| bytes.is_normal()),
             heap_bytes: measured.requested_bytes,
-            glibc_bytes: predicted_bytes(measured, round_glibc),
-            jemalloc_bytes: predicted_bytes(measured, |size| measured.round_jemalloc(size)),
+            glibc_bytes: measured.predicted_bytes(round_glibc),
+            jemalloc_bytes: measured.predicted_jemalloc_bytes(),
             allocations: measured.allocations,
             peak_bytes: None,
             instructions: BTreeMap::new(),

@@ -10,7 +10,8 @@ use serde::Deserialize;
 
 use super::gates::GATES;
 use super::toml_file;
-use crate::module_names::{SAMPLE, STD};
+use crate::gathering::Gathering;
+use crate::module_names::{Named, SAMPLE, STD};
 
 pub(super) const FILE: &str = "irweigh.toml";
 const VERSION: u32 = 1;
@@ -24,7 +25,12 @@ pub(super) struct Config {
     #[serde(skip)]
     pub(super) folder: PathBuf,
     pub(super) baseline: PathBuf,
-    pub(super) modules: Vec<PathBuf>,
+    /// Without a list, the sample, unless there is a Cargo project.
+    pub(super) modules: Option<Vec<PathBuf>>,
+    /// As the options of the same names.
+    pub(super) cargo: Option<PathBuf>,
+    pub(super) cargo_args: Option<String>,
+    pub(super) together: bool,
     /// Without a list, all that the build has.
     pub(super) variants: Option<Vec<String>>,
     /// Each build's name, and its `llvm-config`.
@@ -101,7 +107,10 @@ impl Default for Config {
             _version: VERSION,
             folder: PathBuf::new(),
             baseline: "irweigh-baseline.toml".into(),
-            modules: vec![SAMPLE.into()],
+            modules: None,
+            cargo: None,
+            cargo_args: None,
+            together: false,
             variants: None,
             llvm: BTreeMap::new(),
             llvm_passes: None,
@@ -125,6 +134,30 @@ impl Config {
         }
     }
 
+    /// Modules or a project on the command line replace those of the file.
+    pub(super) fn take_modules(&mut self, modules: Vec<PathBuf>, options: Gathering) {
+        if !modules.is_empty() || options.cargo.is_some() {
+            self.modules = Some(modules);
+            self.cargo = options.cargo;
+        }
+        let of_file = self.cargo_args.take().filter(|_| self.cargo.is_some());
+        self.cargo_args = options.cargo_args.or(of_file);
+        self.together |= options.together;
+    }
+
+    /// The modules of a subject that has its own, or else those that all share.
+    pub(super) fn gather(&self, own: Option<&[PathBuf]>) -> Result<Vec<Named>> {
+        let mut gathering = Gathering { together: self.together, ..Gathering::default() };
+        if own.is_none() {
+            gathering.cargo.clone_from(&self.cargo);
+            gathering.cargo_args.clone_from(&self.cargo_args);
+        }
+        let default = if self.cargo.is_some() { Vec::new() } else { vec![SAMPLE.into()] };
+        let paths = own.or(self.modules.as_deref()).unwrap_or(&default);
+        let (modules, errors) = gathering.modules(paths, Some(&self.folder))?;
+        errors.into_iter().next().map_or(Ok(modules), Err)
+    }
+
     fn read(file: &Path) -> Result<Self> {
         let mut config: Self = toml_file::parse(&toml_file::read(file)?, VERSION)?;
         for gate in &GATES {
@@ -144,10 +177,10 @@ impl Config {
         let folder = file.parent().unwrap_or(Path::new(""));
         config.folder = folder.to_owned();
         let own_modules = config.subjects.values_mut().flat_map(|outside| &mut outside.modules);
-        let modules = config.modules.iter_mut().chain(own_modules.flatten());
+        let modules = config.modules.iter_mut().chain(own_modules).flatten();
         // A bare `llvm-config-22` is looked for on the PATH.
         let llvm = config.llvm.values_mut().filter(|path| path.components().count() > 1);
-        for path in modules.chain(llvm).chain([&mut config.baseline]) {
+        for path in modules.chain(llvm).chain(&mut config.cargo).chain([&mut config.baseline]) {
             if !matches!(path.to_str(), Some(SAMPLE | STD)) {
                 *path = folder.join(&path);
             }
@@ -165,7 +198,7 @@ mod tests {
         let folder = Path::new("tests/fixtures");
         let config = Config::find(Some(&folder.join("config-v1.toml"))).unwrap();
         assert_eq!(config.baseline, folder.join("baseline-v1.toml"));
-        assert_eq!(config.modules, [SAMPLE.into(), folder.join("shapes.ll")]);
+        assert_eq!(config.modules.unwrap(), [SAMPLE.into(), folder.join("shapes.ll")]);
         assert_eq!(config.llvm["stock"], Path::new("llvm-config-22"));
         assert_eq!(config.llvm["patched"], folder.join("build/bin/llvm-config"));
         assert_eq!(config.subjects["mine"].modules, Some(vec![folder.join("big.mine")]));

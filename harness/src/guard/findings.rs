@@ -80,7 +80,13 @@ pub(super) fn compare_module(
 ) -> Option<Finding> {
     if old.file_digest != new.file_digest {
         let headline = format!("{module} is not the file that the baseline was taken on");
-        return Some(Finding::new(Verdict::Unmatched, subject, headline));
+        let mut finding = Finding::new(Verdict::Unmatched, subject, headline);
+        if old.heap_bytes != new.heap_bytes {
+            let change = bytes_change(new.heap_bytes as f64 - old.heap_bytes as f64);
+            let [before, now] = [old.values, new.values].map(count);
+            finding.details.push(format!("the heap is {change}, and values {before} → {now}"));
+        }
+        return Some(finding);
     }
     let mut changes: Vec<_> =
         GATES.iter().flat_map(|gate| gate.changes(old, new, tolerance)).collect();

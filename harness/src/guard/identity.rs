@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::baseline::Figures;
 use crate::module_names::Named;
-use crate::source::{Source, digest_text};
+use crate::source::{Source, digest_of_all, digest_text};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -25,10 +25,18 @@ pub(super) struct Identity<'a> {
 
 impl<'a> Identity<'a> {
     pub(super) fn new(named: &'a Named, source: &Source) -> Result<Self> {
-        let unreadable = || format!("{}: cannot be read", named.path.display());
-        let mut digests = text_digests(source.path()).with_context(unreadable)?;
-        digests.push(source.digest().to_owned());
-        Ok(Self { named, digest: digests.remove(0), other_digests: digests })
+        let mut digests = Vec::new();
+        let mut other_digests = Vec::new();
+        for (path, of_bytes) in source.paths().into_iter().zip(source.digests()) {
+            let unreadable = || format!("{}: cannot be read", path.display());
+            let mut of_file = text_digests(path).with_context(unreadable)?;
+            of_file.push(of_bytes);
+            digests.push(of_file.remove(0));
+            if named.files.len() == 1 {
+                other_digests = of_file;
+            }
+        }
+        Ok(Self { named, digest: digest_of_all(digests), other_digests })
     }
 
     /// Gives the baseline's figures for this module today's name and digest. `all` are the modules
@@ -48,11 +56,11 @@ impl<'a> Identity<'a> {
 
     /// A baseline may tell files of one name apart by their paths from any folder.
     fn key_in(&self, modules: &BTreeMap<String, Figures>, all: &[Named]) -> Option<String> {
-        let Named { name, path } = self.named;
+        let name = &self.named.name;
         if modules.contains_key(name) {
             return Some(name.clone());
         }
-        let spelling = path.to_string_lossy();
+        let spelling = self.named.path().to_string_lossy();
         let file_name = Path::new(&*spelling).file_name();
         let unclaimed =
             modules.iter().filter(|(key, _)| all.iter().all(|other| other.name != **key));

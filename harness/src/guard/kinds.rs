@@ -4,7 +4,8 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
-use irweigh_reports::units::{bytes_change, count};
+use irweigh_reports::prose::counted;
+use irweigh_reports::units::bytes_change;
 
 use super::baseline::{Guarded, Kind, RowFigures};
 use super::findings::{Finding, Verdict, pairs, some_of};
@@ -95,11 +96,8 @@ fn finding(subject: &str, sides: Sides, change: Change, mut kinds: Vec<(&str, St
             continue;
         }
         let cost = bytes_change(rows().map(|[old, new]| new.bytes as f64 - old.bytes as f64).sum());
-        finding.details.push(format!(
-            "cost on {module}: {cost} in {} node{}",
-            count(nodes),
-            if nodes == 1 { "" } else { "s" }
-        ));
+        let nodes = counted(nodes as usize, "node");
+        finding.details.push(format!("cost on {module}: {cost} in {nodes}"));
     }
     finding
 }

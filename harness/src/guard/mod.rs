@@ -20,10 +20,11 @@ mod weighing;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use irweigh_census::Hints;
 
 use crate::contender::Contender;
+use crate::gathering::Gathering;
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, REGRESSION, console, turns, variants};
 use baseline::Baseline;
@@ -34,6 +35,7 @@ use summary::Summary;
 use weighing::Weighed;
 
 const BLESS: &str = "`irweigh guard --bless`";
+const BLESS_INTO: &str = "`irweigh guard --bless --baseline FILE`";
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -41,6 +43,7 @@ Examples:
   irweigh guard --bless                     write irweigh-baseline.toml, to be committed
   irweigh guard                             exit with 1 if anything has grown since
   irweigh guard --variants tagged-folding   check one variant alone
+  irweigh guard --cargo --bless             each crate of the Cargo project in this folder
   irweigh guard --against base.toml --markdown   a comment on a pull request
   irweigh guard --config ci/irweigh.toml    other modules, tolerances, limits and subjects")]
 pub(crate) struct Args {
@@ -66,6 +69,8 @@ pub(crate) struct Args {
     #[arg(long, visible_alias = "variant", value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::Names, hide_possible_values = true)]
     variants: Vec<String>,
+    #[command(flatten)]
+    gathering: Gathering,
     #[command(flatten)]
     subjects: SubjectArgs,
 }
@@ -108,12 +113,11 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
         }
     }
     // Whoever guards a program of their own does not mean our variants too, unless they say so.
-    if !censuses.is_empty() && modules.is_empty() {
+    let names_modules = !modules.is_empty() || args.gathering.cargo.is_some();
+    if !censuses.is_empty() && !names_modules {
         config.variants.get_or_insert_default();
     }
-    if !modules.is_empty() {
-        config.modules = modules;
-    }
+    config.take_modules(modules, args.gathering.clone());
     let mut old = read_baseline(&config, &args)?.unwrap_or_else(Baseline::of_this_build);
 
     if !config.instructions.is_empty() {
@@ -187,8 +191,12 @@ pub(crate) fn containers(config: Option<&Path>) -> Result<Hints> {
 fn read_baseline(config: &Config, args: &Args) -> Result<Option<Baseline>> {
     let file = &config.baseline;
     if !file.exists() {
-        ensure!(args.bless, "there is no baseline {}: {BLESS} writes it", file.display());
-        return Ok(None);
+        let remedy = match args.purpose() {
+            Purpose::Bless => return Ok(None),
+            Purpose::Check => format!("{BLESS} writes it"),
+            Purpose::Against => format!("write it on the other commit, with {BLESS_INTO}"),
+        };
+        bail!("there is no baseline {}: {remedy}", file.display());
     }
     match Baseline::read(file) {
         Err(error) if Baseline::is_damaged(file, &error) => {

@@ -13,7 +13,6 @@ use super::identity::Identity;
 use super::repeats::Runs;
 use crate::allocator::Allocator;
 use crate::contender::{Contender, note_outside_only};
-use crate::module_names::Named;
 use crate::source::{Refused, Source};
 use crate::{console, interrupt, progress, snapshots, turns, variants};
 
@@ -50,12 +49,12 @@ pub(super) fn weigh(
     };
     let mut weighing = Weighing { config, is_blessing, old, weighed };
     let own_modules =
-        |contender: &Contender| config.subjects.get(contender.name())?.modules.as_ref();
+        |contender: &Contender| config.subjects.get(contender.name())?.modules.as_deref();
     let (apart, shared): (Vec<_>, Vec<_>) =
         contenders.iter().partition(|c| own_modules(c).is_some());
-    weighing.add_modules(&shared, &config.modules)?;
+    weighing.add_modules(&shared, None)?;
     for contender in apart {
-        weighing.add_modules(&[contender], own_modules(&contender).unwrap_or(&config.modules))?;
+        weighing.add_modules(&[contender], own_modules(&contender))?;
     }
     for mut program in censuses {
         let name = program.name.clone();
@@ -71,10 +70,9 @@ pub(super) fn weigh(
 }
 
 impl Weighing<'_> {
-    fn add_modules(&mut self, contenders: &[Contender], modules: &[PathBuf]) -> Result<()> {
+    fn add_modules(&mut self, contenders: &[Contender], own: Option<&[PathBuf]>) -> Result<()> {
         let Some(first) = contenders.first() else { return Ok(()) };
-        let (modules, errors) = Named::all(modules, Some(&self.config.folder));
-        errors.into_iter().next().map_or(Ok(()), Err)?;
+        let modules = self.config.gather(own)?;
         ensure!(!modules.is_empty(), "there is no module to guard {} on", first.name());
         for contender in contenders {
             if let Contender::Variant(variant) = contender {
@@ -84,7 +82,7 @@ impl Weighing<'_> {
         }
         let bar = progress::bar("guard", modules.len() * contenders.len());
         for named in &modules {
-            self.weighed.names.insert(named.path.display().to_string(), named.name.clone());
+            self.weighed.names.insert(named.path().display().to_string(), named.name.clone());
             let source = Contender::open(contenders, named)?;
             let identity = Identity::new(named, &source)?;
             let mut refusal = None;
@@ -111,7 +109,7 @@ impl Weighing<'_> {
                 return Err(refusal);
             }
             // If the baseline has figures of a variant for it, they will be found missing.
-            note_outside_only(&refusal);
+            note_outside_only(&source, &refusal);
         }
         Ok(())
     }

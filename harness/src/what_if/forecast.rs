@@ -7,8 +7,6 @@ use irweigh_subject::census::Census;
 use irweigh_subject::{Measurement, round_glibc};
 use serde::Serialize;
 
-use crate::allocator::predicted_bytes;
-
 /// The live heap before the change.
 #[derive(Debug, Serialize)]
 struct Heap {
@@ -53,7 +51,7 @@ impl Forecast {
         };
         let heap = |found: Option<&Measurement>, round: &dyn Fn(u64) -> u64| match found {
             Some(found) => Heap { bytes: found.live_bytes, measured: true },
-            None => Heap { bytes: predicted_bytes(first, round), measured: false },
+            None => Heap { bytes: first.predicted_bytes(round), measured: false },
         };
         let prediction = predict(first, changes)?;
         Ok(Self {

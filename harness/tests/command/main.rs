@@ -8,6 +8,7 @@ mod guard;
 #[cfg(unix)]
 mod leftovers;
 mod measure;
+mod projects;
 #[cfg(unix)]
 mod timing;
 mod usage;

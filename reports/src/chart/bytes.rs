@@ -105,7 +105,7 @@ fn describe(kind: &KindLayout, blocks: &[(&str, u64)], owners: &[Owner]) -> Stri
     };
     let classes: Vec<_> = blocks.iter().map(|(name, size)| format!("{size} ({name})")).collect();
     if kind.in_arena {
-        text += " Many share a block, so no size class applies to one.";
+        text += " It has no block of its own, and so no size class.";
     } else if !classes.is_empty() {
         text += &format!(" Size class: {}.", classes.join(", "));
     }

@@ -78,10 +78,7 @@ fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
             heading,
             sides,
             bytes: |side, row| row.requested_bytes as f64 + jemalloc_rounding(side, row),
-            heap: |side| {
-                let rounding = side.ledger.iter().map(|row| jemalloc_rounding(side, row));
-                side.requested_bytes as f64 + rounding.sum::<f64>()
-            },
+            heap: |side| side.predicted_jemalloc_bytes() as f64,
         });
     }
     costs

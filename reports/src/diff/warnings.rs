@@ -1,10 +1,12 @@
 //! Why two results may differ for reasons other than the code.
 
+use irweigh_subject::Measurement;
+
 use super::pairs::Pair;
 use super::pipelines;
 use crate::figures::distinct;
 use crate::gaps::{failures, unattributed};
-use crate::{Method, Results, units};
+use crate::{Method, Origin, Results, units};
 
 pub(super) fn times_compare(old: &Method, new: &Method) -> bool {
     (&old.machine, &old.target, &old.profile) == (&new.machine, &new.target, &new.profile)
@@ -30,7 +32,22 @@ pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
     }
     warnings.extend(loads().filter_map(inputs));
     warnings.extend(loads().filter_map(pipelines::mismatch));
+    warnings.extend(loads().filter_map(first_edits));
     distinct(warnings)
+}
+
+/// A variant without `edited_bytes` ran these workloads on a module that was edited already.
+fn first_edits(pair: &Pair) -> Option<String> {
+    let is_affected = |side: &Measurement| {
+        side.timings.iter().any(|timing| matches!(&*timing.workload, "clone" | "replace-uses"))
+    };
+    let are_variants =
+        pair.subjects.iter().all(|side| matches!(side.origin, Origin::Variant { .. }));
+    let differ = pair.old.edited_bytes.is_some() != pair.new.edited_bytes.is_some();
+    (are_variants && differ && is_affected(pair.old) && is_affected(pair.new)).then(|| {
+        "Only one side timed clone and replace-uses on fresh copies: those times cannot be compared."
+            .to_owned()
+    })
 }
 
 fn methods(old: &Method, new: &Method) -> Vec<String> {

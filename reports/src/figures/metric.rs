@@ -53,6 +53,11 @@ impl<'a> Metric<'a> {
         }
     }
 
+    /// Whether the sum over modules means something.
+    pub(crate) fn adds_up(self) -> bool {
+        matches!(self, Self::Requested | Self::Heap | Self::Edited | Self::Peak | Self::Allocations)
+    }
+
     /// Whether a workload is shown as the time of a whole run, and not of one operation.
     pub(crate) fn is_whole_run(workload: &str) -> bool {
         matches!(workload, "load" | "drop" | "mergefunc" | "devirt")

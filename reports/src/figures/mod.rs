@@ -14,6 +14,9 @@ pub(crate) use metric::{Metric, lowest, total};
 pub(crate) use pairing::newest_llvm;
 pub(crate) use ratio::{Ratio, times};
 
+/// Up to so many modules are each shown in full. More are a project, which has totals.
+pub const FEW_MODULES: usize = 12;
+
 /// The allocator that every subject can run under.
 pub(crate) const SYSTEM: &str = "system";
 pub(crate) const JEMALLOC: &str = "jemalloc";

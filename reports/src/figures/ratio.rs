@@ -1,14 +1,15 @@
 //! One subject relative to another, over one module or many.
 
-use super::{Comparison, Metric, Verdict};
+use super::{Comparison, Estimate, FEW_MODULES, Metric, Verdict};
 use crate::table::Mark;
 use crate::{Cell, Module, units};
 
 /// A subject's figure divided by a baseline's, on the modules that both held.
 #[derive(Clone, Debug)]
 pub(crate) struct Ratio {
-    /// The geometric mean.
+    /// The geometric mean, or the ratio of the totals.
     pub(crate) mean: f64,
+    pub(crate) is_of_totals: bool,
     pub(crate) least: f64,
     pub(crate) most: f64,
     each: Vec<Comparison>,
@@ -26,7 +27,30 @@ impl Ratio {
             let figure = |name| metric.under(module.subject(name)?, allocator);
             Comparison::of(figure(subject)?, figure(baseline)?, module.timed_figures())
         };
-        Self::of(modules.iter().filter_map(compare).collect())
+        if !metric.adds_up() {
+            return Self::of(modules.iter().filter_map(compare).collect());
+        }
+        let amounts = |module: &Module| {
+            let amount = |name| Some(metric.under(module.subject(name)?, allocator)?.median);
+            Some([amount(subject)?, amount(baseline)?])
+        };
+        Self::of_amounts(&modules.iter().map(amounts).collect::<Vec<_>>())
+    }
+
+    /// From the subject's and the baseline's count on each module, where both have one. In a
+    /// project, a mean would give its many tiny modules the say, and disagree with its totals.
+    pub(crate) fn of_amounts(modules: &[Option<[f64; 2]>]) -> Option<Self> {
+        let amounts = || modules.iter().flatten();
+        let compare = |&[ours, theirs]: &[f64; 2]| {
+            Comparison::of(Estimate::exact(ours), Estimate::exact(theirs), 1)
+        };
+        let mut ratio = Self::of(amounts().filter_map(compare).collect())?;
+        if modules.len() > FEW_MODULES {
+            let [ours, theirs] = [0, 1].map(|side| amounts().map(|both| both[side]).sum::<f64>());
+            ratio.mean = ours / theirs;
+            ratio.is_of_totals = true;
+        }
+        Some(ratio)
     }
 
     /// From one comparison for each module.
@@ -36,6 +60,7 @@ impl Ratio {
             least: ratios().reduce(f64::min)?,
             most: ratios().reduce(f64::max)?,
             mean: (ratios().map(f64::ln).sum::<f64>() / each.len() as f64).exp(),
+            is_of_totals: false,
             each,
         })
     }

@@ -2,30 +2,55 @@
 
 use super::effects::{self, Varied};
 use super::{Report, history, ledger, lookups, project, question, vtable, warnings, workloads};
-use crate::figures::{Comparison, Estimate, Metric, Ratio, SYSTEM, Verdict, times};
+use crate::document::Block;
+use crate::figures::{Metric, Ratio, SYSTEM, Verdict, times};
 use crate::groups::GROUPS;
 use crate::{Module, gaps, prose, units};
 
-pub(super) fn all(report: &Report) -> Vec<String> {
-    // From a run or two, "not resolved" would be a finding about the runs.
-    let timed = warnings::few_runs(report).is_none();
+/// The answer to the user's question, or all findings if no subject was named.
+pub(super) fn leading(report: &Report) -> Vec<String> {
+    let is_timed = is_timed(report);
     let mut findings = Vec::from_iter(history::finding(report));
-    findings.extend(question::findings(report, timed));
-    let others = [
+    findings.extend(question::findings(report, is_timed));
+    if question::subjects(report).is_empty() || report.variants().next().is_none() {
+        findings.extend(ranking(report));
+    }
+    findings.extend(largest_part(report));
+    findings.extend(super::times::resolution(report).filter(|_| is_timed));
+    findings
+}
+
+/// Those that [`leading`] leaves out.
+pub(super) fn further(report: &Report) -> Block {
+    let is_aside = !question::subjects(report).is_empty() && report.variants().next().is_some();
+    let findings = if is_aside { ranking(report) } else { Vec::new() };
+    Block::fold("Findings about the variants", vec![Block::List(findings)])
+}
+
+/// From a run or two, "not resolved" would be a finding about the runs.
+fn is_timed(report: &Report) -> bool {
+    warnings::few_runs(report).is_none()
+}
+
+/// Who is smallest and fastest, and what each layout and table costs.
+fn ranking(report: &Report) -> Vec<String> {
+    // The change from one to the other says it all.
+    if report.names().len() == 2 && !question::changes(report).is_empty() {
+        return Vec::new();
+    }
+    let is_timed = is_timed(report);
+    let findings = [
         smallest(report),
         without_use_maps(report),
-        fastest_load(report).filter(|_| timed),
+        fastest_load(report).filter(|_| is_timed),
         vtable::finding(report),
-        dispatch(report).filter(|_| timed),
-        enum_against_tag(report, timed),
+        dispatch(report).filter(|_| is_timed),
+        enum_against_tag(report, is_timed),
         smallest_table(report),
-        lookups::finding(report).filter(|_| timed),
-        largest_part(report),
+        lookups::finding(report).filter(|_| is_timed),
         workloads::churn_finding(report),
-        super::times::resolution(report).filter(|_| timed),
     ];
-    findings.extend(others.into_iter().flatten());
-    findings
+    findings.into_iter().flatten().collect()
 }
 
 /// The subject other than `baseline` with the lowest figure.
@@ -48,19 +73,21 @@ pub(super) fn across(report: &Report, ratio: &Ratio) -> String {
         1 => " (on the one module that both held)".to_owned(),
         modules => {
             let range = prose::range(&[ratio.least, ratio.most], times);
-            format!(" (geometric mean of {modules} modules, {range})")
+            let how = if ratio.is_of_totals { "total" } else { "geometric mean" };
+            let each = if ratio.is_of_totals { "each " } else { "" };
+            format!(" ({how} of {modules} modules, {each}{range})")
         }
     }
 }
 
-pub(super) fn smallest_subject(report: &Report) -> Option<&str> {
-    let (name, ratio) = best_of(report, &report.names(), Metric::Heap, &report.baseline)?;
-    (ratio.mean < 1.0).then_some(name)
+/// The smallest subject beside the baseline, and its heap against the baseline's.
+pub(super) fn smallest_rival(report: &Report) -> Option<(&str, Ratio)> {
+    best_of(report, &report.names(), Metric::Heap, &report.baseline)
 }
 
 fn smallest(report: &Report) -> Option<String> {
     let baseline = &report.baseline;
-    let (name, ratio) = best_of(report, &report.names(), Metric::Heap, baseline)?;
+    let (name, ratio) = smallest_rival(report)?;
     let share = format!("{} the heap of {baseline}{}", times(ratio.mean), across(report, &ratio));
     Some(match ratio.mean {
         ..1.0 => format!("{name} is the smallest, with {share}."),
@@ -75,15 +102,13 @@ fn without_use_maps(report: &Report) -> Option<String> {
     let llvm = report.llvm().filter(|&llvm| llvm == report.baseline)?;
     let variants: Vec<_> = report.variants().map(|variant| variant.0).collect();
     let (name, with_maps) = best_of(report, &variants, Metric::Heap, llvm)?;
-    let compare = |module: &Module| {
+    let heaps = |module: &Module| {
         let [ours, theirs] = [name, llvm].map(|name| module.subject(name)?.under(SYSTEM));
         let (ours, theirs) = (ours?, theirs?);
         let maps = theirs.ledger.iter().find(|row| row.name == ROW).map_or(0, |row| row.bytes);
-        let heaps = [ours.live_bytes, theirs.live_bytes.saturating_sub(maps)];
-        let [ours, theirs] = heaps.map(|bytes| Estimate::exact(bytes as f64));
-        Comparison::of(ours, theirs, 1)
+        Some([ours.live_bytes, theirs.live_bytes.saturating_sub(maps)].map(|bytes| bytes as f64))
     };
-    let without = Ratio::of(report.modules().iter().filter_map(compare).collect())?;
+    let without = Ratio::of_amounts(&report.modules().iter().map(heaps).collect::<Vec<_>>())?;
     (times(without.mean) != times(with_maps.mean)).then(|| {
         format!(
             "Without LLVM's {ROW}, which the variants do not keep, {name} has {} its heap{}.",

@@ -1,7 +1,7 @@
 //! Each kind of node byte by byte, two subjects side by side.
 
-use irweigh_subject::KindLayout;
-use irweigh_subject::census::Type;
+use irweigh_subject::census::{Census, Type};
+use irweigh_subject::{KindLayout, Measurement};
 
 use super::{Report, vtable};
 use crate::chart::{self, Chart};
@@ -17,12 +17,12 @@ const LARGEST_OF_CENSUS: u64 = 512;
 
 struct Holder<'a> {
     name: &'a str,
-    kinds: Vec<&'a KindLayout>,
+    kinds: Vec<KindLayout>,
 }
 
 impl Holder<'_> {
     fn kind(&self, name: &str) -> Option<&KindLayout> {
-        self.kinds.iter().copied().find(|kind| kind.name == name)
+        self.kinds.iter().find(|kind| kind.name == name)
     }
 }
 
@@ -55,13 +55,35 @@ fn holder<'a>(report: &'a Report, name: &'a str) -> Option<Holder<'a>> {
     let measurements = subjects.flat_map(|subject| &subject.measurements);
     let fullest = measurements.max_by_key(|m| m.kinds.len())?;
     let Some(census) = &fullest.census else {
-        return Some(Holder { name, kinds: fullest.kinds.iter().collect() });
+        let drawn = |kind: &KindLayout| as_drawn(kind, shares_blocks(fullest, kind));
+        return Some(Holder { name, kinds: fullest.kinds.iter().map(drawn).collect() });
     };
     // The fields of an enum's variants overlap, and a program may have thousands of types.
     let structs = census.types.iter().filter(|row| row.count > 0 && row.variants.is_empty());
     let layout = |row: &Type| fullest.kinds.iter().find(|kind| kind.name == row.name);
     let small = structs.filter(|row| row.size <= LARGEST_OF_CENSUS);
-    Some(Holder { name, kinds: small.filter_map(layout).take(KINDS_OF_CENSUS).collect() })
+    let drawn = small.filter_map(layout).map(|kind| as_drawn(kind, !is_boxed(census, kind)));
+    Some(Holder { name, kinds: drawn.take(KINDS_OF_CENSUS).collect() })
+}
+
+/// Only a node with a block of its own is rounded.
+fn as_drawn(kind: &KindLayout, has_no_block: bool) -> KindLayout {
+    let mut kind = kind.clone();
+    kind.in_arena |= has_no_block;
+    kind
+}
+
+/// Whether the ledger has fewer blocks than nodes of the kind, as it has for those in a `Vec`.
+fn shares_blocks(measurement: &Measurement, kind: &KindLayout) -> bool {
+    measurement.ledger.iter().filter(|row| row.name == kind.name).any(|row| {
+        let blocks = total(row.blocks.iter().map(|bar| bar.count));
+        row.in_arena || (blocks > 0.0 && blocks < row.count as f64)
+    })
+}
+
+fn is_boxed(census: &Census, kind: &KindLayout) -> bool {
+    let start = format!("alloc::boxed::Box<{},", kind.name);
+    census.fields.iter().any(|field| field.blocks > 0 && field.container.starts_with(&start))
 }
 
 /// The names of the kinds, those of the first subjects first, and then the most numerous.

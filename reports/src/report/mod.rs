@@ -25,7 +25,6 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use irweigh_subject::Measurement;
-pub use project::FEW_MODULES;
 
 use crate::chart::Colour;
 use crate::document::{self, Block, Page, Panel};
@@ -107,7 +106,7 @@ impl Report {
         blocks.extend(overview::summary(self));
         blocks.extend(times::summary(self));
         blocks.extend(pipelines::summary(self));
-        blocks.extend([Block::List(findings::all(self)), Block::Warnings(self.warnings())]);
+        blocks.extend([Block::List(findings::leading(self)), Block::Warnings(self.warnings())]);
         document::terminal(&blocks, terminal)
     }
 
@@ -150,7 +149,7 @@ impl Report {
     fn opening(&self) -> Vec<Block> {
         let mut blocks = vec![Block::Warnings(self.warnings())];
         blocks.extend(project::totals(self));
-        blocks.push(Block::List(findings::all(self)));
+        blocks.extend([Block::List(findings::leading(self)), findings::further(self)]);
         blocks
     }
 

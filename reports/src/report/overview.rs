@@ -48,7 +48,13 @@ fn key(report: &Report) -> String {
         true => format!("as {allocator} rounds them"),
         false => format!("as requested, since {allocator} did not say how it rounds"),
     };
-    let mut key = format!("{CONTEST_KEY} Sizes are {sizes}, unless a column says otherwise.");
+    let contest = match (report.names().len(), report.workloads().is_empty()) {
+        (1, true) => String::new(),
+        (1, false) => "Times are medians. ".to_owned(),
+        (_, true) => "* lowest in its column. ".to_owned(),
+        (_, false) => format!("{CONTEST_KEY} "),
+    };
+    let mut key = format!("{contest}Sizes are {sizes}, unless a column says otherwise.");
     if report.all_subjects().any(|subject| subject.predicted_jemalloc_bytes.is_some()) {
         key += " A predicted heap is worked out from block sizes, and was not measured.";
     }

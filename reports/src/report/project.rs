@@ -4,13 +4,14 @@ use irweigh_subject::Measurement;
 
 use super::{Report, question};
 use crate::document::Block;
-use crate::figures::{Metric, allocator_phrase, distinct, total};
+use crate::figures::{FEW_MODULES, Metric, allocator_phrase, distinct, total};
 use crate::{Cell, Module, TextTable, prose, units};
 
-/// Up to so many modules are each shown in full.
-pub const FEW_MODULES: usize = 12;
 const LARGEST: usize = 3;
 const UNUSUAL: usize = 2;
+
+/// A module, and its [`reference`] measurement.
+type Held<'a> = (&'a Module, &'a Measurement);
 
 pub(super) fn is_project(report: &Report) -> bool {
     report.modules().len() > FEW_MODULES
@@ -33,29 +34,33 @@ pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
     if !is_project(report) {
         return report.modules().iter().map(|module| (module, "")).collect();
     }
-    let mut held: Vec<(&Module, &Measurement)> =
+    let mut held: Vec<Held> =
         report.modules().iter().filter_map(|each| Some((each, reference(report, each)?))).collect();
     held.sort_by_key(|(_, measurement)| std::cmp::Reverse(measurement.live_bytes));
-    let rest = held.split_off(held.len().min(LARGEST));
-    let mut featured: Vec<_> = held.iter().map(|&(module, _)| (module, "largest")).collect();
-
-    let (timed, mut rest): (Vec<_>, Vec<_>) = if report.modules().iter().all(is_timed) {
-        (Vec::new(), rest)
-    } else {
-        rest.into_iter().partition(|(module, _)| is_timed(module))
-    };
-    featured.extend(timed.iter().take(LARGEST).map(|&(module, _)| (module, "timed")));
-
-    // A tiny module is mostly fixed costs, so a share of the whole counts, and not a ratio.
-    let all = || held.iter().chain(&timed).chain(&rest).map(|(_, measurement)| measurement);
-    let instructions = total(all().map(|each| each.instructions)).max(1.0);
-    let usual = total(all().map(|each| each.live_bytes)) / instructions;
-    let excess = |each: &Measurement| each.live_bytes as f64 - usual * each.instructions as f64;
-    rest.retain(|(_, measurement)| excess(measurement) > 0.0);
-    rest.sort_by(|a, b| excess(b.1).total_cmp(&excess(a.1)));
-    let unusual = rest.iter().take(UNUSUAL);
-    featured.extend(unusual.map(|&(module, _)| (module, "large for its instructions")));
+    let by_size = || held.iter().map(|&(module, _)| module);
+    let is_sampled = !report.modules().iter().all(is_timed);
+    let groups: [(&str, usize, Vec<&Module>); 3] = [
+        ("largest", LARGEST, by_size().collect()),
+        ("timed", LARGEST, by_size().filter(|module| is_sampled && is_timed(module)).collect()),
+        ("large for its instructions", UNUSUAL, by_excess(&held)),
+    ];
+    let mut featured: Vec<(&Module, &str)> = Vec::new();
+    for (reason, most, mut modules) in groups {
+        modules.retain(|module| featured.iter().all(|(shown, _)| shown.name != module.name));
+        featured.extend(modules.into_iter().take(most).map(|module| (module, reason)));
+    }
     featured
+}
+
+/// The modules that take more than the project's bytes per instruction would give them, the
+/// furthest above first. In bytes and not as a ratio, since a tiny module is mostly fixed costs.
+fn by_excess<'a>(held: &[Held<'a>]) -> Vec<&'a Module> {
+    let instructions = total(held.iter().map(|(_, each)| each.instructions)).max(1.0);
+    let usual = total(held.iter().map(|(_, each)| each.live_bytes)) / instructions;
+    let excess = |(_, each): &Held| each.live_bytes as f64 - usual * each.instructions as f64;
+    let mut above: Vec<&Held> = held.iter().filter(|each| excess(each) > 0.0).collect();
+    above.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
+    above.into_iter().map(|&(module, _)| module).collect()
 }
 
 pub(super) fn standing_out(report: &Report) -> Vec<Block> {
@@ -104,7 +109,10 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
     for metric in [Metric::Heap, Metric::Edited, Metric::Requested, Metric::Allocations] {
         let sum = |name: &&str| {
             let figure = |module: &&Module| {
-                Some(metric.under(module.subject(name)?, report.allocator())?.median)
+                let held = module.subject(name)?.under(report.allocator())?;
+                // A module without code has nothing to edit.
+                let is_unedited = matches!(metric, Metric::Edited) && held.instructions == 0;
+                Some(if is_unedited { Metric::Heap } else { metric }.of(held)?.median)
             };
             let sum: Option<f64> = shared.iter().map(figure).sum();
             sum.map(|sum| Cell::figure(sum, metric.show(sum))).unwrap_or_default()

@@ -31,7 +31,13 @@ pub(super) fn changes(report: &Report) -> Vec<[&str; 2]> {
 pub(super) fn protagonist(report: &Report) -> &str {
     let new_side = changes(report).first().map(|&[_, new]| new);
     let named = new_side.or(subjects(report).first().copied());
-    named.or_else(|| findings::smallest_subject(report)).unwrap_or(&report.baseline)
+    if let Some(named) = named {
+        return named;
+    }
+    match findings::smallest_rival(report) {
+        Some((name, heap)) if heap.mean < 1.0 => name,
+        _ => &report.baseline,
+    }
 }
 
 pub(super) fn findings(report: &Report, is_timed: bool) -> Vec<String> {

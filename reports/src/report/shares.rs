@@ -8,10 +8,16 @@ use crate::document::{Block, Panel};
 use crate::figures::{Metric, Ratio, allocator_phrase, times};
 use crate::{Cell, Module, TextTable};
 
+const SPLIT: &str = " ↕ different by module.";
+
 pub(super) fn ratio_key(report: &Report) -> String {
     let (mean, disagree) = match report.modules() {
         [_] => ("", ""),
-        _ => ("Geometric means over the modules. ", " ↕ different by module."),
+        _ if project::is_project(report) => (
+            "Heaps and allocations are totals over the modules, and times geometric means. ",
+            SPLIT,
+        ),
+        _ => ("Geometric means over the modules. ", SPLIT),
     };
     format!("{mean}Below 1× is smaller or faster. = the same within 2%. ≈ not resolved.{disagree}")
 }
@@ -95,7 +101,7 @@ fn by_module(report: &Report, baseline: &str) -> Block {
 }
 
 fn charts(report: &Report, metric: Metric) -> Vec<Chart> {
-    let mean = chart(report, report.modules(), metric, "Geometric mean");
+    let mean = chart(report, report.modules(), metric, "All modules");
     let each = |(module, _)| chart(report, slice::from_ref(module), metric, &module.name);
     mean.into_iter().chain(project::featured(report).into_iter().filter_map(each)).collect()
 }

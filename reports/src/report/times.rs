@@ -14,6 +14,7 @@ pub(super) const MARKS: &str = "= the same within 2%. ≈ not resolved.";
 /// One table for the whole run: in words for two subjects, and in figures for more.
 pub(super) fn summary(report: &Report) -> Vec<Block> {
     let mut blocks = match report.names()[..] {
+        [_] => Vec::new(),
         [a, b] => verdicts(report, if a == report.baseline { b } else { a }),
         _ => Block::explained(Vec::new(), Block::Table(ratios(report)), &key(report)),
     };
@@ -39,8 +40,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 }
 
 fn key(report: &Report) -> String {
-    let mean = match report.modules() {
-        [_] => "",
+    let mean = match report.modules().iter().filter(|module| project::is_timed(module)).count() {
+        ..=1 => "",
         _ => " Geometric means over the modules; ↕ different by module.",
     };
     format!(

@@ -59,6 +59,38 @@ fn two_builds_lead_with_their_change_and_its_rows() {
 }
 
 #[test]
+fn two_builds_put_the_findings_about_the_variants_aside() {
+    assert_lacks(&text(&[two_builds()]), "is the smallest");
+    let markdown = report(&[two_builds()]).markdown();
+    let (lead, aside) = markdown.split_once("Findings about the variants").unwrap();
+    assert_lacks(lead, "is the smallest");
+    assert_has(aside, "tagged-folding is the smallest");
+    assert_lacks(&text(&[run("aaaa", 1, vec![llvm(19, 24), llvm(22, 40)])]), "is the smallest");
+}
+
+#[test]
+fn only_a_node_with_a_block_of_its_own_is_drawn_with_a_size_class() {
+    let mut results = outside(0);
+    assert_has(&report(&[results.clone()]).html(), "Size class: 88 (system)");
+    let calls = &mut results.modules[0].subjects[0].measurements[0].ledger[0];
+    calls.blocks.clear();
+    calls.add_blocks(88 * CALLS, 1, 0);
+    let page = report(&[results]).html();
+    assert_lacks(&page, "Size class: 88 (system)");
+    assert_has(&page, "Size class: 24 (system)");
+}
+
+#[test]
+fn a_diff_warns_of_edits_that_only_one_side_timed_on_fresh_copies() {
+    let mut old = typical();
+    old.modules[0].subjects[0].measurements[0].timings.push(timing("clone", 1e6));
+    let mut new = old.clone();
+    new.modules[0].subjects[0].measurements[0].edited_bytes = Some(1);
+    assert_has(&diff(&old, &new, &DiffOptions::default()), "on fresh copies");
+    assert_lacks(&diff(&new, &new, &DiffOptions::default()), "on fresh copies");
+}
+
+#[test]
 fn a_chosen_baseline_is_the_old_side() {
     let mut options = ReportOptions::default();
     options.baseline = Some("llvm-22".into());
@@ -111,6 +143,7 @@ fn a_project_opens_with_its_total_and_the_modules_that_stand_out() {
     // 30 * 288 kB + 1 MB, and 30 * 144 kB.
     assert_has(&text, "llvm-22 9.64 MB");
     assert_has(&text, "tagged-folding 4.32 MB");
+    assert_has(&text, "0.45× the heap of llvm-22 (total of 30 modules, each 0.11× to 0.50×)");
     assert_has(&text, "m7 144 kB 1.29 MB 3,000 largest");
     assert_has(&text, "m3 144 kB 288 kB 10 large for its instructions");
     assert_has(&text, "Times are of m7 only.");

@@ -108,6 +108,19 @@ impl Input {
         Unpacker::new(None).finish(name.into(), bytes)
     }
 
+    /// Puts another file's modules after this one's, so that all are read into one context.
+    #[doc(hidden)]
+    pub fn append(&mut self, other: Self) -> Result<(), Error> {
+        if other.format != self.format {
+            return Err(
+                Error::new(format!("this is not {}", self.format.name())).in_file(&other.name)
+            );
+        }
+        self.buffers.extend(other.buffers);
+        self.passed_over.extend(other.passed_over);
+        check_size(self.size())
+    }
+
     /// Adds the input's modules to `ir`. After an error, `ir` is only fit to be dropped.
     pub fn read_into(&self, ir: &mut Ir) -> Result<(), Error> {
         ir.limiting_expansion(self.size(), |ir| {
@@ -115,6 +128,13 @@ impl Input {
         })?;
         ir.shrink_to_fit();
         Ok(())
+    }
+
+    /// Whether it is bitcode, or text that starts as LLVM's does. It may still be refused.
+    #[doc(hidden)]
+    pub fn resembles_ir(&self) -> bool {
+        let resembles = |buffer: &Buffer| plain_text::resembles_ir(plain_text::head(&buffer.bytes));
+        self.format == Format::Bitcode || self.buffers.iter().all(resembles)
     }
 
     /// The path as it was given.

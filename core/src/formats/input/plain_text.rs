@@ -85,9 +85,14 @@ pub(super) fn resembles_ir(text: &[u8]) -> bool {
     })
 }
 
+/// Enough of a text to tell what it is.
+pub(super) fn head(text: &[u8]) -> &[u8] {
+    &text[..text.len().min(1 << 16)]
+}
+
 /// Places a text reader's error in its file, and says so if the file is no IR at all.
 pub(super) fn explain(error: Error, name: &str, text: &[u8]) -> Error {
-    let head = &text[..text.len().min(1 << 16)];
+    let head = head(text);
     if resembles_ir(head) {
         error.in_text(name, text)
     } else if head.contains(&0) {
