@@ -22,6 +22,7 @@ mod report;
 mod results;
 mod short_names;
 mod spreadsheet;
+mod sum;
 mod table;
 mod terminal;
 mod time_ratios;
@@ -51,5 +52,7 @@ pub use figures::FEW_MODULES;
 pub use file::write_atomically;
 #[doc(hidden)]
 pub use short_names::ShortNames;
+#[doc(hidden)]
+pub use sum::project_total;
 #[doc(hidden)]
 pub use table::{Cell, TextTable, TextTable as Table};

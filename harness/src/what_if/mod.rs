@@ -3,13 +3,13 @@
 mod changes;
 mod forecast;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
-use irweigh_reports::{Origin, Terminal};
+use irweigh_reports::{Module, Origin, SubjectResult, Terminal, project_total};
 use irweigh_subject::Measurement;
 use serde_json::json;
 
@@ -114,7 +114,10 @@ fn stored(args: &Args) -> Result<Figures> {
         args.subjects.llvm_passes.is_none(),
         "--llvm-passes needs a module; a stored pipeline is forecast without it"
     );
-    let results = render::read(&args.module)?;
+    let mut results = render::read(&args.module)?;
+    if !args.json {
+        results.modules = as_totals(results.modules);
+    }
     let is_none = variants::is_none(&args.variant);
     let mut all = Vec::new();
     for module in results.modules {
@@ -142,6 +145,21 @@ fn stored(args: &Args) -> Result<Figures> {
     }
     let system = results.method.allocators.into_iter().find(|each| each.name == "system");
     Ok(Figures { weighed: all, system_allocator: system.map(|system| system.version) })
+}
+
+/// In place of a project's modules, each subject's total. Failures stay as they are.
+fn as_totals(mut modules: Vec<Module>) -> Vec<Module> {
+    let subjects = modules.iter().flat_map(|module| &module.subjects);
+    let mut by_name = BTreeMap::<&str, Vec<&SubjectResult>>::new();
+    for subject in subjects.filter(|subject| !subject.measurements.is_empty()) {
+        by_name.entry(&subject.name).or_default().push(subject);
+    }
+    let totals: Option<Vec<Module>> = by_name.values().map(|held| project_total(held)).collect();
+    let Some(totals) = totals else { return modules };
+    for module in &mut modules {
+        module.subjects.retain(|subject| subject.measurements.is_empty());
+    }
+    [totals, modules].concat()
 }
 
 fn keep_columns(all: &mut Vec<Weighed>, wanted: &[String]) -> Result<()> {

@@ -54,6 +54,23 @@ fn the_guard_sees_a_change_in_any_file_that_is_loaded_together_but_not_in_its_li
     assert_has(&printed, "the heap is +");
 }
 
+#[test]
+fn what_if_gives_a_projects_total_and_its_json_each_module() {
+    let folder = Folder::new();
+    for number in 0..12 {
+        folder.write(&format!("many/{number}.ll"), SHAPES);
+    }
+    folder.write("many/without-code.ll", "@byte = global i8 0");
+    folder.run(&format!("compare many {} {QUICKLY}", one_variant()), 0);
+    let line = "what-if irweigh-report --grow instruction=8";
+    let printed = folder.run(line, 0);
+    assert_has(&printed.out, "on 13 modules");
+    let cost = 12 * SHAPES_INSTRUCTIONS * 8;
+    assert_has(&printed.out, &irweigh_reports::units::bytes_change(cost as f64));
+    assert_eq!(printed.err, "");
+    assert_has(&folder.run(&format!("{line} --json"), 0).out, "11.ll");
+}
+
 /// A program and its library, a build script, a macro, and two versions of one dependency.
 fn cargo_project() -> Folder {
     let folder = Folder::new();

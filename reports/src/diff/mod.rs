@@ -5,6 +5,7 @@ mod brief;
 mod census;
 mod pairs;
 mod pipelines;
+mod project;
 mod rows;
 mod times;
 mod warnings;
@@ -94,9 +95,18 @@ pub(crate) fn in_brief(modules: &[Module], subjects: [&str; 2]) -> Vec<String> {
 }
 
 fn sizes(pairs: &[Pair], all_rows: bool) -> Vec<Block> {
+    project::sizes(pairs, all_rows).unwrap_or_else(|| sizes_of_each(pairs, all_rows))
+}
+
+/// The pairs that changed, the largest change of the heap first.
+fn changed_most<'a, 'm>(pairs: &'a [Pair<'m>]) -> Vec<&'a Pair<'m>> {
     let mut changed: Vec<&Pair> = pairs.iter().filter(|pair| rows::any_changed(pair)).collect();
     changed.sort_by(|a, b| b.heap_change().abs().total_cmp(&a.heap_change().abs()));
+    changed
+}
 
+fn sizes_of_each(pairs: &[Pair], all_rows: bool) -> Vec<Block> {
+    let changed = changed_most(pairs);
     let mut blocks =
         vec![Block::Text(headline(pairs, &changed)), Block::Table(summary(pairs, &changed))];
     let explained = if all_rows { changed.len() } else { changed.len().min(EXPLAINED) };

@@ -34,13 +34,11 @@ pub(super) fn changes(pairs: &[Pair]) -> Vec<Block> {
         (unresolved.len(), format!("not resolved{margins}")),
     ];
     let outcomes = outcomes.iter().filter(|(count, _)| *count > 0);
-    let outcomes: Vec<_> = outcomes
-        .map(|(count, what)| format!("{} {what}", prose::counted(*count, "time")))
-        .collect();
+    let outcomes: Vec<_> = outcomes.map(|(count, what)| format!("{count} {what}")).collect();
     if outcomes.is_empty() {
         return Vec::new();
     }
-    let mut text = outcomes.join("; ") + ".";
+    let mut text = format!("Times: {}.", outcomes.join("; "));
     if unresolved.iter().flat_map(|each| each.times).any(|time| time.runs() < Some(MIN_RUNS)) {
         text += &format!(" It takes {MIN_RUNS} runs a side to call a difference clear.");
     }

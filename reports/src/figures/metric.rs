@@ -55,7 +55,7 @@ impl<'a> Metric<'a> {
 
     /// Whether the sum over modules means something.
     pub(crate) fn adds_up(self) -> bool {
-        matches!(self, Self::Requested | Self::Heap | Self::Edited | Self::Peak | Self::Allocations)
+        matches!(self, Self::Requested | Self::Heap | Self::Edited | Self::Allocations)
     }
 
     /// Whether a workload is shown as the time of a whole run, and not of one operation.

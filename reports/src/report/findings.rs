@@ -12,7 +12,7 @@ pub(super) fn leading(report: &Report) -> Vec<String> {
     let is_timed = is_timed(report);
     let mut findings = Vec::from_iter(history::finding(report));
     findings.extend(question::findings(report, is_timed));
-    if question::subjects(report).is_empty() || report.variants().next().is_none() {
+    if !are_variants_aside(report) {
         findings.extend(ranking(report));
     }
     findings.extend(largest_part(report));
@@ -20,11 +20,18 @@ pub(super) fn leading(report: &Report) -> Vec<String> {
     findings
 }
 
-/// Those that [`leading`] leaves out.
-pub(super) fn further(report: &Report) -> Block {
-    let is_aside = !question::subjects(report).is_empty() && report.variants().next().is_some();
-    let findings = if is_aside { ranking(report) } else { Vec::new() };
-    Block::fold("Findings about the variants", vec![Block::List(findings)])
+/// What follows [`leading`]: those that it leaves out, and the charts of all subjects.
+pub(super) fn further(report: &Report, charts: Vec<Block>) -> Vec<Block> {
+    if !are_variants_aside(report) {
+        return charts;
+    }
+    let blocks = [Block::List(ranking(report))].into_iter().chain(charts).collect();
+    vec![Block::fold("Findings about the variants", blocks)]
+}
+
+/// Whether variants were weighed beside the subjects that the user named.
+fn are_variants_aside(report: &Report) -> bool {
+    !question::subjects(report).is_empty() && report.variants().next().is_some()
 }
 
 /// From a run or two, "not resolved" would be a finding about the runs.
@@ -69,7 +76,9 @@ fn best_of<'a>(
 pub(super) fn across(report: &Report, ratio: &Ratio) -> String {
     match ratio.modules() {
         1 if report.modules().len() == 1 => String::new(),
-        1 if project::is_project(report) => " (on one module)".to_owned(),
+        1 if project::is_project(report) && !ratio.is_of_totals => {
+            ", on the module that was timed".to_owned()
+        }
         1 => " (on the one module that both held)".to_owned(),
         modules => {
             let range = prose::range(&[ratio.least, ratio.most], times);
@@ -132,8 +141,8 @@ fn fastest_load(report: &Report) -> Option<String> {
     let lead = match close.is_empty() {
         true => format!("{fastest} loads fastest."),
         false => {
-            let leaders = prose::listed_briefly(&[&[fastest], &close[..]].concat());
-            format!("{leaders} share the lead in load time.")
+            let close = prose::listed_briefly(&close);
+            format!("{fastest} has the lowest load time, but no clear lead over {close}.")
         }
     };
     Some(format!("{lead} Against {baseline}, {rival} is {verdict}."))

@@ -41,7 +41,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         let mut holders = report.holders(module);
         holders.sort_by_key(|(subject, _)| subject.name != first);
         if project::is_project(report) {
-            holders.retain(|(subject, _)| [first, &report.baseline].contains(&&*subject.name));
+            let shown = project::of_headline(report);
+            holders.retain(|(subject, _)| shown.contains(&&*subject.name));
         }
         vec![
             Block::Charts(by_group.into_iter().chain(by_purpose).collect()),
@@ -67,7 +68,10 @@ fn wins(measurement: &Measurement) -> Vec<Block> {
     let key = "For each kind, the cut that saves the most for each byte cut. One that saves more \
         than it takes off the requests drops blocks into a smaller size class. Each is priced \
         alone, as by irweigh what-if --shrink KIND=BYTES.";
-    vec![Block::Table(table), Block::note(key)]
+    vec![Block::fold(
+        "Where would a few bytes less save the most?",
+        vec![Block::Table(table), Block::note(key)],
+    )]
 }
 
 fn stacked(

@@ -1,6 +1,6 @@
 //! Where and how the figures were taken.
 
-use super::Report;
+use super::{Report, census, project};
 use crate::document::Block;
 use crate::figures::{MIN_RUNS, distinct};
 use crate::{Allocator, Cell, Method, Origin, TextTable, prose};
@@ -33,14 +33,16 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
          on most and reversed on none.",
         prose::range(&runs, |runs| runs.to_string())
     );
+    let per_value = if census::is_all(report) {
+        ""
+    } else {
+        " Bytes per value counts nodes, slots, operands, use lists, side tables and spare capacity; \
+         heap per instruction counts everything."
+    };
     vec![
         Block::Table(setup(report)),
         Block::Table(inputs(report)),
-        Block::note(
-            "Bytes come from the allocator. A MB is a million bytes. Bytes per value counts nodes, \
-             slots, operands, use lists, side tables and spare capacity; heap per instruction counts \
-             everything.",
-        ),
+        Block::Note(format!("Bytes come from the allocator. A MB is a million bytes.{per_value}")),
         Block::note(if runs.is_empty() { "" } else { &times }),
     ]
 }
@@ -88,7 +90,7 @@ fn setup(report: &Report) -> TextTable {
 
 fn inputs(report: &Report) -> TextTable {
     let mut table = TextTable::new(&["module", "format", "file digest", "content digest"]);
-    for module in report.modules() {
+    for (module, _) in project::featured(report) {
         let content = module.content_digest.as_deref().unwrap_or_default();
         let facts = [&module.name, &module.input_format, &module.file_digest, content];
         table.push(facts.map(Cell::text).into());

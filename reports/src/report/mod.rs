@@ -116,7 +116,7 @@ impl Report {
         if census::is_all(self) {
             blocks.extend(self.of_censuses());
         } else {
-            blocks.extend(self.opening());
+            blocks.extend(self.opening(Vec::new()));
             blocks.push(Block::fold("What changed", question::section(self)));
             blocks.extend(shares::means(self, &self.baseline));
             blocks.extend(overview::summary(self));
@@ -146,19 +146,19 @@ impl Report {
         files.try_for_each(|(name, text)| write_atomically(&folder.join(name), &text))
     }
 
-    fn opening(&self) -> Vec<Block> {
+    fn opening(&self, charts: Vec<Block>) -> Vec<Block> {
         let mut blocks = vec![Block::Warnings(self.warnings())];
         blocks.extend(project::totals(self));
-        blocks.extend([Block::List(findings::leading(self)), findings::further(self)]);
+        blocks.push(Block::List(findings::leading(self)));
+        blocks.extend(findings::further(self, charts));
         blocks
     }
 
     fn sections(&self) -> Vec<(&'static str, Vec<Block>)> {
-        let mut findings = self.opening();
-        findings.extend(shares::at_a_glance(self));
-        findings.push(glossary::variants(self));
+        let mut charts = shares::at_a_glance(self);
+        charts.push(glossary::variants(self));
         let mut sections = vec![
-            ("Findings", findings),
+            ("Findings", self.opening(charts)),
             ("What changed", question::section(self)),
             ("Modules", project::section(self)),
             ("Overview", overview::section(self)),

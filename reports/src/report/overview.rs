@@ -79,8 +79,11 @@ fn figures(report: &Report, module: &Module, table: TextTable) -> Vec<Block> {
     vec![Block::Note(about), Block::Table(table)]
 }
 
-/// A phone shows only the first columns.
+/// A phone shows only the first columns. The requested bytes have a table of their own below.
 fn with_heap_first(mut table: TextTable) -> TextTable {
+    if let Some(column) = table.headings.iter().position(|name| name == Metric::Requested.name()) {
+        table.remove_column(column);
+    }
     table.move_to_front(Metric::Edited.name());
     table.move_to_front(Metric::Heap.name());
     table

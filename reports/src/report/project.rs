@@ -1,5 +1,7 @@
 //! Many modules: their total, the few that stand out, and one table of all.
 
+use std::cmp::Reverse;
+
 use irweigh_subject::Measurement;
 
 use super::{Report, question};
@@ -36,7 +38,7 @@ pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
     }
     let mut held: Vec<Held> =
         report.modules().iter().filter_map(|each| Some((each, reference(report, each)?))).collect();
-    held.sort_by_key(|(_, measurement)| std::cmp::Reverse(measurement.live_bytes));
+    held.sort_by_key(|(_, measurement)| Reverse(measurement.live_bytes));
     let by_size = || held.iter().map(|&(module, _)| module);
     let is_sampled = !report.modules().iter().all(is_timed);
     let groups: [(&str, usize, Vec<&Module>); 3] = [
@@ -63,11 +65,18 @@ fn by_excess<'a>(held: &[Held<'a>]) -> Vec<&'a Module> {
     above.into_iter().map(|&(module, _)| module).collect()
 }
 
+/// The subjects that the first finding sets side by side.
+pub(super) fn of_headline(report: &Report) -> Vec<&str> {
+    match question::changes(report).first() {
+        Some(sides) => sides.to_vec(),
+        None => distinct([question::protagonist(report), &report.baseline]),
+    }
+}
+
 pub(super) fn standing_out(report: &Report) -> Vec<Block> {
     let featured = featured(report);
-    let subjects = distinct([question::protagonist(report), &report.baseline]);
     let modules: Vec<&Module> = featured.iter().map(|&(module, _)| module).collect();
-    let mut table = heaps(report, &modules, &subjects);
+    let mut table = heaps(report, &modules, &of_headline(report));
     table.push_column("shown as", featured.iter().map(|(_, why)| Cell::text(why)).collect());
     vec![Block::Table(table), Block::Note(sample(report).unwrap_or_default())]
 }
@@ -76,11 +85,13 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     if !is_project(report) {
         return Vec::new();
     }
-    let all: Vec<&Module> = report.modules().iter().collect();
+    let mut all: Vec<&Module> = report.modules().iter().collect();
+    all.sort_by_key(|module| Reverse(reference(report, module).map(|each| each.live_bytes)));
+    let subjects = distinct(of_headline(report).into_iter().chain(report.names()));
     let mut blocks = standing_out(report);
     blocks.extend([
         Block::Heading("The heap of every module".to_owned()),
-        Block::Table(heaps(report, &all, &report.names())),
+        Block::Table(heaps(report, &all, &subjects)),
         Block::note(
             "Click a heading to sort. The menus below hold the modules that stand out, and the \
              ledgers of the headline's subjects. The CSV files have every figure of all.",

@@ -14,7 +14,7 @@ pub(super) fn ratio_key(report: &Report) -> String {
     let (mean, disagree) = match report.modules() {
         [_] => ("", ""),
         _ if project::is_project(report) => (
-            "Heaps and allocations are totals over the modules, and times geometric means. ",
+            "Heaps and allocations are totals over the modules, and the rest geometric means. ",
             SPLIT,
         ),
         _ => ("Geometric means over the modules. ", SPLIT),

@@ -56,7 +56,7 @@ fn what_no_row_explains_is_shown_so_that_the_rows_add_up() {
 fn equal_results_show_no_change() {
     let text = diff(&typical(), &typical(), &DiffOptions::default());
     assert_has(&text, "No size or allocation count changed in 3 comparisons on demo");
-    assert_has(&text, "3 times not resolved (±11%). The two sides were not timed in turns");
+    assert_has(&text, "Times: 3 not resolved (±11%). The two sides were not timed in turns");
 }
 
 #[test]

@@ -35,7 +35,10 @@ fn modules_are_summed_up_by_their_geometric_mean() {
 #[test]
 fn overlapping_times_have_no_winner() {
     let text = text(&[typical()]);
-    assert_has(&text, "tagged-folding and dyn-folding share the lead in load time.");
+    assert_has(
+        &text,
+        "tagged-folding has the lowest load time, but no clear lead over dyn-folding.",
+    );
     assert_has(&text, "dyn-folding against tagged-folding is not resolved (±11%) in load.");
     assert_has(&text, "≈20.2 ms");
     assert_lacks(&text, "loads fastest");

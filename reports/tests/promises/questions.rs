@@ -161,6 +161,25 @@ fn a_total_leaves_out_the_modules_that_a_subject_failed_on() {
 }
 
 #[test]
+fn a_diff_of_a_project_explains_the_total_before_any_module() {
+    let mut old = two_builds();
+    let first = old.modules.remove(0);
+    for number in 0..30 {
+        old.modules.push(first.clone());
+        old.modules[number].name = format!("m{number}");
+    }
+    let mut options = DiffOptions::default();
+    options.subjects = Some(("llvm-19".into(), "llvm-22".into()));
+    let text = diff(&old, &old, &options);
+    assert!(text.starts_with("llvm-19 → llvm-22 on 30 modules: +480 kB"), "{text}");
+    assert_has(&text, "Location 24 → 40 30,000 +480 kB +480 kB +480 kB");
+    assert_has(&text, "the 12 largest of 30 changes");
+    assert_lacks(&text, "m20");
+    options.all_rows = true;
+    assert_has(&diff(&old, &old, &options), "llvm-19 → llvm-22 on m20");
+}
+
+#[test]
 fn markdown_fits_a_comment_and_says_what_it_left_out() {
     let old = project(500);
     let mut new = old.clone();

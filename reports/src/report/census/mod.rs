@@ -8,6 +8,7 @@ use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
 
 use super::Report;
+use crate::TextTable;
 use crate::document::{Block, Panel};
 use crate::short_names::ShortNames;
 
@@ -111,7 +112,7 @@ fn page(view: &View) -> Vec<Block> {
         vec![Block::fold("Each enum's variants", vec![tables::variants(view)])],
         part(
             "Owning fields",
-            Block::Table(tables::fields(view)),
+            Block::Table(with_bytes_first(tables::fields(view))),
             "Bytes are as requested, and include the spare capacity. [] stands for the elements of \
              a container.",
         ),
@@ -127,4 +128,10 @@ fn page(view: &View) -> Vec<Block> {
         )],
     ];
     parts.into_iter().flatten().collect()
+}
+
+/// A phone shows only the first columns.
+fn with_bytes_first(mut table: TextTable) -> TextTable {
+    table.move_to_front("bytes");
+    table
 }

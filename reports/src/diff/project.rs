@@ -1,0 +1,64 @@
+//! A change to many modules: the rows of their total, then the modules that changed most.
+
+use std::slice;
+
+use super::pairs::{self, Pair};
+use super::{DiffOptions, changed_most, sizes_of_each, summary};
+use crate::document::Block;
+use crate::figures::{FEW_MODULES, distinct};
+use crate::{Module, project_total, units};
+
+/// Nothing unless some subject is compared on a whole project.
+pub(super) fn sizes(pairs: &[Pair], all_rows: bool) -> Option<Vec<Block>> {
+    let loads = || pairs.iter().filter(|pair| pair.pipelines.is_none());
+    let of_subject = |subject: String| {
+        totals(&loads().filter(|pair| pair.subject() == subject).collect::<Vec<_>>())
+    };
+    let subjects = distinct(loads().map(Pair::subject));
+    let totals: Vec<_> = subjects.into_iter().map(of_subject).collect::<Option<_>>()?;
+    let total_pairs: Vec<Pair> = totals.iter().flat_map(Totals::pairs).collect();
+    let changed = changed_most(pairs);
+    // Changes to single modules may cancel out.
+    if changed_most(&total_pairs).is_empty() {
+        return None;
+    }
+
+    let mut blocks = sizes_of_each(&total_pairs, all_rows);
+    blocks.push(Block::Heading("Module by module".to_owned()));
+    if all_rows {
+        blocks.extend(sizes_of_each(pairs, true));
+        return Some(blocks);
+    }
+    let shown = &changed[..changed.len().min(FEW_MODULES)];
+    blocks.push(Block::Table(summary(pairs, shown)));
+    blocks.push(Block::Note(format!(
+        "These are the {} largest of {} changes; diff --all shows each, with its rows.",
+        shown.len(),
+        units::count(changed.len() as u64)
+    )));
+    Some(blocks)
+}
+
+/// The old and the new total of one subject.
+struct Totals {
+    sides: [Module; 2],
+    options: DiffOptions,
+}
+
+fn totals(pairs: &[&Pair]) -> Option<Totals> {
+    let side =
+        |at: usize| project_total(&pairs.iter().map(|pair| pair.subjects[at]).collect::<Vec<_>>());
+    let first = pairs.first()?;
+    let [old, new] = first.subjects.map(|subject| subject.name.clone());
+    let allocator = Some(first.old.allocator.clone());
+    let options = DiffOptions { subjects: Some((old, new)), allocator, all_rows: false };
+    Some(Totals { sides: [side(0)?, side(1)?], options })
+}
+
+impl Totals {
+    /// That of the loads, and that after the passes if there were any.
+    fn pairs(&self) -> Vec<Pair<'_>> {
+        let [old, new] = self.sides.each_ref().map(slice::from_ref);
+        pairs::find(old, new, &self.options).map(|(pairs, _)| pairs).unwrap_or_default()
+    }
+}
