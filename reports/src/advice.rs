@@ -43,7 +43,7 @@ pub(crate) fn blocks(advice: &[Advice], with_alternatives: bool) -> Vec<Block> {
     }
     let mut blocks = vec![Block::Numbered(items)];
     if let [_, .., last] = advice {
-        let all = format!("All {} together: {}.", advice.len(), effect(last.with_earlier));
+        let all = format!("Together: {}.", effect(last.with_earlier));
         blocks.push(Block::Text(all));
     }
     blocks

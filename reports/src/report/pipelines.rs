@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Report, ledger};
+use super::{Report, ledger, project};
 use crate::chart::{self, Axis, Chart, Colour, Moment};
 use crate::document::{Block, Panel};
 use crate::figures::distinct;
@@ -33,7 +33,7 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
         "instructions",
         "allocations",
     ]);
-    for module in report.modules() {
+    for (module, _) in project::featured(report) {
         for (subject, pipeline) in runs(module) {
             let loaded = subject.measurements.first();
             let after = &pipeline.after;

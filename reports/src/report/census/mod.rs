@@ -100,7 +100,7 @@ fn page(view: &View) -> Vec<Block> {
         ),
         part(
             "Types",
-            Block::Table(tables::types(view)),
+            Block::Table(with_first("in all", tables::types(view))),
             "A type that lies inline in another is in both rows. Unused is padding, and in an enum \
              what the smaller variants leave. Owns is the heap below the instances, at any depth.",
         ),
@@ -112,7 +112,7 @@ fn page(view: &View) -> Vec<Block> {
         vec![Block::fold("Each enum's variants", vec![tables::variants(view)])],
         part(
             "Owning fields",
-            Block::Table(with_bytes_first(tables::fields(view))),
+            Block::Table(with_first("bytes", tables::fields(view))),
             "Bytes are as requested, and include the spare capacity. [] stands for the elements of \
              a container.",
         ),
@@ -131,7 +131,7 @@ fn page(view: &View) -> Vec<Block> {
 }
 
 /// A phone shows only the first columns.
-fn with_bytes_first(mut table: TextTable) -> TextTable {
-    table.move_to_front("bytes");
+fn with_first(heading: &str, mut table: TextTable) -> TextTable {
+    table.move_to_front(heading);
     table
 }
