@@ -74,6 +74,11 @@ impl<'a> Contender<'a> {
     /// The module, ready for these contenders. One that is too large for the variants is left to
     /// LLVM only if it is alone, since it would take long to find that out by itself.
     pub(crate) fn open(contenders: &[Self], module: &Named) -> Result<Source> {
+        // One that ignored all but its first argument would look much smaller than it is.
+        if let Some(other) = contenders.iter().find(|each| !each.reads_llvm()) {
+            let name = other.name();
+            anyhow::ensure!(module.files.len() == 1, "{name} takes one file, and so no --together");
+        }
         let has_variant = contenders.iter().any(|each| each.is_variant());
         let all_read_llvm = contenders.iter().all(|each| each.reads_llvm());
         let oversized =

@@ -19,7 +19,7 @@ pub(crate) struct Gathering {
     /// Options for `cargo build`, as one argument [default: --release]
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     pub(crate) cargo_args: Option<String>,
-    /// Load all the modules into one context, as a linker would, and weigh them as one
+    /// Load all the modules into one context, and weigh them as one
     #[arg(long)]
     pub(crate) together: bool,
 }

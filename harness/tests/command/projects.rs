@@ -30,13 +30,16 @@ fn a_folder_is_loaded_together_into_one_context() {
 }
 
 #[test]
-fn a_fault_among_files_that_are_loaded_together_names_its_file() {
+fn what_cannot_be_loaded_together_is_refused_with_the_cause() {
     let folder = Folder::new();
     folder.write("bad.ll", "define void @f() {\n  frob\n}\n");
     let line = format!("compare shapes.ll bad.ll --together {QUICKLY}");
     assert_has(&folder.run(&line, 2).err, "bad.ll:2:3");
     let line = format!("compare shapes.ll :sample --together {QUICKLY}");
     assert_has(&folder.run(&line, 2).err, "shapes.ll is text and :sample is bitcode");
+    let subject = subject_option(&subject_with_nodes_of(8));
+    let line = format!("compare shapes.ll bad.ll --together {subject} {QUICKLY}");
+    assert_has(&folder.run(&line, 2).err, "mine takes one file");
 }
 
 #[test]
