@@ -8,7 +8,7 @@ use crate::document::Block;
 use crate::figures::{FEW_MODULES, distinct};
 use crate::{Module, project_total, units};
 
-/// Nothing unless some subject is compared on a whole project.
+/// Nothing unless every subject is compared on a whole project.
 pub(super) fn sizes(pairs: &[Pair], all_rows: bool) -> Option<Vec<Block>> {
     let loads = || pairs.iter().filter(|pair| pair.pipelines.is_none());
     let of_subject = |subject: String| {
@@ -17,7 +17,6 @@ pub(super) fn sizes(pairs: &[Pair], all_rows: bool) -> Option<Vec<Block>> {
     let subjects = distinct(loads().map(Pair::subject));
     let totals: Vec<_> = subjects.into_iter().map(of_subject).collect::<Option<_>>()?;
     let total_pairs: Vec<Pair> = totals.iter().flat_map(Totals::pairs).collect();
-    let changed = changed_most(pairs);
     // Changes to single modules may cancel out.
     if changed_most(&total_pairs).is_empty() {
         return None;
@@ -29,6 +28,7 @@ pub(super) fn sizes(pairs: &[Pair], all_rows: bool) -> Option<Vec<Block>> {
         blocks.extend(sizes_of_each(pairs, true));
         return Some(blocks);
     }
+    let changed = changed_most(pairs);
     let shown = &changed[..changed.len().min(FEW_MODULES)];
     blocks.push(Block::Table(summary(pairs, shown)));
     blocks.push(Block::Note(format!(

@@ -40,6 +40,10 @@ impl<'a> Metric<'a> {
         Self::Time("drop"),
     ];
 
+    /// Those whose sum over modules means something.
+    pub(crate) const SUMMED: [Self; 4] =
+        [Self::Heap, Self::Edited, Self::Requested, Self::Allocations];
+
     pub(crate) fn name(self) -> &'a str {
         match self {
             Self::BytesPerValue => "bytes /value",
@@ -51,11 +55,6 @@ impl<'a> Metric<'a> {
             Self::Allocations => "allocations",
             Self::Time(workload) | Self::AllocationsIn(workload) => workload,
         }
-    }
-
-    /// Whether the sum over modules means something.
-    pub(crate) fn adds_up(self) -> bool {
-        matches!(self, Self::Requested | Self::Heap | Self::Edited | Self::Allocations)
     }
 
     /// Whether a workload is shown as the time of a whole run, and not of one operation.

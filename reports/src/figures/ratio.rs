@@ -23,18 +23,19 @@ impl Ratio {
         subject: &str,
         baseline: &str,
     ) -> Option<Self> {
-        let compare = |module: &Module| {
-            let figure = |name| metric.under(module.subject(name)?, allocator);
-            Comparison::of(figure(subject)?, figure(baseline)?, module.timed_figures())
+        let figures = |module| {
+            let figure = |name| metric.under(Module::subject(module, name)?, allocator);
+            Some([figure(subject)?, figure(baseline)?])
         };
-        if !metric.adds_up() {
-            return Self::of(modules.iter().filter_map(compare).collect());
+        if Metric::SUMMED.contains(&metric) {
+            let amounts = |module| Some(figures(module)?.map(|figure| figure.median));
+            return Self::of_amounts(&modules.iter().map(amounts).collect::<Vec<_>>());
         }
-        let amounts = |module: &Module| {
-            let amount = |name| Some(metric.under(module.subject(name)?, allocator)?.median);
-            Some([amount(subject)?, amount(baseline)?])
+        let compare = |module| {
+            let [ours, theirs] = figures(module)?;
+            Comparison::of(ours, theirs, module.timed_figures())
         };
-        Self::of_amounts(&modules.iter().map(amounts).collect::<Vec<_>>())
+        Self::of(modules.iter().filter_map(compare).collect())
     }
 
     /// From the subject's and the baseline's count on each module, where both have one. In a

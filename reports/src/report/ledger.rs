@@ -26,6 +26,7 @@ pub(super) fn group_bytes(measurement: &Measurement, name: &str) -> f64 {
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let first = question::protagonist(report);
+    let of_headline = project::of_headline(report);
     let modules = report.for_each_module(&|module| {
         let names = GROUPS.map(|(_, name)| name);
         let by_group = stacked(report, module, "By part of the module", &names, &|m, at| {
@@ -41,8 +42,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         let mut holders = report.holders(module);
         holders.sort_by_key(|(subject, _)| subject.name != first);
         if project::is_project(report) {
-            let shown = project::of_headline(report);
-            holders.retain(|(subject, _)| shown.contains(&&*subject.name));
+            holders.retain(|(subject, _)| of_headline.contains(&&*subject.name));
         }
         vec![
             Block::Charts(by_group.into_iter().chain(by_purpose).collect()),

@@ -117,7 +117,7 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
     }
 
     let mut table = TextTable::of_names("subject", &names);
-    for metric in [Metric::Heap, Metric::Edited, Metric::Requested, Metric::Allocations] {
+    for metric in Metric::SUMMED {
         let sum = |name: &&str| {
             let figure = |module: &&Module| {
                 let held = module.subject(name)?.under(report.allocator())?;
