@@ -21,6 +21,12 @@ records! {
         pub root: String,
         /// The compiler that laid the types out.
         pub compiler: String,
+        /// The files and folders that the program's command named, and did not write to.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        pub inputs: Vec<String>,
+        /// A digest of their contents, if that was taken.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub input_digest: Option<String>,
         /// The heap blocks that the root owns.
         pub reached_bytes: u64,
         pub reached_blocks: u64,
@@ -29,12 +35,19 @@ records! {
         /// The blocks that the root sees only through references, and all that those own.
         pub borrowed_bytes: u64,
         pub borrowed_blocks: u64,
-        /// The blocks that more than one pointer owns. The figures above have each of them once.
+        /// The blocks that more than one pointer owns, and those that are held outside. The figures
+        /// above have each of them once.
         pub shared_bytes: u64,
         pub shared_blocks: u64,
+        /// The reached blocks that would outlive the root, since an `Rc` elsewhere leads to them.
+        pub held_outside_bytes: u64,
+        pub held_outside_blocks: u64,
         /// All that was live in the program.
         pub heap_bytes: u64,
         pub heap_blocks: u64,
+        /// The most that the program had live up to this snapshot, or for its last, up to its exit.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub peak_bytes: Option<u64>,
         /// The largest in all first. Those that could occur, and do not, have a count of 0.
         pub types: Vec<Type>,
         /// The largest first.
@@ -204,7 +217,7 @@ records! {
         pub free_bytes: Option<u64>,
     }
 
-    /// A field at which the walk had to stop.
+    /// A field at which the walk had to stop, or beyond which it cannot be sure.
     pub struct Gap {
         pub field: String,
         #[cfg_attr(feature = "protocol", serde(rename = "type"))]
@@ -217,9 +230,12 @@ records! {
         pub count: u64,
         /// The blocks that it is taken to own, without the nodes that were found in them.
         pub untyped_bytes: u64,
-        /// Further blocks that are found by taking every word for a pointer. This is a guess, and
-        /// is in no total.
+        /// Further blocks that it may own, found by taking every word for a pointer. This is a
+        /// guess, and is no part of `reached_bytes`.
         pub guessed_bytes: u64,
+        /// Where the walk went on, what it counted there although that may be stale.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        pub doubtful_bytes: Option<u64>,
         /// The sizes that take the most of both.
         pub blocks: Vec<Blocks>,
     }

@@ -249,12 +249,12 @@ impl<B: Backend> Counting<B> {
         unsafe {
             let old_usable = self.usable_size(block, old);
             if mode & RECORDING != 0 {
-                census::erase(block, old.size(), old_usable);
+                census::begin_move(block, old.size(), old_usable);
             }
             let moved = self.backend.realloc(block, old, size);
             if moved.is_null() {
                 if mode & RECORDING != 0 {
-                    census::record(block, old.size(), old_usable);
+                    census::end_move(block, old.size(), old_usable);
                 }
                 return moved;
             }
@@ -266,7 +266,7 @@ impl<B: Backend> Counting<B> {
                 self.rounded.replace(old_usable, usable);
             }
             if mode & RECORDING != 0 {
-                census::record(moved, size, usable);
+                census::end_move(moved, size, usable);
             }
             moved
         }

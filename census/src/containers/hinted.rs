@@ -1,4 +1,9 @@
 //! The vectors and tagged pointers that a config file describes.
+//!
+//! A description may leave something out, and must not hide it. So the fields that it does not name
+//! are walked, and the walk is told where it points, to check the block there.
+
+use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -6,7 +11,7 @@ use super::vector::Vector;
 use super::{Allocator, BoxedReader, Contents, Element, Reader, Source, Tenure};
 use crate::hints::{Hints, PointerHint, VectorHint};
 use crate::program::Program;
-use crate::types::{Integer, TypeId, Types, WORD};
+use crate::types::{Field, Integer, Shape, TypeId, Types, WORD};
 
 pub(super) fn reader_for(
     id: TypeId,
@@ -25,17 +30,84 @@ pub(super) fn reader_for(
     reader.map(Some).with_context(|| format!("the config file's description of `{name}`"))
 }
 
+/// What a type has beside the fields that its description names.
+#[derive(Default)]
+struct Rest {
+    fields: Vec<Field>,
+    /// The offsets of each enum or union that has a named field inside.
+    partly_named: Vec<Range<u64>>,
+}
+
+impl Rest {
+    fn new(types: &Types, id: TypeId, named: &[Integer]) -> Self {
+        let mut rest = Self::default();
+        rest.add(types, Field { name: String::new(), offset: 0, type_id: id }, named);
+        rest
+    }
+
+    fn add(&mut self, types: &Types, field: Field, named: &[Integer]) {
+        let of = &types[field.type_id];
+        let bytes = field.offset..field.offset + of.size;
+        match (named.iter().find(|named| bytes.contains(&named.offset)), &of.shape) {
+            (None, _) => self.fields.push(field),
+            (Some(named), _) if named.size == of.size => {}
+            (Some(_), Shape::Struct(fields)) => {
+                for inner in fields {
+                    let name = match &*field.name {
+                        "" => inner.name.clone(),
+                        outer => format!("{outer}.{}", inner.name),
+                    };
+                    let offset = field.offset + inner.offset;
+                    self.add(types, Field { name, offset, type_id: inner.type_id }, named);
+                }
+            }
+            (Some(_), _) => self.partly_named.push(bytes),
+        }
+    }
+
+    fn note_unread(&self, at: u64, contents: &mut Contents) {
+        contents.unread.extend(self.partly_named.iter().map(|it| at + it.start..at + it.end));
+    }
+}
+
+struct DescribedVector {
+    vector: Vector,
+    rest: Rest,
+}
+
 fn vector(id: TypeId, program: &mut Program, hint: &VectorHint) -> Result<BoxedReader> {
     let element = element(id, program, hint.element.as_deref(), &hint.pointer)?;
     let types = &program.types;
-    Ok(Box::new(Vector {
+    let vector = Vector {
         element,
         pointer: address(types, id, &hint.pointer)?,
         length: integer(types, id, &hint.length)?,
         capacity: integer(types, id, hint.capacity.as_ref().unwrap_or(&hint.length))?,
         tenure: tenure(hint.borrowed),
         allocator: Allocator::default(),
-    }))
+    };
+    let rest = Rest::new(types, id, &[vector.pointer, vector.length, vector.capacity]);
+    Ok(Box::new(DescribedVector { vector, rest }))
+}
+
+impl Reader for DescribedVector {
+    fn elements(&self) -> Vec<TypeId> {
+        self.vector.elements()
+    }
+
+    fn tenure(&self) -> Tenure {
+        self.vector.tenure
+    }
+
+    fn other_fields(&self) -> &[Field] {
+        &self.rest.fields
+    }
+
+    fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        self.rest.note_unread(at, contents);
+        contents.described_address = source.memory.integer(at, self.vector.pointer);
+        self.vector.read(at, source, contents)
+    }
 }
 
 struct TaggedPointer {
@@ -45,6 +117,7 @@ struct TaggedPointer {
     targets: Vec<(u64, Element)>,
     untagged: Option<Element>,
     tenure: Tenure,
+    rest: Rest,
 }
 
 fn tagged_pointer(id: TypeId, program: &mut Program, hint: &PointerHint) -> Result<BoxedReader> {
@@ -58,12 +131,15 @@ fn tagged_pointer(id: TypeId, program: &mut Program, hint: &PointerHint) -> Resu
         targets.push((bits, element(id, program, Some(name), &hint.pointer)?));
     }
     let untagged = targets.is_empty().then(|| element(id, program, None, &hint.pointer));
+    let untagged = untagged.transpose()?;
+    let bits = address(&program.types, id, &hint.pointer)?;
     Ok(Box::new(TaggedPointer {
-        bits: address(&program.types, id, &hint.pointer)?,
+        bits,
         tag_mask,
         targets,
-        untagged: untagged.transpose()?,
+        untagged,
         tenure: tenure(hint.borrowed),
+        rest: Rest::new(&program.types, id, &[bits]),
     }))
 }
 
@@ -76,7 +152,12 @@ impl Reader for TaggedPointer {
         self.tenure
     }
 
+    fn other_fields(&self) -> &[Field] {
+        &self.rest.fields
+    }
+
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        self.rest.note_unread(at, contents);
         let bits = source.memory.integer(at, self.bits)?;
         let address = bits & !self.tag_mask;
         let tagged = self.targets.iter().find(|target| target.0 == bits & self.tag_mask);
@@ -85,6 +166,10 @@ impl Reader for TaggedPointer {
             contents.add_array(target, address, 1, 1)?;
             contents.lengths = None;
             contents.concrete = tagged.map(|target| target.type_id);
+            contents.described_address = Some(address);
+        } else {
+            let start = at + self.bits.offset;
+            contents.unread.push(start..start + WORD);
         }
         Some(())
     }

@@ -1,7 +1,7 @@
 //! `LeanString`, and its relative in `char_str`: 16 bytes of text, unless the last says that they
 //! are a pointer and a length. The block is shared, and has its counters before the text.
 
-use super::{BoxedReader, Buffer, Contents, Reader, Role, Source};
+use super::{BoxedReader, Buffer, Contents, Reader, ReferenceCounts, Role, Source};
 use crate::types::{Shape, TypeId, Types, WORD};
 
 const SIZE: u64 = 2 * WORD;
@@ -49,6 +49,15 @@ impl Reader for LeanString {
         });
         contents.add_run(Role::Element, self.byte, text, length);
         contents.lengths = Some((length, capacity));
-        [WORD, 2 * WORD].contains(&(text - block.start)).then_some(())
+
+        // The crates differ in whether the count comes before the capacity.
+        let first = memory.word(block.start)?;
+        let strong = match text - block.start {
+            header if header == 2 * WORD && first == capacity => memory.word(block.start + WORD)?,
+            header if header == 2 * WORD || header == WORD => first,
+            _ => return None,
+        };
+        contents.counts = Some(ReferenceCounts { strong, weak: 0, is_weak_pointer: false });
+        Some(())
     }
 }

@@ -1,6 +1,8 @@
 //! The containers whose memory their fields' types do not explain.
 //!
 //! A reader is found by the type's name, checks the shape that it expects, and declines otherwise.
+//! The type is then walked field by field, and its raw pointers become gaps.
+//!
 //! Cells, locks, `Cow`, `BinaryHeap`, `IndexMap` and `SmolStr` need none: they are plain structs
 //! and enums around those that are here.
 
@@ -12,6 +14,7 @@ mod hash_table;
 mod hinted;
 mod lean_string;
 mod linked_list;
+mod locks;
 mod optional;
 mod pointer;
 mod small_vector;
@@ -19,7 +22,10 @@ mod thin_vector;
 mod unsized_value;
 mod vector;
 
+use std::ops::Range;
+
 use anyhow::Result;
+pub(crate) use locks::Lock;
 
 use crate::Hints;
 use crate::dump::Memory;
@@ -37,6 +43,11 @@ pub(crate) trait Reader {
     /// Where the container has room for elements within itself.
     fn inline_room(&self) -> Option<Room> {
         None
+    }
+
+    /// The fields that it does not read, which are walked like those of any struct.
+    fn other_fields(&self) -> &[Field] {
+        &[]
     }
 
     /// Says what the container at this address holds, or declines with `None`. The walk checks the
@@ -79,8 +90,21 @@ pub(crate) struct Contents {
     pub(crate) lengths: Option<(u64, u64)>,
     /// The type behind a `dyn` or a tagged pointer.
     pub(crate) concrete: Option<TypeId>,
-    /// Whether the buffer is another's for as long as its value lives.
-    pub(crate) is_weak: bool,
+    /// For a pointer that shares its buffer.
+    pub(crate) counts: Option<ReferenceCounts>,
+    /// Where a container points that the config file describes. It may own more than that says.
+    pub(crate) described_address: Option<u64>,
+    /// Addresses within the container of what was not understood.
+    pub(crate) unread: Vec<Range<u64>>,
+}
+
+/// How many pointers in the whole program lead to a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ReferenceCounts {
+    pub(crate) strong: u64,
+    pub(crate) weak: u64,
+    /// Whether the one that was read is weak.
+    pub(crate) is_weak_pointer: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,6 +131,8 @@ pub(crate) enum Role {
     Element,
     Key,
     Value,
+    /// No element, but held with them: a field before a slice, or a closure that is yet to run.
+    Extra,
     /// The container's handle on its arena.
     Allocator,
 }
@@ -117,7 +143,14 @@ impl Contents {
         self.runs.clear();
         self.lengths = None;
         self.concrete = None;
-        self.is_weak = false;
+        self.counts = None;
+        self.described_address = None;
+        self.unread.clear();
+    }
+
+    /// Whether this is a weak pointer to a value that others own.
+    pub(crate) fn is_owned_by_others(&self) -> bool {
+        self.counts.is_some_and(|counts| counts.is_weak_pointer && counts.strong > 0)
     }
 
     fn add_buffer(&mut self, buffer: Buffer) {
@@ -215,10 +248,13 @@ fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
         "alloc::collections::linked_list::LinkedList" => linked_list::reader,
         "alloc::collections::btree::map::BTreeMap" => btree::reader,
         "hashbrown::raw::RawTable" | "hashbrown::raw::inner::RawTable" => hash_table::reader,
-        "std::sync::once_lock::OnceLock" | "std::sync::lazy_lock::LazyLock" => optional::once,
+        "std::sync::once_lock::OnceLock" => optional::once,
+        "std::sync::lazy_lock::LazyLock" => optional::lazy,
         "slotmap::basic::Slot" | "slotmap::hop::Slot" => optional::slot,
         "smallvec::SmallVec" => small_vector::small_vec,
-        "arrayvec::arrayvec::ArrayVec" => small_vector::array_vec,
+        "arrayvec::arrayvec::ArrayVec" | "arrayvec::array_string::ArrayString" => {
+            small_vector::array_vec
+        }
         "thin_vec::ThinVec" => thin_vector::reader,
         "compact_str::CompactString" => compact_str::reader,
         "char_str::repr::Repr" | "lean_string::repr::Repr" => lean_string::reader,

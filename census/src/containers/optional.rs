@@ -3,36 +3,44 @@
 use super::{BoxedReader, Contents, Reader, Role, Room, Source};
 use crate::types::{Field, Integer, TypeId, Types};
 
-/// The state of a `Once` that has run, in its implementation on futexes.
+/// The states of a `Once`, in its implementation on futexes.
 const COMPLETE: u64 = 0;
+const NOT_YET_RUN: u64 = 3;
 
 struct Optional {
     state: Integer,
     is_full: fn(u64) -> bool,
     room: Room,
+    /// The closure that a `LazyLock` has in the same room until it runs.
+    initializer: Option<TypeId>,
 }
 
-/// `OnceLock` and `LazyLock`.
 pub(super) fn once(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    let state = types.integer(id, "once.state_and_queued")?;
-    with_state(types, id, state, |state| state == COMPLETE)
+    Some(Box::new(Optional::after_once(types, id)?))
+}
+
+pub(super) fn lazy(types: &Types, id: TypeId) -> Option<BoxedReader> {
+    let initializer = Some(types[id].parameter("F")?);
+    Some(Box::new(Optional { initializer, ..Optional::after_once(types, id)? }))
 }
 
 /// A slot of a `SlotMap`.
 pub(super) fn slot(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    with_state(types, id, types.integer(id, "version")?, |version| version % 2 == 1)
+    Some(Box::new(Optional::new(types, id, "version", |version| version % 2 == 1)?))
 }
 
-fn with_state(
-    types: &Types,
-    id: TypeId,
-    state: Integer,
-    is_full: fn(u64) -> bool,
-) -> Option<BoxedReader> {
-    let element = types[id].parameter("T")?;
-    let is_room = |field: &&Field| ["value", "data", "u"].contains(&&*field.name);
-    let offset = types[id].fields().iter().find(is_room)?.offset;
-    Some(Box::new(Optional { state, is_full, room: Room { offset, element, slots: 1 } }))
+impl Optional {
+    fn new(types: &Types, id: TypeId, state: &str, is_full: fn(u64) -> bool) -> Option<Self> {
+        let element = types[id].parameter("T")?;
+        let is_room = |field: &&Field| ["value", "data", "u"].contains(&&*field.name);
+        let offset = types[id].fields().iter().find(is_room)?.offset;
+        let room = Room { offset, element, slots: 1 };
+        Some(Self { state: types.integer(id, state)?, is_full, room, initializer: None })
+    }
+
+    fn after_once(types: &Types, id: TypeId) -> Option<Self> {
+        Self::new(types, id, "once.state_and_queued", |state| state == COMPLETE)
+    }
 }
 
 impl Reader for Optional {
@@ -45,8 +53,12 @@ impl Reader for Optional {
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
-        if (self.is_full)(source.memory.integer(at, self.state)?) {
-            contents.add_run(Role::Element, self.room.element, at + self.room.offset, 1);
+        let state = source.memory.integer(at, self.state)?;
+        let room = at + self.room.offset;
+        if (self.is_full)(state) {
+            contents.add_run(Role::Element, self.room.element, room, 1);
+        } else if let Some(initializer) = self.initializer.filter(|_| state == NOT_YET_RUN) {
+            contents.add_run(Role::Extra, initializer, room, 1);
         }
         Some(())
     }

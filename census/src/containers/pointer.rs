@@ -1,8 +1,9 @@
 //! References, `Box`, `Rc`, `Arc` and `Weak`, each thin or with a length or a vtable.
 
 use super::unsized_value::Pointee;
-use super::{BoxedReader, Contents, Reader, Source, Tenure};
-use crate::types::{Field, Shape, TypeId, Types};
+use super::{BoxedReader, Contents, Reader, ReferenceCounts, Source, Tenure};
+use crate::dump::Memory;
+use crate::types::{Field, Integer, Shape, TypeId, Types};
 
 /// The address in a `Weak::new()`.
 const DANGLING: u64 = u64::MAX;
@@ -10,41 +11,84 @@ const DANGLING: u64 = u64::MAX;
 struct Pointer {
     address: u64,
     metadata: Option<u64>,
-    pointee: Pointee,
+    /// One, unless the debug info leaves open where a slice begins.
+    pointees: Vec<Pointee>,
     tenure: Tenure,
-    /// Whether the pointee begins with a count of its strong owners, and this is not one of them.
-    is_weak: bool,
+    counters: Option<Counters>,
+}
+
+/// Where an `Rc`'s block says how many pointers lead to it.
+struct Counters {
+    strong: Integer,
+    weak: Option<Integer>,
+    is_weak_pointer: bool,
 }
 
 impl Pointer {
     /// `raw` is the pointer itself, inside whatever wraps it.
     fn new(types: &Types, raw: &Field, tenure: Tenure) -> Option<Self> {
         let pointer = &types[raw.type_id];
-        let (address, metadata, pointee) = match &pointer.shape {
-            Shape::Pointer(target) => (0, None, Pointee::sized(types, *target)),
+        let (address, metadata, pointees) = match &pointer.shape {
+            Shape::Pointer(target) => (0, None, vec![Pointee::sized(types, *target)]),
             Shape::Struct(fields) => {
                 let [data, metadata] = &fields[..] else { return None };
                 let target = types.pointee(data.type_id)?;
-                let pointee = match &*metadata.name {
-                    "vtable" => Pointee::ending_in_dyn(types, target)?,
-                    "length" if is_plain_slice(&pointer.name) => Pointee::slice(types, target),
+                let pointees = match &*metadata.name {
+                    "vtable" => vec![Pointee::ending_in_dyn(types, target)?],
+                    "length" if is_plain_slice(&pointer.name) => {
+                        vec![Pointee::slice(types, target)]
+                    }
                     "length" => Pointee::ending_in_slice(types, target)?,
                     _ => return None,
                 };
-                (data.offset, Some(raw.offset + metadata.offset), pointee)
+                (data.offset, Some(raw.offset + metadata.offset), pointees)
             }
             _ => return None,
         };
-        Some(Self { address: raw.offset + address, metadata, pointee, tenure, is_weak: false })
+        Some(Self { address: raw.offset + address, metadata, pointees, tenure, counters: None })
     }
 
-    fn counted(types: &Types, id: TypeId) -> Option<Self> {
+    fn counted(types: &Types, id: TypeId, is_weak_pointer: bool) -> Option<Self> {
         let raw = types.find(id, "pointer")?;
         let mut pointer = Self::new(types, &raw, Tenure::Owned)?;
-        if let Shape::Pointer(inner) = types[raw.type_id].shape {
-            pointer.pointee = Pointee::sized_after_head(types, inner)?;
+        let block = types.pointee(raw.type_id)?;
+        if pointer.metadata.is_none() {
+            pointer.pointees = vec![Pointee::sized_after_head(types, block)?];
         }
+        // The value may have fields of the same names.
+        let (_value, counters) = types[block].fields().split_last()?;
+        let (strong, weak) = match counters {
+            [count] => (count, None),
+            [strong, weak] if strong.name == "strong" => (strong, Some(weak)),
+            _ => return None,
+        };
+        let integer = |it: &Field| Integer { offset: it.offset, size: types[it.type_id].size };
+        pointer.counters =
+            Some(Counters { strong: integer(strong), weak: weak.map(integer), is_weak_pointer });
+        pointer.pointees.iter_mut().for_each(Pointee::leave_out_counters);
         Some(pointer)
+    }
+
+    /// Of several, the only one that has the size of the block at this address.
+    fn pointee(&self, address: u64, length: u64, memory: &Memory) -> Option<&Pointee> {
+        if self.pointees.len() == 1 || length == 0 {
+            return self.pointees.first();
+        }
+        let fills_block = |pointee: &&Pointee| {
+            pointee.size(length).is_some_and(|size| memory.block(address, size).is_some())
+        };
+        let mut fitting = self.pointees.iter().filter(fills_block);
+        fitting.next().filter(|_| fitting.next().is_none())
+    }
+}
+
+impl Counters {
+    fn read(&self, block: u64, memory: &Memory) -> Option<ReferenceCounts> {
+        let strong = memory.integer(block, self.strong)?;
+        let weak = self.weak.map_or(Some(0), |weak| memory.integer(block, weak))?;
+        // The strong pointers together count as one more weak one.
+        let weak = weak.saturating_sub(u64::from(strong > 0));
+        Some(ReferenceCounts { strong, weak, is_weak_pointer: self.is_weak_pointer })
     }
 }
 
@@ -68,11 +112,11 @@ pub(super) fn boxed(types: &Types, id: TypeId) -> Option<BoxedReader> {
 }
 
 pub(super) fn counted(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    Some(Box::new(Pointer::counted(types, id)?))
+    Some(Box::new(Pointer::counted(types, id, false)?))
 }
 
 pub(super) fn weak(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    Some(Box::new(Pointer { is_weak: true, ..Pointer::counted(types, id)? }))
+    Some(Box::new(Pointer::counted(types, id, true)?))
 }
 
 /// A wrapper around a `&mut T` or a `NonNull<T>`.
@@ -85,7 +129,7 @@ pub(super) fn in_arena(types: &Types, id: TypeId) -> Option<BoxedReader> {
 
 impl Reader for Pointer {
     fn elements(&self) -> Vec<TypeId> {
-        self.pointee.element().into_iter().collect()
+        self.pointees[0].element().into_iter().collect()
     }
 
     fn tenure(&self) -> Tenure {
@@ -95,17 +139,15 @@ impl Reader for Pointer {
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
         let memory = source.memory;
         let address = memory.word(at + self.address)?;
-        if self.is_weak && address == DANGLING {
+        if address == DANGLING && self.counters.as_ref().is_some_and(|it| it.is_weak_pointer) {
             return Some(());
         }
         let metadata = self.metadata.map_or(Some(0), |offset| memory.word(at + offset))?;
-        self.pointee.read(address, metadata, source, contents)?;
-        if self.is_weak {
-            contents.is_weak = memory.word(address)? > 0;
-            // The value is gone, and the weak pointers keep its block.
-            if !contents.is_weak {
-                contents.runs.clear();
-            }
+        self.pointee(address, metadata, memory)?.read(address, metadata, source, contents)?;
+        contents.counts = self.counters.as_ref().and_then(|it| it.read(address, memory));
+        // The value is gone, and the weak pointers keep its block.
+        if contents.counts.is_some_and(|counts| counts.strong == 0) {
+            contents.runs.clear();
         }
         Some(())
     }

@@ -1,4 +1,4 @@
-//! Vectors with room for elements within themselves: `SmallVec` 1 and `ArrayVec`.
+//! Vectors with room for elements within themselves: `SmallVec` 1, `ArrayVec` and `ArrayString`.
 
 use super::{BoxedReader, Contents, Element, Reader, Role, Room, Source};
 use crate::types::{Field, Integer, Shape, TypeId, Types, WORD};
@@ -46,8 +46,8 @@ pub(super) fn small_vec(types: &Types, id: TypeId) -> Option<BoxedReader> {
 
 pub(super) fn array_vec(types: &Types, id: TypeId) -> Option<BoxedReader> {
     let room = types.find(id, "xs")?;
-    let Shape::Array { length, .. } = types[room.type_id].shape else { return None };
-    let element = Element::of_parameter(types, id, "T")?;
+    let Shape::Array { element: slot, length } = types[room.type_id].shape else { return None };
+    let element = Element::of_parameter(types, slot, "T")?;
     Some(Box::new(SmallVector {
         element,
         room: Room { offset: room.offset, element: element.type_id, slots: length },

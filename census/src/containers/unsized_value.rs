@@ -6,19 +6,22 @@
 use super::{Buffer, Contents, Element, Role, Source};
 use crate::types::{Field, Shape, TypeId, Types};
 
+#[derive(Clone)]
 pub(super) struct Pointee {
     /// The structs around the tail, from the outside in.
     heads: Vec<Head>,
     tail: Tail,
 }
 
+#[derive(Clone)]
 struct Head {
-    /// Those before the tail, unless they are a library's counters and flags.
+    /// Those before the tail.
     fields: Vec<Field>,
     tail_offset: u64,
     align: u64,
 }
 
+#[derive(Clone, Copy)]
 enum Tail {
     Sized(Element),
     Slice(Element),
@@ -30,8 +33,10 @@ impl Head {
     fn of(types: &Types, id: TypeId) -> Option<(Self, &Field)> {
         let Shape::Struct(fields) = &types[id].shape else { return None };
         let (last, before) = fields.split_last()?;
-        let fields = if types[id].is_library() { Vec::new() } else { before.to_vec() };
-        Some((Self { fields, tail_offset: last.offset, align: types[id].align }, last))
+        Some((
+            Self { fields: before.to_vec(), tail_offset: last.offset, align: types[id].align },
+            last,
+        ))
     }
 }
 
@@ -60,23 +65,32 @@ impl Pointee {
         Some(Self { heads, tail: Tail::Dyn })
     }
 
-    /// The last field is the slice's element if it sticks out of its struct, or is no struct.
-    /// Otherwise it is a struct that goes on, or a small element that fits into the padding.
-    pub(super) fn ending_in_slice(types: &Types, mut id: TypeId) -> Option<Self> {
+    /// Each way to read a struct that ends in a slice. Its last field is the slice's element, or a
+    /// struct that goes on. Both look alike only if the element fits into the struct's padding.
+    pub(super) fn ending_in_slice(types: &Types, outermost: TypeId) -> Option<Vec<Self>> {
+        let mut readings = Vec::new();
         let mut heads = Vec::new();
-        loop {
-            let (head, last) = Head::of(types, id)?;
-            let has_padding = head.tail_offset < types[id].size;
+        let mut id = outermost;
+        while let Some((head, last)) = Head::of(types, id) {
+            let size_with_empty_slice = head.tail_offset.next_multiple_of(head.align);
+            let sticks_out = last.offset + types[last.type_id].size > types[id].size;
             heads.push(head);
-            let inner = &types[last.type_id];
-            if last.offset + inner.size > types[id].size || inner.fields().is_empty() {
-                return Some(Self { heads, ..Self::slice(types, last.type_id) });
-            }
-            if has_padding && !types[id].is_library() {
-                return None;
+            if types[id].size == size_with_empty_slice {
+                let reading = Self { heads: heads.clone(), ..Self::slice(types, last.type_id) };
+                let slice = format!("[{}]", types[last.type_id].name);
+                if sticks_out || types[outermost].name.contains(&slice) {
+                    return Some(vec![reading]);
+                }
+                readings.push(reading);
             }
             id = last.type_id;
         }
+        (!readings.is_empty()).then_some(readings)
+    }
+
+    /// For the block of an `Rc`, whose reader has read the outermost fields.
+    pub(super) fn leave_out_counters(&mut self) {
+        self.heads.iter_mut().take(1).for_each(|head| head.fields.clear());
     }
 
     pub(super) fn element(&self) -> Option<TypeId> {
@@ -110,7 +124,7 @@ impl Pointee {
         let mut at = address;
         for (index, head) in self.heads.iter().enumerate() {
             for field in &head.fields {
-                contents.add_run(Role::Element, field.type_id, at.checked_add(field.offset)?, 1);
+                contents.add_run(Role::Extra, field.type_id, at.checked_add(field.offset)?, 1);
             }
             let inner = self.heads[index + 1..].iter().map(|inner| inner.align);
             let align = inner.fold(element.align, u64::max);
@@ -118,6 +132,18 @@ impl Pointee {
         }
         contents.add_run(Role::Element, element.type_id, at, count);
 
+        let size = self.size_with(element, count)?;
+        contents.add_buffer(Buffer { address, size, spare: 0, slots: count });
+        Some(())
+    }
+
+    /// For one that ends in a slice of this length.
+    pub(super) fn size(&self, length: u64) -> Option<u64> {
+        let Tail::Slice(element) = self.tail else { return None };
+        self.size_with(element, length)
+    }
+
+    fn size_with(&self, element: Element, count: u64) -> Option<u64> {
         let mut size = element.size.checked_mul(count)?;
         let mut align = element.align;
         for head in self.heads.iter().rev() {
@@ -125,7 +151,6 @@ impl Pointee {
             align = align.max(head.align);
             size = end.checked_next_multiple_of(align)?;
         }
-        contents.add_buffer(Buffer { address, size, spare: 0, slots: count });
-        Some(())
+        Some(size)
     }
 }

@@ -107,11 +107,20 @@ impl Memory {
         })
     }
 
-    /// Every aligned word of these bytes.
-    pub(crate) fn words(&self, address: u64, length: u64) -> impl Iterator<Item = u64> {
-        let bytes = self.bytes(address, length).unwrap_or_default();
-        let aligned = bytes.get((address.wrapping_neg() % WORD) as usize..).unwrap_or_default();
-        aligned.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word))
+    /// The words that these bytes have one after another.
+    pub(crate) fn words(&self, addresses: Range<u64>) -> impl Iterator<Item = u64> {
+        let length = addresses.end.saturating_sub(addresses.start);
+        let bytes = self.bytes(addresses.start, length).unwrap_or_default();
+        bytes.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word))
+    }
+
+    /// The live block that holds this address, or else the one that ends there.
+    pub(crate) fn block_near(&self, address: u64) -> Option<BlockId> {
+        let heap = self.blocks.first()?.start..=self.blocks.last()?.end();
+        if !heap.contains(&address) {
+            return None;
+        }
+        self.block_around(address).or_else(|| self.block_around(address - 1))
     }
 
     /// The live block that holds this address.

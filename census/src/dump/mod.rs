@@ -5,6 +5,7 @@ mod memory;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 pub(crate) use blocks::BlockId;
@@ -17,9 +18,14 @@ const VERSION: &str = "1";
 pub(crate) struct Dump {
     index: PathBuf,
     pub(crate) name: String,
+    /// Empty if the program's allocator recorded nothing.
     pub(crate) allocator: String,
     pub(crate) allocations: u64,
+    /// As the allocator rounds it.
     pub(crate) peak_bytes: u64,
+    /// Up to the snapshot, or if it is a process's last, up to the exit.
+    pub(crate) requested_peak_bytes: Option<u64>,
+    pub(crate) has_other_threads: bool,
     /// The address of a reference to the root.
     pub(crate) reference: u64,
     /// The address of a function whose debug info names the type of that reference.
@@ -27,12 +33,14 @@ pub(crate) struct Dump {
     /// The file that holds that function, and where in it.
     pub(crate) program: PathBuf,
     pub(crate) marker_in_file: u64,
+    /// Whether that file had been replaced or removed by the time of the snapshot.
+    pub(crate) was_program_deleted: bool,
     regions: Vec<Range<u64>>,
 }
 
 impl Dump {
     /// The snapshots in a folder, in the order in which they were taken.
-    pub(crate) fn all_in(folder: &Path) -> Result<Vec<Self>> {
+    pub(crate) fn all_in(folder: &Path) -> Vec<Result<Self>> {
         let indexes = (0..).map(|number| folder.join(format!("{number}.index")));
         indexes.take_while(|index| index.exists()).map(Self::read).collect()
     }
@@ -50,14 +58,9 @@ impl Dump {
         for line in lines.lines() {
             dump.read_line(line).with_context(|| format!("snapshot `{name}`, at `{line}`"))?;
         }
-        ensure!(
-            !dump.allocator.is_empty(),
-            "the program's global allocator does not record its blocks. Add:\n\n    \
-             #[global_allocator]\n    \
-             static HEAP: irweigh_subject::Counting<std::alloc::System> =\n        \
-             irweigh_subject::Counting::new(std::alloc::System);\n\n\
-             To keep another allocator, implement `irweigh_subject::Backend` for it and wrap that."
-        );
+        let at_exit = std::fs::read_to_string(dump.index.with_extension("exit"));
+        let at_exit = at_exit.ok().and_then(|text| text.parse().ok());
+        dump.requested_peak_bytes = dump.requested_peak_bytes.max(at_exit);
         Ok(dump)
     }
 
@@ -71,6 +74,8 @@ impl Dump {
             "allocator" => self.allocator = value.to_owned(),
             "allocations" => self.allocations = value.parse()?,
             "peak" => self.peak_bytes = value.parse()?,
+            "requested-peak" => self.requested_peak_bytes = Some(value.parse()?),
+            "other-threads" => self.has_other_threads = value.parse()?,
             "reference" => self.reference = hexadecimal(value)?,
             "marker" => self.marker = hexadecimal(value)?,
             "region" => self.regions.push(addresses(value)?),
@@ -79,11 +84,23 @@ impl Dump {
                 let [range, _, offset, _, _, path] = words[..] else { bail!("too few words") };
                 let in_mapping = self.marker.wrapping_sub(addresses(range)?.start);
                 self.marker_in_file = hexadecimal(offset)?.wrapping_add(in_mapping);
-                self.program = path.trim_start().into();
+                let path = path.trim_start();
+                let deleted = path.strip_suffix(" (deleted)");
+                self.was_program_deleted = deleted.is_some();
+                self.program = deleted.unwrap_or(path).into();
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// The start of the program's file, as it was when it ran.
+    pub(crate) fn program_header(&self) -> Vec<u8> {
+        std::fs::read(self.index.with_extension("header")).unwrap_or_default()
+    }
+
+    pub(crate) fn time(&self) -> Result<SystemTime> {
+        Ok(self.index.metadata()?.modified()?)
     }
 
     pub(crate) fn memory(&self) -> Result<Memory> {

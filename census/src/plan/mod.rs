@@ -1,16 +1,18 @@
 //! What the walk does at a value of each type, worked out once, with the counters that it adds to.
 
+mod cause;
 mod kind;
 mod planner;
 mod site;
 
 use std::cell::RefCell;
 
+pub(crate) use cause::Cause;
 pub(crate) use kind::{Kind, Owned};
 pub(crate) use planner::{Arenas, Planner};
 pub(crate) use site::{Place, Site, Tally};
 
-use crate::containers::{BoxedReader, Role};
+use crate::containers::{BoxedReader, Lock, Role};
 use crate::hash::Map;
 use crate::types::{Integer, TypeId};
 
@@ -25,9 +27,22 @@ pub(crate) struct Plan<'p> {
     pub(crate) can_own: bool,
     /// Whether a union or an array of numbers in it may hide values that references lead to.
     pub(crate) has_raw_storage: bool,
+    pub(crate) doubt: Option<Doubt<'p>>,
 }
 
+/// Why a value that is counted may not be what it seems.
+#[derive(Clone, Copy)]
+pub(crate) enum Doubt<'p> {
+    /// It is a `ManuallyDrop`, which looks the same after its value was taken.
+    MaybeTaken(&'p Site),
+    /// It is a lock, whose holder may be halfway through a change.
+    MaybeLocked(&'p Site, Lock),
+}
+
+/// Every type that takes space is either taken apart, or stops the walk and is searched for
+/// addresses. So nothing can lead to the heap unseen.
 pub(crate) enum Step<'p> {
+    /// It takes no space.
     Nothing,
     Struct(Parts<'p>),
     Enum(Cases<'p>),
@@ -36,7 +51,7 @@ pub(crate) enum Step<'p> {
         length: u64,
     },
     Container(Container<'p>),
-    /// Bytes that are not understood, and may hold addresses.
+    /// Numbers, or bytes that are not understood. Both may hold addresses.
     Stop {
         site: &'p Site,
         cause: Cause,
@@ -71,46 +86,9 @@ pub(crate) struct Cases<'p> {
 pub(crate) struct Container<'p> {
     pub(crate) reader: BoxedReader,
     pub(crate) site: &'p Site,
+    /// Those that the reader does not read.
+    pub(crate) other_fields: Parts<'p>,
     /// The plans of what it holds, and the sites of the concrete types behind a `dyn`.
     contents: RefCell<Map<(Role, TypeId), &'p Plan<'p>>>,
     concrete_sites: RefCell<Map<TypeId, &'p Site>>,
-}
-
-/// Why the walk goes no further.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Cause {
-    /// A `*mut T` or a `NonNull<T>`, which is how a container owns its memory.
-    OwningPointer,
-    /// A `*const T`, or any raw pointer beside a marker of a lifetime.
-    OtherPointer,
-    /// A number that happens to be an address, perhaps with a tag in it.
-    Number,
-    Union,
-    InvalidTag,
-    UnknownConcreteType,
-    /// A reader found its container in a state that it does not know.
-    Declined,
-    NotCopied,
-    /// Not the cause of a stop, but what is left of an arena.
-    NoReference,
-}
-
-impl Cause {
-    pub(crate) fn text(self) -> &'static str {
-        match self {
-            Self::OwningPointer | Self::OtherPointer => "raw pointer",
-            Self::Number => "address in a number",
-            Self::Union => "union",
-            Self::InvalidTag => "no valid variant",
-            Self::UnknownConcreteType => "unknown vtable",
-            Self::Declined => "unexpected contents",
-            Self::NotCopied => "outside the heap",
-            Self::NoReference => "handed out, not reached",
-        }
-    }
-
-    /// Whether values go uncounted even if no heap block does.
-    pub(crate) fn hides_values(self) -> bool {
-        !matches!(self, Self::OwningPointer | Self::OtherPointer | Self::Number)
-    }
 }

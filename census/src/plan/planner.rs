@@ -5,12 +5,13 @@ use std::cell::Cell;
 use anyhow::Result;
 use typed_arena::Arena;
 
-use super::{Cases, Cause, Container, Kind, Owned, Part, Parts, Place, Plan, Site, Step};
+use super::cause::is_opaque;
+use super::{Cases, Cause, Container, Doubt, Kind, Owned, Part, Parts, Place, Plan, Site, Step};
 use crate::Hints;
-use crate::containers::{self, Reader, Role, Tenure};
+use crate::containers::{self, Lock, Reader, Role, Tenure};
 use crate::hash::{Map, Set};
 use crate::program::Program;
-use crate::types::{Enum, Field, Shape, Type, TypeId, Types, WORD};
+use crate::types::{Enum, Field, Shape, Type, TypeId, WORD};
 
 #[derive(Default)]
 pub(crate) struct Arenas<'p> {
@@ -99,7 +100,8 @@ impl<'p, 'data> Planner<'p, 'data> {
     fn plan_inline(&mut self, id: TypeId, place: &Place) -> Result<&'p Plan<'p>> {
         let of = &self.program.types[id];
         let is_hinted = self.hints.paths().any(|path| path == of.path());
-        let has_own_fields = !of.is_library() && !is_hinted && !is_opaque(of);
+        let lock = Lock::of(&self.program.types, id);
+        let has_own_fields = !of.is_library() && !is_hinted && !is_opaque(of) && lock.is_none();
         let key = (id, if has_own_fields { Place::default() } else { place.clone() });
         if let Some(plan) = self.plans.get(&key) {
             return Ok(plan);
@@ -116,17 +118,26 @@ impl<'p, 'data> Planner<'p, 'data> {
             Some(reader) => {
                 // A container of another crate is a type of its own, with one plan.
                 let place = if has_own_fields { &Place::named(name) } else { place };
-                self.container(id, place, reader)
+                self.container(id, name, place, reader)?
             }
             None => self.step(id, &of, kind, place)?,
         };
 
         let inner = inner_plans(&step);
+        let can_own = matches!(step, Step::Container(_)) || inner.iter().any(|plan| plan.can_own);
+        let doubt = match lock {
+            Some(lock) => Some(Doubt::MaybeLocked(self.site(id, place, |site| site), lock)),
+            None if can_own && of.path() == "core::mem::manually_drop::ManuallyDrop" => {
+                Some(Doubt::MaybeTaken(self.site(id, place, |site| site)))
+            }
+            None => None,
+        };
         let plan: &'p Plan<'p> = self.arenas.plans.alloc(Plan {
             id: self.plans.len() as u32,
             size: of.size,
             kind,
-            can_own: matches!(step, Step::Container(_)) || inner.iter().any(|plan| plan.can_own),
+            can_own,
+            doubt,
             has_raw_storage: matches!(of.shape, Shape::Union(_))
                 || matches!(step, Step::Array { element, .. } if element.kind.is_none())
                 || inner.iter().any(|plan| plan.has_raw_storage),
@@ -139,13 +150,26 @@ impl<'p, 'data> Planner<'p, 'data> {
         Ok(plan)
     }
 
-    fn container(&mut self, id: TypeId, place: &Place, reader: Box<dyn Reader>) -> Step<'p> {
+    fn container(
+        &mut self,
+        id: TypeId,
+        name: &str,
+        place: &Place,
+        reader: Box<dyn Reader>,
+    ) -> Result<Step<'p>> {
         let elements = reader.elements();
         let is_text = matches!(elements[..], [only] if self.program.types[only].name == "u8");
         let tenure = Some(reader.tenure());
         let site = self.site(id, place, |site| Site { tenure, elements, is_text, ..site });
-        let contents = Default::default();
-        Step::Container(Container { reader, site, contents, concrete_sites: Default::default() })
+        let place_of = |field: &Field| Place::field(name, None, &field.name);
+        let other_fields = self.parts(reader.other_fields(), 0, None, &place_of)?;
+        Ok(Step::Container(Container {
+            reader,
+            site,
+            other_fields,
+            contents: Default::default(),
+            concrete_sites: Default::default(),
+        }))
     }
 
     fn step(
@@ -157,11 +181,13 @@ impl<'p, 'data> Planner<'p, 'data> {
     ) -> Result<Step<'p>> {
         let name = kind.map_or("", |kind| &kind.name);
         let owned = kind.map_or(&[][..], |kind| &kind.owned_by_fields);
-        if let Some(cause) = cause_to_stop(&self.program.types, of, place) {
+        if let Some(cause) = Cause::of(&self.program.types, of, place) {
             return Ok(Step::Stop { site: self.site(id, place, |site| site), cause });
         }
         Ok(match &of.shape {
-            Shape::Scalar | Shape::Pointer(_) | Shape::Union(_) => Step::Nothing,
+            Shape::Scalar | Shape::Pointer(_) | Shape::Union(_) => {
+                unreachable!("each has a cause to stop")
+            }
             Shape::Array { element, length } => {
                 Step::Array { element: self.plan_inline(*element, place)?, length: *length }
             }
@@ -232,7 +258,8 @@ impl<'p, 'data> Planner<'p, 'data> {
             let mut place = place_of(field);
             place.is_borrowing |= is_borrowing;
             let plan = self.plan_inline(field.type_id, &place)?;
-            if plan.kind.is_some() || !matches!(plan.step, Step::Nothing) {
+            let is_narrow_number = matches!(plan.step, Step::Stop { .. }) && plan.size < WORD;
+            if plan.kind.is_some() || (plan.size > 0 && !is_narrow_number) {
                 let owned = owned.and_then(|all| all.get(index)).filter(|_| plan.can_own);
                 parts.fields.push(Part { offset: field.offset, plan, owned });
             }
@@ -289,6 +316,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 is_text: false,
                 tallies: Default::default(),
                 filled: Cell::new(0),
+                doubtful: Owned::default(),
             }));
             self.sites.push(site);
             site
@@ -310,44 +338,8 @@ fn inner_plans<'p>(step: &Step<'p>) -> Vec<&'p Plan<'p>> {
         Step::Array { element, .. } => return vec![element],
         Step::Struct(parts) => std::slice::from_ref(parts),
         Step::Enum(cases) => &cases.variants,
+        Step::Container(container) => std::slice::from_ref(&container.other_fields),
         _ => &[],
     };
     parts.iter().flat_map(|parts| &parts.fields).map(|field| field.plan).collect()
-}
-
-/// A future looks like an enum, but some of the locals that it saves may have been moved from.
-fn is_opaque(of: &Type) -> bool {
-    let futures = ["{async_fn_env#", "{async_block_env#", "{coroutine_env#", "{gen_block_env#"];
-    let is_future = futures.iter().any(|name| of.path().contains(name));
-    matches!(of.shape, Shape::Union(_)) || (is_future && matches!(of.shape, Shape::Enum(_)))
-}
-
-fn cause_to_stop(types: &Types, of: &Type, place: &Place) -> Option<Cause> {
-    if is_opaque(of) {
-        return (!is_numbers(types, of)).then_some(Cause::Union);
-    }
-    let is_mutable = of.name.starts_with("*mut ") || of.path() == "core::ptr::non_null::NonNull";
-    if is_mutable && !place.is_borrowing {
-        Some(Cause::OwningPointer)
-    } else if is_mutable || of.name.starts_with("*const ") {
-        Some(Cause::OtherPointer)
-    } else if of.name.starts_with('&') {
-        Some(Cause::Declined)
-    } else {
-        (of.size == WORD && matches!(&*of.name, "usize" | "u64")).then_some(Cause::Number)
-    }
-}
-
-/// Whether there is nothing in it to count or to follow.
-fn is_numbers(types: &Types, of: &Type) -> bool {
-    match &of.shape {
-        _ if of.size == 0 => true,
-        Shape::Scalar => true,
-        Shape::Array { element, .. } => is_numbers(types, &types[*element]),
-        Shape::Struct(_) if !of.is_library() => false,
-        Shape::Struct(fields) | Shape::Union(fields) => {
-            fields.iter().all(|field| is_numbers(types, &types[field.type_id]))
-        }
-        Shape::Enum(_) | Shape::Pointer(_) => false,
-    }
 }

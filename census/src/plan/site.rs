@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::Owned;
 use crate::containers::{Role, Tenure};
 use crate::hash::{Map, Set};
 use crate::types::TypeId;
@@ -44,8 +45,8 @@ impl Place {
     /// Where the values in a container at this place are.
     pub(super) fn inside(&self, role: Role) -> Self {
         let place = match role {
-            Role::Element if self.name == TO_ARENA => Self::named("arena"),
-            Role::Element => self.step("[]"),
+            Role::Element | Role::Extra if self.name == TO_ARENA => Self::named("arena"),
+            Role::Element | Role::Extra => self.step("[]"),
             Role::Key => self.step("[].0"),
             Role::Value => self.step("[].1"),
             Role::Allocator => Self::named(TO_ARENA),
@@ -68,6 +69,8 @@ pub(crate) struct Site {
     pub(crate) tallies: [RefCell<Tally>; 2],
     /// For an `Option`, how many are `Some`.
     pub(crate) filled: Cell<u64>,
+    /// For values that are in doubt, the heap below them.
+    pub(crate) doubtful: Owned,
 }
 
 impl Site {

@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gimli::{AttributeValue, DwAt, DwarfPackage, NativeEndian, SectionId, UnitHeader};
 use memmap2::Mmap;
-use object::{Object, ObjectSection, ObjectSegment};
+use object::{Object, ObjectSection};
 use typed_arena::Arena;
 
+use super::image::Image;
 use super::unit::{Die, Dwarf, Slice, Unit, Value};
 use crate::dump::map;
 
@@ -23,9 +23,12 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
+    fn map(&self, path: &Path) -> Result<&[u8]> {
+        Ok(self.files.alloc(map(path)?))
+    }
+
     fn open(&self, path: &Path) -> Result<object::File<'_>> {
-        let bytes: &[u8] = self.files.alloc(map(path)?);
-        object::File::parse(bytes).with_context(|| path.display().to_string())
+        object::File::parse(self.map(path)?).with_context(|| path.display().to_string())
     }
 
     /// Empty if the file has no such section.
@@ -43,8 +46,7 @@ impl Storage {
 pub(super) struct DebugInfo<'data> {
     storage: &'data Storage,
     path: PathBuf,
-    program: object::File<'data>,
-    addresses: Range<u64>,
+    pub(super) image: Image<'data>,
     dwarf: Rc<Dwarf<'data>>,
     package: Option<DwarfPackage<Slice<'data>>>,
     /// By offset. Each is opened when it is first needed.
@@ -53,7 +55,8 @@ pub(super) struct DebugInfo<'data> {
 
 impl<'data> DebugInfo<'data> {
     pub(super) fn open(path: &Path, storage: &'data Storage) -> Result<Self> {
-        let program = storage.open(path)?;
+        let bytes = storage.map(path)?;
+        let program = object::File::parse(bytes).with_context(|| path.display().to_string())?;
         let linked = linked_file(path, &program)?.map(|path| storage.open(&path)).transpose()?;
         let file = linked.as_ref().unwrap_or(&program);
         let dwarf = Rc::new(Dwarf::load(|id| storage.section(file, Some(id.name())))?);
@@ -71,28 +74,8 @@ impl<'data> DebugInfo<'data> {
         while let Some(header) = headers.next().context("its debug info is damaged")? {
             units.push((header, OnceCell::new()));
         }
-        let start = program.segments().map(|segment| segment.address()).min();
-        let end = program.segments().map(|segment| segment.address() + segment.size()).max();
-        let addresses = start.unwrap_or(0)..end.unwrap_or(0);
-        Ok(Self { storage, path: path.to_owned(), program, addresses, dwarf, package, units })
-    }
-
-    pub(super) fn has_symbols(&self) -> bool {
-        self.program.symbols().next().is_some()
-    }
-
-    /// All that the program takes up when it is loaded.
-    pub(super) fn addresses(&self) -> Range<u64> {
-        self.addresses.clone()
-    }
-
-    /// The address that the debug info uses for this byte of the file.
-    pub(super) fn address_of(&self, in_file: u64) -> Option<u64> {
-        self.program.segments().find_map(|segment| {
-            let (start, length) = segment.file_range();
-            let offset = in_file.checked_sub(start).filter(|&offset| offset < length)?;
-            Some(segment.address() + offset)
-        })
+        let image = Image::new(bytes, program, linked);
+        Ok(Self { storage, path: path.to_owned(), image, dwarf, package, units })
     }
 
     pub(super) fn unit_count(&self) -> usize {

@@ -1,21 +1,21 @@
 //! What a program's debug info says: the root's type, and the type behind each vtable.
 
 mod files;
+mod image;
 mod reading;
 mod sources;
 mod unit;
 mod vtables;
 
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use files::DebugInfo;
 pub(crate) use files::Storage;
 use sources::Sources;
 use unit::Die;
-use vtables::Vtables;
+use vtables::{Vtables, is_of_string_error};
 
 use crate::dump::Dump;
 use crate::hash::Map;
@@ -23,6 +23,15 @@ use crate::types::{TypeId, Types};
 
 const FULL_DEBUG_INFO: &str = "Build it with these lines in Cargo.toml, under the profile that \
     you use:\n\n    [profile.release]\n    debug = true\n    strip = false";
+
+const NO_ALLOCATOR: &str = "the program's global allocator does not record its blocks. Add:\n\n    \
+    #[global_allocator]\n    \
+    static HEAP: irweigh_subject::Counting<std::alloc::System> =\n        \
+    irweigh_subject::Counting::new(std::alloc::System);\n\n\
+    To keep another allocator, implement `irweigh_subject::Backend` for it and wrap that.";
+const SHARED_STD: &str = "the program links the standard library dynamically, which then uses its \
+    own allocator whatever the program declares. Build it without `-C prefer-dynamic`, and without \
+    a dependency that is a `dylib`";
 
 pub(crate) struct Program<'data> {
     info: DebugInfo<'data>,
@@ -57,13 +66,23 @@ impl<'data> Program<'data> {
     /// those of this snapshot.
     pub(crate) fn enter(&mut self, dump: &Dump) -> Result<TypeId> {
         let path = dump.program.display();
-        let marker = self.info.address_of(dump.marker_in_file);
+        let image = &self.info.image;
+        ensure!(
+            image.is_build_of(dump)?,
+            "{path} was rebuilt or replaced after it started, so its types are not those of the \
+             snapshot `{}`. Run it again",
+            dump.name
+        );
+        if dump.allocator.is_empty() {
+            bail!(if image.has_shared_std() { SHARED_STD } else { NO_ALLOCATOR });
+        }
+        let marker = image.address_of(dump.marker_in_file);
         let marker = marker.with_context(|| format!("{path} has changed since it ran"))?;
         self.bias = dump.marker.wrapping_sub(marker);
 
         let lacks = |what: &str| anyhow!("{path} {what}. {FULL_DEBUG_INFO}");
         let Some(unit) = self.info.unit_at(marker)? else {
-            return Err(lacks(match self.info.has_symbols() {
+            return Err(lacks(match image.has_symbols() {
                 true => "has no debug info for the code that calls `snapshot`",
                 false => "is stripped of its symbols and debug info",
             }));
@@ -76,8 +95,7 @@ impl<'data> Program<'data> {
 
     /// Whether the address is in the program's own code, constants or statics.
     pub(crate) fn is_static(&self, address: u64) -> bool {
-        let Range { start, end } = self.info.addresses();
-        (start..end).contains(&address.wrapping_sub(self.bias))
+        self.info.image.addresses.contains(&address.wrapping_sub(self.bias))
     }
 
     /// The type that a vtable is for, unless that is unknown or could be one of several.
@@ -87,7 +105,7 @@ impl<'data> Program<'data> {
             return known;
         }
         let vtables = self.vtables.get_or_insert_with(|| Vtables::read(&self.info));
-        let candidates = vtables.candidates(address);
+        let candidates = vtables.candidates(address, &self.info.image);
         let types: Result<Vec<TypeId>> =
             candidates.into_iter().map(|die| self.read_type(die)).collect();
         let types = types.unwrap_or_default();
@@ -95,7 +113,10 @@ impl<'data> Program<'data> {
             let first = &self.types[*first];
             types.iter().all(|&other| self.types[other].name == first.name)
         };
-        let found = types.first().copied().filter(is_only);
+        let mut found = types.first().copied().filter(is_only);
+        if types.is_empty() && is_of_string_error(address, &self.info.image) {
+            found = self.type_named("alloc::string::String").unwrap_or_default();
+        }
         self.concrete_types.insert(address, found);
         found
     }

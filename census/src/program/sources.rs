@@ -10,6 +10,9 @@ use std::path::{Path, PathBuf};
 use super::files::DebugInfo;
 use crate::hash::Map;
 
+/// Generated code may declare one name in thousands of modules. The search looks at the first few.
+const MOST_NAMESAKES: usize = 100;
+
 pub(crate) struct Declaration {
     /// `FILE:LINE`.
     pub(crate) location: String,
@@ -21,7 +24,16 @@ pub(crate) struct Sources {
     /// The root files of the crates, by their names. In an incremental build a name may be empty.
     roots: Map<String, BTreeSet<PathBuf>>,
     /// Empty for a file that cannot be read.
-    texts: RefCell<Map<PathBuf, String>>,
+    files: RefCell<Map<PathBuf, SourceFile>>,
+}
+
+#[derive(Default)]
+struct SourceFile {
+    lines: Vec<String>,
+    /// The indices of the lines that declare a type of each name, rising.
+    types: Map<String, Vec<usize>>,
+    /// Likewise for modules and functions.
+    scopes: Map<String, Vec<usize>>,
 }
 
 impl Sources {
@@ -74,16 +86,15 @@ impl Sources {
             }
         }
 
-        let mut texts = self.texts.borrow_mut();
-        let read = |file: &PathBuf| {
-            String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
-        };
-        let lines: Vec<&str> = texts.entry(file.clone()).or_insert_with_key(read).lines().collect();
-        let index = line_of(&lines, inline, name)?;
+        let mut files = self.files.borrow_mut();
+        let source = files.entry(file.clone()).or_insert_with(|| {
+            SourceFile::new(&String::from_utf8_lossy(&std::fs::read(&file).unwrap_or_default()))
+        });
+        let index = source.line_of(inline, name)?;
         let here = std::env::current_dir().unwrap_or_default();
         let location =
             format!("{}:{}", file.strip_prefix(here).unwrap_or(&file).display(), index + 1);
-        Some(Declaration { location, repr: repr_of(&lines[..=index]) })
+        Some(Declaration { location, repr: repr_of(&source.lines[..=index]) })
     }
 }
 
@@ -96,37 +107,47 @@ fn library_of(file: &Path) -> Option<(String, PathBuf)> {
     Some((words.join("_"), sources.join("lib.rs")))
 }
 
-/// The index of the line that declares a type, within these inline modules or functions.
-fn line_of(lines: &[&str], scopes: &[&str], name: &str) -> Option<usize> {
-    let next = |start: usize, keywords: &[&str], name: &str| {
-        (start..lines.len()).find(|&index| declares(lines[index], keywords, name))
-    };
-    let mut start = 0;
-    for scope in scopes.iter().filter(|scope| !scope.starts_with('{')) {
-        start = next(start, &["mod", "fn"], scope)?;
+impl SourceFile {
+    fn new(text: &str) -> Self {
+        let mut file = Self { lines: text.lines().map(str::to_owned).collect(), ..Self::default() };
+        for (index, line) in text.lines().enumerate() {
+            let code = line.split("//").next().unwrap_or_default();
+            let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+            for pair in words.windows(2) {
+                let declared = match pair[0] {
+                    "struct" | "enum" | "union" => &mut file.types,
+                    "mod" | "fn" => &mut file.scopes,
+                    _ => continue,
+                };
+                declared.entry(pair[1].to_owned()).or_default().push(index);
+            }
+        }
+        file
     }
-    let candidates = (start..lines.len())
-        .filter(|&index| declares(lines[index], &["struct", "enum", "union"], name));
-    // A type of the same name in a module further in is indented more.
-    candidates.min_by_key(|&index| {
-        let indent = |line: &str| line.len() - line.trim_start().len();
-        let is_outside = !scopes.is_empty() && indent(lines[index]) <= indent(lines[start]);
-        (is_outside, indent(lines[index]))
-    })
-}
 
-fn declares(line: &str, keywords: &[&str], name: &str) -> bool {
-    if !line.contains(name) {
-        return false;
+    /// The index of the line that declares a type, within these inline modules or functions.
+    fn line_of(&self, scopes: &[&str], name: &str) -> Option<usize> {
+        fn from(start: usize, lines: &[usize]) -> &[usize] {
+            &lines[lines.partition_point(|&index| index < start)..]
+        }
+        let mut start = 0;
+        for &scope in scopes.iter().filter(|scope| !scope.starts_with('{')) {
+            start = *from(start, self.scopes.get(scope)?).first()?;
+        }
+        let candidates = from(start, self.types.get(name)?).iter().take(MOST_NAMESAKES);
+        // A type of the same name in a module further in is indented more.
+        candidates.copied().min_by_key(|&index| {
+            let indent = |line: &str| line.len() - line.trim_start().len();
+            let own_indent = indent(&self.lines[index]);
+            let is_outside = !scopes.is_empty() && own_indent <= indent(&self.lines[start]);
+            (is_outside, own_indent)
+        })
     }
-    let code = line.split("//").next().unwrap_or_default();
-    let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    words.windows(2).any(|pair| keywords.contains(&pair[0]) && pair[1] == name)
 }
 
 /// What the `repr` attributes of the declaration in the last line list.
-fn repr_of(lines: &[&str]) -> Vec<String> {
+fn repr_of(lines: &[String]) -> Vec<String> {
     let mut upwards = lines.iter().rev().map(|line| line.split("//").next().unwrap_or_default());
     let declaration = upwards.next();
     let attributes = upwards.take_while(|code| !code.trim_end().ends_with(['{', '}', ';']));
@@ -154,13 +175,14 @@ struct Spans;";
 
     #[test]
     fn a_declaration_is_found_in_its_module_with_its_repr() {
-        let lines: Vec<_> = SOURCE.lines().collect();
-        assert_eq!(line_of(&lines, &[], "Span"), Some(8));
-        assert_eq!(line_of(&lines, &["inner"], "Span"), Some(3));
-        assert_eq!(line_of(&lines, &["other"], "Span"), None);
+        let file = SourceFile::new(SOURCE);
+        let lines = &file.lines;
+        assert_eq!(file.line_of(&[], "Span"), Some(8));
+        assert_eq!(file.line_of(&["inner"], "Span"), Some(3));
+        assert_eq!(file.line_of(&["other"], "Span"), None);
         assert_eq!(repr_of(&lines[..=8]), ["C", "align(16)"]);
         assert_eq!(repr_of(&lines[..=3]), ["u8"]);
-        assert!(repr_of(&lines).is_empty());
+        assert!(repr_of(lines).is_empty());
     }
 
     #[test]

@@ -129,10 +129,13 @@ impl Booked {
         let bytes = |counts: &Map<u64, u64>| counts.iter().map(|(size, n)| size * n).sum::<u64>();
         let guessed_bytes = bytes(&gap.guessed);
         let is_empty = gap.untyped_bytes + guessed_bytes == 0;
-        if is_empty
-            && (!gap.hides_values || gap.cause == Cause::NoReference)
-            && gap.blocks.is_empty()
-        {
+        let doubtful_bytes = gap.doubtful_bytes();
+        let is_notable = match gap.cause {
+            Cause::NoReference => !is_empty,
+            Cause::MaybeTaken => doubtful_bytes != Some(0),
+            _ => !is_empty || gap.hides_values || !gap.blocks.is_empty(),
+        };
+        if !is_notable {
             return;
         }
         let field = names.field(gap.site);
@@ -157,6 +160,7 @@ impl Booked {
             count: gap.count,
             untyped_bytes: gap.untyped_bytes,
             guessed_bytes,
+            doubtful_bytes,
             blocks: largest_sizes(&sizes),
         });
     }

@@ -26,7 +26,7 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
 
     let mut unreached = Map::<u64, u64>::default();
     for (block, state) in blocks.iter().zip(&walk.states) {
-        if matches!(state, State::Unseen | State::Guessed) {
+        if *state == State::Unseen {
             *unreached.entry(block.size).or_default() += 1;
         }
     }
@@ -42,6 +42,9 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
         borrowed_blocks: totals.borrowed.blocks,
         shared_bytes: totals.shared.bytes,
         shared_blocks: totals.shared.blocks,
+        held_outside_bytes: totals.held_outside.bytes,
+        held_outside_blocks: totals.held_outside.blocks,
+        peak_bytes: dump.requested_peak_bytes,
         heap_bytes: blocks.iter().map(|block| block.size).sum(),
         heap_blocks: blocks.len() as u64,
         types: types::rows(walk),
@@ -51,6 +54,7 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
         arenas: booked.arenas,
         gaps: booked.gaps,
         unreached: largest_sizes(&unreached),
+        ..Census::default()
     };
 
     let ledger = booked.ledger;

@@ -20,8 +20,12 @@ pub(crate) enum State {
     Walked,
     /// It has an owner, but references may lead to values in it that are not yet counted.
     Claimed,
-    /// Only a word that looks like an address leads to it.
-    Guessed,
+}
+
+impl State {
+    pub(super) fn has_owner(self) -> bool {
+        matches!(self, Self::Walked | Self::Claimed)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -29,12 +33,12 @@ pub(crate) struct Totals {
     pub(crate) reached: Amount,
     pub(crate) borrowed: Amount,
     pub(crate) shared: Amount,
+    pub(crate) held_outside: Amount,
     /// The part of the reached bytes that has no known type.
     pub(crate) untyped_bytes: u64,
     /// The blocks that hold nodes and have no known owner, and the bytes of those nodes.
     pub(crate) ownerless: Amount,
     pub(crate) ownerless_node_bytes: u64,
-    shared_blocks: Set<BlockId>,
 }
 
 #[derive(Debug, Default)]
@@ -50,11 +54,15 @@ impl Amount {
     }
 }
 
-/// How the values of a container are to be visited.
+/// How the values of a container are to be visited. They are passed over only for these reasons.
 #[derive(Clone, Copy)]
 pub(super) enum Entry {
-    /// They are counted already, or cannot be read.
-    None,
+    /// The owner of their block visits them.
+    CountedElsewhere,
+    /// They are constants, or text that is in no heap. Neither can own anything.
+    OutsideHeap,
+    /// They cannot be read, which makes a gap.
+    Refused(Cause),
     Inline,
     Exclusive(BranchId),
     Shared(BranchId),
@@ -100,23 +108,31 @@ impl<'p> Walk<'p, '_> {
         has_raw_storage: bool,
     ) -> Entry {
         let memory = self.memory;
+        let block_of = |buffer: &Buffer| memory.block(buffer.address, buffer.size);
+        let is_borrowed = site.is_reference();
+        let block = contents.buffers.first().filter(|_| !is_borrowed).and_then(block_of);
+        if let Some(address) =
+            contents.described_address.filter(|_| !is_borrowed && block.is_none())
+        {
+            self.suspect_description(site, address, holder);
+        }
         let Some(&first) = contents.buffers.first() else {
             self.count_container(site, contents);
             return Entry::Inline;
         };
-        let block_of = |buffer: &Buffer| memory.block(buffer.address, buffer.size);
-        let is_borrowed = site.is_reference();
-        let block = if is_borrowed { None } else { block_of(&first) };
         let branch = self.tree.branch(holder.branch, site, self.is_borrowing);
 
         match block {
-            Some(block) if matches!(self.states[block.index()], State::Walked | State::Claimed) => {
-                self.share(site, block, contents.is_weak);
-                Entry::None
+            Some(block) if self.states[block.index()].has_owner() => {
+                self.share(site, block, contents);
+                Entry::CountedElsewhere
             }
             Some(block) if contents.buffers[1..].iter().all(|it| block_of(it).is_some()) => {
                 self.count_container(site, contents);
                 self.count_stored(site, contents);
+                if contents.counts.is_some_and(|counts| counts.strong > 1) {
+                    self.sharing.shared.insert(block);
+                }
                 let others = contents.buffers[1..].iter().filter_map(block_of);
                 let blocks = std::iter::once(block).chain(others);
                 let is_viewed = blocks.clone().any(|it| self.states[it.index()] == State::Viewed);
@@ -124,33 +140,36 @@ impl<'p> Walk<'p, '_> {
                 for (block, buffer) in blocks.zip(&contents.buffers) {
                     let state = if is_exclusive { State::Walked } else { State::Claimed };
                     self.claim(block, state, buffer, site, branch);
+                    self.sharing.add_block(holder.within, block);
                 }
                 if is_exclusive { Entry::Exclusive(branch) } else { Entry::Shared(branch) }
             }
             // Constants are no part of any heap, and are not in the copy.
             None if self.is_constant(first, is_borrowed) => {
                 self.count_container(site, contents);
-                Entry::None
+                Entry::OutsideHeap
             }
             None if is_borrowed || site.tenure == Some(Tenure::Placed) => {
                 let is_text = is_borrowed && site.is_text;
                 if memory.bytes(first.address, first.size).is_none() {
-                    if !is_text {
-                        self.stop(site, Cause::NotCopied, holder);
-                    }
-                    return Entry::None;
+                    return if is_text {
+                        Entry::OutsideHeap
+                    } else {
+                        Entry::Refused(Cause::NotCopied)
+                    };
+                }
+                let around = memory.block_around(first.address);
+                if around.is_some_and(|block| memory[block].end() < first.address + first.size) {
+                    return Entry::Refused(Cause::Declined);
                 }
                 self.count_container(site, contents);
                 let new_bytes = self.view(first, branch, !is_text);
                 if !is_borrowed {
                     self.booked_bytes += new_bytes.unwrap_or(0);
                 }
-                new_bytes.map_or(Entry::None, |_| Entry::Shared(branch))
+                new_bytes.map_or(Entry::CountedElsewhere, |_| Entry::Shared(branch))
             }
-            _ => {
-                self.stop(site, Cause::Declined, holder);
-                Entry::None
-            }
+            _ => Entry::Refused(Cause::Declined),
         }
     }
 
@@ -181,11 +200,29 @@ impl<'p> Walk<'p, '_> {
         }
     }
 
-    fn share(&mut self, site: &Site, block: BlockId, is_weak: bool) {
+    fn share(&mut self, site: &'p Site, block: BlockId, contents: &Contents) {
         let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
         tally.containers += 1;
         tally.shared += 1;
-        if !is_weak && self.totals.shared_blocks.insert(block) {
+        if contents.is_owned_by_others() {
+            return;
+        }
+        self.sharing.shared.insert(block);
+        let can_share = contents.counts.is_some() || site.tenure == Some(Tenure::Placed);
+        if !can_share && !self.is_borrowing {
+            self.count_gap(site, Cause::TwoOwners);
+            site.doubtful.bytes.update(|bytes| bytes + self.memory[block].size);
+        }
+    }
+
+    pub(super) fn total_shared(&mut self) {
+        for block in self.sharing.held_outside() {
+            if self.states[block.index()].has_owner() && !self.is_borrowed[block.index()] {
+                self.totals.held_outside.add(self.memory[block].size);
+                self.sharing.shared.insert(block);
+            }
+        }
+        for &block in &self.sharing.shared {
             self.totals.shared.add(self.memory[block].size);
         }
     }
@@ -216,10 +253,11 @@ impl<'p> Walk<'p, '_> {
 
     /// Gives a block to a branch, unless it has an owner.
     pub(super) fn take(&mut self, block: BlockId, state: State, branch: BranchId) -> bool {
-        if !matches!(self.states[block.index()], State::Unseen | State::Viewed) {
+        if self.states[block.index()].has_owner() {
             return false;
         }
         self.states[block.index()] = state;
+        self.is_borrowed[block.index()] = self.tree[branch].is_borrowed;
         let size = self.memory[block].size;
         self.tree[branch].bytes += size;
         match self.tree[branch].is_borrowed {

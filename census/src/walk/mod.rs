@@ -5,20 +5,23 @@
 
 mod buffers;
 mod gaps;
+mod sharing;
 mod tree;
 mod visited;
 
 use anyhow::{Result, bail};
+use buffers::Entry;
 pub(crate) use buffers::{State, Totals};
 pub(crate) use gaps::Gap;
+use sharing::Sharing;
 pub(crate) use tree::{BranchId, Tree};
 use visited::Visited;
 
 use crate::containers::{Contents, Role, Run, Source, Tenure};
-use crate::dump::{BlockId, Memory};
+use crate::dump::{BlockId, Dump, Memory};
 use crate::hash::Map;
 use crate::plan::{Cases, Cause, Container, Owned, Part, Parts, Place, Plan, Planner, Step};
-use crate::types::TypeId;
+use crate::types::{TypeId, WORD};
 
 /// The row of a root that lies in the heap itself.
 pub const ROOT_ITSELF: &str = "the root itself";
@@ -33,6 +36,8 @@ struct Frame<'p> {
     branch: BranchId,
     /// Whether nothing else leads to them.
     is_exclusive: bool,
+    /// The nearest block on the way to them that several `Rc`s or `Weak`s lead to.
+    within: Option<BlockId>,
 }
 
 enum Task<'p> {
@@ -52,6 +57,9 @@ pub(crate) struct Walk<'p, 'data> {
     pub(crate) tree: Tree<'p>,
     /// For each block.
     pub(crate) states: Vec<State>,
+    /// For each block, whether its owner was reached only through a reference.
+    is_borrowed: Vec<bool>,
+    has_other_threads: bool,
     pub(crate) totals: Totals,
     pub(crate) gaps: Vec<Gap<'p>>,
     /// An explicit stack, since a list may be a million boxes long.
@@ -67,23 +75,26 @@ pub(crate) struct Walk<'p, 'data> {
     /// The owners of the arenas' chunks and of the untyped blocks.
     lenders: Map<BlockId, buffers::Lender>,
     suspects: gaps::Suspects,
+    sharing: Sharing,
     /// Kept for its capacity.
     contents: Contents,
 }
 
 impl<'p, 'data> Walk<'p, 'data> {
-    /// Walks from the reference of this type at this address.
+    /// Walks from the snapshot's reference to its root, which has this type.
     pub(crate) fn run(
         memory: &'p Memory,
         planner: Planner<'p, 'data>,
         reference: TypeId,
-        address: u64,
+        dump: &Dump,
     ) -> Result<Self> {
         let mut walk = Self {
             memory,
             planner,
             tree: Tree::new(),
             states: vec![State::Unseen; memory.blocks().len()],
+            is_borrowed: vec![false; memory.blocks().len()],
+            has_other_threads: dump.has_other_threads,
             totals: Totals::default(),
             gaps: Vec::new(),
             tasks: Vec::new(),
@@ -94,9 +105,10 @@ impl<'p, 'data> Walk<'p, 'data> {
             views: buffers::Views::default(),
             lenders: Map::default(),
             suspects: gaps::Suspects::default(),
+            sharing: Sharing::default(),
             contents: Contents::default(),
         };
-        walk.enter_root(reference, address)?;
+        walk.enter_root(reference, dump.reference)?;
         walk.finish_tasks()?;
 
         walk.is_borrowing = true;
@@ -110,6 +122,7 @@ impl<'p, 'data> Walk<'p, 'data> {
         }
         walk.claim_untyped();
         walk.settle_views();
+        walk.total_shared();
         walk.guess();
         Ok(walk)
     }
@@ -131,7 +144,8 @@ impl<'p, 'data> Walk<'p, 'data> {
         }
         for Run { type_id, address, count, .. } in contents.runs {
             let plan = self.planner.plan(type_id, &Place::named("root"))?;
-            self.push(Frame { plan, address, count, branch: BranchId::ROOT, is_exclusive: false });
+            let branch = BranchId::ROOT;
+            self.push(Frame { plan, address, count, branch, is_exclusive: false, within: None });
         }
         Ok(())
     }
@@ -141,10 +155,17 @@ impl<'p, 'data> Walk<'p, 'data> {
     }
 
     fn push(&mut self, frame: Frame<'p>) {
-        // A vector of numbers is not searched for addresses.
-        let is_dull =
-            matches!(frame.plan.step, Step::Nothing | Step::Stop { cause: Cause::Number, .. });
-        if frame.count > 0 && (frame.plan.kind.is_some() || !is_dull) {
+        let Frame { plan, count, .. } = frame;
+        // Numbers are searched all at once, since an address may span several small ones.
+        if let Step::Stop { site, cause: Cause::Number } = plan.step
+            && (plan.kind.is_none() || plan.size < WORD)
+        {
+            self.stop(site, Cause::Number, frame);
+            if plan.kind.is_none() {
+                return;
+            }
+        }
+        if count > 0 && plan.size > 0 {
             self.tasks.push(Task::Visit(frame));
         }
     }
@@ -184,6 +205,9 @@ impl<'p, 'data> Walk<'p, 'data> {
                 self.start_counting(&kind.owned);
             }
         }
+        if let Some(doubt) = plan.doubt {
+            self.note_doubt(doubt, address);
+        }
         match &plan.step {
             Step::Nothing => {}
             Step::Struct(parts) => self.push_parts(parts, frame),
@@ -201,10 +225,13 @@ impl<'p, 'data> Walk<'p, 'data> {
             Step::Array { element, length } => {
                 self.push(Frame { plan: element, count: *length, ..frame });
             }
-            Step::Container(container) if container.site.is_reference() => {
-                self.references.push(frame);
+            Step::Container(container) => {
+                self.push_parts(&container.other_fields, frame);
+                match container.site.is_reference() {
+                    true => self.references.push(frame),
+                    false => self.open(container, frame)?,
+                }
             }
-            Step::Container(container) => self.open(container, frame)?,
             Step::Stop { site, cause } => self.stop(site, *cause, frame),
         }
         Ok(())
@@ -242,7 +269,8 @@ impl<'p, 'data> Walk<'p, 'data> {
                 container.site.elements.is_empty() && container.site.tenure != Some(Tenure::Arena);
             let cause = if is_dyn { Cause::UnknownConcreteType } else { Cause::Declined };
             self.stop(container.site, cause, frame);
-        } else if contents.is_weak && !self.is_borrowing {
+        } else if contents.is_owned_by_others() && !self.is_borrowing {
+            self.count_pointer(&contents, frame);
             self.references.push(frame);
         } else {
             self.enter(container, &contents, frame)?;
@@ -266,26 +294,44 @@ impl<'p, 'data> Walk<'p, 'data> {
             let plan = self.planner.plan_within(container, run.role, run.type_id)?;
             has_raw_storage |= plan.has_raw_storage || (plan.kind.is_none() && plan.size > 0);
         }
-        let entry = self.book(site, contents, holder, has_raw_storage);
+        let counted = self.count_pointer(contents, holder);
+        let owner = Frame { within: counted.or(holder.within), ..holder };
+        let entry = self.book(site, contents, owner, has_raw_storage);
+        if let Entry::Refused(cause) = entry {
+            self.stop(site, cause, holder);
+        }
+        for words in &contents.unread {
+            self.search(site, Cause::Undescribed, words.clone(), holder);
+        }
 
         for &Run { role, type_id, address, count } in contents.runs.iter().rev() {
             let plan = self.planner.plan_within(container, role, type_id)?;
-            let frame = Frame { plan, address, count, ..holder };
+            let frame = Frame { plan, address, count, ..owner };
             match entry {
                 _ if role == Role::Allocator => {
                     self.push(Frame { branch: BranchId::ROOT, ..frame })
                 }
-                buffers::Entry::None => {}
-                buffers::Entry::Inline => self.push(frame),
-                buffers::Entry::Exclusive(branch) => {
+                Entry::CountedElsewhere | Entry::OutsideHeap | Entry::Refused(_) => {}
+                Entry::Inline => self.push(frame),
+                Entry::Exclusive(branch) => {
                     self.push(Frame { branch, is_exclusive: true, ..frame });
                 }
-                buffers::Entry::Shared(branch) => {
+                Entry::Shared(branch) => {
                     self.push_unvisited(Frame { branch, is_exclusive: false, ..frame });
                 }
             }
         }
         Ok(())
+    }
+
+    /// For an `Rc` or a `Weak` of the root's, notes it and returns its block, unless it is the only
+    /// pointer to that.
+    fn count_pointer(&mut self, contents: &Contents, holder: Frame<'p>) -> Option<BlockId> {
+        let counts = contents.counts.filter(|it| it.strong.saturating_add(it.weak) > 1)?;
+        let buffer = contents.buffers.first().filter(|_| !self.is_borrowing)?;
+        let block = self.memory.block(buffer.address, buffer.size)?;
+        self.sharing.add_pointer(holder.within, block, counts);
+        Some(block)
     }
 
     /// Many references to one long slice, or to its tails, must not each walk all of it.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use irweigh_census::{Hints, read_snapshots};
+use irweigh_census::{Hints, Snapshots};
 use irweigh_subject::{CENSUS_VARIABLE, Measurement};
 
 pub(crate) fn succeed(command: &mut Command) -> String {
@@ -38,5 +38,5 @@ pub(crate) fn census(
     let folder = tempfile::tempdir().unwrap();
     let variable = CENSUS_VARIABLE.to_str().unwrap();
     let printed = succeed(Command::new(program).args(arguments).env(variable, folder.path()));
-    (printed, read_snapshots(folder.path(), hints))
+    (printed, Snapshots::read(folder.path(), hints).all())
 }

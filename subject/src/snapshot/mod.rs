@@ -15,6 +15,7 @@ pub(crate) mod platform {
     pub(crate) fn begin(_allocator: &'static str) {}
     pub(crate) fn record(_block: *mut u8, _size: usize, _usable: usize) {}
     pub(crate) fn erase(_block: *mut u8, _size: usize, _usable: usize) {}
+    pub(crate) use {erase as begin_move, record as end_move};
     pub(super) fn dump(_name: &str, _reference: usize, _marker: usize) {}
 }
 
@@ -31,7 +32,8 @@ pub const CENSUS_VARIABLE: &CStr = c"IRWEIGH_CENSUS";
 /// Outside irweigh it does nothing.
 ///
 /// [`Counting`](crate::Counting) must be the global allocator, and the program needs full debug
-/// info. Other threads wait at their next allocation until the memory is copied.
+/// info. The copy is of one instant, and other threads wait at their next allocation until it is
+/// written.
 ///
 /// ```
 /// use irweigh_subject::Counting;

@@ -1,7 +1,9 @@
-//! The three files of a snapshot.
+//! The files of a snapshot. Only their owner can read them, since they hold the program's secrets.
 //!
 //! - `N.memory`: the mappings that matter, one after another.
 //! - `N.marks`: the marks of the same addresses.
+//! - `N.header`: the first page of the program's file as it was loaded, which has its build id.
+//! - `N.exit`: after a process's last snapshot, the most bytes that it ever had requested.
 //! - `N.index`: lines of a key and a value, in which addresses are hexadecimal. It ends with the
 //!   line `end`, and then the snapshot's name.
 
@@ -10,11 +12,11 @@ use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read, Write};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Heap;
+use super::heap::Heap;
 use super::marks::marks_for;
 use super::pages::Pages;
 
@@ -22,11 +24,26 @@ const VERSION: u32 = 1;
 const LONGEST_PATH: usize = 4096;
 const LONGEST_MAPS: usize = 32 << 20;
 const CHUNK: usize = 64 << 10;
+const HEADER_BYTES: usize = 4096;
+const OWNER_ONLY: u32 = 0o600;
 
 pub(super) struct Files {
+    pub(super) number: usize,
     index: File,
     memory: File,
     marks: File,
+    header: File,
+}
+
+/// One call of `snapshot`.
+pub(super) struct Request<'a> {
+    pub(super) name: &'a str,
+    /// The address of a reference to the root.
+    pub(super) reference: usize,
+    /// The address of a function whose debug info names the type of that reference.
+    pub(super) marker: usize,
+    /// Whether the process has no other thread.
+    pub(super) is_alone: bool,
 }
 
 /// A line of `/proc/self/maps`.
@@ -56,33 +73,24 @@ impl Files {
         static NEXT: AtomicUsize = AtomicUsize::new(0);
         loop {
             let number = NEXT.fetch_add(1, Relaxed);
-            let create = |extension: &str| {
-                let mut buffer = [0; LONGEST_PATH];
-                let mut path = Cursor::new(&mut buffer[..]);
-                path.write_all(folder.as_bytes())?;
-                write!(path, "/{number}.{extension}")?;
-                let length = path.position() as usize;
-                File::create_new(OsStr::from_bytes(&buffer[..length]))
-            };
+            let create = |extension| create(folder, number, extension);
             let index = match create("index") {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
                 index => index?,
             };
-            return Ok(Self { index, memory: create("memory")?, marks: create("marks")? });
+            let memory = create("memory")?;
+            let marks = create("marks")?;
+            return Ok(Self { number, index, memory, marks, header: create("header")? });
         }
     }
 
-    /// `reference` is the address of a reference to the root.
-    pub(super) fn write(
-        mut self,
-        heap: &Heap,
-        name: &str,
-        reference: usize,
-        marker: usize,
-    ) -> io::Result<()> {
+    pub(super) fn write(&mut self, heap: &Heap, request: &Request) -> io::Result<()> {
+        let &Request { name, reference, marker, is_alone } = request;
         writeln!(self.index, "version {VERSION}")?;
         writeln!(self.index, "reference {reference:x}\nmarker {marker:x}")?;
-        writeln!(self.index, "allocations {}\npeak {}", heap.allocations, heap.peak_bytes)?;
+        writeln!(self.index, "allocations {}\npeak {}", heap.allocations, heap.usable.peak)?;
+        writeln!(self.index, "requested-peak {}", heap.requested.peak)?;
+        writeln!(self.index, "other-threads {}", !is_alone)?;
         if let Some(allocator) = heap.allocator {
             writeln!(self.index, "allocator {allocator}")?;
         }
@@ -109,6 +117,11 @@ impl Files {
         self.index.write_all(b"code ")?;
         self.index.write_all(code.line)?;
         self.index.write_all(b"\n")?;
+        let first = mappings().find(|mapping| mapping.name == code.name);
+        let mut header = [0; HEADER_BYTES];
+        memory
+            .read_exact_at(&mut header, first.ok_or(ErrorKind::NotFound)?.addresses.start as u64)?;
+        self.header.write_all(&header)?;
 
         let mut copied = 0;
         let mut end_of_data = 0;
@@ -148,6 +161,20 @@ impl Files {
         }
         Ok(())
     }
+}
+
+pub(super) fn write_peak_at_exit(folder: &OsStr, number: usize, peak: usize) -> io::Result<()> {
+    write!(create(folder, number, "exit")?, "{peak}")
+}
+
+fn create(folder: &OsStr, number: usize, extension: &str) -> io::Result<File> {
+    let mut buffer = [0; LONGEST_PATH];
+    let mut path = Cursor::new(&mut buffer[..]);
+    path.write_all(folder.as_bytes())?;
+    write!(path, "/{number}.{extension}")?;
+    let length = path.position() as usize;
+    let path = OsStr::from_bytes(&buffer[..length]);
+    File::options().write(true).create_new(true).mode(OWNER_ONLY).open(path)
 }
 
 fn read_whole<'a>(path: &str, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {

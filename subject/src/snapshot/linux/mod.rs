@@ -2,45 +2,28 @@
 //! figures are the same with and without a census.
 
 mod files;
+mod frozen;
+mod heap;
 mod marks;
 mod pages;
 
-use std::ffi::{CStr, OsStr, c_char};
-use std::io::Write;
+use std::ffi::{CStr, OsStr, c_char, c_int};
+use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::os::unix::fs::MetadataExt;
 
-use marks::Marks;
+use files::{Files, Request};
+pub(crate) use heap::{begin_move, end_move, erase, record};
 
 use super::CENSUS_VARIABLE;
 
-/// All that the allocator has told of the heap since the program began.
-struct Heap {
-    /// Absent until a `Counting` allocator has been used.
-    allocator: Option<&'static str>,
-    marks: Marks,
-    allocations: u64,
-    live_bytes: usize,
-    peak_bytes: usize,
-}
-
-static HEAP: Mutex<Heap> = Mutex::new(Heap {
-    allocator: None,
-    marks: Marks::new(),
-    allocations: 0,
-    live_bytes: 0,
-    peak_bytes: 0,
-});
-
-fn heap() -> MutexGuard<'static, Heap> {
-    HEAP.lock().unwrap_or_else(PoisonError::into_inner)
+unsafe extern "C" {
+    fn getenv(name: *const c_char) -> *const c_char;
+    safe fn atexit(handler: extern "C" fn()) -> c_int;
 }
 
 /// `std::env` would allocate.
 fn folder() -> Option<&'static OsStr> {
-    unsafe extern "C" {
-        fn getenv(name: *const c_char) -> *const c_char;
-    }
     // SAFETY: the name is a C string, and so is the answer unless it is null. Whoever changes the
     // environment promises that no other thread reads it meanwhile.
     let value = unsafe { CStr::from_ptr(getenv(CENSUS_VARIABLE.as_ptr()).as_ref()?) };
@@ -52,32 +35,42 @@ pub(crate) fn is_wanted() -> bool {
 }
 
 pub(crate) fn begin(allocator: &'static str) {
-    heap().allocator = Some(allocator);
+    let is_first = heap::lock().allocator.replace(allocator).is_none();
+    if is_first {
+        heap::survive_forks();
+        atexit(write_peak_at_exit);
+    }
 }
 
-/// Notes a block that the back end has just handed out.
-pub(crate) fn record(block: *mut u8, size: usize, usable: usize) {
-    let mut heap = heap();
-    heap.marks.set(block.addr(), size, usable, true);
-    heap.allocations = heap.allocations.wrapping_add(1);
-    heap.live_bytes = heap.live_bytes.wrapping_add(usable);
-    heap.peak_bytes = heap.peak_bytes.max(heap.live_bytes);
-}
-
-/// Forgets a block, before the back end can hand its address to another thread.
-pub(crate) fn erase(block: *mut u8, size: usize, usable: usize) {
-    let mut heap = heap();
-    heap.marks.set(block.addr(), size, usable, false);
-    heap.live_bytes = heap.live_bytes.saturating_sub(usable);
+/// The heap may peak after the last snapshot.
+extern "C" fn write_peak_at_exit() {
+    let heap = heap::lock();
+    let last_snapshot = heap.last_snapshot;
+    let peak = heap.requested.peak;
+    drop(heap);
+    if let Some((folder, number)) = folder().zip(last_snapshot) {
+        // Without the file, irweigh takes the peak up to that snapshot.
+        let _ = files::write_peak_at_exit(folder, number, peak);
+    }
 }
 
 /// Writes one snapshot. A failure does not stop the program: irweigh finds the files incomplete.
 #[inline(never)]
 pub(super) fn dump(name: &str, reference: usize, marker: usize) {
     let Some(folder) = folder() else { return };
-    let written = files::Files::create(folder)
-        .and_then(|files| files.write(&heap(), name, reference, marker));
-    if let Err(cause) = written {
-        let _ = writeln!(std::io::stderr(), "irweigh: cannot write the snapshot `{name}`: {cause}");
+    if let Err(cause) = write(folder, name, reference, marker) {
+        let _ = writeln!(io::stderr(), "irweigh: cannot write the snapshot `{name}`: {cause}");
     }
+}
+
+fn write(folder: &OsStr, name: &str, reference: usize, marker: usize) -> io::Result<()> {
+    let mut files = Files::create(folder)?;
+    // A folder has a link from its parent, its own, and one from each folder in it.
+    let threads = std::fs::metadata("/proc/self/task")?.nlink().saturating_sub(2);
+    let is_alone = threads == 1;
+    let mut heap = if is_alone { heap::lock() } else { heap::lock_when_settled() };
+    heap.last_snapshot = Some(files.number);
+    let request = Request { name, reference, marker, is_alone };
+    let mut write = || files.write(&heap, &request);
+    if is_alone { write() } else { frozen::run(&mut write) }
 }
