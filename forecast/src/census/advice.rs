@@ -1,5 +1,7 @@
 //! The changes that would save the most.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use irweigh_subject::Measurement;
 use serde::Serialize;
@@ -19,6 +21,9 @@ const BYTES_PER_ALLOCATION: i64 = 16;
 /// The mildest change is advised that is worth this much of its best rival.
 const GOOD_ENOUGH: f64 = 0.8;
 const MOST_ITEMS: usize = 12;
+/// Each candidate lays out again every type around it, which is quadratic in a type's width. So the
+/// lightest are not priced once this many fields and variants have been laid out.
+const MOST_FIELDS_LAID_OUT: usize = 3_000_000;
 
 /// One item of the advice.
 #[derive(Clone, Debug, Serialize)]
@@ -65,9 +70,9 @@ pub fn advise(subject: &Measurement) -> Result<Vec<Advice>> {
     let model = Model::new(subject, census)?;
     let least = (subject.requested_bytes / SMALLEST_SHARE).max(LEAST_BYTES) as i64;
 
-    let rivals = candidates::all(&model);
+    let rivals = worth_pricing(&model, least);
     let mut choices: Vec<_> = rivals.iter().filter_map(|it| choose(&model, it, least)).collect();
-    choices.sort_by_key(|choice| choice.proposal.cost.glibc_bytes);
+    choices.sort_by_cached_key(|it| (it.proposal.cost.glibc_bytes, it.proposal.name.clone()));
 
     let mut advice: Vec<Advice> = Vec::new();
     let mut taken = Vec::new();
@@ -89,6 +94,29 @@ pub fn advise(subject: &Measurement) -> Result<Vec<Advice>> {
         }
     }
     Ok(advice)
+}
+
+/// Leaves out the candidates that touch too little heap to save these bytes.
+fn worth_pricing<'a>(model: &'a Model, least: i64) -> Vec<Rivals<'a>> {
+    let mut all = Vec::new();
+    let mut fields_laid_out = 0;
+    for mut rivals in candidates::all(model) {
+        rivals.candidates.retain(|candidate| {
+            let Ok(scope) = model.scope(&change_of(rivals.name, candidate)) else { return false };
+            let may_save = scope.heap_bytes(&model.graph) >= least as u64;
+            fields_laid_out += if may_save { scope.width(&model.graph) } else { 0 };
+            may_save
+        });
+        all.push(rivals);
+        if fields_laid_out > MOST_FIELDS_LAID_OUT {
+            break;
+        }
+    }
+    all
+}
+
+fn change_of(name: &str, candidate: &Candidate) -> Change {
+    candidate.action.to(&target(name, &candidate.variants))
 }
 
 fn choose(model: &Model, rivals: &Rivals, least: i64) -> Option<Advice> {
@@ -125,7 +153,7 @@ impl Proposal {
     /// `None` for a change that cannot be made, such as unboxing a type within itself.
     fn new(model: &Model, rivals: &Rivals, candidate: &Candidate) -> Option<Self> {
         let graph = &model.graph;
-        let change = candidate.action.to(&target(rivals.name, &candidate.variants));
+        let change = change_of(rivals.name, candidate);
         let prediction = model.predict(std::slice::from_ref(&change)).ok()?;
         let owner = graph[rivals.nodes[0]].owner.map(|row| without_generics(&row.name));
         let is_owner = |size: &&NewSize| Some(without_generics(&size.name)) == owner;
@@ -168,7 +196,8 @@ fn share(model: &Model, nodes: &[NodeId], candidate: &Candidate) -> Option<f64> 
         Action::Box => {
             let mut boxed: Vec<_> =
                 nodes.iter().flat_map(|&id| &graph[id].children).copied().collect();
-            boxed.retain(|&id| candidate.variants.iter().any(|name| name == graph[id].type_name));
+            let names: BTreeSet<&str> = candidate.variants.iter().map(String::as_str).collect();
+            boxed.retain(|&id| names.contains(graph[id].type_name));
             (count(&boxed), count(nodes))
         }
         Action::Inline { capacity } => {

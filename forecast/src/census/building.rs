@@ -71,6 +71,7 @@ pub(super) fn graph<'a>(subject: &'a Measurement, census: &'a Census) -> Result<
 
     let is_union = |node: &Node| matches!(node.list(), Some(List::Small { is_union: true, .. }));
     builder.graph.has_small_vector_unions = builder.graph.nodes.iter().any(is_union);
+    builder.graph.link_parents();
     Ok(builder.graph)
 }
 

@@ -32,7 +32,7 @@ pub(super) struct Candidate {
     pub(super) variants: Vec<String>,
 }
 
-/// For each enum and each field. Of a generic type, the heaviest instance suggests them.
+/// For each enum and each field, the heaviest first. Of a generic type, the heaviest instance suggests them.
 pub(super) fn all<'a>(model: &'a Model) -> Vec<Rivals<'a>> {
     let graph = &model.graph;
     let mut all = Vec::new();
@@ -48,6 +48,7 @@ pub(super) fn all<'a>(model: &'a Model) -> Vec<Rivals<'a>> {
         };
         all.push(Rivals { name, nodes, candidates });
     }
+    all.sort_by_cached_key(|rivals| Reverse(rivals.nodes.iter().map(|&id| bytes(graph, id)).max()));
     all
 }
 

@@ -78,6 +78,8 @@ pub(super) struct Holding<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Graph<'a> {
     pub(super) nodes: Vec<Node<'a>>,
+    /// By node. Only a type of the program's own has more than one.
+    parents: Vec<Vec<NodeId>>,
     /// The nodes that lie in no other: the root, and owning fields that no type leads to.
     pub(super) roots: Vec<NodeId>,
     /// Whether the program has `smallvec` with its feature `union`.
@@ -95,6 +97,18 @@ impl<'a> Index<NodeId> for Graph<'a> {
 impl<'a> Graph<'a> {
     pub(super) fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId)
+    }
+
+    /// To be called once all nodes have their children.
+    pub(super) fn link_parents(&mut self) {
+        self.parents = vec![Vec::new(); self.nodes.len()];
+        for (id, node) in self.nodes.iter().enumerate() {
+            node.children.iter().for_each(|child| self.parents[child.0].push(NodeId(id)));
+        }
+    }
+
+    pub(super) fn parents(&self, id: NodeId) -> &[NodeId] {
+        &self.parents[id.0]
     }
 
     /// Today's layouts of a node's children.

@@ -10,7 +10,8 @@ use super::edits::{Becomes, Edits};
 use super::graph::{Graph, Holding, NodeId};
 use super::layout::Layout;
 use super::loss;
-use super::sizes::Outcome;
+use super::scope::Scope;
+use super::sizes::Outcomes;
 use crate::cost::{Cost, RowCost};
 
 /// What an interner keeps for each string beside its text: a pointer, a length and a table's entry.
@@ -20,25 +21,32 @@ pub(super) struct Heap<'a> {
     pub(super) subject: &'a Measurement,
     pub(super) graph: &'a Graph<'a>,
     pub(super) edits: &'a Edits,
-    pub(super) outcomes: &'a [Outcome],
+    pub(super) outcomes: &'a Outcomes,
 }
 
 impl Heap<'_> {
     /// A row for each owning field that changes, and for each new `Box`.
-    pub(super) fn rows(&self, caveats: &mut BTreeSet<String>) -> Vec<RowCost> {
+    pub(super) fn rows(&self, scope: &Scope, caveats: &mut BTreeSet<String>) -> Vec<RowCost> {
         let lost = loss::shares(self.graph, self.edits);
+        // What is dropped takes with it blocks that lie anywhere below.
+        let ids: Vec<_> =
+            if lost.is_some() { self.graph.ids().collect() } else { scope.ids().collect() };
         let mut rows = Vec::new();
-        for id in self.graph.ids() {
+        for id in ids {
             let node = &self.graph[id];
-            let kept = 1.0 - lost[id.0];
-            let boxes = Cost::of_blocks(self.subject, self.outcomes[id.0].boxed_size, node.count);
+            let kept = 1.0 - lost.as_ref().map_or(0.0, |lost| lost[id.0]);
+            let boxes = Cost::of_blocks(
+                self.subject,
+                self.outcomes.of(self.graph, id).boxed_size,
+                node.count,
+            );
             if boxes != Cost::default() {
                 let name = format!("{} (new Box)", node.place);
                 rows.push(RowCost { name, count: node.count, cost: boxes.times(kept) });
             }
 
             let Some(container) = node.container() else { continue };
-            let is_resized = |&id: &NodeId| self.outcomes[id.0].layout != self.graph[id].today;
+            let is_resized = |&id: &NodeId| self.new_layout(id) != self.graph[id].today;
             if kept == 1.0 && self.edits.get(id).is_none() && !node.children.iter().any(is_resized)
             {
                 continue;
@@ -60,6 +68,10 @@ impl Heap<'_> {
         rows
     }
 
+    fn new_layout(&self, id: NodeId) -> Layout {
+        self.outcomes.of(self.graph, id).layout
+    }
+
     fn today(&self, holding: Holding) -> Cost {
         self.resized(holding, &|bar| bar.size, 1.0)
     }
@@ -75,7 +87,7 @@ impl Heap<'_> {
     fn then(&self, id: NodeId, container: Container, holding: Holding) -> Cost {
         let node = &self.graph[id];
         let old = self.graph.layouts_in(id);
-        let new: Vec<_> = node.children.iter().map(|id| self.outcomes[id.0].layout).collect();
+        let new: Vec<_> = node.children.iter().map(|&id| self.new_layout(id)).collect();
         let is_shrunk = self.edits.get(id).is_some_and(|edit| edit.is_shrunk);
         match (self.edits.becomes(id), node.list()) {
             (Some(Becomes::Unboxed), _) => Cost::default(),

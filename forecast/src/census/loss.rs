@@ -19,12 +19,12 @@ struct Reached {
     lost: f64,
 }
 
-/// For each node, the share of its instances that are lost.
-pub(super) fn shares(graph: &Graph, edits: &Edits) -> Vec<f64> {
-    let mut shares = vec![0.0; graph.nodes.len()];
+/// For each node, the share of its instances that are lost, if any are.
+pub(super) fn shares(graph: &Graph, edits: &Edits) -> Option<Vec<f64>> {
     if !edits.all().any(|(id, _)| is_dropped(edits, id)) {
-        return shares;
+        return None;
     }
+    let mut shares = vec![0.0; graph.nodes.len()];
     let mut of_types = BTreeMap::<NodeId, f64>::new();
     for _ in 0..MOST_ROUNDS {
         let mut reached = BTreeMap::<NodeId, Reached>::new();
@@ -55,7 +55,7 @@ pub(super) fn shares(graph: &Graph, edits: &Edits) -> Vec<f64> {
         }
     }
     scale(graph, edits, &mut shares);
-    shares
+    Some(shares)
 }
 
 /// Of several fields, one may own instances of another, so that their bytes cannot be added up.

@@ -14,6 +14,7 @@ mod heap;
 mod layout;
 mod loss;
 mod names;
+mod scope;
 mod sizes;
 
 use anyhow::Result;
@@ -23,6 +24,8 @@ use heap::Heap;
 use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
 use names::Names;
+use scope::Scope;
+use sizes::Outcomes;
 
 use crate::change::Change;
 use crate::cost::Prediction;
@@ -40,10 +43,16 @@ impl<'a> Model<'a> {
         Ok(Self { subject, names: Names::new(&graph), graph })
     }
 
+    fn scope(&self, change: &Change) -> Result<Scope> {
+        let edits = Edits::new(&self.graph, &self.names, std::slice::from_ref(change))?;
+        Ok(Scope::new(&self.graph, &edits))
+    }
+
     pub(crate) fn predict(&self, changes: &[Change]) -> Result<Prediction> {
         let Self { subject, graph, names } = self;
         let edits = Edits::new(graph, names, changes)?;
-        let outcomes = sizes::outcomes(graph, &edits)?;
+        let scope = Scope::new(graph, &edits);
+        let outcomes = Outcomes::new(graph, &edits, &scope)?;
         let sizes = sizes::new_sizes(graph, &edits, &outcomes);
 
         let mut caveats = edits.caveats.clone();
@@ -54,7 +63,8 @@ impl<'a> Model<'a> {
                 size.name
             ));
         }
-        let rows = Heap { subject, graph, edits: &edits, outcomes: &outcomes }.rows(&mut caveats);
+        let rows =
+            Heap { subject, graph, edits: &edits, outcomes: &outcomes }.rows(&scope, &mut caveats);
         Ok(Prediction {
             sizes,
             caveats: caveats.into_iter().collect(),

@@ -1,6 +1,7 @@
 //! Each node's layout after the edits.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
 
@@ -10,6 +11,7 @@ use super::edits::{Becomes, Edits, SYMBOL};
 use super::fit::Fit;
 use super::graph::{Form, Graph, NodeId, Role};
 use super::layout::{self, Layout, Repr};
+use super::scope::Scope;
 use crate::cost::NewSize;
 
 /// What becomes of one node.
@@ -23,26 +25,45 @@ pub(super) struct Outcome {
     is_modelled: bool,
 }
 
+/// By node. What is not listed stays as it is today.
+pub(super) struct Outcomes(BTreeMap<NodeId, Outcome>);
+
+impl Outcomes {
+    pub(super) fn new(graph: &Graph, edits: &Edits, scope: &Scope) -> Result<Self> {
+        let mut sizes = Sizes { graph, edits, scope, known: BTreeMap::new(), depth: 0 };
+        // Only an edit can make a type hold itself, so the error names one.
+        for (id, _) in edits.all() {
+            sizes.outcome(id).map_err(|cause| cause.context(format!("`{}`", graph[id].place)))?;
+        }
+        scope.ids().try_for_each(|id| sizes.outcome(id).map(drop))?;
+        Ok(Self(sizes.known))
+    }
+
+    pub(super) fn of(&self, graph: &Graph, id: NodeId) -> Outcome {
+        self.0.get(&id).copied().unwrap_or(Outcome::unchanged(graph, id))
+    }
+}
+
+impl Outcome {
+    fn unchanged(graph: &Graph, id: NodeId) -> Self {
+        Self { layout: graph[id].today, boxed_size: 0, is_modelled: true }
+    }
+}
+
 struct Sizes<'a> {
     graph: &'a Graph<'a>,
     edits: &'a Edits,
-    known: Vec<Option<Outcome>>,
+    scope: &'a Scope,
+    known: BTreeMap<NodeId, Outcome>,
     depth: usize,
-}
-
-/// By node.
-pub(super) fn outcomes(graph: &Graph, edits: &Edits) -> Result<Vec<Outcome>> {
-    let mut sizes = Sizes { graph, edits, known: vec![None; graph.nodes.len()], depth: 0 };
-    // Only an edit can make a type hold itself, so the error names one.
-    for (id, _) in edits.all() {
-        sizes.outcome(id).map_err(|cause| cause.context(format!("`{}`", graph[id].place)))?;
-    }
-    graph.ids().map(|id| sizes.outcome(id)).collect()
 }
 
 impl Sizes<'_> {
     fn outcome(&mut self, id: NodeId) -> Result<Outcome> {
-        if let Some(known) = self.known[id.0] {
+        if !self.scope.contains(id) {
+            return Ok(Outcome::unchanged(self.graph, id));
+        }
+        if let Some(&known) = self.known.get(&id) {
             return Ok(known);
         }
         ensure!(self.depth < 2 * DEEPEST, "its type would hold itself, and so needs the pointer");
@@ -59,7 +80,7 @@ impl Sizes<'_> {
         }
         ensure!(layout.size <= LARGEST_SIZE, "`{}` would be too large", self.graph[id].place);
         let outcome = Outcome { layout, boxed_size, is_modelled };
-        self.known[id.0] = Some(outcome);
+        self.known.insert(id, outcome);
         Ok(outcome)
     }
 
@@ -172,15 +193,16 @@ fn grown(layout: Layout, growth: i64) -> Result<Layout> {
 }
 
 /// The types that are edited, those whose size follows, and those that the model is unsure of.
-pub(super) fn new_sizes(graph: &Graph, edits: &Edits, outcomes: &[Outcome]) -> Vec<NewSize> {
-    let edited: Vec<_> = edits.all().filter_map(|(id, _)| graph[id].owner).collect();
+pub(super) fn new_sizes(graph: &Graph, edits: &Edits, outcomes: &Outcomes) -> Vec<NewSize> {
+    let owners = edits.all().filter_map(|(id, _)| graph[id].owner);
+    let edited: BTreeSet<&str> = owners.map(|row| &*row.name).collect();
     let mut sizes = Vec::new();
-    for (id, outcome) in graph.ids().zip(outcomes) {
+    for (&id, outcome) in &outcomes.0 {
         let node = &graph[id];
         let Some(row) = node.row else { continue };
         let has_changed = outcome.layout.size != row.size || !outcome.is_modelled;
         let is_listed = match node.role {
-            Role::Type => has_changed || edited.iter().any(|&it| std::ptr::eq(it, row)),
+            Role::Type => has_changed || edited.contains(&*row.name),
             Role::Variant => false,
             _ => has_changed && row.is_library && is_same_type(graph, edits, id),
         };

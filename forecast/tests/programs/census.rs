@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use irweigh_census::{Hints, read_snapshots};
+use irweigh_census::{Hints, Snapshots};
 use irweigh_subject::{CENSUS_VARIABLE, Measurement};
 
 const PRELUDE: &str = "#![allow(warnings)]
@@ -47,5 +47,5 @@ pub(crate) fn snapshots(source: &str) -> Vec<Measurement> {
     let snapshots = tempfile::tempdir().unwrap();
     let variable = CENSUS_VARIABLE.to_str().unwrap();
     succeed(Command::new(folder.path().join("ir")).env(variable, snapshots.path()));
-    read_snapshots(snapshots.path(), &Hints::default()).unwrap()
+    Snapshots::read(snapshots.path(), &Hints::default()).all().unwrap()
 }
