@@ -16,7 +16,7 @@ use crate::child::{self, Failed};
 use crate::output_folder::{Completeness, OutputFolder};
 use crate::render::{self, PAGE_FILE, RESULTS_FILE};
 use crate::snapshots::{self, Snapshots};
-use crate::{BAD_INPUT, console, guard, method};
+use crate::{BAD_INPUT, console, guard, interrupt, method};
 
 /// The version of what `--json` prints.
 const FORMAT_VERSION: u32 = 1;
@@ -63,19 +63,19 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Snapshots::ensure_supported()?;
     let hints = guard::containers(args.config.as_deref())?;
     let folder = OutputFolder::open(&args.out)?;
-    let (status, measurements) = take(&args, &hints)?;
-    let failure = (!status.success()).then(|| Failed { status, stderr: String::new() });
-    let measurements = match (measurements, &failure) {
-        (Ok(none), Some(failure)) if none.is_empty() => bail!("{failure}, before any snapshot"),
-        (Err(cause), Some(failure)) => bail!("{failure}, and {cause:#}"),
-        (measurements, _) => snapshots::at_least_one(measurements?)?,
-    };
+    let (status, taken) = snapshots::take(&mut command(&args), &hints, child::run_attached)?;
+    let failure = failure(status, &taken);
+    if let Some(failure) = failure.as_ref().filter(|_| taken.whole.is_empty()) {
+        bail!("{failure}");
+    }
+    let measurements = snapshots::at_least_one(taken.whole)?;
     let snapshots: Vec<&Census> =
         measurements.iter().filter_map(|it| it.census.as_deref()).collect();
     warn_of_unused(&hints, &snapshots);
 
-    let results = results(&args, &measurements, failure.as_ref());
+    let results = results(&args, &measurements, failure.as_deref());
     let report = render::new_report(std::slice::from_ref(&results), None)?;
+    interrupt::check()?;
     if args.json {
         let exit_status = status.code();
         console::print_json(&Json { version: FORMAT_VERSION, exit_status, snapshots })?;
@@ -86,22 +86,33 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     folder.clear_unfinished()?;
     results.write(&folder.working().join(RESULTS_FILE))?;
     report.write(folder.working())?;
-    let run = if status.success() { Completeness::Complete } else { Completeness::WithFailures };
+    let run = if failure.is_none() { Completeness::Complete } else { Completeness::WithFailures };
     console::note(format!("the full report is {}", folder.publish(run)?.join(PAGE_FILE).display()));
-    failure.inspect(|failure| console::error(failure));
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) })
+    let Some(failure) = failure else { return Ok(ExitCode::SUCCESS) };
+    console::error(failure);
+    Ok(ExitCode::from(BAD_INPUT))
 }
 
-/// How the program ended, and what its snapshots hold.
-fn take(args: &Args, hints: &Hints) -> Result<(ExitStatus, Result<Vec<Measurement>>)> {
+fn command(args: &Args) -> Command {
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
     if args.json {
         command.stdout(std::io::stderr());
     }
-    let snapshots = Snapshots::of(&mut command)?;
-    let status = child::run_attached(&mut command)?;
-    Ok((status, snapshots.read(hints)))
+    command
+}
+
+/// What went wrong with the program, or with any of its snapshots.
+fn failure(status: ExitStatus, taken: &irweigh_census::Snapshots) -> Option<String> {
+    let mut causes: Vec<String> = taken.errors.iter().map(|cause| format!("{cause:#}")).collect();
+    causes.dedup();
+    if !status.success() {
+        let failed = Failed { status, stderr: String::new() };
+        let took_none = causes.is_empty() && taken.whole.is_empty();
+        causes
+            .insert(0, format!("{failed}{}", if took_none { ", before any snapshot" } else { "" }));
+    }
+    (!causes.is_empty()).then(|| causes.join(", and "))
 }
 
 /// A description with a mistyped name would otherwise do nothing, and say nothing.
@@ -117,7 +128,7 @@ fn warn_of_unused(hints: &Hints, snapshots: &[&Census]) {
 }
 
 /// Each snapshot is a module, which the program holds.
-fn results(args: &Args, measurements: &[Measurement], failure: Option<&Failed>) -> Results {
+fn results(args: &Args, measurements: &[Measurement], failure: Option<&str>) -> Results {
     let program = Path::new(&args.command[0]).file_name().unwrap_or_default().to_string_lossy();
     let mut results = Results::new(method::describe(args.commit.as_deref()));
     results.finished = true;
@@ -134,7 +145,7 @@ fn results(args: &Args, measurements: &[Measurement], failure: Option<&Failed>) 
         note_jemalloc_page(&mut measurement);
         let mut subject = SubjectResult::new(&*program, Origin::Outside);
         subject.measurements.push(measurement);
-        subject.failure = failure.map(Failed::to_string);
+        subject.failure = failure.map(str::to_owned);
         module.subjects.push(subject);
         results.modules.push(module);
     }

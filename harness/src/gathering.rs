@@ -51,7 +51,7 @@ impl Gathering {
                 _ => TOGETHER.to_owned(),
             };
             let files = modules.into_iter().flat_map(|module| module.files).collect();
-            modules = vec![Named { name, files }];
+            modules = vec![Named { name, files, is_from_cargo: self.cargo.is_some() }];
         }
         Ok((modules, errors))
     }

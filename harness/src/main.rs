@@ -5,6 +5,7 @@ mod cargo_project;
 mod census;
 mod child;
 mod cli;
+mod command_inputs;
 mod compare;
 mod console;
 mod contender;

@@ -19,6 +19,8 @@ pub(crate) struct Named {
     pub(crate) name: String,
     /// Never empty. Several are loaded into one context.
     pub(crate) files: Vec<PathBuf>,
+    /// Whether it is built from a Cargo project, and so changes with that project's code.
+    pub(crate) is_from_cargo: bool,
 }
 
 impl Named {
@@ -30,7 +32,7 @@ impl Named {
             Some(STDIN) => "stdin".into(),
             _ => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
         };
-        Self { name, files: vec![path] }
+        Self { name, files: vec![path], is_from_cargo: false }
     }
 
     /// Its file, or the first of them.

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use irweigh_census::{Hints, ROOT_ITSELF};
 use irweigh_subject::{CENSUS_VARIABLE, Measurement, SUBJECT_SNAPSHOT};
 
+use crate::command_inputs::NamedPaths;
 use crate::scratch::Scratch;
 use crate::{console, interrupt};
 
@@ -30,22 +31,20 @@ impl Snapshots {
         Ok(())
     }
 
-    /// A measurement of each, in the order in which they were taken.
-    pub(crate) fn read(&self, hints: &Hints) -> Result<Vec<Measurement>> {
+    fn read(&self, hints: &Hints) -> Result<irweigh_census::Snapshots> {
         let folder = self.0.path().to_owned();
         let hints = hints.clone();
-        interrupt::wait_for(move || irweigh_census::read_snapshots(&folder, &hints))?
+        interrupt::wait_for(move || irweigh_census::Snapshots::read(&folder, &hints))
     }
 
     /// Gives a subject that wrote no ledger the rows and the kinds of its census, if it has one.
     pub(crate) fn complete(&self, subject: &mut Measurement) -> Result<()> {
-        let measurements = self.read(&Hints::default()).or_else(|cause| {
-            interrupt::check()?;
-            console::note_once(format!("{} has no ledger: {cause:#}", subject.variant));
-            anyhow::Ok(Vec::new())
-        })?;
-        let Some(mut taken) = measurements.into_iter().find(|it| name(it) == SUBJECT_SNAPSHOT)
+        let snapshots = self.read(&Hints::default())?;
+        let Some(mut taken) = snapshots.whole.into_iter().find(|it| name(it) == SUBJECT_SNAPSHOT)
         else {
+            if let Some(cause) = snapshots.errors.first() {
+                console::note_once(format!("{} has no ledger: {cause:#}", subject.variant));
+            }
             return Ok(());
         };
         // The list of the modules is no part of them.
@@ -59,6 +58,25 @@ impl Snapshots {
         }
         Ok(())
     }
+}
+
+/// Has `run` run the command, and reads its snapshots, each with the command's inputs.
+pub(crate) fn take<T>(
+    command: &mut Command,
+    hints: &Hints,
+    run: impl FnOnce(&mut Command) -> Result<T>,
+) -> Result<(T, irweigh_census::Snapshots)> {
+    let named_paths = NamedPaths::of(command);
+    let folder = Snapshots::of(command)?;
+    let outcome = run(command)?;
+    let mut snapshots = folder.read(hints)?;
+    let programs = snapshots.programs.clone();
+    let inputs = interrupt::wait_for(move || named_paths.inputs(&programs))??;
+    for census in snapshots.whole.iter_mut().filter_map(|it| it.census.as_mut()) {
+        census.inputs.clone_from(&inputs.names);
+        census.input_digest = Some(inputs.digest.clone());
+    }
+    Ok((outcome, snapshots))
 }
 
 /// The name that the program gave a snapshot.

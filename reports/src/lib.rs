@@ -51,6 +51,8 @@ pub use figures::FEW_MODULES;
 #[doc(hidden)]
 pub use file::write_atomically;
 #[doc(hidden)]
+pub use report::census_warnings;
+#[doc(hidden)]
 pub use short_names::ShortNames;
 #[doc(hidden)]
 pub use sum::project_total;

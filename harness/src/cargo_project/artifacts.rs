@@ -47,6 +47,7 @@ pub(super) fn crates(messages: &str, output: &Path) -> Result<Vec<Named>> {
     let named = |(artifact, bitcode): &(Artifact, &PathBuf)| Named {
         name: artifact.name_among(&all),
         files: vec![bitcode.into()],
+        is_from_cargo: true,
     };
     let mut crates: Vec<Named> = built.iter().map(named).collect();
     crates.sort_by(|a, b| a.name.cmp(&b.name));

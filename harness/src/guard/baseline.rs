@@ -35,7 +35,7 @@ pub(super) struct Guarded {
     pub(super) modules: BTreeMap<String, Figures>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Kind {
     pub(super) size: u64,
@@ -45,7 +45,7 @@ pub(super) struct Kind {
 }
 
 /// Written as `name 8..16`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Field {
     pub(super) name: String,
@@ -58,20 +58,36 @@ pub(super) struct Field {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Figures {
+    /// Empty for a census whose inputs are not known.
     pub(super) file_digest: String,
+    #[serde(skip)]
+    pub(super) input: Input,
     pub(super) values: u64,
     pub(super) bytes_per_value: Option<f64>,
     pub(super) heap_bytes: u64,
     pub(super) glibc_bytes: u64,
     pub(super) jemalloc_bytes: u64,
     pub(super) allocations: u64,
-    /// Only after a pipeline of passes, which changes the module itself.
+    /// Only for a census: all that was live in the program.
+    pub(super) program_heap_bytes: Option<u64>,
+    /// Only for a census, and after a pipeline of passes.
     pub(super) peak_bytes: Option<u64>,
     /// Machine instructions in one run of each workload that the config names.
     #[serde(default)]
     pub(super) instructions: BTreeMap<String, u64>,
     #[serde(default)]
     pub(super) rows: BTreeMap<String, RowFigures>,
+}
+
+/// What this build's figures were taken on. The file keeps only the digest.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Input {
+    #[default]
+    File,
+    /// A crate of a Cargo project, which every commit may change.
+    Crate,
+    /// The paths that the command of a census names.
+    OfCommand(Vec<String>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -123,12 +139,14 @@ impl Figures {
         let per_value = (value_bytes / measured.values as f64 * 1000.0).round() / 1000.0;
         Self {
             file_digest: file_digest.to_owned(),
+            input: Input::File,
             values: measured.values,
             bytes_per_value: Some(per_value).filter(|bytes| bytes.is_normal()),
             heap_bytes: measured.requested_bytes,
             glibc_bytes: measured.predicted_bytes(round_glibc),
             jemalloc_bytes: measured.predicted_jemalloc_bytes(),
             allocations: measured.allocations,
+            program_heap_bytes: None,
             peak_bytes: None,
             instructions: BTreeMap::new(),
             rows: rows()
@@ -137,6 +155,16 @@ impl Figures {
                 })
                 .collect(),
         }
+    }
+
+    pub(super) fn is_of_census(&self) -> bool {
+        self.program_heap_bytes.is_some()
+    }
+
+    /// False unless both inputs are known.
+    pub(super) fn has_other_input_than(&self, other: &Self) -> bool {
+        let digests = [&self.file_digest, &other.file_digest];
+        digests[0] != digests[1] && digests.iter().all(|digest| !digest.is_empty())
     }
 
     /// The heap that is in no row of the ledger. Negative when the ledger claims too much.
@@ -200,6 +228,9 @@ fn write_figures(f: &mut fmt::Formatter<'_>, table: &str, figures: &Figures) -> 
     writeln!(f, "glibc_bytes = {}", figures.glibc_bytes)?;
     writeln!(f, "jemalloc_bytes = {}", figures.jemalloc_bytes)?;
     writeln!(f, "allocations = {}", figures.allocations)?;
+    if let Some(bytes) = figures.program_heap_bytes {
+        writeln!(f, "program_heap_bytes = {bytes}")?;
+    }
     if let Some(bytes) = figures.peak_bytes {
         writeln!(f, "peak_bytes = {bytes}")?;
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use irweigh_census::Hints;
 use irweigh_subject::Measurement;
 
-use super::baseline::Figures;
+use super::baseline::{Figures, Input};
 use crate::snapshots::{self, Snapshots};
 use crate::{child, render};
 
@@ -66,9 +66,9 @@ impl<'a> Censuses<'a> {
         };
         if number == self.runs.len() {
             let mut command = Command::new(&words[0]);
-            let snapshots = Snapshots::of(command.args(&words[1..]))?;
-            child::run(&mut command, *timeout)?;
-            self.runs.push(snapshots::at_least_one(snapshots.read(hints)?)?);
+            let run = |command: &mut Command| child::run(command, *timeout);
+            let (_, taken) = snapshots::take(command.args(&words[1..]), hints, run)?;
+            self.runs.push(snapshots::at_least_one(taken.all()?)?);
         }
         Ok(&self.runs[number])
     }
@@ -77,8 +77,14 @@ impl<'a> Censuses<'a> {
         let taken = self.run(run)?.iter().find(|it| snapshots::name(it) == snapshot);
         let taken =
             taken.with_context(|| format!("only some runs take the snapshot `{snapshot}`"))?;
-        // The calls are those of the whole program, and the blocks those of the structure.
-        let allocations = taken.live_blocks.unwrap_or_default();
-        Ok(Figures { allocations, ..Figures::new("", taken) })
+        let census = taken.census.as_deref().context("a snapshot has no census")?;
+        Ok(Figures {
+            // The calls are those of the whole program, and the blocks those of the structure.
+            allocations: taken.live_blocks.unwrap_or_default(),
+            program_heap_bytes: Some(census.heap_bytes),
+            peak_bytes: census.peak_bytes,
+            input: Input::OfCommand(census.inputs.clone()),
+            ..Figures::new(census.input_digest.as_deref().unwrap_or_default(), taken)
+        })
     }
 }

@@ -70,7 +70,9 @@ pub(super) struct Tolerance {
     pub(super) bytes_per_value: f64,
     pub(super) heap_bytes: f64,
     pub(super) allocations: f64,
-    pub(super) peak_bytes: f64,
+    /// The defaults of these two depend on the figure: see `gates.rs`.
+    pub(super) program_heap_bytes: Option<f64>,
+    pub(super) peak_bytes: Option<f64>,
     pub(super) instructions: f64,
 }
 
@@ -81,7 +83,8 @@ impl Default for Tolerance {
             bytes_per_value: 0.0,
             heap_bytes: 0.0,
             allocations: 0.0,
-            peak_bytes: 0.0,
+            program_heap_bytes: None,
+            peak_bytes: None,
             instructions: 0.5,
         }
     }
@@ -98,6 +101,7 @@ pub(super) struct Limit {
     pub(super) bytes_per_value: Option<f64>,
     pub(super) heap_bytes: Option<f64>,
     pub(super) allocations: Option<f64>,
+    pub(super) program_heap_bytes: Option<f64>,
     pub(super) peak_bytes: Option<f64>,
 }
 
@@ -162,7 +166,7 @@ impl Config {
         let mut config: Self = toml_file::parse(&toml_file::read(file)?, VERSION)?;
         for gate in &GATES {
             let limits = config.limits.iter().filter_map(gate.limit);
-            for number in limits.chain([(gate.tolerance)(&config.tolerance)]) {
+            for number in limits.chain((gate.tolerance)(&config.tolerance)) {
                 ensure!(number >= 0.0, "a tolerance or limit must be zero or more, not {number}");
             }
         }

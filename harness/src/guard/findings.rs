@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use irweigh_reports::units::{bytes, bytes_change, count};
 
-use super::baseline::{Baseline, Figures, RowFigures};
+use super::baseline::{Baseline, Figures, Guarded, Input, RowFigures};
 use super::config::Tolerance;
 use super::gates::GATES;
-use super::kinds;
+use super::{inputs, kinds, renames};
 
 const ROWS_SHOWN: usize = 4;
 
@@ -19,6 +19,8 @@ pub(super) enum Verdict {
     /// On one side only, or no longer comparable.
     Unmatched,
     Better,
+    /// A change that costs nothing, or that is not for the guard to judge.
+    Note,
     Tolerated,
 }
 
@@ -46,28 +48,60 @@ pub(super) fn pairs<'a, T>(
 }
 
 pub(super) fn compare(old: &Baseline, new: &Baseline, tolerance: &Tolerance) -> Vec<Finding> {
-    let unmatched = |subject, what: &str, is_new: bool| {
-        let side = if is_new {
-            "is not in the baseline"
-        } else {
-            "is in the baseline, but was not weighed"
-        };
-        Finding::new(Verdict::Unmatched, subject, format!("{what} {side}"))
-    };
     let mut findings = Vec::new();
     for (subject, old, new) in pairs(&old.subjects, &new.subjects) {
-        let Some((old, new)) = old.zip(new) else {
-            findings.push(unmatched(subject, "it", old.is_none()));
-            continue;
-        };
-        findings.extend(kinds::compare(subject, old, new));
-        for (module, old, new) in pairs(&old.modules, &new.modules) {
-            findings.extend(match old.zip(new) {
-                Some((old, new)) => compare_module(subject, module, old, new, tolerance),
-                None => Some(unmatched(subject, &format!("the module {module}"), old.is_none())),
-            });
+        match old.zip(new) {
+            Some((old, new)) => {
+                findings.extend(kinds::compare(subject, old, new));
+                findings.extend(compare_modules(subject, old, new, tolerance));
+            }
+            None => findings.push(unmatched(subject, "it", old.is_none())),
         }
     }
+    findings
+}
+
+fn unmatched(subject: &str, what: &str, is_new: bool) -> Finding {
+    let side =
+        if is_new { "is not in the baseline" } else { "is in the baseline, but was not weighed" };
+    Finding::new(Verdict::Unmatched, subject, format!("{what} {side}"))
+}
+
+fn compare_modules(
+    subject: &str,
+    old: &Guarded,
+    new: &Guarded,
+    tolerance: &Tolerance,
+) -> Vec<Finding> {
+    let is_crate = |figures: &Figures| figures.input == Input::Crate;
+    let mut findings = Vec::new();
+    let mut changed_crates = Vec::new();
+    let matching = renames::modules(&old.modules, &new.modules);
+    for [(old_name, old), (name, new)] in matching.pairs {
+        if old_name != name {
+            let headline = format!("the module {old_name} is now called {name}");
+            findings.push(Finding::new(Verdict::Note, subject, headline));
+        }
+        if is_crate(new) && old.has_other_input_than(new) {
+            changed_crates.push(inputs::ChangedCrate { name, old: Some(old), new: Some(new) });
+        } else {
+            findings.extend(compare_module(subject, name, old, new, tolerance));
+        }
+    }
+    let has_crates = new.modules.values().any(is_crate);
+    for (name, old) in matching.gone {
+        match has_crates {
+            true => changed_crates.push(inputs::ChangedCrate { name, old: Some(old), new: None }),
+            false => findings.push(unmatched(subject, &format!("the module {name}"), false)),
+        }
+    }
+    for (name, new) in matching.added {
+        match is_crate(new) {
+            true => changed_crates.push(inputs::ChangedCrate { name, old: None, new: Some(new) }),
+            false => findings.push(unmatched(subject, &format!("the module {name}"), true)),
+        }
+    }
+    findings.extend(inputs::changed_crates(subject, changed_crates));
     findings
 }
 
@@ -78,19 +112,13 @@ pub(super) fn compare_module(
     new: &Figures,
     tolerance: &Tolerance,
 ) -> Option<Finding> {
-    if old.file_digest != new.file_digest {
-        let headline = format!("{module} is not the file that the baseline was taken on");
-        let mut finding = Finding::new(Verdict::Unmatched, subject, headline);
-        if old.heap_bytes != new.heap_bytes {
-            let change = bytes_change(new.heap_bytes as f64 - old.heap_bytes as f64);
-            let [before, now] = [old.values, new.values].map(count);
-            finding.details.push(format!("the heap is {change}, and values {before} → {now}"));
-        }
-        return Some(finding);
-    }
     let mut changes: Vec<_> =
         GATES.iter().flat_map(|gate| gate.changes(old, new, tolerance)).collect();
     let worst = |changes: &[(Verdict, String)]| changes.iter().map(|&(verdict, _)| verdict).min();
+    if old.has_other_input_than(new) {
+        let has_moved = worst(&changes).is_some_and(|verdict| verdict < Verdict::Note);
+        return Some(inputs::changed_input(subject, module, [old, new], has_moved));
+    }
     if let Some(doubt) = doubt(old, new, worst(&changes)) {
         changes.insert(0, (Verdict::Unmatched, doubt));
     }

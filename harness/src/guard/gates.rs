@@ -8,6 +8,11 @@ use super::baseline::Figures;
 use super::config::{Limit, Tolerance};
 use super::findings::{Verdict, pairs};
 
+/// A whole program also holds its arguments, paths and perhaps its environment, which differ between
+/// machines. By default its figures may move by the larger of these.
+const PROGRAM_PERCENT: f64 = 1.0;
+const PROGRAM_BYTES: f64 = 64_000.0;
+
 /// Figures by what a message calls them.
 type Named = BTreeMap<String, f64>;
 
@@ -16,28 +21,37 @@ pub(super) struct Gate {
     pub(super) key: &'static str,
     /// A module may have none, or one for each workload.
     pub(super) figures: fn(&Figures) -> Named,
-    pub(super) tolerance: fn(&Tolerance) -> f64,
+    /// None for a figure of a whole program, unless the config file sets one.
+    pub(super) tolerance: fn(&Tolerance) -> Option<f64>,
     pub(super) limit: fn(&Limit) -> Option<f64>,
 }
 
-pub(super) const GATES: [Gate; 5] = [
+pub(super) const GATES: [Gate; 6] = [
     Gate {
         key: "bytes_per_value",
         figures: |all| one("bytes per value", all.bytes_per_value),
-        tolerance: |tolerance| tolerance.bytes_per_value,
+        tolerance: |tolerance| Some(tolerance.bytes_per_value),
         limit: |limit| limit.bytes_per_value,
     },
     Gate {
         key: "heap_bytes",
         figures: |all| one("heap bytes", Some(all.heap_bytes as f64)),
-        tolerance: |tolerance| tolerance.heap_bytes,
+        tolerance: |tolerance| Some(tolerance.heap_bytes),
         limit: |limit| limit.heap_bytes,
     },
     Gate {
         key: "allocations",
         figures: |all| one("allocations", Some(all.allocations as f64)),
-        tolerance: |tolerance| tolerance.allocations,
+        tolerance: |tolerance| Some(tolerance.allocations),
         limit: |limit| limit.allocations,
+    },
+    Gate {
+        key: "program_heap_bytes",
+        figures: |all| {
+            one("the whole program's heap", all.program_heap_bytes.map(|bytes| bytes as f64))
+        },
+        tolerance: |tolerance| tolerance.program_heap_bytes,
+        limit: |limit| limit.program_heap_bytes,
     },
     Gate {
         key: "peak_bytes",
@@ -51,7 +65,7 @@ pub(super) const GATES: [Gate; 5] = [
             let each = all.instructions.iter();
             each.map(|(name, &count)| (format!("instructions in {name}"), count as f64)).collect()
         },
-        tolerance: |tolerance| tolerance.instructions,
+        tolerance: |tolerance| Some(tolerance.instructions),
         limit: |_| None,
     },
 ];
@@ -68,13 +82,32 @@ impl Gate {
         new: &Figures,
         tolerance: &Tolerance,
     ) -> Vec<(Verdict, String)> {
-        let [old, new] = [old, new].map(self.figures);
-        let changed = pairs(&old, &new).filter(|(_, old, new)| old != new);
-        let change = |(name, old, new): (&str, Option<&f64>, Option<&f64>)| match old.zip(new) {
-            Some((&old, &new)) => change(name, old, new, (self.tolerance)(tolerance)),
-            None => (Verdict::Unmatched, format!("only one side has {name}")),
-        };
-        changed.map(change).collect()
+        let is_default_for_program = new.is_of_census() && (self.tolerance)(tolerance).is_none();
+        let predates_program_figures = new.is_of_census() && !old.is_of_census();
+        let [before, after] = [old, new].map(self.figures);
+        let changed = pairs(&before, &after).filter(|(_, before, after)| before != after);
+        let change =
+            |(name, before, after): (&str, Option<&f64>, Option<&f64>)| match (before, after) {
+                (Some(&before), Some(&after)) => {
+                    change(name, before, after, self.tolerated_percent(tolerance, new, before))
+                }
+                (None, _) if predates_program_figures => {
+                    (Verdict::Note, format!("the baseline lacks {name}"))
+                }
+                _ => (Verdict::Unmatched, format!("only one side has {name}")),
+            };
+        // Every other checkout would otherwise have a finding.
+        let is_noise = |verdict| is_default_for_program && verdict == Verdict::Tolerated;
+        changed.map(change).filter(|&(verdict, _)| !is_noise(verdict)).collect()
+    }
+
+    /// By how much this figure of a module may differ from `value`.
+    pub(super) fn tolerated_percent(&self, tolerance: &Tolerance, of: &Figures, value: f64) -> f64 {
+        match (self.tolerance)(tolerance) {
+            Some(percent) => percent,
+            None if of.is_of_census() => PROGRAM_PERCENT.max(100.0 * PROGRAM_BYTES / value),
+            None => 0.0,
+        }
     }
 }
 

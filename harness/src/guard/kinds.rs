@@ -9,6 +9,7 @@ use irweigh_reports::units::bytes_change;
 
 use super::baseline::{Guarded, Kind, RowFigures};
 use super::findings::{Finding, Verdict, pairs, some_of};
+use super::renames;
 
 const KINDS_SHOWN: usize = 8;
 
@@ -20,8 +21,8 @@ struct Change {
 }
 
 impl Change {
-    fn unmatched(what: &str) -> Self {
-        Self { verdict: Verdict::Unmatched, bytes: 0, what: what.into() }
+    fn without_bytes(verdict: Verdict, what: &str) -> Self {
+        Self { verdict, bytes: 0, what: what.into() }
     }
 }
 
@@ -36,7 +37,7 @@ impl<'a> Sides<'a> {
     /// The modules that both sides took from the same file.
     fn modules(self) -> impl Iterator<Item = &'a str> {
         pairs(&self.old.modules, &self.new.modules)
-            .filter_map(|(name, old, new)| (old?.file_digest == new?.file_digest).then_some(name))
+            .filter_map(|(name, old, new)| (!old?.has_other_input_than(new?)).then_some(name))
     }
 
     fn rows(self, module: &str, kind: &str) -> [RowFigures; 2] {
@@ -58,20 +59,31 @@ impl<'a> Sides<'a> {
 pub(super) fn compare(subject: &str, old: &Guarded, new: &Guarded) -> Vec<Finding> {
     let sides = Sides { old, new };
     let mut groups = BTreeMap::<Change, Vec<(&str, String)>>::new();
-    for (name, before, after) in pairs(&old.kinds, &new.kinds) {
-        let mut change = match (before, after) {
-            (Some(before), Some(after)) if before == after => continue,
-            (Some(before), Some(after)) => change(before, after),
-            (Some(_), None) => Change::unmatched("in the baseline, but gone"),
-            (None, _) => Change::unmatched("not in the baseline"),
-        };
+    let mut add = |change, name, remark| groups.entry(change).or_default().push((name, remark));
+    let matching = renames::kinds(&old.kinds, &new.kinds);
+    for [(old_name, before), (name, after)] in matching.pairs {
+        if before == after {
+            if old_name != name {
+                let renamed = Change::without_bytes(Verdict::Note, "only the name has changed");
+                add(renamed, name, format!(" (was {old_name})"));
+            }
+            continue;
+        }
+        let mut change = change(before, after);
         if change.bytes < 0 && sides.grew_on_heap(name) {
             change.verdict = Verdict::Worse;
             change.what.insert_str(0, "larger on the heap, although by sizeof ");
         }
-        let resized = before.zip(after).filter(|(before, after)| before.size != after.size);
-        let sizes = resized.map(|(before, after)| format!(" ({} → {})", before.size, after.size));
-        groups.entry(change).or_default().push((name, sizes.unwrap_or_default()));
+        let sizes = (change.bytes != 0).then(|| format!(" ({} → {})", before.size, after.size));
+        add(change, name, sizes.unwrap_or_default());
+    }
+    // What a kind costs shows in the heap. But a subject that lists none is no longer guarded.
+    let if_gone = if new.kinds.is_empty() { Verdict::Unmatched } else { Verdict::Note };
+    for (name, _) in matching.gone {
+        add(Change::without_bytes(if_gone, "in the baseline, but gone"), name, String::new());
+    }
+    for (name, _) in matching.added {
+        add(Change::without_bytes(Verdict::Note, "not in the baseline"), name, String::new());
     }
     groups.into_iter().map(|(change, kinds)| finding(subject, sides, change, kinds)).collect()
 }
@@ -104,10 +116,7 @@ fn finding(subject: &str, sides: Sides, change: Change, mut kinds: Vec<(&str, St
 
 fn change(old: &Kind, new: &Kind) -> Change {
     if new.size == 0 && old.size > 0 {
-        return Change::unmatched("it has no size");
-    }
-    if new.size == old.size && new.fields.is_empty() && !old.fields.is_empty() {
-        return Change::unmatched("its fields are no longer listed");
+        return Change::without_bytes(Verdict::Unmatched, "it has no size");
     }
     let sizes = |kind: &Kind| {
         let mut sizes = BTreeMap::<String, u64>::new();
@@ -118,10 +127,8 @@ fn change(old: &Kind, new: &Kind) -> Change {
         sizes
     };
     let (old_sizes, new_sizes) = (sizes(old), sizes(new));
-    let mut takes_more = new.align > old.align;
     let mut causes = Vec::new();
     for (name, before, after) in pairs(&old_sizes, &new_sizes) {
-        takes_more |= after > before;
         causes.push(match (before, after) {
             (None, Some(&size)) => format!("new field '{name}' of {}", bytes(size.into())),
             (Some(_), None) => format!("field '{name}' is gone"),
@@ -143,11 +150,7 @@ fn change(old: &Kind, new: &Kind) -> Change {
     let (verdict, size) = match growth.cmp(&0) {
         Ordering::Greater => (Verdict::Worse, format!("{} larger", bytes(growth))),
         Ordering::Less => (Verdict::Better, format!("{} smaller", bytes(-growth))),
-        // Padding that is used up now is growth for the next field.
-        Ordering::Equal if takes_more => {
-            (Verdict::Worse, "the same size, with less to spare".into())
-        }
-        Ordering::Equal => (Verdict::Better, "the same size".into()),
+        Ordering::Equal => (Verdict::Note, "the same size".into()),
     };
     causes.insert(0, size);
     Change { verdict, bytes: growth, what: causes.join("; ") }

@@ -8,8 +8,10 @@ mod config;
 mod findings;
 mod gates;
 mod identity;
+mod inputs;
 mod kinds;
 mod limits;
+mod renames;
 mod repeats;
 mod summary;
 #[cfg(test)]
@@ -27,7 +29,7 @@ use crate::contender::Contender;
 use crate::gathering::Gathering;
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, REGRESSION, console, turns, variants};
-use baseline::Baseline;
+use baseline::{Baseline, Figures};
 use censuses::Censuses;
 use config::Config;
 use findings::{Finding, Verdict};
@@ -169,7 +171,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
 
     let (outcome, status, mut advice) =
         judge(&findings, &config, args.purpose(), !failed.is_empty());
-    if findings.iter().any(|finding| finding.verdict != Verdict::Tolerated) {
+    if findings.iter().any(|finding| finding.verdict < Verdict::Note) {
         advice.splice(..0, other_causes(&old, &now));
     }
     advice.splice(..0, cautions);
@@ -235,6 +237,7 @@ fn judge(
             ("failed", REGRESSION, keep)
         }
         Some(Verdict::Better) => ("passed, and found an improvement", 0, keep),
+        Some(Verdict::Note) => ("passed", 0, bless_to("To guard what is noted too")),
         Some(Verdict::Tolerated) | None => ("passed", 0, None),
     };
     (outcome, status, Vec::from_iter(advice))
@@ -255,9 +258,15 @@ fn scope(now: &Baseline, config: &Config) -> String {
 fn other_causes(old: &Baseline, now: &Baseline) -> Vec<String> {
     let sides = [("target", &old.target, &now.target), ("compiler", &old.compiler, &now.compiler)];
     let differing = sides.into_iter().filter(|(_, old, now)| old != now);
-    differing
-        .map(|(what, old, now)| {
-            format!("The {what} may be the cause: the baseline's is {old}, and this build's {now}.")
-        })
-        .collect()
+    let cause = |(what, old, now)| {
+        format!("The {what} may be the cause: the baseline's is {old}, and this build's {now}.")
+    };
+    let mut causes: Vec<String> = differing.map(cause).collect();
+    let has_census = |side: &Baseline| {
+        side.subjects.values().flat_map(|it| it.modules.values()).any(Figures::is_of_census)
+    };
+    if has_census(now) && !has_census(old) {
+        causes.push("The baseline may be from an irweigh whose census reached less.".to_owned());
+    }
+    causes
 }

@@ -45,8 +45,8 @@ impl Runs {
             let is_settled = runs.0.len() >= FEWEST_RUNS
                 && GATES.iter().all(|gate| runs.spreads(gate).is_empty())
                 && !may_be_chance(old, nearest);
-            verdict(old, nearest, tolerance) == Verdict::Tolerated
-                || old.file_digest != nearest.file_digest
+            verdict(old, nearest, tolerance) >= Verdict::Note
+                || old.has_other_input_than(nearest)
                 || is_settled
                 || runs.are_spent(start, TIME_TO_CHECK)
         })
@@ -70,7 +70,9 @@ impl Runs {
     /// The run to bless: the one in the middle.
     pub(super) fn median(&self) -> &Figures {
         let mut runs: Vec<_> = self.0.iter().collect();
-        runs.sort_by_key(|run| (run.heap_bytes, run.allocations, run.peak_bytes));
+        runs.sort_by_key(|run| {
+            (run.heap_bytes, run.allocations, run.peak_bytes, run.program_heap_bytes)
+        });
         runs[runs.len() / 2]
     }
 
@@ -100,7 +102,7 @@ impl Runs {
             let mut widest = 0.0_f64;
             for (name, (least, most)) in self.spreads(gate) {
                 let percent = (most - least) / least.max(1.0) * 100.0;
-                if percent > (gate.tolerance)(tolerance) {
+                if percent > gate.tolerated_percent(tolerance, &self.0[0], least) {
                     ranges.push(format!("{name} {} to {}", number(least), number(most)));
                     widest = widest.max(percent);
                 }
@@ -130,8 +132,10 @@ fn verdict(old: &Figures, new: &Figures, tolerance: &Tolerance) -> Verdict {
 }
 
 fn may_be_chance(old: &Figures, new: &Figures) -> bool {
-    let figures = |side| GATES.iter().flat_map(move |gate| (gate.figures)(side).into_values());
-    figures(old)
-        .zip(figures(new))
-        .all(|(old, new)| (new - old).abs() <= old * CHANCE_PERCENT / 100.0)
+    GATES.iter().all(|gate| {
+        let [old, new] = [old, new].map(gate.figures);
+        let mut on_both_sides =
+            findings::pairs(&old, &new).filter_map(|(_, old, new)| old.zip(new));
+        on_both_sides.all(|(old, new)| (new - old).abs() <= old * CHANCE_PERCENT / 100.0)
+    })
 }

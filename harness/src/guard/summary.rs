@@ -101,6 +101,7 @@ fn label(verdict: Verdict) -> &'static str {
         Verdict::Worse => "worse",
         Verdict::Unmatched => "unmatched",
         Verdict::Better => "better",
+        Verdict::Note => "note",
         Verdict::Tolerated => "within tolerance",
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use irweigh_subject::Measurement;
 
-use super::baseline::{Baseline, Figures};
+use super::baseline::{Baseline, Figures, Input};
 use super::censuses::Censuses;
 use super::config::Config;
 use super::identity::Identity;
@@ -93,7 +93,7 @@ impl Weighing<'_> {
                 if let Some(guarded) = self.old.subjects.get_mut(name) {
                     identity.adopt(&mut guarded.modules, &modules);
                 }
-                match self.add_module(contender, &source, &identity.digest) {
+                match self.add_module(contender, &source, &identity.digest, named.is_from_cargo) {
                     Ok(()) => is_held = true,
                     Err(error) if error.is::<Refused>() => refusal = Some(error),
                     Err(error) => {
@@ -115,13 +115,24 @@ impl Weighing<'_> {
     }
 
     /// The fresh load, and then the pipeline if the contender has one.
-    fn add_module(&mut self, contender: Contender, source: &Source, digest: &str) -> Result<()> {
+    fn add_module(
+        &mut self,
+        contender: Contender,
+        source: &Source,
+        digest: &str,
+        is_from_cargo: bool,
+    ) -> Result<()> {
+        let input = if is_from_cargo { Input::Crate } else { Input::File };
+        let figures = |measured: &Measurement| Figures {
+            input: input.clone(),
+            ..Figures::new(digest, measured)
+        };
         let mut loaded = Measurement::default();
         let config = self.config;
         self.add_figures(contender.name(), contender.is_variant(), source.name(), || {
             loaded = contender.count(source, Allocator::System)?;
             let instructions = instructions(contender, source, &loaded, &config.instructions)?;
-            Ok(Figures { instructions, ..Figures::new(digest, &loaded) })
+            Ok(Figures { instructions, ..figures(&loaded) })
         })?;
         // A variant's kinds are known without a module, which may narrow their fields.
         if !contender.is_variant() {
@@ -132,7 +143,7 @@ impl Weighing<'_> {
         self.add_figures(contender.name(), contender.is_variant(), &label, || {
             let after = contender.run_passes(source)?.after;
             let peak_bytes = after.peak_requested_bytes.or(Some(after.peak_bytes));
-            Ok(Figures { peak_bytes, ..Figures::new(digest, &after) })
+            Ok(Figures { peak_bytes, ..figures(&after) })
         })
     }
 
@@ -143,6 +154,8 @@ impl Weighing<'_> {
         for taken in program.run(0)? {
             guarded.add_kinds(&taken.kinds);
             names.push(snapshots::name(taken).to_owned());
+            let warnings = irweigh_reports::census_warnings(taken).into_iter();
+            self.weighed.cautions.extend(warnings.map(|it| format!("Warning for {subject}: {it}")));
         }
         for name in names {
             let mut runs = 0;

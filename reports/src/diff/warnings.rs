@@ -75,7 +75,10 @@ fn inputs(pair: &Pair) -> Option<String> {
     let module = pair.module();
     let contents = old.content_digest.as_ref().zip(new.content_digest.as_ref());
     let same_content = contents.is_some_and(|(old, new)| old == new);
-    if old.file_digest != new.file_digest && !same_content {
+    let [old_input, new_input] =
+        [pair.old, pair.new].map(|side| side.census.as_ref()?.input_digest.as_ref());
+    let census_input_changed = old_input.zip(new_input).is_some_and(|(old, new)| old != new);
+    if (old.file_digest != new.file_digest && !same_content) || census_input_changed {
         Some(format!(
             "{module} is not the same input file on both sides: its figures cannot be compared."
         ))

@@ -24,6 +24,7 @@ mod workloads;
 use std::cmp::Reverse;
 use std::path::Path;
 
+pub use census::census_warnings;
 use irweigh_subject::Measurement;
 
 use crate::chart::Colour;

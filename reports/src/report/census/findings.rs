@@ -15,10 +15,11 @@ fn unexplained(gap: &Gap) -> f64 {
 }
 
 pub(super) fn warnings(view: &View) -> Vec<String> {
-    let gaps = &view.census.gaps;
+    let (mut doubts, gaps): (Vec<&Gap>, Vec<&Gap>) =
+        view.census.gaps.iter().partition(|gap| gap.doubtful_bytes.is_some());
     let guessed = total(gaps.iter().map(|gap| gap.guessed_bytes));
     let whole = view.measurement.requested_bytes as f64 + guessed;
-    let missing: f64 = gaps.iter().map(unexplained).sum();
+    let missing: f64 = gaps.iter().copied().map(unexplained).sum();
     let title = &view.title;
 
     let mut warnings = Vec::new();
@@ -44,7 +45,25 @@ pub(super) fn warnings(view: &View) -> Vec<String> {
         let fields = listed_briefly(&fields);
         warnings.push(format!("Counts in {title} may be too low: the walk stops at {fields}."));
     }
+    doubts.sort_by_key(|gap| &gap.cause);
+    warnings.extend(doubts.chunk_by(|a, b| a.cause == b.cause).map(|alike| doubt(view, alike)));
     warnings
+}
+
+/// For gaps of one cause, at which the walk went on.
+fn doubt(view: &View, gaps: &[&Gap]) -> String {
+    let fields: Vec<String> = gaps.iter().map(|gap| view.names.of(&gap.field)).collect();
+    let mut text = format!(
+        "Counts in {} cannot be sure at {}: {}.",
+        view.title,
+        listed_briefly(&fields),
+        gaps[0].cause
+    );
+    let counted = total(gaps.iter().filter_map(|gap| gap.doubtful_bytes));
+    if counted > 0.0 {
+        text += &format!(" They include {} there.", bytes(counted));
+    }
+    text
 }
 
 pub(super) fn all(view: &View) -> Vec<String> {
@@ -57,24 +76,38 @@ fn amount(size: u64, blocks: u64) -> String {
 
 fn owned(view: &View) -> String {
     let census = view.census;
+    let is_incomplete = census.gaps.iter().any(|gap| gap.doubtful_bytes.is_none());
     let mut text = match census.reached_bytes.saturating_sub(census.typed_bytes) {
+        _ if census.reached_blocks == 0 && is_incomplete => {
+            "The root owns no heap, as far as the walk gets.".to_owned()
+        }
         _ if census.reached_blocks == 0 => "The root owns no heap.".to_owned(),
         untyped => format!(
             "The root owns {} bytes in {}, {}.",
             count(census.reached_bytes),
             counted(census.reached_blocks as usize, "block"),
             match untyped {
+                0 if is_incomplete => "as far as the walk gets".to_owned(),
                 0 => "all of them typed".to_owned(),
                 _ => format!("of which {} bytes are not typed", count(untyped)),
             }
         ),
     };
+    let guessed = total(census.gaps.iter().map(|gap| gap.guessed_bytes));
+    if guessed > 0.0 {
+        text += &format!(" It may own about {} more, which the walk cannot read.", bytes(guessed));
+    }
     if census.borrowed_blocks > 0 {
         text += &format!(" It borrows {}.", amount(census.borrowed_bytes, census.borrowed_blocks));
     }
     if census.shared_blocks > 0 {
         let shared = amount(census.shared_bytes, census.shared_blocks);
         text += &format!(" Shared, and counted once: {shared}.");
+    }
+    if census.held_outside_blocks > 0 {
+        let held = bytes(census.held_outside_bytes as f64);
+        text +=
+            &format!(" Owners outside the root hold {held} of that, which a drop would not free.");
     }
     text
 }
@@ -87,5 +120,9 @@ fn rest(view: &View) -> String {
         size.saturating_sub(census.borrowed_bytes),
         blocks.saturating_sub(census.borrowed_blocks),
     );
-    format!("The program holds another {rest}, which the walk did not reach.")
+    let mut text = format!("The program holds another {rest}, which the walk did not reach.");
+    if let Some(peak) = census.peak_bytes {
+        text += &format!(" Its heap peaked at {}.", bytes(peak as f64));
+    }
+    text
 }

@@ -55,6 +55,14 @@ pub(super) fn warnings(report: &Report) -> Vec<String> {
     views(report, 0, 0.0).iter().flat_map(findings::warnings).collect()
 }
 
+/// What a report would say that this snapshot's census does not know.
+pub fn census_warnings(measurement: &Measurement) -> Vec<String> {
+    let Some(census) = measurement.census.as_deref() else { return Vec::new() };
+    let title = census.name.clone();
+    let names = ShortNames::new(&[census]);
+    findings::warnings(&View { title, census, measurement, names, rows: 0, least_share: 0.0 })
+}
+
 /// For a terminal or a pull request.
 pub(super) fn summary(report: &Report) -> Vec<Block> {
     let blocks = |view: &View| {
@@ -90,7 +98,7 @@ fn page(view: &View) -> Vec<Block> {
             "What is not known",
             Block::Table(tables::gaps(view)),
             "The walk stops at these fields. What lies behind one is guessed by taking every word \
-             for a pointer, and is in no total.",
+             for a pointer, and is no part of what the root owns.",
         ),
         part(
             "Who owns what",

@@ -182,7 +182,8 @@ pub(super) fn arenas(view: &View) -> TextTable {
 pub(super) fn gaps(view: &View) -> TextTable {
     let size =
         |bar: &Blocks| format!("{} × {}", units::count(bar.count), units::bytes(bar.size as f64));
-    let rows = view.census.gaps.iter().map(|gap| {
+    let stops = view.census.gaps.iter().filter(|gap| gap.doubtful_bytes.is_none());
+    let rows = stops.map(|gap| {
         let sizes: Vec<String> = gap.blocks.iter().take(3).map(size).collect();
         vec![
             view.name(&gap.field),
