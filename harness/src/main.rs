@@ -21,6 +21,7 @@ mod module_names;
 mod opt;
 mod output_folder;
 mod print;
+mod private;
 mod progress;
 mod render;
 mod scratch;

@@ -1,13 +1,13 @@
-//! Temporary files, and the cause when there is no room for them.
+//! Temporary files, which are private, and the cause when there is no room for them.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::interrupt;
 use crate::leftovers::{Leftover, Owner};
+use crate::{interrupt, private};
 
 /// A temporary folder. It is removed when this is dropped, and when a signal ends irweigh.
 pub(crate) struct Scratch {
@@ -22,7 +22,9 @@ impl Scratch {
 
     pub(crate) fn within(folder: &Path) -> std::io::Result<Self> {
         interrupt::watch();
-        let path = tempfile::Builder::new().prefix("irweigh").tempdir_in(folder)?.keep();
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("irweigh").disable_cleanup(true);
+        let path = builder.make_in(folder, private::create_folder)?.path().to_owned();
         Ok(Self { _owner: Leftover::Folder(path.clone()).owned(), path })
     }
 
@@ -32,14 +34,14 @@ impl Scratch {
 
     pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
         let path = self.path.join(name);
-        fs::write(&path, bytes).with_context(unwritable)?;
+        private::write(&path, bytes).with_context(unwritable)?;
         Ok(path)
     }
 }
 
 /// A file with no name, which therefore cannot be left behind.
 pub(crate) fn file() -> Result<File> {
-    tempfile::tempfile().with_context(unwritable)
+    tempfile::tempfile().inspect(private::restrict).with_context(unwritable)
 }
 
 /// Fails if a file that another process wrote cannot grow. Its text is then likely cut short, and

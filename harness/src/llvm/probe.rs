@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::recipe::Recipe;
 use super::{Build, Fields};
 use crate::scratch::Scratch;
-use crate::{console, interrupt};
+use crate::{console, interrupt, private};
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("probe/", $name)))),*] };
@@ -125,17 +125,17 @@ impl Part {
         }
         console::note(format!("compiling {} for LLVM {}, once", self.title, llvm.version));
         self.build(llvm, &recipe, folder).with_context(failed)?;
-        Ok(fs::write(stamp_file, stamp)?)
+        Ok(private::write(&stamp_file, stamp)?)
     }
 
     fn build(&self, llvm: &Build, recipe: &Recipe, folder: &Path) -> Result<()> {
         let scratch = Scratch::within(folder)?;
         let scratch = scratch.path();
         for (name, text) in SOURCES {
-            fs::write(scratch.join(name), text)?;
+            private::write(&scratch.join(name), text)?;
         }
         let doubt = recipe.check_headers(llvm, scratch, self.programs[0])?;
-        fs::write(folder.join(DOUBT), doubt.unwrap_or_default())?;
+        private::write(&folder.join(DOUBT), doubt.unwrap_or_default())?;
         let link = |program: &str| -> Result<()> {
             Ok(fs::rename(recipe.program(scratch, program)?, folder.join(program))?)
         };
@@ -153,7 +153,7 @@ impl Part {
             console::warning(cause.context("the fields of LLVM's classes will not be shown"));
             Fields::default()
         });
-        Ok(fs::write(folder.join(FIELDS), serde_json::to_string(&fields)?)?)
+        Ok(private::write(&folder.join(FIELDS), serde_json::to_string(&fields)?)?)
     }
 }
 
@@ -168,8 +168,8 @@ fn cache() -> Result<PathBuf> {
 
 /// Makes a second irweigh wait for the first one's probe.
 fn lock(folder: &Path) -> Result<File> {
-    fs::create_dir_all(folder)?;
-    let file = File::create(folder.join("lock"))?;
+    private::create_folders(folder)?;
+    let file = private::create_file(&folder.join("lock"))?;
     Ok(interrupt::wait_for(move || file.lock().map(|()| file))??)
 }
 

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 
 use super::{Build, Fields, headers};
-use crate::child;
+use crate::{child, private};
 
 #[derive(Debug)]
 pub(super) struct Recipe {
@@ -114,6 +114,7 @@ impl Recipe {
         command.args(&self.compile[1..]);
         // A compiler that is killed leaves its temporary files.
         command.env("TMPDIR", scratch);
+        private::restrict_files_of(&mut command);
         command
     }
 

@@ -75,6 +75,8 @@ fn under_cachegrind(plain: &Command, folder: &Path) -> Command {
     // Valgrind expands `%` in a file's name.
     let folder = folder.to_string_lossy().replace('%', "%%");
     let mut command = Command::new("valgrind");
+    // The pipes for a debugger would lie in TMPDIR itself, and stay there when Valgrind is killed.
+    command.arg("--vgdb=no");
     command.args(OPTIONS).arg(format!("--cachegrind-out-file={folder}/%p"));
     command.arg(plain.get_program()).args(plain.get_args());
     command.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
