@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Result, bail};
 use irweigh_census::Hints;
+use irweigh_reports::authorship::PAGE_FILE;
 use irweigh_reports::{Module, Origin, Results, SubjectResult, Terminal};
 use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
@@ -13,8 +14,8 @@ use serde::Serialize;
 
 use crate::allocator::note_jemalloc_page;
 use crate::child::{self, Failed};
-use crate::output_folder::{Completeness, OutputFolder};
-use crate::render::{self, PAGE_FILE, RESULTS_FILE};
+use crate::output_folder::{self, Completeness, OutputFolder};
+use crate::render;
 use crate::snapshots::{self, Snapshots};
 use crate::{BAD_INPUT, console, guard, interrupt, method};
 
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     /// The folder to write the results and the report into
-    #[arg(long, short, value_name = "DIR", default_value = "irweigh-report")]
+    #[arg(long, short, value_name = "DIR", default_value = output_folder::DEFAULT)]
     out: PathBuf,
     /// The file that describes the project's own containers [default: irweigh.toml, if there is
     /// one]
@@ -62,7 +63,7 @@ struct Json<'a> {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Snapshots::ensure_supported()?;
     let hints = guard::containers(args.config.as_deref())?;
-    let folder = OutputFolder::open(&args.out)?;
+    let mut folder = OutputFolder::open(&args.out, &[])?;
     let (status, taken) = snapshots::take(&mut command(&args), &hints, child::run_attached)?;
     let failure = failure(status, &taken);
     if let Some(failure) = failure.as_ref().filter(|_| taken.whole.is_empty()) {
@@ -83,11 +84,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         console::print(&report.terminal(Terminal::stdout()))?;
     }
 
-    folder.clear_unfinished()?;
-    results.write(&folder.working().join(RESULTS_FILE))?;
-    report.write(folder.working())?;
+    folder.write_results(&results)?;
     let run = if failure.is_none() { Completeness::Complete } else { Completeness::WithFailures };
-    console::note(format!("the full report is {}", folder.publish(run)?.join(PAGE_FILE).display()));
+    let page = folder.publish(&report, run)?.join(PAGE_FILE);
+    console::note(format!("the full report is {}", page.display()));
     let Some(failure) = failure else { return Ok(ExitCode::SUCCESS) };
     console::error(failure);
     Ok(ExitCode::from(BAD_INPUT))

@@ -2,23 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use irweigh_reports::{
-    Diff, DiffOptions, Report, ReportOptions, Results, Terminal, write_atomically,
-};
+use anyhow::{Result, bail, ensure};
+use irweigh_reports::authorship::{PAGE_FILE, RESULTS_FILE};
+use irweigh_reports::{Diff, DiffOptions, Report, ReportOptions, Results, Terminal};
 
 use crate::console;
-
-pub(crate) const RESULTS_FILE: &str = "results.json";
-pub(crate) const PAGE_FILE: &str = "index.html";
+use crate::output_folder::{self, PageFolder};
 
 /// Where a report goes, and how it reads.
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Report")]
 pub(crate) struct Output {
-    /// The folder to write into
-    #[arg(long, short, value_name = "DIR", default_value = "irweigh-report")]
-    pub(crate) out: PathBuf,
+    /// The folder to write into [default: irweigh-report]
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Show figures relative to this variant or subject [default: LLVM, or else the first]
     #[arg(long, value_name = "NAME")]
     pub(crate) baseline: Option<String>,
@@ -28,19 +25,20 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// Writes the report into the folder, and prints its summary.
-    pub(crate) fn render(&self, runs: &[Results], baseline: Option<&str>) -> Result<()> {
-        let report = new_report(runs, baseline)?;
-        let written = report.write(&self.out).map_err(Into::into);
-        self.show(&report, written.map(|()| &*self.out))
+    pub(crate) fn folder(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new(output_folder::DEFAULT))
     }
 
     /// Prints the summary, even if the report could not be written to a `place`.
     pub(crate) fn show(&self, report: &Report, place: Result<&Path>) -> Result<()> {
-        let terminal = || report.terminal(Terminal::stdout());
-        console::print(&if self.markdown { report.markdown() } else { terminal() })?;
+        self.print(report)?;
         console::note(format!("the full report is {}", place?.join(PAGE_FILE).display()));
         Ok(())
+    }
+
+    fn print(&self, report: &Report) -> Result<()> {
+        let terminal = || report.terminal(Terminal::stdout());
+        console::print(&if self.markdown { report.markdown() } else { terminal() })
     }
 }
 
@@ -64,9 +62,31 @@ pub(crate) struct ReportArgs {
     output: Output,
 }
 
-pub(crate) fn report(args: ReportArgs) -> Result<()> {
-    let runs: Vec<_> = args.results.iter().map(|path| read(path)).collect::<Result<_>>()?;
-    args.output.render(&runs, args.output.baseline.as_deref())
+pub(crate) fn report(ReportArgs { results, output }: ReportArgs) -> Result<()> {
+    let folder = PageFolder::open(output.folder())?;
+    let runs: Vec<_> = results.iter().map(|path| read(path)).collect::<Result<_>>()?;
+    let report = new_report(&runs, output.baseline.as_deref())?;
+    if let Some(held) = folder.held_run().filter(|held| !is_among(held, &results, &runs)) {
+        let held = held.display();
+        // Markdown is all that was asked for.
+        if output.markdown && output.out.is_none() {
+            console::note(format!("no page is written, since {held} holds another run"));
+            return output.print(&report);
+        }
+        bail!(
+            "{held} holds another run, whose report would be replaced: name another folder with \
+             --out, or add that file to merge the runs"
+        );
+    }
+    folder.ensure_room_for_report()?;
+    output.show(&report, folder.write_report(&report))
+}
+
+/// Whether a result file is one of those that were read, or a copy of one.
+fn is_among(file: &Path, paths: &[PathBuf], runs: &[Results]) -> bool {
+    let is_at =
+        |place| paths.iter().flat_map(|it| file_at(it).canonicalize()).any(|it| it == place);
+    file.canonicalize().is_ok_and(is_at) || Results::read(file).is_ok_and(|run| runs.contains(&run))
 }
 
 #[derive(clap::Args, Debug)]
@@ -100,6 +120,7 @@ pub(crate) struct DiffArgs {
 }
 
 pub(crate) fn diff(args: DiffArgs) -> Result<()> {
+    let folder = args.out.as_deref().map(folder_for_diff).transpose()?;
     let old = read(&args.old)?;
     let new = args.new.as_deref().map(read).transpose()?;
     let mut options = DiffOptions::default();
@@ -112,16 +133,21 @@ pub(crate) fn diff(args: DiffArgs) -> Result<()> {
     } else {
         diff.terminal(Terminal::stdout())
     })?;
-    let Some(folder) = args.out else { return Ok(()) };
-    ensure!(
-        !folder.join(RESULTS_FILE).exists(),
-        "{} holds a run, whose report the page would replace: name another folder",
-        folder.display()
-    );
-    let page = folder.join(PAGE_FILE);
-    write_atomically(&page, &diff.html())?;
-    console::note(format!("the page is {}", page.display()));
+    if let Some(folder) = folder {
+        console::note(format!("the page is {}", folder.write_diff(&diff)?.display()));
+    }
     Ok(())
+}
+
+fn folder_for_diff(path: &Path) -> Result<PageFolder> {
+    let folder = PageFolder::open(path)?;
+    folder.ensure_room_for_diff()?;
+    ensure!(
+        folder.held_run().is_none(),
+        "{} holds a run, whose report the page would replace: name another folder",
+        path.display()
+    );
+    Ok(folder)
 }
 
 fn pair(names: &str) -> Result<(String, String), &'static str> {
@@ -135,6 +161,10 @@ pub(crate) fn is_results(path: &Path) -> bool {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Results> {
-    let file = if path.is_dir() { &path.join(RESULTS_FILE) } else { path };
-    Ok(Results::read(file)?)
+    Ok(Results::read(&file_at(path))?)
+}
+
+/// A folder stands for the result file in it.
+fn file_at(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(RESULTS_FILE) } else { path.to_owned() }
 }

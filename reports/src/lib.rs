@@ -1,7 +1,10 @@
 //! irweigh's result format, and the reports and comparisons made from it. Knows nothing of the IR.
 
+mod access;
 #[doc(hidden)]
 pub mod advice;
+#[doc(hidden)]
+pub mod authorship;
 mod chart;
 mod diff;
 mod document;
@@ -45,7 +48,9 @@ pub use results::AllocationSite as CallSite;
 /// Another name for [`SubjectResult`].
 pub use results::SubjectResult as Subject;
 
-// For irweigh's own command, as are `advice`, `escape`, `github`, `prose` and `units`.
+// For irweigh's own command, as are the hidden modules above.
+#[doc(hidden)]
+pub use access::Access;
 #[doc(hidden)]
 pub use figures::FEW_MODULES;
 #[doc(hidden)]

@@ -19,6 +19,10 @@ const TIMES: &str = "allocations,live_bytes_after,paired,instructions,branches,i
 const PASSES: &str = "passes";
 const PIPELINES: &str = "peak_pass,instructions,values,requested_bytes,live_bytes,\
     peak_requested_bytes,peak_bytes,allocations,unattributed_bytes";
+/// The first release wrote these. A file that gains columns needs such a row too, or the next
+/// release will take the old files for a user's own.
+const FIRST_HEADINGS_OF_TIMES: &str = "commit,date,module,subject,allocator,workload,operations,\
+    runs,median_ns,low_ns,high_ns,allocations,live_bytes_after\n";
 
 /// The name and the text of each file.
 pub(crate) fn files(runs: &[Results]) -> Vec<(&'static str, String)> {
@@ -27,6 +31,13 @@ pub(crate) fn files(runs: &[Results]) -> Vec<(&'static str, String)> {
     sheets.push(("distributions.csv", distributions(runs)));
     sheets.push(("ratios.csv", ratios(runs)));
     sheets.into_iter().map(|(name, sheet)| (name, sheet.finish())).collect()
+}
+
+/// Whether a text starts with the heading row that some release gave the file of this name.
+pub(crate) fn has_headings(name: &str, text: &str) -> bool {
+    let mut headings = files(&[]);
+    headings.push(("times.csv", FIRST_HEADINGS_OF_TIMES.to_owned()));
+    headings.iter().any(|(file, row)| *file == name && text.starts_with(row))
 }
 
 fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {

@@ -18,7 +18,7 @@ use crate::allocator::Allocator;
 use crate::contender::Contender;
 use crate::gathering::Gathering;
 use crate::module_names::{Named, SAMPLE, STD};
-use crate::output_folder::OutputFolder;
+use crate::output_folder::{OutputFolder, profile_file};
 use crate::subject::SubjectArgs;
 use crate::{BAD_INPUT, console, interrupt, method, render, source, turns, variants};
 use effort::Effort;
@@ -82,6 +82,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let variants = variants::select(&args.variants)?;
+    // Building the probe or a Cargo project can take minutes.
+    OutputFolder::ensure_usable(args.output.folder())?;
     if args.counts {
         turns::ensure_valgrind()?;
     }
@@ -101,16 +103,16 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         let known = names.join(", ");
         ensure!(names.contains(&baseline), "the baseline `{baseline}` is not among: {known}");
     }
-    let folder = OutputFolder::open(&args.output.out)?;
+    if modules.is_empty() && args.modules.is_empty() {
+        modules.push(default_module(&plan));
+    }
+    let folder = OutputFolder::open(args.output.folder(), &profile_files(&plan, &modules))?;
     let mut record = Record::new(folder, method::describe(args.commit.as_deref()));
     if args.effort.most_generations() > 0 {
         method::warn_if_unoptimised();
     }
 
     errors.into_iter().for_each(|error| record.fail(&error));
-    if modules.is_empty() && args.modules.is_empty() {
-        modules.push(default_module(&plan));
-    }
     let outcome = weigh_all(&plan, &modules, args.sweep, start, &mut record);
 
     record.results.finished = outcome.is_ok();
@@ -136,6 +138,19 @@ fn note_options_for_variants(args: &Args, plan: &Plan) {
     }
 }
 
+/// The profiles of dhat's that the run will write.
+fn profile_files(plan: &Plan, modules: &[Named]) -> Vec<PathBuf> {
+    if !plan.keeps_dhat_profiles {
+        return Vec::new();
+    }
+    let mut files = Vec::new();
+    for (module, number) in modules.iter().zip(1..) {
+        let variants = plan.contenders.iter().filter(|contender| contender.is_variant());
+        files.extend(variants.map(|variant| profile_file(number, &module.name, variant.name())));
+    }
+    files
+}
+
 fn save_and_show(record: &mut Record, output: &render::Output) -> Result<()> {
     if !record.save()? {
         return Ok(());
@@ -143,9 +158,8 @@ fn save_and_show(record: &mut Record, output: &render::Output) -> Result<()> {
     // A baseline that failed must not cost the others their report.
     let baseline = output.baseline.as_deref().filter(|name| record.has_figures_of(name));
     let report = render::new_report(std::slice::from_ref(&record.results), baseline)?;
-    let written = report.write(record.folder.working()).map_err(Into::into);
-    let place = written.and_then(|()| record.folder.publish(record.completeness()));
-    output.show(&report, place)
+    let completeness = record.completeness();
+    output.show(&report, record.folder.publish(&report, completeness))
 }
 
 fn weigh_all(

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use irweigh_reports::{Dhat, Module, Origin, SubjectResult, write_atomically};
+use irweigh_reports::{Dhat, Module, Origin, SubjectResult};
 use irweigh_subject::Measurement;
 use irweigh_variants::Workload;
 
@@ -12,6 +12,7 @@ use super::sample::Depth;
 use super::{Record, timing};
 use crate::contender::{Contender, note_outside_only};
 use crate::module_names::Named;
+use crate::output_folder::profile_file;
 use crate::source::{Refused, Source};
 use crate::{console, interrupt, measure, progress, turns, weigh};
 
@@ -123,12 +124,9 @@ impl Weighing<'_> {
                 let is_kept = self.plan.keeps_dhat_profiles;
                 let (dhat, profile) = weigh::profile(contender.name(), source, is_kept)?;
                 if is_kept {
-                    let folder = self.record.folder.working().join("dhat");
-                    // The number keeps apart names that differ only in their separators.
                     let number = self.record.results.modules.len();
-                    let name = source.name().replace(['/', '\\', ':'], "_");
-                    let file = format!("{number}-{name}.{}.json", contender.name());
-                    write_atomically(&folder.join(file), &profile)?;
+                    let file = profile_file(number, source.name(), contender.name());
+                    self.record.folder.write_profile(&file, &profile)?;
                 }
                 let agreed = check_agreement(&dhat, self.first_measurement(contender)?);
                 self.record.subject(contender).dhat = Some(dhat);

@@ -9,7 +9,6 @@ use super::plan::Plan;
 use crate::console;
 use crate::contender::Contender;
 use crate::output_folder::{Completeness, OutputFolder};
-use crate::render::RESULTS_FILE;
 
 /// The most work that a crash of the machine, or `kill -9`, can lose, beyond the current step.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
@@ -107,11 +106,8 @@ impl Record {
     /// results alone.
     pub(super) fn save(&mut self) -> Result<bool> {
         if self.has_figures() {
-            if self.saved.is_none() {
-                self.folder.clear_unfinished()?;
-            }
             let start = Instant::now();
-            self.results.write(&self.folder.working().join(RESULTS_FILE))?;
+            self.folder.write_results(&self.results)?;
             self.saving_took = start.elapsed();
             self.saved = Some(Instant::now());
         }

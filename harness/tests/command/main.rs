@@ -8,6 +8,10 @@ mod guard;
 #[cfg(unix)]
 mod leftovers;
 mod measure;
+#[cfg(unix)]
+mod output_folder;
+#[cfg(unix)]
+mod privacy;
 mod projects;
 #[cfg(unix)]
 mod timing;

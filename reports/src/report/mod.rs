@@ -37,6 +37,11 @@ use crate::{
     spreadsheet, write_atomically,
 };
 
+/// What a report's or a diff's page is called in its folder.
+pub const PAGE_FILE: &str = "index.html";
+pub(crate) const MARKDOWN_FILE: &str = "report.md";
+pub(crate) const ADVICE_WHEN_CUT: &str = "The HTML report has it.";
+
 type Section = fn(&Report) -> Vec<Block>;
 
 /// Choices for a [`Report`].
@@ -126,7 +131,7 @@ impl Report {
         }
         blocks.push(Block::fold("History", history::tables(self)));
         blocks.push(Block::fold("Method", method::section(self)));
-        github::fit(&document::markdown(&blocks), github::COMMENT_BYTES, "The HTML report has it.")
+        github::fit(&document::markdown(&blocks), github::COMMENT_BYTES, ADVICE_WHEN_CUT)
     }
 
     /// The whole report as one page that needs no other file.
@@ -142,7 +147,7 @@ impl Report {
 
     /// Writes `index.html`, `report.md` and the CSV files into a folder, each atomically.
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let pages = [("index.html", self.html()), ("report.md", self.markdown())];
+        let pages = [(PAGE_FILE, self.html()), (MARKDOWN_FILE, self.markdown())];
         let mut files = pages.into_iter().chain(spreadsheet::files(&self.runs));
         files.try_for_each(|(name, text)| write_atomically(&folder.join(name), &text))
     }
