@@ -44,6 +44,9 @@ const REGRESSION: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
+    if let Some(outcome) = cargo_project::run_as_wrapper() {
+        return outcome.unwrap_or_else(fail);
+    }
     interrupt::survive_file_size_limit();
     let cli = match cli::Cli::try_parse() {
         Ok(cli) => cli,
@@ -54,8 +57,10 @@ fn main() -> ExitCode {
             return ExitCode::from(BAD_INPUT);
         }
     };
-    cli.run().unwrap_or_else(|error| {
-        console::error(error);
-        ExitCode::from(if interrupt::requested() { interrupt::STATUS } else { BAD_INPUT })
-    })
+    cli.run().unwrap_or_else(fail)
+}
+
+fn fail(error: anyhow::Error) -> ExitCode {
+    console::error(error);
+    ExitCode::from(if interrupt::requested() { interrupt::STATUS } else { BAD_INPUT })
 }

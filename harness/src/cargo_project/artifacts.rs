@@ -1,13 +1,16 @@
 //! From Cargo's messages to each crate's bitcode, under a name that outlasts Cargo's hashes.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::DLL_PREFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use same_file::is_same_file;
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use super::wrapper;
 use crate::module_names::Named;
 
 /// A `compiler-artifact` message, which Cargo prints for a fresh crate too.
@@ -20,75 +23,149 @@ struct Artifact {
     filenames: Vec<PathBuf>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Target {
     name: String,
     kind: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Profile {
     test: bool,
 }
 
-/// The crates of one build that have bitcode in `output`, in the order of their names.
-pub(super) fn crates(messages: &str, output: &Path) -> Result<Vec<Named>> {
-    let bitcode_files = bitcode_files(output)?;
-    let artifacts = messages.lines().filter_map(|line| serde_json::from_str(line).ok());
-    let mut built: Vec<(Artifact, &PathBuf)> = Vec::new();
-    for artifact in artifacts {
-        if let Some(bitcode) = bitcode_files.iter().find(|file| is_bitcode_of(&artifact, file)) {
-            built.push((artifact, bitcode));
-        }
-    }
-    // Cargo reports them as they finish.
-    built.sort_by(|a, b| a.0.package_id.cmp(&b.0.package_id));
-    let all: Vec<&Artifact> = built.iter().map(|(artifact, _)| artifact).collect();
-    let named = |(artifact, bitcode): &(Artifact, &PathBuf)| Named {
-        name: artifact.name_among(&all),
-        files: vec![bitcode.into()],
-        is_from_cargo: true,
-    };
-    let mut crates: Vec<Named> = built.iter().map(named).collect();
-    crates.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(crates)
+/// The crates that one build made for its target.
+pub(super) struct Crates(Vec<Crate>);
+
+struct Crate {
+    artifact: Artifact,
+    /// The libraries or the program, where rustc wrote them. Never empty.
+    outputs: Vec<Output>,
 }
 
-/// Those of earlier builds too, the newest first.
-fn bitcode_files(output: &Path) -> Result<Vec<PathBuf>> {
+/// A file that rustc may have written for some crate, in this build or an earlier one.
+#[derive(Clone)]
+struct Output {
+    path: PathBuf,
+    /// It may be missing.
+    bitcode: PathBuf,
+}
+
+impl Crates {
+    /// `folder` holds all that was built for the target, and no build script or procedural macro.
+    pub(super) fn find(messages: &str, folder: &Path) -> Result<Self> {
+        let by_crate_name = outputs_by_crate_name(folder)?;
+        let mut crates = Vec::new();
+        for line in messages.lines() {
+            let Ok(artifact) = serde_json::from_str::<Artifact>(line) else { continue };
+            let namesakes = by_crate_name.get(&artifact.target.name.replace('-', "_"));
+            let outputs = artifact.outputs_among(namesakes.map_or(&[], Vec::as_slice));
+            if !outputs.is_empty() {
+                crates.push(Crate { artifact, outputs });
+            }
+        }
+        // Tests need to unwind, so with `panic = "abort"` Cargo builds their libraries a second
+        // time. The one that the program has comes first.
+        crates.sort_by_cached_key(|each| {
+            let bitcode = each.bitcode().map(Path::to_owned);
+            (!bitcode.as_deref().is_some_and(wrapper::aborts), bitcode)
+        });
+        // Cargo reports them as they finish.
+        crates.sort_by(|a, b| a.artifact.identity().cmp(&b.artifact.identity()));
+        Ok(Self(crates))
+    }
+
+    /// Removes what rustc wrote for them, which makes Cargo build them again. Returns whether
+    /// there were any.
+    pub(super) fn discard_those_without_bitcode(&self) -> Result<bool> {
+        let without = self.0.iter().filter(|each| each.bitcode().is_none());
+        let files: BTreeSet<_> =
+            without.flat_map(|each| &each.outputs).map(|it| &it.path).collect();
+        for file in &files {
+            fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))?;
+        }
+        Ok(!files.is_empty())
+    }
+
+    /// Each once, in the order of their names.
+    pub(super) fn named(mut self) -> Result<Vec<Named>> {
+        self.0.dedup_by(|later, first| later.artifact.identity() == first.artifact.identity());
+        let all: Vec<&Artifact> = self.0.iter().map(|each| &each.artifact).collect();
+        let mut modules = Vec::new();
+        for each in &self.0 {
+            let name = each.artifact.name_among(&all);
+            let bitcode = each.bitcode().with_context(|| {
+                format!("rustc wrote no bitcode for {name}: does a wrapper drop `--emit=llvm-bc`?")
+            })?;
+            modules.push(Named { name, files: vec![bitcode.into()], is_from_cargo: true });
+        }
+        modules.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(modules)
+    }
+}
+
+impl Crate {
+    fn bitcode(&self) -> Option<&Path> {
+        self.outputs.iter().map(|output| &*output.bitcode).find(|bitcode| bitcode.is_file())
+    }
+}
+
+/// rustc writes `CRATE-HASH.bc` beside `libCRATE-HASH.rlib` or `CRATE-HASH`, for some kinds of crate
+/// without the hash. The newest come first.
+fn outputs_by_crate_name(folder: &Path) -> Result<BTreeMap<String, Vec<Output>>> {
+    let mut by_name = BTreeMap::<String, Vec<Output>>::new();
+    if !folder.exists() {
+        return Ok(by_name);
+    }
     let mut files = Vec::new();
-    for entry in WalkDir::new(output) {
+    for entry in WalkDir::new(folder) {
         let entry = entry?;
-        if entry.path().extension().is_some_and(|extension| extension == "bc") {
+        if entry.file_type().is_file() {
             files.push((entry.metadata()?.modified()?, entry.into_path()));
         }
     }
     files.sort();
-    Ok(files.into_iter().rev().map(|(_, file)| file).collect())
-}
-
-/// rustc writes `CRATE-HASH.bc` beside `libCRATE-HASH.rlib` or `CRATE-HASH`. Cargo reports a
-/// program, and a library that was asked for, by a copy without the hash.
-fn is_bitcode_of(artifact: &Artifact, bitcode: &Path) -> bool {
-    let stem = bitcode.file_stem().unwrap_or_default().to_string_lossy();
-    if stem.split('-').next() != Some(&artifact.target.name.replace('-', "_")) {
-        return false;
+    for (_, path) in files.into_iter().rev() {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let prefixes = BTreeSet::from(["", "lib", DLL_PREFIX]);
+        for stem in prefixes.into_iter().filter_map(|prefix| stem.strip_prefix(prefix)) {
+            let name = stem.split('-').next().unwrap_or_default();
+            let bitcode = path.with_file_name(format!("{stem}.bc"));
+            by_name.entry(name.into()).or_default().push(Output { path: path.clone(), bitcode });
+        }
     }
-    let is_made_with_it = |reported: &PathBuf| {
-        let extension = reported.extension().unwrap_or_default();
-        let beside = |prefix| bitcode.with_file_name(format!("{prefix}{stem}"));
-        let outputs = ["lib", DLL_PREFIX, ""].map(|start| beside(start).with_extension(extension));
-        outputs.iter().any(|output| output == reported || is_copy(reported, output))
-    };
-    artifact.filenames.iter().any(is_made_with_it)
+    Ok(by_name)
 }
 
 fn is_copy(copy: &Path, original: &Path) -> bool {
-    let Ok(original) = fs::read(original) else { return false };
-    !original.is_empty() && fs::read(copy).is_ok_and(|copy| copy == original)
+    let length = |file: &Path| file.metadata().map_or(0, |metadata| metadata.len());
+    length(copy) > 0
+        && length(copy) == length(original)
+        && fs::read(copy).is_ok_and(|copy| fs::read(original).is_ok_and(|it| it == copy))
 }
 
 impl Artifact {
+    /// Cargo reports a program, and a library that was asked for, by a second name without the
+    /// hash. That is a hard link where the system has them, and otherwise a copy.
+    fn outputs_among(&self, namesakes: &[Output]) -> Vec<Output> {
+        let mut outputs = Vec::new();
+        for reported in &self.filenames {
+            let alike = namesakes.iter().filter(|it| it.path.extension() == reported.extension());
+            let is_link = |it: &&Output| is_same_file(reported, &it.path).unwrap_or(false);
+            let mut found: Vec<_> = alike.clone().filter(is_link).collect();
+            if found.iter().all(|it| it.path == *reported && !it.bitcode.is_file()) {
+                found.extend(alike.filter(|it| is_copy(reported, &it.path)));
+            }
+            outputs.extend(found.into_iter().cloned());
+        }
+        outputs
+    }
+
+    /// What two builds of one crate have in common.
+    fn identity(&self) -> (&str, &Target, &Profile) {
+        (&self.package_id, &self.target, &self.profile)
+    }
+
     /// The crate's name. Namesakes get their package or their version too.
     fn name_among(&self, all: &[&Self]) -> String {
         let name = self.plain_name();

@@ -4,18 +4,25 @@
 //! which artifacts belong to this build, which leaves out what earlier ones left there.
 
 mod artifacts;
+mod paths;
+mod settings;
+mod wrapper;
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use toml_writer::ToTomlValue;
 
 use crate::module_names::Named;
 use crate::scratch::Scratch;
 use crate::{child, console};
+use artifacts::Crates;
+use settings::Settings;
+use wrapper::Wrapper;
+pub(crate) use wrapper::run_as_wrapper;
 
 const DEFAULT_OPTIONS: &str = "--release";
 /// One module for each crate, which holds no other crate's code.
@@ -47,17 +54,49 @@ fn build_in(project: &Path, options: &[String]) -> Result<Vec<Named>> {
     let workspace: Workspace = serde_json::from_slice(&child::run(&mut metadata, None)?)?;
     let output = workspace.target_directory.join("irweigh");
 
+    // It will hold a build script, and TMPDIR may be on a file system that runs no programs.
+    let scratch = fs::create_dir_all(&output).and_then(|()| Scratch::within(&output));
+    let scratch = scratch.with_context(|| format!("cannot write into {}", output.display()))?;
+    let settings = Settings::ask_cargo(&folder, options, &scratch)
+        .context("cannot learn its settings from Cargo")?;
+
     let mut command = cargo(&folder, "build");
     command.arg("--message-format=json-render-diagnostics").args(options);
-    command.env("CARGO_TARGET_DIR", &output).env("CARGO_BUILD_BUILD_DIR", &output);
-    command.envs(bitcode_settings(&folder, &workspace, options)?);
-    let scratch = Scratch::new()?;
-    let messages = scratch.write("messages.json", b"")?;
-    command.stdout(fs::File::create(&messages)?);
-    console::note(format!("building each crate's bitcode in {}", output.display()));
-    ensure!(child::run_attached(&mut command)?.success(), "`cargo build` failed");
+    use_output_folder(&mut command, &output);
+    // The bitcode of an incremental build depends on the builds before it.
+    command.env("CARGO_INCREMENTAL", "0");
+    let mut wrapper = Wrapper {
+        inner: settings.rustc_wrapper.clone(),
+        target_flags: RUSTC_FLAGS.map(String::from).into(),
+        host_flags: Vec::new(),
+    };
+    wrapper.target_flags.extend(paths::remapping(&folder, &workspace.workspace_root));
+    let sysroot = paths::sysroot_without_sources(&folder, &settings, &scratch)?;
+    // With a target named, Cargo builds the program's crates apart from build scripts and
+    // procedural macros. It then keeps the project's flags from those, so the wrapper adds them.
+    if !settings.is_target_named {
+        command.args(["--target", &settings.target]);
+        wrapper.host_flags = settings.rustflags;
+    }
+    wrapper.install(&mut command, sysroot.as_deref())?;
 
-    let crates = artifacts::crates(&fs::read_to_string(messages)?, &output)?;
+    console::note(format!("building each crate's bitcode in {}", output.display()));
+    build_whole(&mut command, &output.join(settings.target), &scratch)
+}
+
+/// Cargo takes a crate whose bitcode was deleted for fresh, so that needs a second build.
+fn build_whole(command: &mut Command, output: &Path, scratch: &Scratch) -> Result<Vec<Named>> {
+    let mut build = || {
+        let messages = scratch.write("messages.json", b"")?;
+        command.stdout(fs::File::create(&messages)?);
+        ensure!(child::run_attached(command)?.success(), "`cargo build` failed");
+        Crates::find(&fs::read_to_string(messages)?, output)
+    };
+    let mut crates = build()?;
+    if crates.discard_those_without_bitcode()? {
+        crates = build()?;
+    }
+    let crates = crates.named()?;
     ensure!(!crates.is_empty(), "the build made no library or program that has bitcode");
     Ok(crates)
 }
@@ -69,31 +108,12 @@ fn cargo(folder: &Path, subcommand: &str) -> Command {
     command
 }
 
-/// The variables that add our flags to the project's own. With a target named, Cargo keeps them
-/// from build scripts and procedural macros, which are no part of the program.
-fn bitcode_settings(
-    folder: &Path,
-    workspace: &Workspace,
-    options: &[String],
-) -> Result<[(&'static str, OsString); 2]> {
-    let config = cargo_config2::Config::load_with_cwd(folder)?;
-    let [target] = &config.build_target_for_config(named_targets(options))?[..] else {
-        bail!("it is built for several targets: name one with --cargo-args '--target TRIPLE'");
-    };
-    let mut flags = config.rustflags(target)?.unwrap_or_default();
-    RUSTC_FLAGS.into_iter().for_each(|flag| flags.push(flag));
-    // Paths end up in the bitcode, which should be the same in every checkout.
-    if let Some(home) = config.cargo_home() {
-        flags.push(format!("--remap-path-prefix={}=cargo", home.display()));
-    }
-    flags.push(format!("--remap-path-prefix={}=.", workspace.workspace_root.display()));
-
-    let target = target.spec_path().map_or(target.triple().into(), OsString::from);
-    Ok([("CARGO_BUILD_TARGET", target), ("CARGO_ENCODED_RUSTFLAGS", flags.encode()?.into())])
+fn use_output_folder(cargo: &mut Command, output: &Path) {
+    cargo.env("CARGO_TARGET_DIR", output);
+    set_path(cargo, "build.build-dir", output);
 }
 
-fn named_targets(options: &[String]) -> Vec<&str> {
-    let apart = options.windows(2).filter(|pair| pair[0] == "--target").map(|pair| &*pair[1]);
-    let joined = options.iter().filter_map(|option| option.strip_prefix("--target="));
-    apart.chain(joined).collect()
+/// Overrides the configuration, and the options before it.
+fn set_path(cargo: &mut Command, key: &str, path: &Path) {
+    cargo.args(["--config", &format!("{key}={}", path.to_string_lossy().to_toml_value())]);
 }

@@ -1,5 +1,7 @@
 //! The `irweigh` command, run as users run it.
 
+#[cfg(unix)]
+mod cargo_builds;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod census;
 mod compare;

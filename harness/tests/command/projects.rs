@@ -2,13 +2,13 @@
 
 use super::*;
 
-const QUICKLY: &str = "--runs 0 --no-dhat --no-llvm --allocators system";
+pub(super) const QUICKLY: &str = "--runs 0 --no-dhat --no-llvm --allocators system";
 
 fn one_variant() -> String {
     format!("--variants {}", variants()[0])
 }
 
-fn module_names(folder: &Folder) -> Vec<String> {
+pub(super) fn module_names(folder: &Folder) -> Vec<String> {
     folder.results().modules.into_iter().map(|module| module.name).collect()
 }
 
@@ -98,13 +98,17 @@ fn cargo_project() -> Folder {
 }
 
 /// Without the settings of the build that runs these tests.
-#[track_caller]
-fn run_cargo(folder: &Folder, line: &str, status: i32) -> Printed {
+pub(super) fn cargo_command(folder: &Folder, line: &str) -> Command {
     let mut command = folder.command(&format!("{line} {}", one_variant()));
-    for variable in ["CARGO_TARGET_DIR", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
+    for variable in ["CARGO_TARGET_DIR", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WRAPPER"] {
         command.env_remove(variable);
     }
-    Printed::with_status(command.output().unwrap(), status)
+    command
+}
+
+#[track_caller]
+fn run_cargo(folder: &Folder, line: &str, status: i32) -> Printed {
+    Printed::with_status(cargo_command(folder, line).output().unwrap(), status)
 }
 
 #[test]
