@@ -210,3 +210,28 @@ def program(seed: int, families: int) -> str:
         + f"void start(int index) {{ Object *(*const all[])(int) = {{{starts}}};"
         + " all[index](toss()); }\n"
     )
+
+
+def with_inline_functions(text: str) -> str:
+    """Makes all that is static inline, but for one helper in most families. Each call of a method
+    first says which table it goes through, and the method checks that."""
+
+    def linkage(head: re.Match[str]) -> str:
+        family, helper = map(int, head.groups())
+        return head[0] if family % 3 == helper else f"[[gnu::used]] inline{head[0][len('static'):]}"
+
+    def checking(method: re.Match[str]) -> str:
+        return f"if (expected != &tables[{int(method[1]) - 1}]) __builtin_trap(); {method[0]}"
+
+    classes = re.sub(r"note\((\d)\);", checking, CLASSES).replace("static ", "inline ")
+    classes = classes.replace("\nconst Table tables", "\ninline const Table tables")
+    classes = "inline const Table *volatile expected;\n" + classes
+    text = re.sub(r"static Object \*helper(\d+)_(\d+)", linkage, text.replace(CLASSES, classes))
+    return re.sub(r"->table->method\((.*?)\);", r"->table->method((expected = \1->table, \1));", text)
+
+
+def program_and_other_copies(seed: int, families: int) -> tuple[str, str]:
+    """A program, and a unit in which its inline helpers have other bodies."""
+    others = "".join(family_texts(families, random.Random(f"other {seed}")))
+    other = PRELUDE + CLASSES + others.replace("Object *start", "static Object *start")
+    return with_inline_functions(program(seed, families)), with_inline_functions(other)

@@ -114,3 +114,95 @@ def doubling_types(size: int) -> Lines:
     yield "%0 = type i1"
     yield from (f"%{at + 1} = type [1 x {{ %{at}, %{at} }}]" for at in range(depth))
     yield from (f"@g{at} = external global %{depth}" for at in range(size))
+
+
+def inline_constructors(size: int) -> Lines:
+    """Each call is made direct by a private copy of a constructor of its own."""
+    yield "declare void @method()"
+    for at in range(size):
+        yield f"define linkonce_odr void @construct{at}(ptr %object) {{"
+        yield "store ptr @method, ptr %object\nret void\n}"
+        yield f"define void @f{at}(ptr %object) {{\ncall void @construct{at}(ptr %object)"
+        yield "%method = load ptr, ptr %object\ncall void %method()\nret void\n}"
+
+
+def described_function(name: str, parameters: str, body: Lines, arguments: str) -> Lines:
+    """Ends with a debug record of these arguments."""
+    yield f"define void @{name}({parameters}) !dbg !2 {{"
+    yield from body
+    yield f"#dbg_value(!DIArgList({arguments}), !3, !DIExpression(), !DILocation(scope: !2))"
+    yield "ret void\n}"
+    yield '!llvm.dbg.cu = !{!0}\n!1 = !DIFile(filename: "shape", directory: "")'
+    yield "!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)"
+    yield "!2 = distinct !DISubprogram(unit: !0, spFlags: DISPFlagDefinition)"
+    yield "!3 = !DILocalVariable(scope: !2)"
+
+
+def argument_list_of_locals(size: int) -> Lines:
+    """Erasing the function changes each argument in turn."""
+    body = (f"%v{at} = xor i8 %x, {at % 100}" for at in range(size))
+    return described_function("f", "i8 %x", body, ", ".join(f"i8 %v{at}" for at in range(size)))
+
+
+def argument_list_of_functions(size: int) -> Lines:
+    yield from (leaf(at, at // 2) for at in range(size))
+    yield from described_function("holder", "", iter([]), pointers(size))
+
+
+def attribute_group(size: int) -> str:
+    return "attributes #0 = { norecurse " + " ".join(f'"key{at}"' for at in range(size)) + " }"
+
+
+def functions_with_one_long_group(size: int) -> Lines:
+    """Each function has one equal, and each pair has a list of attributes of its own."""
+    yield attribute_group(size)
+    for at in range(size):
+        yield f"define void @f{at}(ptr dereferenceable({at // 2 + 1}) %callback) #0 {{"
+        yield "call void %callback()\ncall void %callback()\nret void\n}"
+
+
+def calls_with_one_long_group(size: int) -> Lines:
+    yield attribute_group(size)
+    yield "declare void @method(ptr) #0"
+    for at in range(size):
+        yield f"define void @f{at}(ptr dereferenceable({at + 1}) %object) {{"
+        yield "store ptr @method, ptr %object\n%method = load ptr, ptr %object"
+        yield f"call void %method(ptr dereferenceable({at + 1}) %object) #0\nret void\n}}"
+
+
+def additions_to_one_long_group(size: int) -> Lines:
+    yield attribute_group(size)
+    yield from (f'declare void @f{at}() "own{at}" #0' for at in range(size))
+
+
+def shared_expression(size: int) -> Lines:
+    """Text may give an expression a number, but it is printed at every use."""
+    yield "!0 = !DIExpression(" + ", ".join(["DW_OP_deref"] * size) + ")"
+    yield "!all = !{!1}\n!1 = !{" + ", ".join(["!0"] * size) + "}"
+
+
+def shared_type(size: int) -> Lines:
+    yield "%long = type [1 x { " + ", ".join(["ptr"] * size) + " }]"
+    yield from (f"@g{at} = external global %long" for at in range(size))
+
+
+def doubling_sum(depth: int) -> Lines:
+    """Once it is folded, each level of the constant holds the one below twice."""
+    yield "@g = global i8 0\ndefine i64 @f() {\n%sum0 = ptrtoint ptr @g to i64"
+    yield from (f"%sum{at + 1} = add i64 %sum{at}, %sum{at}" for at in range(depth))
+    yield f"ret i64 %sum{depth}\n}}"
+
+
+def functions_as_arguments(size: int) -> Lines:
+    """One call passes them all, each to a parameter with attributes of its own."""
+    for at in range(size):
+        yield f"define internal void @f{at}(ptr %callback) {{\ncall void %callback()\nret void\n}}"
+    parameters = ", ".join(f"ptr dereferenceable({at + 1})" for at in range(size))
+    yield f"define internal void @take({parameters}) {{\nret void\n}}"
+    yield f"define void @main() {{\ncall void @take({pointers(size)})\nret void\n}}"
+
+
+def loops_with_one_long_node(size: int) -> Lines:
+    yield "!0 = distinct !{!0, " + ", ".join(f"!{{i32 {at}}}" for at in range(size)) + "}"
+    for at in range(size):
+        yield f"define void @f{at}() {{\nbr label %loop\nloop:\nbr label %loop, !llvm.loop !0\n}}"

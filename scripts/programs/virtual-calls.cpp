@@ -103,9 +103,10 @@ int helpers(int n) {
   Cat cat, other;
   int sum = direct_passed_on(bird) + direct_recursive(&bird, n) + direct_even(&cat, n);
   sum += direct_copied({{}, &cat}) + direct_callback([](int x) { return x + 1; }, n);
-  sum += keep_two_callers(&bird) + keep_two_callers(&cat) + keep_rotating(&bird, &cat, n);
   latest = &cat;
   sum += direct_latest();
+  // These calls of inline methods stay indirect, so nothing is known of the objects afterwards.
+  sum += keep_two_callers(&bird) + keep_two_callers(&cat) + keep_rotating(&bird, &cat, n);
   return sum + keep_address_taken(&bird) + taken(&other);
 }
 

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Ir;
+use super::expansion::ATTRIBUTE_BYTES;
 use crate::storage::{Pools, Storage};
+use crate::support::Invalid;
 use crate::vocabulary::schema::attribute::{AttributeKind, Payload};
 use crate::vocabulary::{AttributeListId, AttributeSetId, ListId, StrId, TypeId};
 
@@ -98,7 +100,27 @@ impl<S: Storage + ?Sized> Ir<S> {
         kind: AttributeKind,
     ) -> Option<Attribute> {
         let entries = self.store.content(set).1.as_chunks::<3>().0;
-        entries.iter().find(|words| words[0] == kind as u32).map(Attribute::from_words)
+        // The strings, of which there may be any number, come after every kind.
+        let first = entries.iter().find(|words| words[0] >= kind as u32)?;
+        (first[0] == kind as u32).then(|| Attribute::from_words(first))
+    }
+
+    /// The first key of a string attribute that is not less than `bound`.
+    pub(crate) fn first_attribute_key_from(
+        &self,
+        set: AttributeSetId,
+        bound: &[u8],
+    ) -> Option<&[u8]> {
+        let entries = self.store.content(set).1.as_chunks::<3>().0;
+        let key = |words: &[u32; 3]| self.string(StrId(words[1]));
+        let at = entries.partition_point(|words| words[0] != STRING || key(words) < bound);
+        entries.get(at).map(key)
+    }
+
+    /// Counts a set that a reader is about to copy into another.
+    pub(crate) fn expand_attributes(&mut self, set: AttributeSetId) -> Result<(), Invalid> {
+        let count = self.attributes(set).len();
+        self.expand(count * ATTRIBUTE_BYTES)
     }
 
     /// Interns a list from the function's set, the result's, and then each parameter's.
@@ -109,20 +131,15 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    pub(crate) fn without_function_attribute(
+    /// The set without its attribute of this kind.
+    pub(crate) fn without_attribute(
         &mut self,
-        list: AttributeListId,
+        set: AttributeSetId,
         kind: AttributeKind,
-    ) -> AttributeListId {
-        let set = self.function_attributes(list);
-        if self.find_attribute(set, kind).is_none() {
-            return list;
-        }
+    ) -> AttributeSetId {
         let others = self.attributes(set).filter(|attribute| attribute.kind() != Some(kind));
         let mut others: SmallVec<[Attribute; 16]> = others.collect();
-        let mut sets = SmallVec::<[AttributeSetId; 16]>::from_slice(self.attribute_sets(list));
-        sets[0] = self.attribute_set(&mut others);
-        self.attribute_list(&sets)
+        self.attribute_set(&mut others)
     }
 
     /// The sets as `attribute_list` took them, without the empty ones at the end.

@@ -10,9 +10,10 @@ use crate::support::hash::Map;
 use crate::support::{Invalid, limits};
 use crate::vocabulary::{TypeId, narrow};
 
-/// What one operand, one value and one part of a printed type are counted as.
+/// What one operand, one value, one attribute and one part of a printed type are counted as.
 pub(crate) const OPERAND_BYTES: usize = 24;
 pub(crate) const VALUE_BYTES: usize = 64;
+pub(super) const ATTRIBUTE_BYTES: usize = 16;
 const TYPE_PART_BYTES: usize = 8;
 const MOST_PARTS_TO_RECOUNT: usize = 256;
 

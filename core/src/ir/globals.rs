@@ -81,11 +81,16 @@ impl<S: Storage + ?Sized> Ir<S> {
         let mut shape = self.checked_global_shape(shape)?;
         shape.flags -= Flags::from_iter(PART_FLAGS);
         self.require_free_name(module, name)?;
-        if shape.kind == Kind::Function && name.starts_with(b"llvm.") {
+        let attributes = self.function_attributes(shape.attributes);
+        if shape.kind == Kind::Function
+            && name.starts_with(b"llvm.")
+            && self.find_attribute(attributes, AttributeKind::MustProgress).is_some()
+        {
             // Optimisers add it to intrinsics, and LLVM takes it off whenever it reads a module. If
             // it stayed, bitcode and its `llvm-dis` would differ.
-            shape.attributes =
-                self.without_function_attribute(shape.attributes, AttributeKind::MustProgress);
+            self.expand_attributes(attributes)?;
+            let others = self.without_attribute(attributes, AttributeKind::MustProgress);
+            shape.attributes = self.with_function_attributes(shape.attributes, others);
         }
         let parameters = self.signature(shape.element).filter(|_| shape.kind == Kind::Function);
         let parameters = parameters.map_or(0, |signature| signature.parameters.len());

@@ -164,9 +164,9 @@ impl<S: Storage + ?Sized> Ir<S> {
         Ok(number)
     }
 
-    pub(crate) fn sync_scope_name(&self, number: u8) -> &[u8] {
+    pub(crate) fn sync_scope_name(&self, number: u8) -> StrId {
         let name = usize::from(number).checked_sub(1).and_then(|at| self.scopes.get(at));
-        name.map_or(&[], |&name| self.string(name))
+        name.copied().unwrap_or_default()
     }
 
     /// For a reader: says how much of a part it has read, so that a store can grow to its final

@@ -4,8 +4,9 @@
 //! anything.
 
 mod assembly;
-mod debug_location;
+mod debug_info;
 mod devirt;
+mod entry_point;
 mod mergefunc;
 mod report;
 

@@ -39,9 +39,12 @@ fn callees(ir: &Ir, function: ValueId) -> Vec<&str> {
     callees.map(|id| str::from_utf8(name(id)).unwrap()).collect()
 }
 
+fn function(ir: &Ir, name: &str) -> ValueId {
+    ir.find_global(Default::default(), name.as_bytes()).unwrap_or_else(|| panic!("no {name}"))
+}
+
 fn last_callee<'a>(ir: &'a Ir, name: &str) -> &'a str {
-    let function = ir.find_global(Default::default(), name.as_bytes()).unwrap();
-    callees(ir, function).last().unwrap()
+    callees(ir, function(ir, name)).last().unwrap()
 }
 
 /// Checks every function against its name. Where it is one of the prelude's, the target is `two`.
@@ -99,6 +102,91 @@ fn a_body_that_synchronises_is_believed_over_its_attributes() {
 #[test]
 fn what_assembly_text_names_may_be_called_and_changed_there() {
     assert_as_named(include_str!("assembly.ll"));
+}
+
+#[test]
+fn a_body_that_the_linker_may_replace_is_believed_only_where_its_call_can_be_bound() {
+    assert_as_named(include_str!("linking.ll"));
+}
+
+#[test]
+fn every_believed_call_is_bound_to_a_body_that_the_linker_cannot_replace() {
+    let (ir, _) = devirtualized(include_str!("linking.ll"));
+    for (caller, expected) in [
+        ("direct_linkonce", "pick.copy"),
+        ("direct_weak", "pick_weak.copy"),
+        ("direct_available", "pick_available.copy"),
+        ("direct_member_of_comdat", "pick_in_comdat.copy"),
+        ("direct_alias", "pick_weak.copy"),
+        ("direct_replaceable_alias", "pick_for_alias"),
+        ("forward_exactly", "forward.copy"),
+        ("forward.copy", "pick.copy"),
+        ("pick_recursively.copy", "pick_recursively.copy"),
+        ("direct_through_a_pointer", "pick.copy"),
+        ("direct_not_written", "write_nothing.copy"),
+        ("direct_not_captured", "capture_nothing.copy"),
+        ("direct_not_thrown", "throw_nothing.copy"),
+        ("direct_not_returned", "never_return.copy"),
+        ("direct_in_a_loop", "pick.copy"),
+        ("direct_telling", "pick.copy"),
+        ("direct_never_telling", "is_first.copy"),
+    ] {
+        let callees = callees(&ir, function(&ir, caller));
+        assert!(callees.contains(&expected), "{caller}: {callees:?}");
+        let callee = function(&ir, expected);
+        assert!(ir.shape(callee).binding.linkage.is_local() && !ir.has_comdat(callee));
+    }
+}
+
+#[test]
+fn a_function_is_copied_only_if_a_direct_call_may_rest_on_it() {
+    let copies = |start: &str, end: &str| {
+        let (ir, _) = devirtualized(&format!(
+            "define linkonce_odr void @construct(ptr %object) {{
+              store ptr @birds, ptr %object
+              ret void
+            }}
+            define i32 @f(ptr %object, ptr %other) {{
+              {start}
+              {}
+            }}",
+            CALL.replace("ret ", &format!("{end}\nret "))
+        ));
+        ir.all_globals(Kind::Function).filter(|&id| ir.name(id).ends_with(b".copy")).count()
+    };
+    let construct = "call void @construct(ptr %object)";
+    let store = "store ptr @cats, ptr %object";
+    assert_eq!(copies(construct, ""), 1);
+    assert_eq!(copies("call void @construct(ptr %other)", ""), 0);
+    assert_eq!(copies(&format!("{construct} {store}"), ""), 0);
+    assert_eq!(copies(store, construct), 0);
+}
+
+#[test]
+fn a_copy_retains_its_own_variables_and_not_the_local_types_of_its_original() {
+    let module =
+        include_str!("linking.ll").replace("retainedNodes: !{!4}", "retainedNodes: !{!4, !7}");
+    let local_type = "!7 = !DICompositeType(tag: DW_TAG_class_type, scope: !3)";
+    let mut text = Vec::new();
+    devirtualized(&format!("{module}{local_type}")).0.print(&mut text).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    let length_of_list = |rest: &str| {
+        let definition = format!("\n{} = ", &rest[..rest.find(')').unwrap()]);
+        text.split_once(&definition).unwrap().1.lines().next().unwrap().split(',').count()
+    };
+    let lengths: Vec<_> = text.split("retainedNodes: ").skip(1).map(length_of_list).collect();
+    assert_eq!(lengths, [2, 1]);
+}
+
+#[test]
+fn a_copy_takes_a_name_that_is_free() {
+    let (ir, report) = devirtualized(&format!(
+        "declare void @construct.copy()
+        define linkonce_odr void @construct(ptr %object) {{ store ptr @cats, ptr %object ret void }}
+        define i32 @f(ptr %object) {{ call void @construct(ptr %object) {CALL} }}"
+    ));
+    assert_eq!(callees(&ir, function(&ir, "f")), ["construct.copy.1", "four"]);
+    assert!(report.to_string().ends_with("that the linker may replace: 1"), "{report}");
 }
 
 #[test]
@@ -181,8 +269,7 @@ fn the_loads_that_found_the_target_are_erased() {
     let (ir, _) = devirtualized(&format!(
         "define i32 @f(ptr %object) {{ store ptr @cats, ptr %object {CALL} }}"
     ));
-    let function = ir.find_global(Default::default(), b"f").unwrap();
-    let kinds: Vec<_> = ir.body(function).map(|id| ir.kind(id)).collect();
+    let kinds: Vec<_> = ir.body(function(&ir, "f")).map(|id| ir.kind(id)).collect();
     assert_eq!(kinds, [Kind::Store, Kind::Call, Kind::Return]);
     assert_eq!(last_callee(&ir, "f"), "four");
 }

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use irweigh_core::limits;
+use irweigh_core::{Ir, Opcode, Shape, TypeId, limits};
 use irweigh_subject::Group;
 
-use crate::{read, reprint};
+use crate::{print, read, reprint};
 
 #[test]
 fn a_chain_of_a_million_nodes_is_read_printed_and_dropped() {
@@ -79,4 +79,59 @@ fn the_total_of_what_is_written_out_is_limited() {
     };
     assert!(read(&doubling_types(10)).is_ok());
     assert!(is_refused(doubling_types(60)));
+}
+
+#[test]
+fn copies_of_a_long_group_of_attributes_count_as_written_out() {
+    let group: String = (0..5000).map(|at| format!("\"key{at}\" ")).collect();
+    let module = |name, attributes| {
+        let declare = |at| format!("declare void @{name}{at}() {attributes}\n");
+        let declarations: String = (0..2000).map(declare).collect();
+        read(&format!("attributes #0 = {{ mustprogress {group} }}\n{declarations}"))
+    };
+    assert!(module("f", "#0").is_ok());
+    for copying in [module("f", "nounwind #0"), module("llvm.f", "#0")] {
+        assert!(copying.err().unwrap().cause().contains("limit of 128 MiB"));
+    }
+}
+
+/// A variable whose initializer holds the one below it twice on each level, down to this number.
+fn doubling_constant(depth: u32, number: u64) -> Box<Ir> {
+    let mut ir = read("@g = global i64 0").unwrap();
+    let mut sum = ir.integer(TypeId::I64, number).unwrap();
+    for _ in 0..depth {
+        sum = ir.expression(&Shape::new(Opcode::Add), &[sum, sum]).unwrap();
+    }
+    let variable = ir.find_global(Default::default(), b"g").unwrap();
+    ir.set_initializer(variable, Some(sum)).unwrap();
+    ir
+}
+
+#[test]
+fn text_that_repeats_too_much_is_refused_before_any_is_written() {
+    assert_eq!(print(&doubling_constant(12, 7)).matches('7').count(), 1 << 12);
+    let names = format!("!all = !{{!1}}\n!1 = !{{{}}}", ["!0"; 20_000].join(", "));
+    let expression = format!("!0 = !DIExpression({})", ["DW_OP_deref"; 2000].join(", "));
+    let shared_expression = read(&format!("{names}\n{expression}")).unwrap();
+    for ir in [doubling_constant(30, 7), doubling_constant(200, 7), shared_expression] {
+        let mut text = Vec::new();
+        let error = ir.print(&mut text).unwrap_err();
+        assert!(error.to_string().contains("limit of 128 MiB"), "{error}");
+        assert!(text.is_empty());
+    }
+}
+
+#[test]
+fn a_module_that_cannot_be_printed_has_a_digest_of_its_content() {
+    let digest = |depth, number| doubling_constant(depth, number).digest();
+    assert_eq!(digest(200, 7), digest(200, 7));
+    assert_ne!(digest(200, 7), digest(200, 8));
+    assert_ne!(digest(200, 7), digest(201, 7));
+}
+
+#[test]
+fn the_digest_is_the_hash_of_the_text_where_a_long_part_is_repeated_in_moderation() {
+    let ir = doubling_constant(12, 7);
+    let hash = xxhash_rust::xxh3::xxh3_128(print(&ir).as_bytes());
+    assert_eq!(ir.digest(), format!("{hash:032x}"));
 }

@@ -201,6 +201,36 @@ fn metadata_used_as_a_value_merges_when_its_values_do() {
 }
 
 #[test]
+fn a_long_list_of_arguments_follows_each_replacement_and_erasure() {
+    let module = |values: std::ops::Range<usize>, arguments: &[String]| {
+        let body: String = values.map(|at| format!("%v{at} = add i32 %x, {at}\n")).collect();
+        format!(
+            "declare void @take(metadata)
+            define void @f(i32 %x) {{
+              {body}
+              call void @take(metadata !DIArgList(i32 {}))
+              ret void
+            }}",
+            arguments.join(", i32 ")
+        )
+    };
+    let before: Vec<_> = (0..100).map(|at| format!("%v{at}")).collect();
+    let mut after = before.clone();
+    after[..40].fill("%v99".to_owned());
+    after[40..80].fill("poison".to_owned());
+    on_each(&module(0..100, &before), |ir| {
+        for at in 0..80 {
+            let value = local(ir, &format!("v{at}"));
+            if at < 40 {
+                ir.replace_all_uses_with(value, local(ir, "v99")).unwrap();
+            }
+            ir.erase(value).unwrap();
+        }
+        assert_is(ir, &module(80..100, &after));
+    });
+}
+
+#[test]
 fn debug_records_wait_at_the_end_of_a_block_for_its_next_terminator() {
     on_each(DEBUG, |ir| {
         let entry = local(ir, "entry");

@@ -63,8 +63,9 @@ impl Reader<'_> {
         a: AttributeSetId,
         b: AttributeSetId,
     ) -> Result<AttributeSetId, Error> {
+        self.ir.expand_attributes(a)?;
+        self.ir.expand_attributes(b)?;
         let mut both = Vec::from_iter(self.ir.attributes(a).chain(self.ir.attributes(b)));
-        self.ir.expand(size_of_val(&*both))?;
         Ok(self.ir.attribute_set(&mut both))
     }
 

@@ -2,6 +2,7 @@
 
 use super::Printer;
 use super::out::Out;
+use super::repeats::Part;
 use crate::ir::Attribute;
 use crate::vocabulary::schema::attribute::Payload;
 use crate::vocabulary::{AttributeSetId, StrId};
@@ -11,7 +12,9 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn attributes(&mut self, set: AttributeSetId) -> &mut Out {
         if set != AttributeSetId::EMPTY {
-            self.ir.attributes(set).for_each(|attribute| self.attribute(attribute, false));
+            self.shared(Part::Attributes(set), |printer| {
+                printer.ir.attributes(set).for_each(|it| printer.attribute(it, false));
+            });
         }
         &mut self.out
     }
@@ -69,9 +72,10 @@ impl Printer<'_> {
                 .text(")");
             }
             Attribute::String { key, value } => {
-                self.out.string(ir.string(key));
+                self.shared_string(key, Out::string);
                 if value != StrId::EMPTY {
-                    self.out.text("=").string(ir.string(value));
+                    self.out.text("=");
+                    self.shared_string(value, Out::string);
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use super::Printer;
 use super::out::Out;
+use super::repeats::Part;
 use crate::ir::Type;
 use crate::vocabulary::schema::flag;
 use crate::vocabulary::{Kind, Opcode, StrId, TypeId, ValueId};
@@ -22,7 +23,12 @@ impl Printer<'_> {
     pub(super) fn value(&mut self, value: ValueId) -> &mut Out {
         match self.ir.kind(value) {
             kind if kind.is_global() => self.name("@", value),
-            kind if kind.is_uniqued() => self.constant(value, kind),
+            kind @ (Kind::Integer | Kind::Float | Kind::Null | Kind::MetadataValue) => {
+                self.constant(value, kind)
+            }
+            kind if kind.is_uniqued() => {
+                self.shared(Part::Constant(value), |printer| _ = printer.constant(value, kind))
+            }
             _ => self.name("%", value),
         }
     }

@@ -151,7 +151,8 @@ impl Printer<'_> {
 
     fn property(&mut self, keyword: &str, value: StrId) {
         if value != StrId::EMPTY {
-            self.out.text(keyword).string(self.ir.string(value));
+            self.out.text(keyword);
+            self.shared_string(value, Out::string);
         }
     }
 
@@ -160,7 +161,8 @@ impl Printer<'_> {
         let name = self.ir.module(self.module).comdats[comdat.0 as usize].name;
         self.out.text(keyword);
         if name != self.ir.name_id(global) || name == StrId::EMPTY {
-            self.out.text("($").name(self.ir.string(name)).text(")");
+            self.out.text("($");
+            self.shared_string(name, Out::name).text(")");
         }
     }
 }

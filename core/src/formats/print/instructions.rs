@@ -123,7 +123,8 @@ impl Printer<'_> {
         self.typed_values(self.ir.operands(id));
         let access = shape.access;
         if access.scope != 0 && access.ordering != Ordering::NotAtomic {
-            self.out.text(" syncscope(").string(self.ir.sync_scope_name(access.scope)).text(")");
+            self.out.text(" syncscope(");
+            self.shared_string(self.ir.sync_scope_name(access.scope), Out::string).text(")");
         }
         self.out
             .word(access.ordering.keyword())
@@ -201,7 +202,7 @@ impl Printer<'_> {
         if ir.bundles(&shape).next().is_some() {
             self.out.text(" [ ");
             let bundle = |printer: &mut Self, (tag, count)| {
-                printer.out.string(ir.string(tag)).text("(");
+                printer.shared_string(tag, Out::string).text("(");
                 printer.typed_values(operands.by_ref().take(count as usize)).text(")");
             };
             self.list(ir.bundles(&shape), bundle).text(" ]");

@@ -3,6 +3,7 @@
 
 use super::Printer;
 use super::out::Out;
+use super::repeats::Part;
 use crate::ir::{DebugRecord, Metadata};
 use crate::vocabulary::schema::dwarf;
 use crate::vocabulary::schema::field::{Field, FieldType};
@@ -48,10 +49,13 @@ impl Printer<'_> {
             return self.out.text("!").number(number);
         }
         match self.ir.metadata(id) {
-            Metadata::String(string) => self.out.text("!").string(self.ir.string(string)),
+            Metadata::String(string) => {
+                self.out.text("!");
+                self.shared_string(string, Out::string)
+            }
             Metadata::Value(value) => self.typed_value(value),
             Metadata::Node { kind: NodeKind::DIExpression | NodeKind::DIArgList, .. } => {
-                self.node(id, false)
+                self.shared(Part::InlineNode(id), |printer| _ = printer.node(id, false))
             }
             Metadata::Node { .. } | Metadata::Pending => {
                 self.out.text("!").number(self.nodes.add(id))
@@ -63,7 +67,8 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn attachments(&mut self, separator: &str, value: ValueId) {
         for attachment in self.ir.attachments(value) {
-            self.out.text(separator).metadata_name(self.ir.string(attachment.kind)).text(" ");
+            self.out.text(separator);
+            self.shared_string(attachment.kind, Out::metadata_name).text(" ");
             self.metadata(Some(attachment.node));
         }
     }
@@ -140,13 +145,11 @@ impl Printer<'_> {
         let ir = self.ir;
         let value = field.get(words);
         let reference = MetadataId::from_raw(value as u32);
-        let text = |id: Option<MetadataId>| {
-            ir.string(id.and_then(MetadataId::as_string).unwrap_or_default())
-        };
+        let text = |id: Option<MetadataId>| id.and_then(MetadataId::as_string).unwrap_or_default();
         self.out.text(field.name).text(": ");
         match field.ty {
             FieldType::Node => self.metadata(reference),
-            FieldType::String => self.out.string(text(reference)),
+            FieldType::String => self.shared_string(text(reference), Out::string),
             FieldType::SizeOrNode
             | FieldType::BoundOrNode { .. }
             | FieldType::BoundOrExpression => {
@@ -160,10 +163,12 @@ impl Printer<'_> {
             FieldType::Signed => self.out.number(value as i32),
             FieldType::Named { names, .. } => self.out.named(names, value),
             FieldType::Flags(names) => self.out.flags(names, value as u32, " | "),
-            FieldType::BigInteger => match text(MetadataId::from_raw(field.digits(words))) {
-                [] => self.out.number(value as i64),
-                digits => self.out.text(&String::from_utf8_lossy(digits)),
-            },
+            FieldType::BigInteger => {
+                match ir.string(text(MetadataId::from_raw(field.digits(words)))) {
+                    [] => self.out.number(value as i64),
+                    digits => self.out.text(&String::from_utf8_lossy(digits)),
+                }
+            }
         }
     }
 

@@ -13,37 +13,32 @@ mod metadata;
 mod names;
 mod out;
 mod payload;
+mod repeats;
 mod types;
 
 use std::io::{self, Write};
 
 use names::{Numbering, ValueNumbers};
 use out::Out;
+use repeats::{Purpose, Repeats};
 pub(crate) use types::type_text;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::formats::syntax::AddressSpaces;
 use crate::ir::{AssemblyProperties, Ir};
+use crate::support::limits;
 use crate::vocabulary::{AttributeSetId, Kind, ModuleId, StrId, TypeId};
 
 /// Text is handed on in pieces of about this size.
 const FLUSH_BYTES: usize = 1 << 16;
 
 impl Ir {
-    /// Writes the modules in LLVM's text form, one after the other.
+    /// Writes the modules in LLVM's text form, one after the other. If the text would repeat shared
+    /// constants or the like past the limit, nothing is written and the error says so.
     pub fn print(&self, sink: &mut dyn Write) -> io::Result<()> {
-        let mut printer = Printer::new(self, sink);
-        printer.values = ValueNumbers::of(self);
-        printer.nodes = metadata::NodeNumbers::new(self.metadata_bound());
-        for module in self.modules() {
-            printer.begin(module);
-            if printer.has_unnamed_structs() {
-                printer.rehearse();
-            }
-            printer.out.text_if(module != ModuleId::default(), "\n; The next module.\n");
-            printer.module();
-            printer.flush();
-        }
+        let mut printer = Printer::of_modules(self, sink);
+        printer.check_length()?;
+        printer.modules();
         printer.result
     }
 
@@ -61,7 +56,9 @@ impl Ir {
             }
         }
         let mut hasher = Hasher(Xxh3::new());
-        self.print(&mut hasher).expect("the hasher takes every write");
+        let mut printer = Printer::of_modules(self, &mut hasher);
+        printer.repeats = Some(Repeats::new(Purpose::Digest));
+        printer.modules();
         format!("{:032x}", hasher.0.digest128())
     }
 }
@@ -74,6 +71,10 @@ struct Printer<'a> {
     /// The first failure of the sink. Nothing is written after it.
     result: io::Result<()>,
     muted: bool,
+    /// The bytes that have left `out`.
+    flushed: u64,
+    /// None while every part is spelled out.
+    repeats: Option<Repeats>,
     /// Whether a section has been begun, so that the next needs a blank line.
     started: bool,
     program_space: u32,
@@ -94,6 +95,8 @@ impl<'a> Printer<'a> {
             sink,
             result: Ok(()),
             muted: false,
+            flushed: 0,
+            repeats: None,
             started: false,
             program_space: 0,
             values: ValueNumbers::default(),
@@ -101,6 +104,47 @@ impl<'a> Printer<'a> {
             unnamed_structs: Numbering::default(),
             attribute_groups: Numbering::default(),
             spare_words: Vec::new(),
+        }
+    }
+
+    fn of_modules(ir: &'a Ir, sink: &'a mut dyn Write) -> Self {
+        let values = ValueNumbers::of(ir);
+        let nodes = metadata::NodeNumbers::new(ir.metadata_bound());
+        Self { values, nodes, ..Self::new(ir, sink) }
+    }
+
+    fn check_length(&mut self) -> io::Result<()> {
+        let is_too_long = self.without_output(|printer| {
+            for module in printer.ir.modules() {
+                printer.begin(module);
+                printer.module();
+            }
+            let written = printer.written();
+            printer.repeats.as_ref().is_some_and(|it| it.exceed(limits::WRITTEN_OUT_BYTES, written))
+        });
+        if !is_too_long {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "text repeats a shared constant, type or string at every use, and here that passes the \
+             limit of {} MiB and {} times the rest of the text",
+            limits::WRITTEN_OUT_BYTES >> 20,
+            limits::WRITTEN_OUT_RATIO
+        )))
+    }
+
+    fn modules(&mut self) {
+        for module in self.ir.modules() {
+            self.begin(module);
+            // Structs without a name are defined first but numbered by their first use, which only
+            // printing finds.
+            if self.has_unnamed_structs() {
+                self.without_output(Self::module);
+                self.restart();
+            }
+            self.out.text_if(module != ModuleId::default(), "\n; The next module.\n");
+            self.module();
+            self.flush();
         }
     }
 
@@ -112,20 +156,24 @@ impl<'a> Printer<'a> {
         self.restart();
     }
 
-    /// Structs without a name are defined first but numbered by their first use, which only
-    /// printing finds.
-    fn rehearse(&mut self) {
+    /// Prints only to learn from it. Nothing may be waiting to be flushed.
+    fn without_output<T>(&mut self, print: impl FnOnce(&mut Self) -> T) -> T {
+        let flushed = std::mem::take(&mut self.flushed);
+        let repeats = self.repeats.replace(Repeats::new(Purpose::Length));
         self.muted = true;
-        self.module();
+        let learnt = print(self);
         self.flush();
         self.muted = false;
-        self.restart();
+        self.repeats = repeats;
+        self.flushed = flushed;
+        learnt
     }
 
     fn restart(&mut self) {
         self.started = false;
         self.attribute_groups = Numbering::default();
         self.nodes.clear();
+        self.repeats.iter_mut().for_each(Repeats::forget_parts);
     }
 
     fn module(&mut self) {
@@ -213,7 +261,13 @@ impl<'a> Printer<'a> {
         if self.result.is_ok() && !self.muted {
             self.result = self.sink.write_all(&self.out.0);
         }
+        self.flushed = self.written();
         self.out.0.clear();
+    }
+
+    #[inline]
+    fn written(&self) -> u64 {
+        self.flushed + self.out.0.len() as u64
     }
 
     /// The items with commas between them.

@@ -106,7 +106,7 @@ impl Printer<'_> {
         self.out.text(sigil);
         match (self.ir.name_id(value), self.values.0[value.index()]) {
             (StrId::EMPTY, number) => self.out.number(number),
-            (name, 0) => self.out.name(self.ir.string(name)),
+            (name, 0) => self.shared_string(name, Out::name),
             (name, suffix) => self.out.name(&suffixed(self.ir.string(name), suffix)),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Printer;
 use super::out::Out;
+use super::repeats::Part;
 use crate::ir::{Ir, Struct, Type};
 use crate::vocabulary::{StrId, TypeId};
 
@@ -26,7 +27,7 @@ impl Printer<'_> {
             TypeId::PTR => self.out.text("ptr"),
             TypeId::I64 => self.out.text("i64"),
             TypeId::I32 => self.out.text("i32"),
-            _ => self.rarer_type(ty),
+            _ => self.shared(Part::Type(ty), |printer| _ = printer.rarer_type(ty)),
         }
     }
 

@@ -29,8 +29,11 @@ impl Reader<'_, '_> {
     }
 
     /// As in LLVM, a group that is never defined is empty.
-    fn push_group(&mut self, number: u32) {
-        self.scratch.attributes.extend(self.ir.attributes(self.attribute_groups.get(number)));
+    fn push_group(&mut self, number: u32) -> Result<()> {
+        let group = self.attribute_groups.get(number);
+        self.ir.expand_attributes(group)?;
+        self.scratch.attributes.extend(self.ir.attributes(group));
+        Ok(())
     }
 
     /// The attributes of a parameter or a result.
@@ -60,7 +63,7 @@ impl Reader<'_, '_> {
             _ => {
                 // What a group says overrides what is written out.
                 (base..self.scratch.words.len())
-                    .for_each(|index| self.push_group(self.scratch.words[index]));
+                    .try_for_each(|index| self.push_group(self.scratch.words[index]))?;
                 self.ir.attribute_set(&mut self.scratch.attributes)
             }
         };

@@ -43,7 +43,7 @@ impl<'a> Reader<'a, '_> {
         let space = self.address_space()?.unwrap_or(self.spaces.program);
         shape.ty = self.ir.pointer_type(space).at(start)?;
         let mut attributes = self.function_attributes()?;
-        shape.access.align = self.take_alignment(&mut attributes);
+        shape.access.align = self.take_alignment(&mut attributes)?;
         shape.attributes = self.end_attribute_list(attributes);
         let builtin = self.ir.find_attribute(attributes, AttributeKind::Builtin).is_some();
         check(!builtin, start, "`builtin` applies to calls, not to functions")?;
@@ -113,18 +113,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A function's `align` is read as an attribute, but is none.
-    fn take_alignment(&mut self, set: &mut AttributeSetId) -> Option<Align> {
-        let found @ Attribute::Integer(_, bytes) =
-            self.ir.find_attribute(*set, AttributeKind::Alignment)?
+    fn take_alignment(&mut self, set: &mut AttributeSetId) -> Result<Option<Align>> {
+        let Some(Attribute::Integer(kind, bytes)) =
+            self.ir.find_attribute(*set, AttributeKind::Alignment)
         else {
-            return None;
+            return Ok(None);
         };
-        self.scratch.attributes.clear();
-        self.scratch
-            .attributes
-            .extend(self.ir.attributes(*set).filter(|&attribute| attribute != found));
-        *set = self.ir.attribute_set(&mut self.scratch.attributes);
-        Align::from_bytes(bytes)
+        self.ir.expand_attributes(*set)?;
+        *set = self.ir.without_attribute(*set, kind);
+        Ok(Align::from_bytes(bytes))
     }
 
     pub(super) fn function_parts(&mut self, function: ValueId) -> Result<()> {

@@ -15,6 +15,11 @@ use crate::support::hash::{Map, Set};
 use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Kind, MetadataId, MetadataIndex, Shape, TypeId, ValueId, narrow};
 
+/// The arguments from which on a `DIArgList` is never uniqued again, since changing each in turn
+/// would cost the square of their number. It reads as it should through the forwards, and two equal
+/// lists cannot be told from one: a list is always printed in place.
+const LONG_ARGUMENT_LIST: usize = 32;
+
 #[derive(Default)]
 pub(in crate::ir) struct Holders {
     /// For each cell, the nodes that hold it.
@@ -171,6 +176,9 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// Enters a node as a holder of the cells among its words whose values can change.
     pub(crate) fn note_holder(&mut self, node: MetadataId, kind: NodeKind, words: &[u32]) {
         let Some(holders) = &mut self.holders else { return };
+        if kind == NodeKind::DIArgList && words.len() >= LONG_ARGUMENT_LIST {
+            return;
+        }
         let references =
             words.iter().enumerate().filter(|&(at, &word)| word != 0 && kind.is_reference(at));
         for cell in references.filter_map(|(_, &word)| MetadataId::from_raw(word)) {

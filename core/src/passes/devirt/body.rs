@@ -134,6 +134,8 @@ pub(super) struct Argument {
 #[derive(Debug)]
 pub(super) struct Call {
     pub(super) id: ValueId,
+    /// Its index in [`Body::blocks`].
+    pub(super) block: usize,
     pub(super) callee: Operand,
     /// Whether it is one of the calls that the pass is about.
     pub(super) is_indirect: bool,
@@ -200,6 +202,14 @@ pub(super) struct Body {
 }
 
 impl Body {
+    /// How many of the calls, from the first on, take in all that can run before this one.
+    pub(super) fn calls_before(&self, call: usize) -> usize {
+        let earliest = |call: &Call| self.blocks[call.block].earliest;
+        let head = earliest(&self.calls[call]);
+        let is_in_loop = self.blocks[head].last_latch != 0;
+        if is_in_loop { self.calls.partition_point(|other| earliest(other) <= head) } else { call }
+    }
+
     /// What a run has to set up, however little of the function it then visits.
     pub(super) fn size(&self) -> usize {
         self.last_uses.len() + self.blocks.len() + self.edges.len() + self.calls.len()

@@ -8,10 +8,12 @@ use super::join::{State, transpose};
 use super::memory::{Extent, Memory};
 use super::promises::{Promises, has_meaningful_bundle};
 use super::report::Reason;
+use super::rewrite::is_allowed;
 use super::run::Run;
 use super::scalar::Class;
-use super::solver::{Finding, Visit};
+use super::solver::{Finding, Summary, Visit};
 use super::value::{Object, Origin, Pointer, Value};
+use crate::vocabulary::ValueId;
 
 impl Run<'_, '_> {
     /// Gives whether the call may return, and the memory after an exception if that is asked for.
@@ -31,6 +33,7 @@ impl Run<'_, '_> {
         self.findings[index] = Finding {
             target: function.ok_or_else(|| self.names.reason(callee)),
             visit: function.map(Visit::Anyhow),
+            believed: None,
         };
 
         let mut is_followed = call.is_followed;
@@ -46,15 +49,22 @@ impl Run<'_, '_> {
         let promises = sharper.as_ref().unwrap_or(&call.promises);
         let catches = catches && promises.unwinds;
 
+        let target = function.map(|it| program.globals[it]);
+        let unbound = target.filter(|&target| {
+            let callee = program.ir.callee(call.id);
+            callee.is_some_and(|callee| program.linking.needs_binding(callee, target))
+        });
         let followed = function
-            .filter(|_| is_followed)
+            .filter(|_| is_followed && unbound.is_none_or(|target| self.may_bind(call, target)))
             .and_then(|it| self.solver.follow(it, &arguments, memory));
         if let Some((run, summary, bindings)) = followed {
             self.findings[index].visit = Some(Visit::Run(run));
-            let is_outdone = |end| knows_better(call, promises, &arguments, end, memory);
-            if let Some(summary) =
-                summary.as_ref().filter(|it| !it.returned.as_ref().is_some_and(is_outdone))
-            {
+            let is_outdone = |end: &State| knows_better(call, promises, &arguments, end, memory);
+            let summary = summary
+                .filter(|it| !it.returned.as_ref().is_some_and(is_outdone))
+                .filter(|it| unbound.is_none() || is_worth_binding(it, catches));
+            if let Some(summary) = &summary {
+                self.findings[index].believed = Some(run);
                 let unwound = summary.unwound.as_ref().filter(|_| catches).map(|end| {
                     let mut memory = memory.clone();
                     bindings.resume(&mut memory, end, |it| self.names.adopt(call.slot, it, true));
@@ -71,6 +81,15 @@ impl Run<'_, '_> {
         let unwound = catches.then(|| memory.clone());
         self.set_results(call, promises, returned(call, promises, &arguments).as_slice(), memory);
         (true, unwound)
+    }
+
+    /// Whether a call may be believed to run the module's own body of a target that it is not yet
+    /// bound to.
+    fn may_bind(&self, call: &Call, target: ValueId) -> bool {
+        let program = self.solver.program;
+        self.solver.trust.allows(call.id, call.is_indirect)
+            && (!program.linking.is_replaceable(target) || program.linking.can_copy(target))
+            && program.ir.call_site(call.id).is_some_and(|site| is_allowed(program, &site, target))
     }
 
     /// The memory that a handler finds if the call faults. That may be at any of its instructions,
@@ -145,6 +164,24 @@ fn knows_better(
         && end.memory.cells.is_empty()
         && end.values.iter().all(|value| value.object().is_none_or(is_symbol))
         && (!promises.writes_elsewhere || call.arguments.iter().zip(arguments).any(is_sheltered))
+}
+
+/// Whether a run tells more than that its function may do anything.
+fn is_worth_binding(summary: &Summary, catches: bool) -> bool {
+    let is_unknown = |&value: &Value| {
+        value == Value::Unknown
+            || value
+                .object()
+                .is_some_and(|it| it.origin() == Origin::Symbol && !it.is_known_to_caller())
+    };
+    let says_nothing = |end: &State| {
+        end.memory.clobbered
+            && end.memory.cells.is_empty()
+            && end.memory.private.is_empty()
+            && end.values.iter().all(is_unknown)
+    };
+    !summary.returned.as_ref().is_some_and(says_nothing)
+        || (catches && !summary.unwound.as_ref().is_some_and(says_nothing))
 }
 
 /// Does the worst that the attributes allow.

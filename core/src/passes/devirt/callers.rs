@@ -55,7 +55,8 @@ impl Callers<'_> {
                         && !has_unseen_code(ir, call.callee)
                         && !is_opaque(ir, call.callee)
                 })?;
-                ir.arguments(call.callee).nth(call.argument_at(index)? as usize)
+                let position = call.argument_at(index)? as usize;
+                ir.arguments(call.callee).take(limits::IDLE_PARAMETERS).nth(position)
             }
         }
     }

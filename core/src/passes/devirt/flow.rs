@@ -18,7 +18,7 @@ pub(super) struct Lowering<'a> {
     pub(super) body: Body,
     slots: Map<ValueId, Slot>,
     /// The block whose operands are being read.
-    position: usize,
+    pub(super) position: usize,
     /// Set on meeting something that moves control along no edge, such as `setjmp`.
     pub(super) is_refused: bool,
 }

@@ -18,6 +18,9 @@ pub(super) const CONSTANT_DEPTH: usize = 32;
 /// Uses that are looked at to show that a function's address goes nowhere.
 pub(super) const IDLE_USES: usize = 32;
 
+/// Parameters among which the one that takes such an address is looked for.
+pub(super) const IDLE_PARAMETERS: usize = 64;
+
 /// Bytes of a constant whose copy is followed.
 pub(super) const CONSTANT_COPY: u64 = 256;
 
@@ -35,6 +38,10 @@ pub(super) const SWEEPS: usize = 24;
 
 /// Rounds of the pass. Another follows only if one left a function with no unknown caller.
 pub(super) const ROUNDS: usize = 4;
+
+/// Analyses in one round that may believe replaceable bodies. The last believes none behind an
+/// indirect call.
+pub(super) const ATTEMPTS: usize = 4;
 
 /// Steps that calls may be followed for with no thought of thrift. A small program needs no more.
 pub(super) const FREE_STEPS: usize = 1_000_000;

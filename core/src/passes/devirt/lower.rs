@@ -278,6 +278,7 @@ impl Lowering<'_> {
         }
         let lowered = Call {
             id: call.id,
+            block: self.position,
             callee,
             is_indirect: is_indirect(ir, call.id),
             arguments: arguments.into(),

@@ -106,6 +106,10 @@ impl ObjectSet {
         self.0[word] |= 1 << (object.index() % 64);
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether it was there.
     pub(super) fn remove(&mut self, object: Object) -> bool {
         let present = self.contains(object);

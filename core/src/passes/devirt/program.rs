@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use super::callers::{Callers, is_opaque};
 use super::limits;
+use super::linking::Linking;
 use super::scalar::{Class, Scalar};
 use super::synchronisation::synchronising_functions;
 use super::value::{Object, Origin, Pointer, Value};
@@ -21,6 +22,7 @@ const ASYNCHRONOUS_PERSONALITIES: [&[u8]; 3] =
 pub(super) struct Program<'a> {
     pub(super) ir: &'a Ir,
     pub(super) callers: Callers<'a>,
+    pub(super) linking: Linking,
     module: ModuleId,
     pub(super) layout: DataLayout,
     pub(super) globals: Vec<ValueId>,
@@ -48,6 +50,7 @@ impl<'a> Program<'a> {
         let mut program = Self {
             ir,
             callers: Callers { ir, named_in_assembly },
+            linking: Linking::of(ir, module),
             module,
             layout,
             globals: functions.chain(ir.globals(module, Kind::Variable)).collect(),
@@ -107,8 +110,8 @@ impl<'a> Program<'a> {
         !ir.shape(variable).flags.contains(Flags::EXTERNALLY_INITIALIZED)
     }
 
-    /// Whether the module's body or initializer is, or means the same as, the one that will be
-    /// used, and may be looked into.
+    /// Whether the module's body or initializer is the one that will be used, or a correct copy of
+    /// it, and may be looked into.
     pub(super) fn is_defined(&self, global: ValueId) -> bool {
         let shape = self.ir.shape(global);
         let is_filled_later = shape.binding.linkage == Linkage::Appending
@@ -120,9 +123,9 @@ impl<'a> Program<'a> {
             || is_opaque(self.ir, global))
     }
 
-    /// Whether a function, or an alias of one, can be seen to synchronise with another thread.
+    /// Whether a function, or an alias of one, must be taken to synchronise with another thread.
     pub(super) fn synchronises(&self, callee: ValueId) -> bool {
-        let find = || synchronising_functions(self.ir, self.module);
+        let find = || synchronising_functions(self.ir, self.module, &self.linking);
         self.synchronising.get_or_init(find).contains(&callee)
     }
 

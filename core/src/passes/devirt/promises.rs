@@ -60,11 +60,13 @@ pub(super) fn has_meaningful_bundle(ir: &Ir, call: &CallSite) -> bool {
 
 impl Promises {
     /// `callee` is the function that is called, if that is known. Its attributes count only if the
-    /// call fits it.
+    /// call fits it, and cannot reach another function in its place.
     pub(super) fn of(program: &Program<'_>, call: &CallSite, callee: Option<ValueId>) -> Self {
         use AttributeKind::*;
         let ir = program.ir;
-        let fitting = callee.filter(|&callee| program.fits(call, callee));
+        let fitting = callee.filter(|&callee| {
+            program.fits(call, callee) && !program.linking.may_be_another(call.callee, callee)
+        });
         let lists = match has_meaningful_bundle(ir, call) {
             true => [AttributeListId::EMPTY; 2],
             false => [

@@ -30,6 +30,7 @@ reasons! {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Report {
     direct: u64,
+    copies: usize,
     kept: [u64; REASONS.len()],
 }
 
@@ -39,6 +40,10 @@ impl Report {
             Ok(()) => self.direct += 1,
             Err(reason) => self.kept[reason as usize] += 1,
         }
+    }
+
+    pub(super) fn count_copies(&mut self, copies: usize) {
+        self.copies += copies;
     }
 
     /// How many calls were made direct.
@@ -56,6 +61,13 @@ impl fmt::Display for Report {
             self.direct,
             self.direct + kept
         )?;
+        if self.copies > 0 {
+            write!(
+                out,
+                "\n  private copies of functions that the linker may replace: {}",
+                self.copies
+            )?;
+        }
         let mut reasons: Vec<_> =
             self.kept.iter().zip(REASONS).filter(|(count, _)| **count > 0).collect();
         reasons.sort_by(|left, right| right.0.cmp(left.0));

@@ -25,6 +25,7 @@ pub(super) fn is_allowed(program: &Program<'_>, call: &CallSite, target: ValueId
         && !returns_twice(ir, target)
         && (is_convergent(call.shape.attributes) || !is_convergent(shape.attributes))
         && !may_vanish
+        && !program.linking.is_tied_counterpart(ir, target)
 }
 
 pub(super) fn make_direct(ir: &mut Ir, call: ValueId, target: ValueId) -> Result<(), Invalid> {

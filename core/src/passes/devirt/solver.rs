@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use super::belief::Trust;
 use super::body::Body;
 use super::boundary::{self, Bindings, Detail};
 use super::edges::EdgeBytes;
@@ -39,11 +40,13 @@ pub(super) struct Finding {
     /// The number of the function that it calls.
     pub(super) target: Result<usize, Reason>,
     pub(super) visit: Option<Visit>,
+    /// The run of the callee from which it learnt what the call does.
+    pub(super) believed: Option<RunId>,
 }
 
 impl Default for Finding {
     fn default() -> Self {
-        Self { target: Err(Reason::Unreached), visit: None }
+        Self { target: Err(Reason::Unreached), visit: None, believed: None }
     }
 }
 
@@ -83,6 +86,7 @@ struct Function {
 
 pub(super) struct Solver<'a> {
     pub(super) program: &'a Program<'a>,
+    pub(super) trust: Trust,
     /// The work so far.
     pub(super) steps: usize,
     step_limit: usize,
@@ -101,9 +105,10 @@ pub(super) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub(super) fn new(program: &'a Program<'a>, instructions: usize) -> Self {
+    pub(super) fn new(program: &'a Program<'a>, instructions: usize, trust: Trust) -> Self {
         Self {
             program,
+            trust,
             steps: 0,
             step_limit: 4 * limits::FREE_STEPS + instructions * limits::STEPS_PER_INSTRUCTION,
             set_up: 0,

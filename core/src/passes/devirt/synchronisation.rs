@@ -2,13 +2,14 @@
 //!
 //! After such a call, any shared memory may hold what that thread wrote. LLVM infers
 //! `memory(argmem: ...)` for these functions all the same, so the body is believed over the
-//! attribute.
+//! attribute. A body that the linker may replace cannot show that its function does not.
 
 use crate::ir::Ir;
 use crate::support::hash::Set;
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::{Kind, ModuleId, Ordering, ValueId};
 
+use super::linking::Linking;
 use super::lower::is_indirect;
 
 /// Whether the instruction is a fence, or an atomic access that acquires or releases.
@@ -31,11 +32,19 @@ fn may_be_barrier(ir: &Ir, instruction: ValueId) -> bool {
 }
 
 /// The functions that synchronise, those that may call one, and the aliases of either.
-pub(super) fn synchronising_functions(ir: &Ir, module: ModuleId) -> Set<ValueId> {
+pub(super) fn synchronising_functions(
+    ir: &Ir,
+    module: ModuleId,
+    linking: &Linking,
+) -> Set<ValueId> {
     let mut waiting = Vec::new();
     let mut call_through_pointers = Vec::new();
     for function in ir.globals(module, Kind::Function) {
-        if ir.body(function).any(|it| orders_memory(ir, it) || may_be_barrier(ir, it)) {
+        let attributes = ir.function_attributes(ir.shape(function).attributes);
+        let is_unknown = linking.is_replaceable(function)
+            && !ir.has_attribute(attributes, AttributeKind::NoSync);
+        if is_unknown || ir.body(function).any(|it| orders_memory(ir, it) || may_be_barrier(ir, it))
+        {
             waiting.push(function);
         } else if ir.body(function).any(|it| is_indirect(ir, it)) {
             call_through_pointers.push(function);

@@ -4,18 +4,34 @@
 //! address is taken. It is run once with nothing known. A *closed* one has only the runs that its
 //! callers start.
 
+use std::rc::Rc;
+
+use super::belief::Trust;
 use super::lower::is_indirect;
 use super::program::Program;
 use super::report::Reason;
-use super::solver::{Solver, Visit};
+use super::rewrite;
+use super::solver::{Finding, Solver, Visit};
 use crate::support::hash::{Map, Set};
 use crate::vocabulary::ValueId;
 
 /// An indirect call, with the function that it always calls or the reason why there is none.
 pub(super) type Verdict = (ValueId, Result<ValueId, Reason>);
 
-/// The verdicts on the indirect calls of some functions, in order.
-pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdict> {
+/// The verdicts on the indirect calls of some functions, with the runs that led to them.
+pub(super) struct Analysis<'a> {
+    /// In the order of the calls.
+    pub(super) verdicts: Vec<Verdict>,
+    pub(super) solver: Solver<'a>,
+    /// The function and the findings of each run that had a say.
+    pub(super) visited: Vec<(usize, Rc<[Finding]>)>,
+}
+
+pub(super) fn analyse<'a>(
+    program: &'a Program<'a>,
+    functions: &[ValueId],
+    trust: Trust,
+) -> Analysis<'a> {
     let ir = program.ir;
     let mut calls = Vec::new();
     let mut holders = Vec::new();
@@ -28,7 +44,8 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
     }
     let (open, closed) = relevant(program, holders);
 
-    let mut solver = Solver::new(program, instructions);
+    let mut solver = Solver::new(program, instructions, trust);
+    let mut visited = Vec::new();
     let mut targets: Map<ValueId, Result<usize, Reason>> = Map::default();
     let mut note = |call, found| {
         targets.entry(call).and_modify(|known| *known = combine(*known, found)).or_insert(found);
@@ -49,6 +66,7 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
                     finding.visit.filter(|_| finding.target.is_ok_and(|it| closed.contains(&it))),
                 );
             }
+            visited.push((function, findings.clone()));
             continue;
         }
         let reason = findings.err().unwrap_or(Reason::Skipped);
@@ -61,15 +79,18 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Vec<Verdic
             );
         }
     }
-    let target = |call| targets.get(&call).copied().unwrap_or(Err(Reason::Unreached));
-    calls
-        .into_iter()
-        .map(|call| (call, target(call).map(|number| program.globals[number])))
-        .collect()
+    let verdict = |call| {
+        let number = targets.get(&call).copied().unwrap_or(Err(Reason::Unreached))?;
+        let target = program.globals[number];
+        let site = ir.call_site(call).filter(|site| rewrite::is_allowed(program, site, target));
+        site.map(|_| target).ok_or(Reason::Unfit)
+    };
+    let verdicts = calls.into_iter().map(|call| (call, verdict(call))).collect();
+    Analysis { verdicts, solver, visited }
 }
 
 /// The functions whose runs bear on the indirect calls in `holders`: the open and the closed ones.
-fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<usize>) {
+pub(super) fn relevant(program: &Program<'_>, mut holders: Vec<usize>) -> (Vec<usize>, Set<usize>) {
     let mut open = Vec::new();
     let mut closed = Set::default();
     let mut seen = Set::default();

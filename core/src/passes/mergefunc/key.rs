@@ -11,11 +11,10 @@ use smallvec::SmallVec;
 use super::attachments::{Role, SCOPE_DECLARATION};
 use super::likeness::Likeness;
 use super::walk::Walk;
+use crate::ir::Ir;
 use crate::ir::data_layout::DataLayout;
 use crate::ir::views::Gep;
-use crate::ir::{Ir, Metadata};
 use crate::vocabulary::schema::attribute::AttributeKind;
-use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{Flags, Kind, MetadataId, Shape, ValueId, narrow};
 
 /// Intrinsics whose result or effect depends on which function, or which frame, they are in.
@@ -210,16 +209,8 @@ impl Keys {
             match Role::of(ir, &attachment) {
                 Role::Meaning => entries.push((attachment.kind.0, attachment.node.raw())),
                 Role::Loop => {
-                    let is_place = |&part: &MetadataId| {
-                        matches!(
-                            ir.metadata(part),
-                            Metadata::Node { kind: NodeKind::DILocation, .. }
-                        )
-                    };
-                    let parts = ir.tuple_elements(attachment.node).flatten();
-                    let properties =
-                        parts.filter(|part| *part != attachment.node && !is_place(part));
-                    entries.extend(properties.map(|property| (attachment.kind.0, property.raw())));
+                    let properties = self.likeness.of_loop(ir, attachment.node);
+                    entries.extend(properties.map(|number| (attachment.kind.0, number)));
                 }
                 Role::Remark | Role::TypeAliasing | Role::ScopedAliasing => {}
             }

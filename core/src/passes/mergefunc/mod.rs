@@ -97,6 +97,7 @@ fn merge_module(
     let mut classes = Classes::default();
     let mut replacements = Replacements::default();
     let mut changed = Vec::new();
+    let mut weakened = reconcile::WeakenedSets::default();
     let defined = ir.globals(rules.module, Kind::Function).filter(|&id| !ir.is_declaration(id));
     // Most large functions are told apart by their first block, and are never walked.
     let alike = look_alikes(defined, |function| (walk::glance(ir, function), function));
@@ -114,7 +115,7 @@ fn merge_module(
                 let Some(plan) = rules.plan(ir, &members, size) else { continue };
                 merges.count(&plan);
                 for &(other, _) in &plan.others {
-                    reconcile::weaken_to_fit(ir, keys, plan.donor, other)?;
+                    reconcile::weaken_to_fit(ir, keys, &mut weakened, plan.donor, other)?;
                 }
                 let survivor =
                     Rewriter { ir, rules, replacements: &mut replacements, changed: &mut changed }

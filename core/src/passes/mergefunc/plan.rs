@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::target;
-use crate::ir::{Attribute, Ir, Metadata, Selection};
+use crate::ir::{Ir, Metadata, Selection};
 use crate::passes::assembly;
+use crate::passes::entry_point::is_entry_point;
 use crate::support::hash::Set;
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::schema::calling_convention::KEYWORDS as CONVENTIONS;
@@ -119,23 +120,8 @@ impl Rules {
     pub(super) fn may_merge(&self, ir: &Ir, function: ValueId) -> bool {
         use AttributeKind::*;
         let shape = ir.shape(function);
-        let forbids = |attribute| match attribute {
-            Attribute::Flag(kind) => {
-                matches!(
-                    kind,
-                    Naked | NoIpa | NoMerge | PresplitCoroutine | ReturnsTwice | HybridPatchable
-                )
-            }
-            // Entered by the hardware, or meant to be patched or traced by its name.
-            Attribute::String { key, .. } => {
-                let key = ir.string(key);
-                matches!(key, b"interrupt" | b"signal" | b"cmse_nonsecure_entry")
-                    || key.starts_with(b"patchable-function")
-                    || key.starts_with(b"instrument-function")
-                    || key.starts_with(b"wasm-export")
-            }
-            _ => false,
-        };
+        let attributes = ir.function_attributes(shape.attributes);
+        let forbidding = [Naked, NoIpa, NoMerge, PresplitCoroutine, ReturnsTwice];
         // Code outside a comdat cannot name its local members, and a linker may compare its copies.
         let free_of_comdat = ir.comdat(function).is_none_or(|comdat| {
             let group = self.groups[comdat.0 as usize];
@@ -146,7 +132,8 @@ impl Rules {
             && shape.binding.linkage != Linkage::AvailableExternally
             && PLAIN_CONVENTIONS.contains(&shape.code.into())
             && !shape.flags.intersects(Flags::HAS_PREFIX | Flags::HAS_PROLOGUE)
-            && !ir.attributes(ir.function_attributes(shape.attributes)).any(forbids)
+            && !forbidding.into_iter().any(|kind| ir.has_attribute(attributes, kind))
+            && !is_entry_point(ir, function)
             && !self.known_by_name.contains(&function)
             && ir.uses(function).all(|at| !needs_own_body(ir, at))
     }
@@ -274,14 +261,8 @@ fn needs_own_body(ir: &Ir, at: Use) -> bool {
 fn can_be_forwarded(ir: &Ir, function: ValueId) -> bool {
     use AttributeKind::*;
     let shape = ir.shape(function);
-    let hinders = |attribute: Attribute| {
-        matches!(
-            attribute.kind(),
-            Some(
-                InAlloca | Preallocated | SwiftAsync | Convergent | StrictFP | Flatten | NoOutline
-            )
-        )
-    };
+    let hindering = [InAlloca, Preallocated, SwiftAsync, Convergent, StrictFP, Flatten, NoOutline];
+    let hinders = |&set| hindering.into_iter().any(|kind| ir.has_attribute(set, kind));
     let needs_tail_call = |block| {
         let before_end = ir.terminator(block).and_then(|end| ir.previous(end));
         before_end.is_some_and(|call| {
@@ -289,6 +270,6 @@ fn can_be_forwarded(ir: &Ir, function: ValueId) -> bool {
         })
     };
     ir.signature(shape.element).is_some_and(|signature| !signature.variadic)
-        && !ir.attribute_sets(shape.attributes).iter().any(|&set| ir.attributes(set).any(hinders))
+        && !ir.attribute_sets(shape.attributes).iter().any(hinders)
         && !ir.blocks(function).any(needs_tail_call)
 }

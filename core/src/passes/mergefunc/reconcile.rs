@@ -4,15 +4,20 @@ use super::attachments::{Role, SCOPE_DECLARATION};
 use super::key::Keys;
 use crate::ir::data_layout::Address;
 use crate::ir::views::Gep;
-use crate::ir::{Attachment, Attribute, Ir};
+use crate::ir::{Attachment, Ir};
 use crate::support::Invalid;
+use crate::support::hash::Map;
 use crate::vocabulary::schema::attribute::AttributeKind;
-use crate::vocabulary::{Flags, Shape, ValueId};
+use crate::vocabulary::{AttributeSetId, Flags, Shape, ValueId};
+
+/// What each set of attributes is without `norecurse`. Many functions may share one long set.
+pub(super) type WeakenedSets = Map<AttributeSetId, AttributeSetId>;
 
 /// The two functions have equal keys, and `survivor` keeps its key.
 pub(super) fn weaken_to_fit(
     ir: &mut Ir,
     keys: &mut Keys,
+    weakened: &mut WeakenedSets,
     survivor: ValueId,
     other: ValueId,
 ) -> Result<(), Invalid> {
@@ -44,7 +49,7 @@ pub(super) fn weaken_to_fit(
     shape.access.align = shape.access.align.max(ir.shape(other).access.align);
     // What the survivor calls may call the other, which is recursion from now on.
     if calls {
-        forget_no_recursion(ir, &mut shape);
+        forget_no_recursion(ir, weakened, &mut shape);
     }
     ir.set_global_shape(survivor, &shape)
 }
@@ -91,14 +96,11 @@ fn detach(ir: &mut Ir, value: ValueId, role: Role) {
     }
 }
 
-fn forget_no_recursion(ir: &mut Ir, function: &mut Shape) {
+fn forget_no_recursion(ir: &mut Ir, weakened: &mut WeakenedSets, function: &mut Shape) {
     let set = ir.function_attributes(function.attributes);
     if ir.has_attribute(set, AttributeKind::NoRecurse) {
-        let mut kept: Vec<_> = ir
-            .attributes(set)
-            .filter(|&attribute| attribute != Attribute::Flag(AttributeKind::NoRecurse))
-            .collect();
-        let set = ir.attribute_set(&mut kept);
+        let without = || ir.without_attribute(set, AttributeKind::NoRecurse);
+        let set = *weakened.entry(set).or_insert_with(without);
         function.attributes = ir.with_function_attributes(function.attributes, set);
     }
 }
