@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
 
 use crate::leftovers::{Leftover, Owner};
-use crate::{interrupt, scratch};
+use crate::{interrupt, launcher, scratch};
 
 const OUTPUT_BYTES: u64 = 256 << 20;
 const STDERR_TAIL_BYTES: u64 = 4096;
@@ -48,13 +48,24 @@ impl std::error::Error for Failed {}
 /// Runs a command, and returns its standard output. Past the timeout, or on Ctrl-C, it is killed.
 /// However it ends, so does all that it started.
 pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Vec<u8>> {
+    launcher::tie_after_fork(command);
+    run_tied(command, timeout)
+}
+
+/// The same for a command that is run for each module. Only its program, arguments and variables
+/// count.
+pub(crate) fn run_without_fork(command: &Command, timeout: Option<Duration>) -> Result<Vec<u8>> {
+    run_tied(&mut launcher::tied_without_fork(command)?, timeout)
+}
+
+fn run_tied(command: &mut Command, timeout: Option<Duration>) -> Result<Vec<u8>> {
     interrupt::watch();
     interrupt::check()?;
     // Files, since pipes would need reader threads that run beside the timed process.
     let stdout = scratch::file()?;
     let stderr = scratch::file()?;
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let (mut child, group) = spawn_in_group(command)?;
+    let (mut child, group) = spawn_tied_in_group(command)?;
     let status = wait(&mut child, timeout, &[&stdout, &stderr]);
     drop(group);
     // These fail only when the process is gone already.
@@ -73,6 +84,7 @@ pub(crate) fn run(command: &mut Command, timeout: Option<Duration>) -> Result<Ve
 /// Runs a command as the user's shell would, on our own terminal and streams.
 pub(crate) fn run_attached(command: &mut Command) -> Result<ExitStatus> {
     interrupt::watch();
+    launcher::tie_after_fork(command);
     let mut child = spawn(command)?;
     let status = wait(&mut child, None, &[]);
     // These fail only when the process is gone already.
@@ -84,6 +96,11 @@ pub(crate) fn run_attached(command: &mut Command) -> Result<ExitStatus> {
 
 /// Starts a process in a group of its own, which ends when the owner is dropped.
 pub(crate) fn spawn_in_group(command: &mut Command) -> Result<(Child, Owner)> {
+    launcher::tie_after_fork(command);
+    spawn_tied_in_group(command)
+}
+
+fn spawn_tied_in_group(command: &mut Command) -> Result<(Child, Owner)> {
     #[cfg(unix)]
     command.process_group(0);
     let child = spawn(command)?;
@@ -92,15 +109,6 @@ pub(crate) fn spawn_in_group(command: &mut Command) -> Result<(Child, Owner)> {
 }
 
 fn spawn(command: &mut Command) -> Result<Child> {
-    #[cfg(target_os = "linux")]
-    // SAFETY: `prctl` is a bare system call, and so may run between `fork` and `exec`.
-    unsafe {
-        // `kill -9` gives us no chance to end the child, so the kernel is asked to.
-        command.pre_exec(|| {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-            Ok(())
-        });
-    }
     command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))
 }
 

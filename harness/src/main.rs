@@ -12,6 +12,7 @@ mod contender;
 mod gathering;
 mod guard;
 mod interrupt;
+mod launcher;
 mod leftovers;
 mod llvm;
 mod machine;
@@ -44,6 +45,10 @@ const REGRESSION: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    if let Err(error) = launcher::tie_if_asked() {
+        return fail(error);
+    }
     if let Some(outcome) = cargo_project::run_as_wrapper() {
         return outcome.unwrap_or_else(fail);
     }

@@ -84,12 +84,13 @@ fn ask<T: DeserializeOwned>(
 ) -> Result<T> {
     let mut command = worker(job, source)?;
     pick_allocator(&mut command);
-    let answer = child::run(&mut command, None).map_err(|error| match error.downcast_ref() {
-        Some(Failed { status, stderr }) if status.code() == Some(REFUSED.into()) => {
-            Refused(stderr.clone()).into()
-        }
-        _ => error,
-    })?;
+    let answer =
+        child::run_without_fork(&command, None).map_err(|error| match error.downcast_ref() {
+            Some(Failed { status, stderr }) if status.code() == Some(REFUSED.into()) => {
+                Refused(stderr.clone()).into()
+            }
+            _ => error,
+        })?;
     serde_json::from_slice(&answer).context("the measuring process gave no result")
 }
 

@@ -13,6 +13,11 @@ macro_rules! records {
     )*};
 }
 
+#[cfg(feature = "protocol")]
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
+
 records! {
     /// One snapshot.
     pub struct Census {
@@ -40,7 +45,9 @@ records! {
         pub shared_bytes: u64,
         pub shared_blocks: u64,
         /// The reached blocks that would outlive the root, since an `Rc` elsewhere leads to them.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_zero"))]
         pub held_outside_bytes: u64,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_zero"))]
         pub held_outside_blocks: u64,
         /// All that was live in the program.
         pub heap_bytes: u64,

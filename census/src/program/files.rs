@@ -189,6 +189,10 @@ impl<'data> DebugInfo<'data> {
         }
     }
 
+    pub(super) fn full_name(&self, die: Die) -> Result<String> {
+        self.unit(die.unit)?.full_name(die.offset)
+    }
+
     pub(super) fn referred(&self, die: Die, attribute: DwAt) -> Result<Die> {
         let value = self.unit(die.unit)?.entry(die.offset)?.attr_value(attribute);
         self.resolve(die.unit, value.with_context(|| format!("an entry has no {attribute}"))?)

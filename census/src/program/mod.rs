@@ -2,6 +2,7 @@
 
 mod files;
 mod image;
+mod methods;
 mod reading;
 mod sources;
 mod unit;
@@ -42,7 +43,7 @@ pub(crate) struct Program<'data> {
     /// What to take off an address in the snapshot to get that in the file.
     bias: u64,
     /// Read when the first is needed.
-    vtables: Option<Vtables>,
+    vtables: Option<Vtables<'data>>,
     /// By the vtable's address in the file.
     concrete_types: Map<u64, Option<TypeId>>,
     sources: OnceCell<Sources>,
@@ -105,7 +106,7 @@ impl<'data> Program<'data> {
             return known;
         }
         let vtables = self.vtables.get_or_insert_with(|| Vtables::read(&self.info));
-        let candidates = vtables.candidates(address, &self.info.image);
+        let candidates = vtables.candidates(address, &self.info);
         let types: Result<Vec<TypeId>> =
             candidates.into_iter().map(|die| self.read_type(die)).collect();
         let types = types.unwrap_or_default();

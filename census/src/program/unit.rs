@@ -125,17 +125,26 @@ impl<'data> Unit<'data> {
         Ok(None)
     }
 
-    /// The first generic argument of the function at this address.
-    pub(super) fn type_argument_of_function(&self, address: u64) -> Result<Option<Value<'data>>> {
+    /// Each with its address. Those that the linker dropped have the address 0, and are left out.
+    pub(super) fn functions_with_code(&self) -> Result<Vec<(UnitOffset, u64)>> {
+        let mut functions = Vec::new();
         for &function in &self.functions {
             let Some(start) = self.entry(function)?.attr_value(dw::DW_AT_low_pc) else { continue };
-            if self.dwarf.attr_address(&self.unit, start)? == Some(address) {
-                let mut children = self.children(function)?.into_iter();
-                let parameter = children.find(|it| it.tag() == dw::DW_TAG_template_type_parameter);
-                return Ok(parameter.and_then(|parameter| parameter.attr_value(dw::DW_AT_type)));
-            }
+            let address = self.dwarf.attr_address(&self.unit, start)?;
+            functions.extend(address.filter(|&it| it != 0).map(|address| (function, address)));
         }
-        Ok(None)
+        Ok(functions)
+    }
+
+    /// The first generic argument of the function at this address.
+    pub(super) fn type_argument_of_function(&self, address: u64) -> Result<Option<Value<'data>>> {
+        let mut functions = self.functions_with_code()?.into_iter();
+        let Some((function, _)) = functions.find(|&(_, start)| start == address) else {
+            return Ok(None);
+        };
+        let mut children = self.children(function)?.into_iter();
+        let parameter = children.find(|it| it.tag() == dw::DW_TAG_template_type_parameter);
+        Ok(parameter.and_then(|parameter| parameter.attr_value(dw::DW_AT_type)))
     }
 
     /// The variable of each vtable, and its address if it has one.

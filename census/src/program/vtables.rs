@@ -1,17 +1,21 @@
 //! The types that each vtable may be for.
 //!
 //! The debug info has a variable for each vtable that a cast to `dyn` uses. It has none for the
-//! vtable of a second supertrait, which is found through the pointer to it in the first.
+//! vtable of a second supertrait, which is found through the pointer to it in the first. If the
+//! optimiser has done the upcast and dropped the first, only its functions tell its type.
 //!
 //! Vtables that are alike are merged. When LLVM does that, each variable keeps the address. When
 //! rustc does, which it can only for those without methods, all but one lose it. When the linker
 //! does, all but one get the address 0, as do those that it drops for being unused.
+
+use std::cell::OnceCell;
 
 use anyhow::Result;
 use gimli::constants as dw;
 
 use super::files::DebugInfo;
 use super::image::Image;
+use super::methods::{self, Methods};
 use super::unit::Die;
 use crate::hash::Map;
 use crate::types::WORD;
@@ -28,18 +32,22 @@ struct Vtable {
     /// The debug info gives none for a pointer or an array.
     concrete_size: Option<u64>,
     words: u64,
+    points_to_supertrait: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Vtables {
+pub(super) struct Vtables<'data> {
     by_address: Map<u64, Vec<Vtable>>,
     merged_by_rustc: Vec<Vtable>,
     removed_by_linker: Vec<Vtable>,
+    /// Those that the optimiser dropped, and whose supertraits may have kept theirs.
+    upcast_early: Vec<Vtable>,
     /// For the vtable of a supertrait, the addresses of those that point to it.
     subtraits: Map<u64, Vec<u64>>,
+    methods: OnceCell<Methods<'data>>,
 }
 
-impl Vtables {
+impl<'data> Vtables<'data> {
     /// What cannot be read is left unknown, which the census then reports.
     pub(super) fn read(info: &DebugInfo) -> Self {
         let mut vtables = Self::default();
@@ -64,14 +72,46 @@ impl Vtables {
             }
             Some(_) => self.removed_by_linker.push(vtable),
             None if vtable.words == FIRST_METHOD => self.merged_by_rustc.push(vtable),
+            None if vtable.points_to_supertrait => self.upcast_early.push(vtable),
             None => {}
         }
     }
 
-    pub(super) fn candidates(&self, address: u64, image: &Image) -> Vec<Die> {
+    pub(super) fn candidates(&self, address: u64, info: &DebugInfo<'data>) -> Vec<Die> {
         let subtraits = self.subtraits.get(&address).into_iter().flatten().copied();
         let addresses = std::iter::once(address).chain(subtraits);
-        addresses.flat_map(|address| self.described_at(address, image)).collect()
+        let described: Vec<Die> =
+            addresses.flat_map(|address| self.described_at(address, &info.image)).collect();
+        if described.is_empty() { self.told_by_functions(address, info) } else { described }
+    }
+
+    /// Equal functions are merged too, so a type is only ruled out by having its own elsewhere.
+    fn told_by_functions(&self, vtable: u64, info: &DebugInfo<'data>) -> Vec<Die> {
+        let image = &info.image;
+        let size = image.word(vtable, SIZE);
+        let mut lost = self.upcast_early.clone();
+        lost.retain(|lost| lost.concrete_size.is_none_or(|lost| Some(lost) == size));
+        if lost.is_empty() {
+            return Vec::new();
+        }
+        let methods = self.methods.get_or_init(|| Methods::read(info));
+        let functions = [DROP, FIRST_METHOD].map(|index| methods.at(image.word(vtable, index)?));
+        let needs_no_drop = image.word(vtable, DROP) == Some(0);
+
+        let mut candidates = Vec::new();
+        let mut is_any_named = false;
+        for Vtable { concrete, .. } in lost {
+            let name = info.full_name(concrete).unwrap_or_default();
+            let mut of_others = functions.iter().flatten().filter(|it| it.self_type != name);
+            let is_ruled_out = of_others.any(|function| methods.has(&name, function.name))
+                || (needs_no_drop && methods.has(&name, methods::DROP));
+            if !is_ruled_out {
+                is_any_named |= functions.iter().flatten().any(|it| it.self_type == name);
+                candidates.push(concrete);
+            }
+        }
+        // It may also be of a library that has no debug info.
+        if is_any_named { candidates } else { Vec::new() }
     }
 
     fn described_at(&self, address: u64, image: &Image) -> Vec<Die> {
@@ -96,7 +136,10 @@ impl Vtable {
         let layout = info.referred(variable, dw::DW_AT_type)?;
         let concrete = info.referred(layout, dw::DW_AT_containing_type)?;
         let words = size(layout).unwrap_or(0) / WORD;
-        Ok(Self { concrete, concrete_size: size(concrete), words })
+        let unit = info.unit(layout.unit)?;
+        let is_supertrait = |slot| unit.name(slot).is_ok_and(|it| it.starts_with("__super_trait"));
+        let points_to_supertrait = unit.children(layout.offset)?.iter().any(is_supertrait);
+        Ok(Self { concrete, concrete_size: size(concrete), words, points_to_supertrait })
     }
 }
 

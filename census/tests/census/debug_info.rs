@@ -88,3 +88,25 @@ fn what_is_missing_is_named_with_the_lines_to_add() {
         assert!(error.contains(cause) && error.contains(remedy), "{flags:?}: {error}");
     }
 }
+
+#[test]
+fn a_standard_library_that_is_linked_dynamically_is_named_as_the_cause() {
+    let libraries = succeed(Command::new("rustc").arg("--print=target-libdir"));
+    let search_path = format!("-Clink-arg=-Wl,-rpath,{}", libraries.trim_end());
+    let error = typed_bytes(&["-g", "-Cprefer-dynamic", &search_path], |_| {}).unwrap_err();
+    assert!(error.contains("prefer-dynamic") && !error.contains("global_allocator"), "{error}");
+}
+
+#[test]
+fn a_program_without_a_build_id_is_read_unless_it_changes_after_the_snapshot() {
+    let flags = ["-g", "-Clink-arg=-Wl,--build-id=none"];
+    assert_eq!(typed_bytes(&flags, |_| {}), Ok(1024));
+    let replace_after_running: fn(&Path) = |folder| {
+        let script =
+            "#!/bin/sh\ncd \"${0%/*}\" && ./real && sleep 0.1 && cp real new && mv new real";
+        std::fs::copy(folder.join("small"), folder.join("real")).unwrap();
+        std::fs::write(folder.join("small"), script).unwrap();
+    };
+    let error = typed_bytes(&flags, replace_after_running).unwrap_err();
+    assert!(error.contains("rebuilt or replaced"), "{error}");
+}

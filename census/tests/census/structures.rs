@@ -32,6 +32,17 @@ tag_mask = 3
 targets = { 0 = "T", 1 = "structures::judge::Leaf" }
 "#;
 
+const HINTS_IN_PART: &str = r#"
+[[vector]]
+type = "structures::described_in_part::AfterHeader"
+pointer = "elements"
+length = "length"
+
+[[pointer]]
+type = "structures::described_in_part::Thin"
+pointer = "0"
+"#;
+
 /// A total, or the count of the type or the variant with this name.
 fn figure(census: &Census, key: &str) -> u64 {
     let count_of_variant = || {
@@ -45,6 +56,9 @@ fn figure(census: &Census, key: &str) -> u64 {
         "typed_bytes" => census.typed_bytes,
         "borrowed_bytes" => census.borrowed_bytes,
         "borrowed_blocks" => census.borrowed_blocks,
+        "freed_bytes" => census.reached_bytes - census.held_outside_bytes,
+        "freed_blocks" => census.reached_blocks - census.held_outside_blocks,
+        "doubtful_bytes" => census.gaps.iter().filter_map(|gap| gap.doubtful_bytes).sum(),
         "gaps" => census.gaps.len() as u64,
         "guessed_bytes" => census.gaps.iter().map(|gap| gap.guessed_bytes).sum(),
         "arena_node_bytes" => census.arenas.iter().map(|arena| arena.node_bytes).sum(),
@@ -88,8 +102,41 @@ fn nested_containers_reach_what_their_drop_frees() {
 }
 
 #[test]
+fn what_an_owner_outside_the_root_keeps_is_shared_and_not_freed_by_a_drop() {
+    for program in &*BUILDS {
+        let measurements = check(program, &["sharing", "20"], &Hints::default());
+        let censuses = || measurements.iter().map(|each| each.census.as_deref().unwrap());
+        assert!(censuses().all(|census| census.shared_bytes >= census.held_outside_bytes));
+        assert!(censuses().filter(|census| census.held_outside_bytes > 0).count() > 10);
+    }
+}
+
+#[test]
+fn what_only_an_address_owns_is_counted_or_estimated() {
+    check_every_build(&["addresses"]);
+}
+
+#[test]
+fn a_description_hides_nothing_that_it_leaves_out() {
+    for program in &*BUILDS {
+        check(program, &["described in part"], &toml::from_str(HINTS_IN_PART).unwrap());
+    }
+}
+
+#[test]
 fn odd_enums_unsized_values_and_cycles_are_read_exactly() {
     check_every_build(&["shapes"]);
+}
+
+/// With LTO, LLVM merges equal vtables itself. rustc's own linker, `lld`, can do so without.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn vtables_that_the_linker_folded_give_no_type_the_nodes_of_another() {
+    let flags = ["-Clink-arg=-Wl,--icf=all,--ignore-data-address-equality"];
+    let measurements =
+        check(&builds::structures("folded", &[], &flags), &["shapes"], &Hints::default());
+    let methods = measurements.last().unwrap().census.as_deref().unwrap();
+    assert_eq!(methods.gaps[0].cause, "unknown vtable");
 }
 
 #[test]
@@ -136,6 +183,24 @@ fn references_to_every_tail_of_a_slice_count_it_once() {
 #[test]
 fn other_threads_may_allocate_and_take_snapshots_meanwhile() {
     check(&BUILDS[1], &["threads"], &Hints::default());
+}
+
+#[test]
+fn a_root_that_another_thread_writes_into_is_copied_at_one_moment() {
+    for measurement in check(&BUILDS[1], &["writer"], &Hints::default()) {
+        let tokens = figure(&measurement.census.unwrap(), "structures::threads::Place::Token");
+        assert!((99..=100).contains(&tokens), "{tokens}");
+    }
+}
+
+#[test]
+fn a_lock_that_another_thread_holds_is_reported() {
+    check_every_build(&["locked"]);
+}
+
+#[test]
+fn a_child_that_is_forked_while_another_thread_allocates_does_not_hang() {
+    check(&BUILDS[1], &["fork"], &Hints::default());
 }
 
 #[test]

@@ -40,10 +40,66 @@ fn a_field_in_a_shared_header_is_one_finding_with_its_name_and_cost() {
 }
 
 #[test]
-fn a_field_that_fits_into_padding_still_fails() {
-    let findings = findings_after(&[("tag 0..1", "tag 0..2")]);
-    assert!(findings[0].headline.contains("field 'tag' grew from 1 to 2 bytes"), "{findings:?}");
-    assert_eq!(status(&findings), REGRESSION);
+fn a_change_that_costs_nothing_is_a_note_even_where_an_improvement_fails() {
+    let mut strict = Config::default();
+    strict.fail_on_improvement = true;
+    for (edit, cause) in [
+        (("tag 0..1", "tag 0..2"), "field 'tag' grew from 1 to 2 bytes"),
+        (("tag 0..1\"", "tag 0..1\", \"flag 1..2\""), "new field 'flag' of 1 byte"),
+        (("\"tag 0..1\", \"type 4..8\"", "\"type 0..4\", \"tag 4..5\""), "fields moved"),
+        (("address 8", "pointer 8"), "field 'address' is gone"),
+        (("Add = {", "Sum = {"), "Sum (was Add): only the name has changed"),
+        (("Opaque = {", "Unused = { size = 4, align = 4 }\nOpaque = {"), "not in the baseline"),
+        (("Opaque = {", "# "), "in the baseline, but gone"),
+        (("big.mine", "large.mine"), "big.mine is now called large.mine"),
+    ] {
+        let findings = findings_after(&[edit]);
+        let [finding] = findings.as_slice() else { panic!("{findings:?}") };
+        assert_eq!(finding.verdict, Verdict::Note, "{finding:?}");
+        assert!(finding.headline.contains(cause), "{finding:?}");
+        assert_eq!(judge(&findings, &strict, Purpose::Check, false).1, 0);
+    }
+}
+
+#[test]
+fn closures_that_rustc_renumbers_are_paired_by_their_layouts() {
+    let with_closures = |first: u64, sizes: [u64; 2]| {
+        let line = |(number, size)| {
+            format!("'f::{{closure_env#{number}}}' = {{ size = {size}, align = 8 }}\n")
+        };
+        let closures: String = (first..).zip(sizes).map(line).collect();
+        edited(&[("Opaque = {", &format!("{closures}Opaque = {{"))])
+    };
+    let old = with_closures(0, [8, 32]);
+    let after = |new| status(&findings::compare(&old, &new, &Tolerance::default()));
+    assert_eq!(after(with_closures(1, [8, 32])), 0);
+    assert_eq!(after(with_closures(0, [32, 8])), 0);
+    assert_eq!(after(with_closures(1, [8, 40])), REGRESSION);
+}
+
+/// The fixture as a census's baseline.
+fn of_program(heap: u64, peak: u64) -> Baseline {
+    let figures = format!("allocations = 310\nprogram_heap_bytes = {heap}\npeak_bytes = {peak}");
+    edited(&[("allocations = 310", &figures)])
+}
+
+#[test]
+fn a_programs_heap_and_peak_may_move_by_a_percent_or_64_kb() {
+    let after = |old, new, tolerance| status(&findings::compare(&old, &new, &tolerance));
+    let small = || of_program(10_000, 20_000);
+    let large = || of_program(100_000_000, 200_000_000);
+    for (old, new, expected) in [
+        (small(), of_program(73_000, 83_000), 0),
+        (small(), of_program(75_000, 20_000), REGRESSION),
+        (small(), of_program(10_000, 85_000), REGRESSION),
+        (large(), of_program(100_900_000, 201_900_000), 0),
+        (large(), of_program(101_100_000, 200_000_000), REGRESSION),
+        (large(), of_program(100_000_000, 202_100_000), REGRESSION),
+    ] {
+        assert_eq!(after(old, new, Tolerance::default()), expected);
+    }
+    let exact = Tolerance { peak_bytes: Some(0.0), ..Tolerance::default() };
+    assert_eq!(after(small(), of_program(10_000, 20_001), exact), REGRESSION);
 }
 
 #[test]
@@ -59,14 +115,13 @@ fn a_grown_heap_names_its_rows_and_its_cost_after_rounding() {
 }
 
 #[test]
-fn whatever_is_on_one_side_only_fails_in_both_directions() {
-    let without_kind = edited(&[("Add = { size", "# Add = { size")]);
+fn a_module_or_a_subject_on_one_side_only_fails_in_both_directions() {
     let mut without_module = edited(&[]);
     let mut without_subject = edited(&[]);
     without_module.subjects.values_mut().for_each(|guarded| guarded.modules.clear());
     without_subject.subjects.clear();
     let other_file = edited(&[("file_digest = \"", "file_digest = \"f")]);
-    for other in [without_kind, without_module, without_subject, other_file] {
+    for other in [without_module, without_subject, other_file] {
         for (old, new) in [(&edited(&[]), &other), (&other, &edited(&[]))] {
             assert_eq!(status(&findings::compare(old, new, &Tolerance::default())), REGRESSION);
         }
@@ -149,7 +204,7 @@ fn counting_less_is_no_improvement() {
             "3.20 kB more unexplained",
         ),
         (&[("Opaque = { size = 40", "Opaque = { size = 0")], "no size"),
-        (&[("8, fields = [", "8 } # ")], "no longer listed"),
+        (&[("Add = { s", "# "), ("Load = { s", "# "), ("Opaque = { s", "# ")], "but gone"),
     ] {
         let findings = findings_after(edits);
         assert_eq!(findings[0].verdict, Verdict::Unmatched, "{findings:?}");

@@ -56,7 +56,7 @@ impl SubjectCommand {
     pub(crate) fn count(&self, modules: &[&Path]) -> Result<Measurement> {
         let mut command = command(&self.counter, modules, &[(MODE_VARIABLE, "count")]);
         let snapshots = Snapshots::of(&mut command)?;
-        let printed = child::run(&mut command, self.timeout)?;
+        let printed = child::run_without_fork(&command, self.timeout)?;
         let mut measurement = answer::measurement(&printed, &self.name)?;
         if measurement.ledger.is_empty() {
             snapshots.complete(&mut measurement)?;
@@ -110,7 +110,7 @@ impl SubjectCommand {
         modules: &[&Path],
         settings: &[(&str, &str)],
     ) -> Result<Vec<u8>> {
-        child::run(&mut command(words, modules, settings), self.timeout)
+        child::run_without_fork(&command(words, modules, settings), self.timeout)
     }
 }
 

@@ -1,79 +1,12 @@
 //! `census`, and the other commands on what it writes.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::LazyLock;
-
 use serde_json::Value;
 
-use crate::{Folder, assert_has};
+use crate::assert_has_all;
+use crate::census_program::folder;
 
-const PROGRAM: &str = r#"
-#![allow(dead_code)]
-#[global_allocator]
-static HEAP: irweigh_subject::Counting<std::alloc::System> =
-    irweigh_subject::Counting::new(std::alloc::System);
-
-#[derive(Clone, Default)]
-struct Span { start: u64, end: u64, #[cfg(grown)] file: u64 }
-#[derive(Clone)]
-enum Op { Nop, Call(Span, u64) }
-struct Func { body: Vec<Op>, raw: *mut [u8; 9000] }
-
-fn main() {
-    let has = |word: &str| std::env::args().any(|argument| argument == word);
-    let raw = if has("raw") { Box::into_raw(Box::new([0; 9000])) } else { std::ptr::null_mut() };
-    let mut body = vec![Op::Nop; 100];
-    body[0] = Op::Call(Span::default(), 0);
-    let func = Func { body, raw };
-    println!("own output");
-    if !has("silent") {
-        irweigh_subject::snapshot("parsed", &func);
-        irweigh_subject::snapshot("<b>phase</b>", &func.body);
-    }
-    std::process::exit(if has("fail") { 7 } else { 0 });
-}
-"#;
-
-/// Holds the program as `before`, and with one more field as `after`.
-static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("census-command");
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join("ir.rs"), PROGRAM).unwrap();
-    let rustc = |flags: &[&str]| {
-        let mut rustc = Command::new("rustc");
-        assert!(
-            rustc
-                .arg("--edition=2024")
-                .args(flags)
-                .current_dir(&folder)
-                .status()
-                .unwrap()
-                .success()
-        );
-    };
-    let subject = concat!(env!("CARGO_MANIFEST_DIR"), "/../subject/src/lib.rs");
-    rustc(&["--crate-type=lib", "--crate-name=irweigh_subject", subject]);
-    let program = ["-g", "-L.", "--extern=irweigh_subject", "ir.rs"];
-    rustc(&[&program[..], &["-o", "before"]].concat());
-    rustc(&[&program[..], &["-o", "after", "--cfg=grown"]].concat());
-    folder
-});
-
-fn folder() -> Folder {
-    let folder = Folder::new();
-    for name in ["before", "after"] {
-        std::os::unix::fs::symlink(BUILT.join(name), folder.path(name)).unwrap();
-    }
-    folder
-}
-
-#[track_caller]
-fn assert_has_all(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert_has(text, part);
-    }
-}
+/// Names the folder that a program writes its snapshots into.
+const SNAPSHOTS: &str = "IRWEIGH_CENSUS";
 
 #[test]
 fn json_is_all_that_is_printed_and_the_programs_output_is_kept() {
@@ -127,7 +60,7 @@ fn a_description_in_the_config_file_is_used_or_warned_of() {
     folder.write("irweigh.toml", hint);
     assert_has_all(
         &folder.run("census -- ./before raw", 0).out,
-        &["9,000 bytes in 1 block, all of"],
+        &["12,200 bytes in 2 blocks, all of"],
     );
     folder.write("irweigh.toml", &hint.replace("ir::", ""));
     assert_has_all(&folder.run("census -- ./before raw", 0).err, &["describes `Func`, but"]);
@@ -155,7 +88,7 @@ fn advice_ends_the_summary_and_its_option_prices_it() {
         ["Box the variant Call of Op (1.0% of its nodes): 32 to 8 bytes", "--box Op::Call"];
     let stdout = folder.run("census -- ./before", 0).out;
     assert_has_all(&stdout, &advice);
-    assert_has_all(&stdout, &["ir.rs:10"]);
+    assert_has_all(&stdout, &["ir.rs:14"]);
     assert_has_all(&folder.run("what-if irweigh-report", 0).out, &advice);
     assert_has_all(&folder.read("irweigh-report/index.html"), &advice);
 
@@ -171,22 +104,31 @@ fn advice_ends_the_summary_and_its_option_prices_it() {
 }
 
 #[test]
-fn the_guard_names_the_field_and_the_variant_that_grew() {
+fn a_snapshot_that_is_cut_short_costs_the_whole_ones_nothing() {
     let folder = folder();
-    let config = |program| format!("version = 1\n[census.mine]\ncommand = \"./{program}\"\n");
-    folder.write("irweigh.toml", &config("before"));
-    folder.run("guard --bless", 0);
-    folder.run("guard", 0);
-    folder.write("irweigh.toml", &config("after"));
-    let causes = ["new field 'file'", "'Call.0' grew from 16 to 24", "ir::Func.body +800 B"];
-    assert_has_all(&folder.run("guard", 1).out, &causes);
+    let cut = format!("sh -c './before && truncate --size=20 \"${SNAPSHOTS}\"/1.index'");
+    let printed = folder.run(&format!("census --json -- {cut}"), 2);
+    assert_has_all(&printed.err, &["cut short"]);
+    let json: Value = serde_json::from_str(&printed.out).unwrap();
+    let [whole] = &json["snapshots"].as_array().unwrap()[..] else { panic!("{json}") };
+    assert_eq!(whole["reached_bytes"], 3200);
+}
 
-    // The same from stored results.
-    std::fs::remove_file(folder.path("irweigh.toml")).unwrap();
-    for (program, line, status) in [("before", "--bless", 0), ("after", "", 1)] {
-        folder.run(&format!("census -- env ./{program}"), 0);
-        let printed =
-            folder.run(&format!("guard irweigh-report --baseline stored.toml {line}"), status);
-        assert_has_all(&printed.out, if status == 0 { &[] } else { &causes });
+#[test]
+fn only_its_owner_can_read_a_snapshot_whatever_the_umask() {
+    let folder = folder();
+    let list = format!("find \"${SNAPSHOTS}\" -printf \"%y %m\\n\" | sort -u >modes");
+    folder.run(&format!("census -- sh -c 'umask 0; ./before && {list}'"), 0);
+    assert_eq!(folder.read("modes"), "d 700\nf 600\n");
+}
+
+#[test]
+fn a_program_that_is_replaced_during_the_run_is_not_read_with_the_new_types() {
+    let folder = folder();
+    for replace in ["cp after program", "cp after new; mv new program"] {
+        let line = format!("census -- sh -c 'cp before program; ./program; {replace}'");
+        assert_has_all(&folder.run(&line, 2).err, &["program was rebuilt or replaced"]);
     }
+    // The same build has the same types.
+    folder.run("census -- sh -c 'cp before program; ./program; cp before program'", 0);
 }

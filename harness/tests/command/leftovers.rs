@@ -29,6 +29,18 @@ fn a_subjects_background_children_end_with_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_subject_ends_even_when_irweigh_is_killed() {
+    let folder = Folder::new();
+    assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    folder.write("weigh", "exec 3>pipe; kill -KILL $PPID; sleep 20 3>&-; echo alive >&3");
+    let mut command = folder.command("what-if shapes.ll --subject 'mine=sh weigh'");
+    let mut running = command.env("TMPDIR", folder.path("")).spawn().unwrap();
+    assert_eq!(folder.read("pipe"), "");
+    assert_eq!(running.wait().unwrap().code(), None);
+}
+
+#[test]
 fn a_signal_while_standard_input_is_read_leaves_no_file() {
     let folder = with_empty_tmpdir();
     let mut command = folder.command("measure -");

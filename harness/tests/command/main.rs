@@ -4,6 +4,10 @@
 mod cargo_builds;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod census;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod census_guard;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod census_program;
 mod compare;
 mod distributions;
 mod guard;
@@ -88,6 +92,13 @@ impl Printed {
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+#[track_caller]
+fn assert_has_all(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert_has(text, part);
+    }
 }
 
 fn variants() -> Vec<&'static str> {

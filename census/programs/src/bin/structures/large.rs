@@ -2,13 +2,10 @@
 #![allow(dead_code, reason = "the census reads the fields")]
 
 use std::collections::HashMap;
-use std::hint::black_box;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use irweigh_subject::snapshot;
 
-use crate::judge::{Leaf, expect, expect_count, freed_by};
+use crate::judge::{expect, expect_count, freed_by};
 
 struct Link(Option<Box<Link>>);
 
@@ -65,31 +62,4 @@ pub(crate) fn tails(length: u64) {
     let tails: Vec<&[Token]> = (0..tokens.len()).rev().map(|start| &tokens[start..]).collect();
     snapshot("tails", &tails);
     expect_count::<Token>("tails", length);
-}
-
-pub(crate) fn beside_threads() {
-    static IS_DONE: AtomicBool = AtomicBool::new(false);
-    let churn = || {
-        let mut blocks = Vec::new();
-        for size in (1..300_000).step_by(997).cycle().take_while(|_| !IS_DONE.load(Relaxed)) {
-            blocks.push(black_box(Vec::<u8>::with_capacity(size)));
-            blocks[0].reserve(size);
-            if blocks.len() > 20 {
-                blocks.clear();
-            }
-        }
-    };
-    let threads = [(); 3].map(|()| std::thread::spawn(churn));
-    let take = |round| {
-        let leaves: Vec<Leaf> = (0..1000).map(|_| Leaf::new(10)).collect();
-        let name = format!("round {round}");
-        snapshot(&name, &leaves);
-        expect(&name, "reached_bytes", 1000 * (size_of::<Leaf>() as u64 + 10));
-        expect_count::<Leaf>(&name, 1000);
-    };
-    let takers =
-        [0, 1].map(|taker| std::thread::spawn(move || (taker * 5..taker * 5 + 5).for_each(take)));
-    takers.into_iter().for_each(|thread| thread.join().unwrap());
-    IS_DONE.store(true, Relaxed);
-    threads.into_iter().for_each(|thread| thread.join().unwrap());
 }

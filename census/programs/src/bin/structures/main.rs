@@ -1,12 +1,15 @@
 //! Takes snapshots of structures, and prints what a census of each must find. The first argument
 //! names the group, and the second is a number of seeds or of nodes.
 
+mod addresses;
 mod borrowing;
+mod described_in_part;
 mod judge;
 mod large;
 mod nested;
 mod own_containers;
 mod shapes;
+mod threads;
 
 fn main() {
     judge::HEAP.start();
@@ -14,15 +17,21 @@ fn main() {
     let number = || arguments[1].parse().expect("a number");
     match &*arguments[0] {
         "nested" => (0..number()).for_each(nested::take),
+        "sharing" => (0..number()).for_each(nested::take_with_outside_owners),
         "shapes" => shapes::take(),
         "borrowing" => borrowing::take(),
         "unknown" => own_containers::take_without_hints(),
+        "addresses" => addresses::take(),
+        "described in part" => described_in_part::take(),
         "hinted" => own_containers::take_with_hints(),
         "chain" => large::chain(number()),
         "tree" => large::tree(number()),
         "arena" => large::arena(number()),
         "tails" => large::tails(number()),
-        "threads" => large::beside_threads(),
+        "threads" => threads::allocating(),
+        "writer" => threads::writing_into_root(),
+        "locked" => threads::holding_lock(),
+        "fork" => threads::forking(),
         other => panic!("no group is called {other}"),
     }
 }

@@ -1,12 +1,14 @@
 //! Every container inside every other, after random pushes and removals.
+#![allow(dead_code, reason = "the census reads the fields")]
 
 use std::any::type_name;
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::error::Error;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::rc::{Rc, Weak};
-use std::sync::{Arc, Mutex, OnceLock, RwLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, RwLock};
 
 use crate::judge::{self, Leaf};
 
@@ -15,10 +17,31 @@ type Fixed = BuildHasherDefault<DefaultHasher>;
 trait Anything {}
 impl<T> Anything for T {}
 
+trait First {
+    fn first(&self) {}
+}
+trait Second {
+    fn second(&self) {}
+}
+/// A `dyn Second` that is upcast from this has a vtable which the debug info does not list.
+trait Both: First + Second {}
+impl First for Node {}
+impl Second for Node {}
+impl Both for Node {}
+
+/// A tail with a small alignment starts in the padding after `opcode`.
+struct Instruction<Tail: ?Sized> {
+    head: Node,
+    opcode: u16,
+    tail: Tail,
+}
+
+#[derive(Clone, Copy)]
+struct ValueId(u32);
+
 /// Declares the enum, and a `Drop` that counts its variants.
 macro_rules! nodes {
     ($($variant:ident($payload:ty),)*) => {
-        #[allow(dead_code, reason = "the census reads them")]
         enum Node { $($variant($payload),)* }
 
         enum Index { $($variant,)* }
@@ -67,6 +90,14 @@ nodes! {
     Weak(Weak<RefCell<Node>>),
     Locked(Box<Mutex<RwLock<Node>>>),
     Once(Box<(OnceLock<Node>, OnceCell<Node>)>),
+    Lazy(Box<LazyLock<Node, Box<dyn FnOnce() -> Node>>>),
+    SmallTail(Box<Instruction<[ValueId]>>),
+    SharedSmallTail(Rc<Instruction<[u8]>>),
+    NodeTail(Box<Instruction<[Node]>>),
+    DynTail(Arc<Instruction<dyn Anything>>),
+    Header(triomphe::Arc<triomphe::HeaderSlice<Node, [Node]>>),
+    Upcast(Box<dyn Second>),
+    Error(Box<dyn Error>),
 }
 
 struct Maker {
@@ -103,10 +134,44 @@ impl Maker {
         self.shared.get(index as usize).cloned()
     }
 
+    fn instruction<Tail>(&mut self, depth: u64, tail: Tail) -> Instruction<Tail> {
+        Instruction { head: self.node(depth - 1), opcode: 1, tail }
+    }
+
+    fn with_tail(&mut self, depth: u64) -> Node {
+        match self.below(8) {
+            0 => Node::SmallTail(Box::new(self.instruction(depth, []))),
+            1 => Node::SmallTail(Box::new(self.instruction(depth, [ValueId(1)]))),
+            2 => Node::SmallTail(Box::new(self.instruction(depth, [ValueId(2); 6]))),
+            3 => Node::SharedSmallTail(Rc::new(self.instruction(depth, [3; 11]))),
+            4 => {
+                let tail = [self.node(depth - 1), self.leaf()];
+                Node::NodeTail(Box::new(self.instruction(depth, tail)))
+            }
+            5 => {
+                let tail = self.leaf();
+                Node::DynTail(Arc::new(self.instruction(depth, tail)))
+            }
+            _ => {
+                let header = self.node(depth - 1);
+                Node::Header(triomphe::Arc::from_header_and_vec(header, self.nodes(depth)))
+            }
+        }
+    }
+
+    fn lazy(&mut self, depth: u64) -> Node {
+        let captured = self.node(depth - 1);
+        let lazy = LazyLock::<Node, Box<dyn FnOnce() -> Node>>::new(Box::new(move || captured));
+        if self.below(2) == 0 {
+            LazyLock::force(&lazy);
+        }
+        Node::Lazy(Box::new(lazy))
+    }
+
     fn leaf(&mut self) -> Node {
         let number = self.below(60);
         let text = "é".repeat(number as usize / 2);
-        match self.below(7) {
+        match self.below(8) {
             0 => Node::Text(if number < 20 { "static".into() } else { text.into() }),
             1 if number < 10 => {
                 Node::Compact(compact_str::CompactString::const_new(type_name::<Fixed>()))
@@ -115,6 +180,7 @@ impl Maker {
             2 => Node::Smol(text.into()),
             3 => Node::SharedText(text.into()),
             4 => Node::Weak(self.earlier().as_ref().map(Rc::downgrade).unwrap_or_default()),
+            5 => Node::Error(text.into()),
             _ => Node::Leaf((number > 5).then(|| Leaf::new(number))),
         }
     }
@@ -123,7 +189,7 @@ impl Maker {
         if depth == 0 {
             return self.leaf();
         }
-        match self.below(25) {
+        match self.below(32) {
             0 => Node::Heap(self.fill(1, BinaryHeap::new(), |all, key, node| match node {
                 Some(_) => all.push(Leaf::new(key)),
                 None => drop(all.pop()),
@@ -198,6 +264,9 @@ impl Maker {
             21 => self.earlier().map_or(Node::Leaf(None), |node| Node::SharedDyn(node)),
             22 => Node::SharedSlice(self.nodes(depth).into()),
             23 => Node::Locked(Box::new(Mutex::new(RwLock::new(self.node(depth - 1))))),
+            24..28 => self.with_tail(depth),
+            28 => self.lazy(depth),
+            29 => Node::Upcast(Box::new(self.node(depth - 1)) as Box<dyn Both>),
             _ if self.below(2) == 0 => Node::Once(Box::default()),
             _ => Node::Once(Box::new((self.node(depth - 1).into(), self.node(depth - 1).into()))),
         }
@@ -217,4 +286,21 @@ pub(crate) fn take(seed: u64) {
     for (variant, count) in VARIANTS.iter().zip(dropped) {
         judge::expect(&name, &format!("{}::{variant}", type_name::<Node>()), count);
     }
+}
+
+/// Owners outside the root keep some of its shared nodes, or only their blocks.
+pub(crate) fn take_with_outside_owners(seed: u64) {
+    let mut maker = Maker { state: seed, shared: Vec::new() };
+    let root: Vec<Node> = (0..12).map(|_| maker.node(3)).collect();
+    let strong: Vec<_> = (0..6).filter_map(|_| maker.earlier()).collect();
+    let weak: Vec<_> = (0..6).filter_map(|_| maker.earlier().as_ref().map(Rc::downgrade)).collect();
+    drop(maker);
+
+    let name = format!("seed {seed}");
+    irweigh_subject::snapshot(&name, &root);
+    let (bytes, blocks) = judge::freed_by(root);
+    judge::expect(&name, "freed_bytes", bytes);
+    judge::expect(&name, "freed_blocks", blocks);
+    judge::expect(&name, "gaps", 0);
+    drop((strong, weak));
 }
