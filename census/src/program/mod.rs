@@ -11,7 +11,7 @@ mod vtables;
 use std::cell::OnceCell;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use files::DebugInfo;
 pub(crate) use files::Storage;
 use sources::Sources;
@@ -30,8 +30,8 @@ const NO_ALLOCATOR: &str = "the program's global allocator does not record its b
     static HEAP: irweigh_subject::Counting<std::alloc::System> =\n        \
     irweigh_subject::Counting::new(std::alloc::System);\n\n\
     To keep another allocator, implement `irweigh_subject::Backend` for it and wrap that.";
-const SHARED_STD: &str = "the program links the standard library dynamically, which then uses its \
-    own allocator whatever the program declares. Build it without `-C prefer-dynamic`, and without \
+const SHARED_STD: &str = "the program links the standard library dynamically, whose code then \
+    bypasses the allocator that the program declares. Build it without `-C prefer-dynamic`, and without \
     a dependency that is a `dylib`";
 
 pub(crate) struct Program<'data> {
@@ -74,9 +74,8 @@ impl<'data> Program<'data> {
              snapshot `{}`. Run it again",
             dump.name
         );
-        if dump.allocator.is_empty() {
-            bail!(if image.has_shared_std() { SHARED_STD } else { NO_ALLOCATOR });
-        }
+        ensure!(!image.has_shared_std(), SHARED_STD);
+        ensure!(!dump.allocator.is_empty(), NO_ALLOCATOR);
         let marker = image.address_of(dump.marker_in_file);
         let marker = marker.with_context(|| format!("{path} has changed since it ran"))?;
         self.bias = dump.marker.wrapping_sub(marker);

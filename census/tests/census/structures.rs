@@ -128,13 +128,23 @@ fn odd_enums_unsized_values_and_cycles_are_read_exactly() {
     check_every_build(&["shapes"]);
 }
 
-/// With LTO, LLVM merges equal vtables itself. rustc's own linker, `lld`, can do so without.
+#[test]
+fn a_trait_object_that_was_upcast_is_typed() {
+    check_every_build(&["upcast"]);
+}
+
+#[test]
+fn vtables_that_the_compiler_merged_give_no_type_the_nodes_of_another() {
+    check_every_build(&["twins"]);
+}
+
+/// The flags are for `lld`, which rustc links with on this processor.
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn vtables_that_the_linker_folded_give_no_type_the_nodes_of_another() {
     let flags = ["-Clink-arg=-Wl,--icf=all,--ignore-data-address-equality"];
     let measurements =
-        check(&builds::structures("folded", &[], &flags), &["shapes"], &Hints::default());
+        check(&builds::structures("folded", &[], &flags), &["twins"], &Hints::default());
     let methods = measurements.last().unwrap().census.as_deref().unwrap();
     assert_eq!(methods.gaps[0].cause, "unknown vtable");
 }

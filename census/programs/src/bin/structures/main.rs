@@ -10,6 +10,7 @@ mod nested;
 mod own_containers;
 mod shapes;
 mod threads;
+mod trait_objects;
 
 fn main() {
     judge::HEAP.start();
@@ -19,6 +20,8 @@ fn main() {
         "nested" => (0..number()).for_each(nested::take),
         "sharing" => (0..number()).for_each(nested::take_with_outside_owners),
         "shapes" => shapes::take(),
+        "upcast" => trait_objects::take_upcast(),
+        "twins" => trait_objects::take_twins(),
         "borrowing" => borrowing::take(),
         "unknown" => own_containers::take_without_hints(),
         "addresses" => addresses::take(),

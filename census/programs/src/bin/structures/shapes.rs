@@ -59,9 +59,6 @@ pub(crate) fn take() {
     unsized_values();
     without_size();
     cycles();
-    upcasts();
-    twins::<dyn Marker>("markers", [Box::new(Left(1)), Box::new(Right(2)), Box::new(Right(3))]);
-    twins::<dyn Method>("methods", [Box::new(Left(1)), Box::new(Right(2)), Box::new(Right(3))]);
 }
 
 fn enums() {
@@ -123,86 +120,4 @@ fn cycles() {
     snapshot("strong cycle", &*ring);
     expect_count::<Parent>("strong cycle", 6);
     expect("strong cycle", "reached_blocks", 6 + 6 + 2);
-}
-
-struct Left(u64);
-struct Right(u64);
-
-trait Marker {}
-impl<T> Marker for T {}
-
-trait Method {
-    fn number(&self) -> u64 {
-        7
-    }
-}
-impl<T> Method for T {}
-
-trait Width {
-    fn width(&self) -> usize {
-        0
-    }
-}
-trait Weight {
-    fn weight(&self) -> u64;
-}
-trait Measured: Width + Weight {}
-impl<T> Width for T {}
-impl<T: Weight> Measured for T {}
-
-struct Light(u64);
-struct Heavy(u64);
-struct Owning(Box<Leaf>);
-
-impl Weight for Light {
-    fn weight(&self) -> u64 {
-        self.0
-    }
-}
-impl Weight for Heavy {
-    fn weight(&self) -> u64 {
-        self.0 * 9
-    }
-}
-impl Weight for Owning {
-    fn weight(&self) -> u64 {
-        self.0.number.into()
-    }
-}
-impl Weight for Left {
-    fn weight(&self) -> u64 {
-        self.0 + 1
-    }
-}
-impl Weight for Right {
-    fn weight(&self) -> u64 {
-        self.0 + 1
-    }
-}
-
-fn upcast(value: impl Weight + 'static) -> Box<dyn Weight> {
-    Box::new(value) as Box<dyn Measured>
-}
-
-/// Types of one size, as their second supertrait.
-fn upcasts() {
-    let owning_leaf = upcast(Owning(Leaf::new(3).into()));
-    owning("upcast", [upcast(Light(1)), upcast(Heavy(2)), upcast(Heavy(3)), owning_leaf]);
-    expect_count::<Light>("upcast", 1);
-    expect_count::<Heavy>("upcast", 2);
-    twins("upcast twins", [upcast(Left(1)), upcast(Right(2)), upcast(Right(3))]);
-}
-
-/// A build may have one vtable for both types. Neither may then be counted as the other.
-fn twins<T: ?Sized>(name: &str, root: [Box<T>; 3]) {
-    snapshot(name, &root);
-    let vtable = |index: usize| {
-        // SAFETY: a pointer to a `dyn` is two words, of which the vtable is the second.
-        unsafe { (&raw const root[index]).cast::<usize>().add(1).read_volatile() }
-    };
-    let are_apart = u64::from(vtable(0) != vtable(1));
-    expect_count::<Left>(name, are_apart);
-    expect_count::<Right>(name, 2 * are_apart);
-    expect(name, "typed_bytes", 24 * are_apart);
-    expect(name, "reached_bytes", 24);
 }
