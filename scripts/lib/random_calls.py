@@ -218,7 +218,9 @@ def with_inline_functions(text: str) -> str:
 
     def linkage(head: re.Match[str]) -> str:
         family, helper = map(int, head.groups())
-        return head[0] if family % 3 == helper else f"[[gnu::used]] inline{head[0][len('static'):]}"
+        return (
+            head[0] if family % 3 == helper else f"[[gnu::used]] inline{head[0][len('static') :]}"
+        )
 
     def checking(method: re.Match[str]) -> str:
         return f"if (expected != &tables[{int(method[1]) - 1}]) __builtin_trap(); {method[0]}"
@@ -227,7 +229,9 @@ def with_inline_functions(text: str) -> str:
     classes = classes.replace("\nconst Table tables", "\ninline const Table tables")
     classes = "inline const Table *volatile expected;\n" + classes
     text = re.sub(r"static Object \*helper(\d+)_(\d+)", linkage, text.replace(CLASSES, classes))
-    return re.sub(r"->table->method\((.*?)\);", r"->table->method((expected = \1->table, \1));", text)
+    return re.sub(
+        r"->table->method\((.*?)\);", r"->table->method((expected = \1->table, \1));", text
+    )
 
 
 def program_and_other_copies(seed: int, families: int) -> tuple[str, str]:

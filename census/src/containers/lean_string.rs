@@ -14,7 +14,7 @@ struct LeanString {
 }
 
 pub(super) fn reader(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    let [_, middle, last] = types[id].fields() else { return None };
+    let [_, middle, last, ..] = types[id].fields() else { return None };
     let Shape::Array { element: byte, .. } = types[middle.type_id].shape else { return None };
     let markers = types[last.type_id].variants().iter().filter(|it| it.name.contains("Heap"));
     let on_heap: Vec<u128> = markers.filter_map(|marker| marker.tag_value).collect();

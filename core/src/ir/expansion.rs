@@ -13,7 +13,7 @@ use crate::vocabulary::{TypeId, narrow};
 /// What one operand, one value, one attribute and one part of a printed type are counted as.
 pub(crate) const OPERAND_BYTES: usize = 24;
 pub(crate) const VALUE_BYTES: usize = 64;
-pub(super) const ATTRIBUTE_BYTES: usize = 16;
+pub(super) const ATTRIBUTE_BYTES: usize = 48;
 const TYPE_PART_BYTES: usize = 8;
 const MOST_PARTS_TO_RECOUNT: usize = 256;
 

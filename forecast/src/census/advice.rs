@@ -23,7 +23,7 @@ const GOOD_ENOUGH: f64 = 0.8;
 const MOST_ITEMS: usize = 12;
 /// Each candidate lays out again every type around it, which is quadratic in a type's width. So the
 /// lightest are not priced once this many fields and variants have been laid out.
-const MOST_FIELDS_LAID_OUT: usize = 3_000_000;
+const MOST_FIELDS_LAID_OUT: usize = 1_000_000;
 
 /// One item of the advice.
 #[derive(Clone, Debug, Serialize)]

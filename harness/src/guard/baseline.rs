@@ -68,10 +68,11 @@ pub(super) struct Figures {
     pub(super) glibc_bytes: u64,
     pub(super) jemalloc_bytes: u64,
     pub(super) allocations: u64,
-    /// Only for a census: all that was live in the program.
-    pub(super) program_heap_bytes: Option<u64>,
-    /// Only for a census, and after a pipeline of passes.
+    /// Only after a pipeline of passes.
     pub(super) peak_bytes: Option<u64>,
+    /// Only for a census: all that was live in the program, and the most that ever was.
+    pub(super) program_heap_bytes: Option<u64>,
+    pub(super) program_peak_bytes: Option<u64>,
     /// Machine instructions in one run of each workload that the config names.
     #[serde(default)]
     pub(super) instructions: BTreeMap<String, u64>,
@@ -147,6 +148,7 @@ impl Figures {
             jemalloc_bytes: measured.predicted_jemalloc_bytes(),
             allocations: measured.allocations,
             program_heap_bytes: None,
+            program_peak_bytes: None,
             peak_bytes: None,
             instructions: BTreeMap::new(),
             rows: rows()
@@ -230,6 +232,9 @@ fn write_figures(f: &mut fmt::Formatter<'_>, table: &str, figures: &Figures) -> 
     writeln!(f, "allocations = {}", figures.allocations)?;
     if let Some(bytes) = figures.program_heap_bytes {
         writeln!(f, "program_heap_bytes = {bytes}")?;
+    }
+    if let Some(bytes) = figures.program_peak_bytes {
+        writeln!(f, "program_peak_bytes = {bytes}")?;
     }
     if let Some(bytes) = figures.peak_bytes {
         writeln!(f, "peak_bytes = {bytes}")?;

@@ -82,7 +82,7 @@ impl<'a> Censuses<'a> {
             // The calls are those of the whole program, and the blocks those of the structure.
             allocations: taken.live_blocks.unwrap_or_default(),
             program_heap_bytes: Some(census.heap_bytes),
-            peak_bytes: census.peak_bytes,
+            program_peak_bytes: census.peak_bytes,
             input: Input::OfCommand(census.inputs.clone()),
             ..Figures::new(census.input_digest.as_deref().unwrap_or_default(), taken)
         })

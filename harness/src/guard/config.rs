@@ -70,9 +70,10 @@ pub(super) struct Tolerance {
     pub(super) bytes_per_value: f64,
     pub(super) heap_bytes: f64,
     pub(super) allocations: f64,
+    pub(super) peak_bytes: f64,
     /// The defaults of these two depend on the figure: see `gates.rs`.
     pub(super) program_heap_bytes: Option<f64>,
-    pub(super) peak_bytes: Option<f64>,
+    pub(super) program_peak_bytes: Option<f64>,
     pub(super) instructions: f64,
 }
 
@@ -83,8 +84,9 @@ impl Default for Tolerance {
             bytes_per_value: 0.0,
             heap_bytes: 0.0,
             allocations: 0.0,
+            peak_bytes: 0.0,
             program_heap_bytes: None,
-            peak_bytes: None,
+            program_peak_bytes: None,
             instructions: 0.5,
         }
     }
@@ -101,8 +103,9 @@ pub(super) struct Limit {
     pub(super) bytes_per_value: Option<f64>,
     pub(super) heap_bytes: Option<f64>,
     pub(super) allocations: Option<f64>,
-    pub(super) program_heap_bytes: Option<f64>,
     pub(super) peak_bytes: Option<f64>,
+    pub(super) program_heap_bytes: Option<f64>,
+    pub(super) program_peak_bytes: Option<f64>,
 }
 
 impl Default for Config {

@@ -26,7 +26,7 @@ pub(super) struct Gate {
     pub(super) limit: fn(&Limit) -> Option<f64>,
 }
 
-pub(super) const GATES: [Gate; 6] = [
+pub(super) const GATES: [Gate; 7] = [
     Gate {
         key: "bytes_per_value",
         figures: |all| one("bytes per value", all.bytes_per_value),
@@ -54,9 +54,17 @@ pub(super) const GATES: [Gate; 6] = [
         limit: |limit| limit.program_heap_bytes,
     },
     Gate {
+        key: "program_peak_bytes",
+        figures: |all| {
+            one("the whole program's peak", all.program_peak_bytes.map(|bytes| bytes as f64))
+        },
+        tolerance: |tolerance| tolerance.program_peak_bytes,
+        limit: |limit| limit.program_peak_bytes,
+    },
+    Gate {
         key: "peak_bytes",
         figures: |all| one("peak bytes", all.peak_bytes.map(|bytes| bytes as f64)),
-        tolerance: |tolerance| tolerance.peak_bytes,
+        tolerance: |tolerance| Some(tolerance.peak_bytes),
         limit: |limit| limit.peak_bytes,
     },
     Gate {
@@ -82,16 +90,15 @@ impl Gate {
         new: &Figures,
         tolerance: &Tolerance,
     ) -> Vec<(Verdict, String)> {
-        let is_default_for_program = new.is_of_census() && (self.tolerance)(tolerance).is_none();
-        let predates_program_figures = new.is_of_census() && !old.is_of_census();
+        let is_default_for_program = (self.tolerance)(tolerance).is_none();
         let [before, after] = [old, new].map(self.figures);
         let changed = pairs(&before, &after).filter(|(_, before, after)| before != after);
         let change =
             |(name, before, after): (&str, Option<&f64>, Option<&f64>)| match (before, after) {
                 (Some(&before), Some(&after)) => {
-                    change(name, before, after, self.tolerated_percent(tolerance, new, before))
+                    change(name, before, after, self.tolerated_percent(tolerance, before))
                 }
-                (None, _) if predates_program_figures => {
+                (None, _) if new.is_of_census() => {
                     (Verdict::Note, format!("the baseline lacks {name}"))
                 }
                 _ => (Verdict::Unmatched, format!("only one side has {name}")),
@@ -102,12 +109,9 @@ impl Gate {
     }
 
     /// By how much this figure of a module may differ from `value`.
-    pub(super) fn tolerated_percent(&self, tolerance: &Tolerance, of: &Figures, value: f64) -> f64 {
-        match (self.tolerance)(tolerance) {
-            Some(percent) => percent,
-            None if of.is_of_census() => PROGRAM_PERCENT.max(100.0 * PROGRAM_BYTES / value),
-            None => 0.0,
-        }
+    pub(super) fn tolerated_percent(&self, tolerance: &Tolerance, value: f64) -> f64 {
+        let for_program = PROGRAM_PERCENT.max(100.0 * PROGRAM_BYTES / value);
+        (self.tolerance)(tolerance).unwrap_or(for_program)
     }
 }
 

@@ -71,7 +71,8 @@ impl Runs {
     pub(super) fn median(&self) -> &Figures {
         let mut runs: Vec<_> = self.0.iter().collect();
         runs.sort_by_key(|run| {
-            (run.heap_bytes, run.allocations, run.peak_bytes, run.program_heap_bytes)
+            let of_program = (run.program_peak_bytes, run.program_heap_bytes);
+            (run.heap_bytes, run.allocations, run.peak_bytes, of_program)
         });
         runs[runs.len() / 2]
     }
@@ -102,7 +103,7 @@ impl Runs {
             let mut widest = 0.0_f64;
             for (name, (least, most)) in self.spreads(gate) {
                 let percent = (most - least) / least.max(1.0) * 100.0;
-                if percent > gate.tolerated_percent(tolerance, &self.0[0], least) {
+                if percent > gate.tolerated_percent(tolerance, least) {
                     ranges.push(format!("{name} {} to {}", number(least), number(most)));
                     widest = widest.max(percent);
                 }

@@ -79,8 +79,8 @@ fn closures_that_rustc_renumbers_are_paired_by_their_layouts() {
 
 /// The fixture as a census's baseline.
 fn of_program(heap: u64, peak: u64) -> Baseline {
-    let figures = format!("allocations = 310\nprogram_heap_bytes = {heap}\npeak_bytes = {peak}");
-    edited(&[("allocations = 310", &figures)])
+    let figures = format!("program_heap_bytes = {heap}\nprogram_peak_bytes = {peak}\nallocations");
+    edited(&[("allocations", &figures)])
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_programs_heap_and_peak_may_move_by_a_percent_or_64_kb() {
     ] {
         assert_eq!(after(old, new, Tolerance::default()), expected);
     }
-    let exact = Tolerance { peak_bytes: Some(0.0), ..Tolerance::default() };
+    let exact = Tolerance { program_peak_bytes: Some(0.0), ..Tolerance::default() };
     assert_eq!(after(small(), of_program(10_000, 20_001), exact), REGRESSION);
 }
 

@@ -44,9 +44,18 @@ fn the_guard_names_the_field_and_the_variant_that_grew() {
 #[test]
 fn a_leak_and_a_peak_fail_although_the_root_is_the_same() {
     let folder = blessed("./before");
-    assert_has(&guard(&folder, "./before leak", 1), "worse: mine: on parsed, the whole program's");
-    assert_has(&guard(&folder, "./before early-peak", 1), "worse: mine: on parsed, peak bytes");
-    assert_has(&guard(&folder, "./before late-peak", 1), "on <b>phase</b>, peak bytes");
+    assert_has(
+        &guard(&folder, "./before leak", 1),
+        "worse: mine: on parsed, the whole program's heap",
+    );
+    assert_has(
+        &guard(&folder, "./before early-peak", 1),
+        "worse: mine: on parsed, the whole program's peak",
+    );
+    assert_has(
+        &guard(&folder, "./before late-peak", 1),
+        "on <b>phase</b>, the whole program's peak",
+    );
 }
 
 #[test]
@@ -105,6 +114,9 @@ fn a_baseline_without_the_programs_figures_still_guards_and_asks_to_be_blessed()
     let folder = folder();
     folder.write(BASELINE, include_str!("../fixtures/baseline-v1-census.toml"));
     let printed = guard(&folder, "./before", 0);
-    assert_has_all(&printed, &["the baseline lacks peak bytes", "irweigh guard --bless"]);
+    assert_has_all(
+        &printed,
+        &["the baseline lacks the whole program's peak", "irweigh guard --bless"],
+    );
     assert_has(&guard(&folder, "./after", 1), "heap bytes 3,200 → 4,000");
 }

@@ -76,7 +76,7 @@ fn amount(size: u64, blocks: u64) -> String {
 
 fn owned(view: &View) -> String {
     let census = view.census;
-    let is_incomplete = census.gaps.iter().any(|gap| gap.doubtful_bytes.is_none());
+    let is_incomplete = census.gaps.iter().any(|gap| gap.doubtful_bytes.is_none() && !gap.is_arena);
     let mut text = match census.reached_bytes.saturating_sub(census.typed_bytes) {
         _ if census.reached_blocks == 0 && is_incomplete => {
             "The root owns no heap, as far as the walk gets.".to_owned()

@@ -65,6 +65,7 @@ nodes! {
     Text(Cow<'static, str>),
     Compact(compact_str::CompactString),
     Smol(smol_str::SmolStr),
+    Lean(lean_string::LeanString),
     SharedText(Rc<str>),
     Heap(BinaryHeap<Leaf>),
     Set(BTreeSet<Leaf>),
@@ -171,7 +172,7 @@ impl Maker {
     fn leaf(&mut self) -> Node {
         let number = self.below(60);
         let text = "é".repeat(number as usize / 2);
-        match self.below(8) {
+        match self.below(9) {
             0 => Node::Text(if number < 20 { "static".into() } else { text.into() }),
             1 if number < 10 => {
                 Node::Compact(compact_str::CompactString::const_new(type_name::<Fixed>()))
@@ -181,6 +182,7 @@ impl Maker {
             3 => Node::SharedText(text.into()),
             4 => Node::Weak(self.earlier().as_ref().map(Rc::downgrade).unwrap_or_default()),
             5 => Node::Error(text.into()),
+            6 => Node::Lean(text.as_str().into()),
             _ => Node::Leaf((number > 5).then(|| Leaf::new(number))),
         }
     }

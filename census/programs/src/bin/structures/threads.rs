@@ -60,7 +60,6 @@ pub(crate) fn allocating() {
 
 /// The census reads its one byte as an enum, while a thread writes it as a number.
 #[repr(u8)]
-#[expect(dead_code, reason = "the writer makes them")]
 enum Place {
     Empty,
     Token,
