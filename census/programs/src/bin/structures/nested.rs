@@ -94,8 +94,8 @@ nodes! {
     Lazy(Box<LazyLock<Node, Box<dyn FnOnce() -> Node>>>),
     SmallTail(Box<Instruction<[ValueId]>>),
     SharedSmallTail(Rc<Instruction<[u8]>>),
-    NodeTail(Box<Instruction<[Node]>>),
-    DynTail(Arc<Instruction<dyn Anything>>),
+    OwningTail(Box<Instruction<[Node]>>),
+    DynTail(Rc<Instruction<dyn Anything>>),
     Header(triomphe::Arc<triomphe::HeaderSlice<Node, [Node]>>),
     Upcast(Box<dyn Second>),
     Error(Box<dyn Error>),
@@ -147,11 +147,11 @@ impl Maker {
             3 => Node::SharedSmallTail(Rc::new(self.instruction(depth, [3; 11]))),
             4 => {
                 let tail = [self.node(depth - 1), self.leaf()];
-                Node::NodeTail(Box::new(self.instruction(depth, tail)))
+                Node::OwningTail(Box::new(self.instruction(depth, tail)))
             }
             5 => {
                 let tail = self.leaf();
-                Node::DynTail(Arc::new(self.instruction(depth, tail)))
+                Node::DynTail(Rc::new(self.instruction(depth, tail)))
             }
             _ => {
                 let header = self.node(depth - 1);
