@@ -19,6 +19,8 @@ pub(crate) fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        // The fault is in what was to be written, and the error names it.
+        Err(error) if error.kind() == ErrorKind::InvalidData => Err(error.into()),
         result => result.context("cannot write to standard output"),
     }
 }

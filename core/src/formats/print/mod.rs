@@ -34,7 +34,7 @@ const FLUSH_BYTES: usize = 1 << 16;
 
 impl Ir {
     /// Writes the modules in LLVM's text form, one after the other. If the text would repeat shared
-    /// constants or the like past the limit, nothing is written and the error says so.
+    /// constants or the like past the limit, nothing is written and the error is `InvalidData`.
     pub fn print(&self, sink: &mut dyn Write) -> io::Result<()> {
         let mut printer = Printer::of_modules(self, sink);
         printer.check_length()?;
@@ -125,12 +125,13 @@ impl<'a> Printer<'a> {
         if !is_too_long {
             return Ok(());
         }
-        Err(io::Error::other(format!(
-            "text repeats a shared constant, type or string at every use, and here that passes the \
-             limit of {} MiB and {} times the rest of the text",
+        let cause = format!(
+            "the module cannot be printed: text repeats a shared constant, type or string at every \
+             use, and here that passes the limit of {} MiB and {} times the rest of the text",
             limits::WRITTEN_OUT_BYTES >> 20,
             limits::WRITTEN_OUT_RATIO
-        )))
+        );
+        Err(io::Error::new(io::ErrorKind::InvalidData, cause))
     }
 
     fn modules(&mut self) {
