@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Result, bail};
-use irweigh_census::Hints;
+use irweigh_census::{Hints, Snapshots};
 use irweigh_reports::authorship::PAGE_FILE;
 use irweigh_reports::{Module, Origin, Results, SubjectResult, Terminal};
 use irweigh_subject::Measurement;
@@ -16,7 +16,7 @@ use crate::allocator::note_jemalloc_page;
 use crate::child::{self, Failed};
 use crate::output_folder::{self, Completeness, OutputFolder};
 use crate::render;
-use crate::snapshots::{self, Snapshots};
+use crate::snapshots::{self, SnapshotFolder};
 use crate::{BAD_INPUT, console, guard, interrupt, method};
 
 /// The version of what `--json` prints.
@@ -61,7 +61,7 @@ struct Json<'a> {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    Snapshots::ensure_supported()?;
+    SnapshotFolder::ensure_supported()?;
     let hints = guard::containers(args.config.as_deref())?;
     let mut folder = OutputFolder::open(&args.out, &[])?;
     let (status, taken) = snapshots::take(&mut command(&args), &hints, child::run_attached)?;
@@ -103,14 +103,14 @@ fn command(args: &Args) -> Command {
 }
 
 /// What went wrong with the program, or with any of its snapshots.
-fn failure(status: ExitStatus, taken: &irweigh_census::Snapshots) -> Option<String> {
+fn failure(status: ExitStatus, taken: &Snapshots) -> Option<String> {
     let mut causes: Vec<String> = taken.errors.iter().map(|cause| format!("{cause:#}")).collect();
     causes.dedup();
     if !status.success() {
         let failed = Failed { status, stderr: String::new() };
         let took_none = causes.is_empty() && taken.whole.is_empty();
-        causes
-            .insert(0, format!("{failed}{}", if took_none { ", before any snapshot" } else { "" }));
+        let when = if took_none { ", before any snapshot" } else { "" };
+        causes.insert(0, format!("{failed}{when}"));
     }
     (!causes.is_empty()).then(|| causes.join(", and "))
 }

@@ -5,6 +5,7 @@
 //! processes that weigh modules are spawned without one: as irweigh, which asks and then goes on.
 
 use std::env;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -13,6 +14,10 @@ use anyhow::{Context, Result};
 const PARENT_VARIABLE: &str = "IRWEIGH_PARENT";
 /// The first argument, where the others are another program's command.
 const LAUNCH: &str = "launch";
+
+pub(crate) fn own_binary() -> Result<PathBuf> {
+    env::current_exe().context("cannot find irweigh's binary")
+}
 
 /// For a command that is run now and then.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
@@ -29,7 +34,7 @@ pub(crate) fn tie_after_fork(command: &mut Command) {
 
 /// A command that does what this one's program, arguments and variables do.
 pub(crate) fn tied_without_fork(command: &Command) -> Result<Command> {
-    let irweigh = env::current_exe().context("cannot find irweigh's binary")?;
+    let irweigh = own_binary()?;
     // The binary of the unit tests launches nothing.
     let can_launch = cfg!(target_os = "linux") && !cfg!(test);
     let mut tied = Command::new(command.get_program());

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use irweigh_census::{Hints, ROOT_ITSELF};
+use irweigh_census::{Hints, ROOT_ITSELF, Snapshots};
 use irweigh_subject::{CENSUS_VARIABLE, Measurement, SUBJECT_SNAPSHOT};
 
 use crate::command_inputs::NamedPaths;
@@ -14,9 +14,9 @@ use crate::{console, interrupt};
 const IS_SUPPORTED: bool = cfg!(all(target_os = "linux", target_pointer_width = "64"));
 
 /// The folder that a program writes its snapshots into.
-pub(crate) struct Snapshots(Scratch);
+pub(crate) struct SnapshotFolder(Scratch);
 
-impl Snapshots {
+impl SnapshotFolder {
     /// Makes the command, and whatever it starts, take its snapshots.
     pub(crate) fn of(command: &mut Command) -> Result<Self> {
         let folder = Scratch::new()?;
@@ -31,10 +31,10 @@ impl Snapshots {
         Ok(())
     }
 
-    fn read(&self, hints: &Hints) -> Result<irweigh_census::Snapshots> {
+    fn read(&self, hints: &Hints) -> Result<Snapshots> {
         let folder = self.0.path().to_owned();
         let hints = hints.clone();
-        interrupt::wait_for(move || irweigh_census::Snapshots::read(&folder, &hints))
+        interrupt::wait_for(move || Snapshots::read(&folder, &hints))
     }
 
     /// Gives a subject that wrote no ledger the rows and the kinds of its census, if it has one.
@@ -65,9 +65,9 @@ pub(crate) fn take<T>(
     command: &mut Command,
     hints: &Hints,
     run: impl FnOnce(&mut Command) -> Result<T>,
-) -> Result<(T, irweigh_census::Snapshots)> {
+) -> Result<(T, Snapshots)> {
     let named_paths = NamedPaths::of(command);
-    let folder = Snapshots::of(command)?;
+    let folder = SnapshotFolder::of(command)?;
     let outcome = run(command)?;
     let mut snapshots = folder.read(hints)?;
     let programs = snapshots.programs.clone();

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::allocator::{self, Allocator};
 use crate::child::{self, Failed};
+use crate::launcher::own_binary;
 use crate::scratch::{self, Scratch};
 use crate::source::{Refused, Source};
 
@@ -95,8 +96,7 @@ fn ask<T: DeserializeOwned>(
 }
 
 fn worker(job: &Job, source: Option<&Source>) -> Result<Command> {
-    let mut command =
-        Command::new(std::env::current_exe().context("cannot find irweigh's binary")?);
+    let mut command = Command::new(own_binary()?);
     command.args(["worker", "--", &serde_json::to_string(job)?]);
     command.args(source.map(Source::hand_over).transpose()?.unwrap_or_default());
     Ok(command)

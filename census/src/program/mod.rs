@@ -31,8 +31,8 @@ const NO_ALLOCATOR: &str = "the program's global allocator does not record its b
     irweigh_subject::Counting::new(std::alloc::System);\n\n\
     To keep another allocator, implement `irweigh_subject::Backend` for it and wrap that.";
 const SHARED_STD: &str = "the program links the standard library dynamically, whose code then \
-    bypasses the allocator that the program declares. Build it without `-C prefer-dynamic`, and without \
-    a dependency that is a `dylib`";
+    bypasses the allocator that the program declares. Build it without `-C prefer-dynamic`, and \
+    without a dependency that is a `dylib`";
 
 pub(crate) struct Program<'data> {
     info: DebugInfo<'data>,

@@ -90,7 +90,7 @@ impl<'data> Vtables<'data> {
         let image = &info.image;
         let size = image.word(vtable, SIZE);
         let mut lost = self.upcast_early.clone();
-        lost.retain(|lost| lost.concrete_size.is_none_or(|lost| Some(lost) == size));
+        lost.retain(|lost| lost.may_have_size(size));
         if lost.is_empty() {
             return Vec::new();
         }
@@ -118,10 +118,10 @@ impl<'data> Vtables<'data> {
         let Some(here) = self.by_address.get(&address) else { return Vec::new() };
         let size = image.word(address, SIZE);
         let words = here[0].words;
-        let may_be_here = |lost: &&Vtable| {
-            lost.words == words && lost.concrete_size.is_none_or(|lost| Some(lost) == size)
-        };
-        let folded = self.removed_by_linker.iter().filter(|_| may_be_folded(address, words, image));
+        let may_be_here = |lost: &&Vtable| lost.words == words && lost.may_have_size(size);
+        // The second test reads the whole table of symbols.
+        let is_folded = !self.removed_by_linker.is_empty() && may_be_folded(address, words, image);
+        let folded = if is_folded { &self.removed_by_linker[..] } else { &[] };
         let lost = self.merged_by_rustc.iter().chain(folded).filter(may_be_here);
         here.iter().chain(lost).map(|vtable| vtable.concrete).collect()
     }
@@ -140,6 +140,10 @@ impl Vtable {
         let is_supertrait = |slot| unit.name(slot).is_ok_and(|it| it.starts_with("__super_trait"));
         let points_to_supertrait = unit.children(layout.offset)?.iter().any(is_supertrait);
         Ok(Self { concrete, concrete_size: size(concrete), words, points_to_supertrait })
+    }
+
+    fn may_have_size(&self, size: Option<u64>) -> bool {
+        self.concrete_size.is_none() || self.concrete_size == size
     }
 }
 

@@ -129,7 +129,7 @@ impl<'p> Walk<'p, '_> {
             }
             _ => false,
         };
-        // Text, hashes and stale bytes hit the inside of a large block by chance, but not its start.
+        // Text, hashes and stale bytes hit the inside of a large block by chance, not its start.
         let at_start = |address: u64| {
             memory.block_near(address).filter(|&block| address - memory[block].start < WORD)
         };

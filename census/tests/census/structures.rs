@@ -96,6 +96,12 @@ fn check_every_build(arguments: &[&str]) {
     }
 }
 
+fn check_every_build_described(group: &str, hints: &str) {
+    for program in &*BUILDS {
+        check(program, &[group], &toml::from_str(hints).unwrap());
+    }
+}
+
 #[test]
 fn nested_containers_reach_what_their_drop_frees() {
     check_every_build(&["nested", "20"]);
@@ -118,9 +124,7 @@ fn what_only_an_address_owns_is_counted_or_estimated() {
 
 #[test]
 fn a_description_hides_nothing_that_it_leaves_out() {
-    for program in &*BUILDS {
-        check(program, &["described in part"], &toml::from_str(HINTS_IN_PART).unwrap());
-    }
+    check_every_build_described("described in part", HINTS_IN_PART);
 }
 
 #[test]
@@ -161,9 +165,7 @@ fn what_is_not_understood_is_reported_and_not_counted() {
 
 #[test]
 fn a_config_file_describes_a_vector_and_a_tagged_pointer() {
-    for program in &*BUILDS {
-        check(program, &["hinted"], &toml::from_str(HINTS).unwrap());
-    }
+    check_every_build_described("hinted", HINTS);
 }
 
 #[test]

@@ -180,6 +180,12 @@ impl<S: Storage + ?Sized> Ir<S> {
         self.chain(kind.is_global().then(|| self.module(module).heads[head_of(kind)]).flatten())
     }
 
+    /// A module's globals of every kind, in the order in which text has them.
+    pub(crate) fn globals_of(&self, module: ModuleId) -> impl Iterator<Item = ValueId> + '_ {
+        let kinds = [Kind::Variable, Kind::Alias, Kind::IFunc, Kind::Function];
+        kinds.into_iter().flat_map(move |kind| self.globals(module, kind))
+    }
+
     /// The globals of one kind in all modules.
     pub fn all_globals(&self, kind: Kind) -> impl Iterator<Item = ValueId> + '_ {
         self.modules().flat_map(move |module| self.globals(module, kind))

@@ -32,7 +32,8 @@ pub(super) struct Candidate {
     pub(super) variants: Vec<String>,
 }
 
-/// For each enum and each field, the heaviest first. Of a generic type, the heaviest instance suggests them.
+/// For each enum and each field, the heaviest first. Of a generic type, the heaviest instance
+/// suggests them.
 pub(super) fn all<'a>(model: &'a Model) -> Vec<Rivals<'a>> {
     let graph = &model.graph;
     let mut all = Vec::new();

@@ -110,8 +110,8 @@ impl Crate {
     }
 }
 
-/// rustc writes `CRATE-HASH.bc` beside `libCRATE-HASH.rlib` or `CRATE-HASH`, for some kinds of crate
-/// without the hash. The newest come first.
+/// rustc writes `CRATE-HASH.bc` beside `libCRATE-HASH.rlib` or `CRATE-HASH`, for some kinds of
+/// crate without the hash. The newest come first.
 fn outputs_by_crate_name(folder: &Path) -> Result<BTreeMap<String, Vec<Output>>> {
     let mut by_name = BTreeMap::<String, Vec<Output>>::new();
     if !folder.exists() {

@@ -9,6 +9,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use crate::launcher::own_binary;
+
 /// It holds a [`Wrapper`] as JSON, and tells irweigh that Cargo has started it.
 const VARIABLE: &str = "IRWEIGH_RUSTC_WRAPPER";
 /// It stands apart because it changes with each run, which must not make the crates stale.
@@ -30,7 +32,7 @@ pub(super) struct Wrapper {
 impl Wrapper {
     /// The program's crates are compiled with `sysroot`, if there is one.
     pub(super) fn install(&self, cargo: &mut Command, sysroot: Option<&Path>) -> Result<()> {
-        cargo.env(CARGOS_VARIABLE, env::current_exe().context("cannot find irweigh's binary")?);
+        cargo.env(CARGOS_VARIABLE, own_binary()?);
         cargo.env(VARIABLE, serde_json::to_string(self)?);
         cargo.env(SYSROOT_VARIABLE, sysroot.unwrap_or(Path::new("")));
         Ok(())

@@ -9,7 +9,7 @@ use irweigh_census::Hints;
 use irweigh_subject::Measurement;
 
 use super::baseline::{Figures, Input};
-use crate::snapshots::{self, Snapshots};
+use crate::snapshots::{self, SnapshotFolder};
 use crate::{child, render};
 
 /// One program's snapshots, from each of its runs so far.
@@ -33,7 +33,7 @@ impl<'a> Censuses<'a> {
         hints: &'a Hints,
         timeout: Option<Duration>,
     ) -> Result<Self> {
-        Snapshots::ensure_supported()?;
+        SnapshotFolder::ensure_supported()?;
         let words = shlex::split(command).filter(|words| !words.is_empty());
         let words = words.with_context(|| {
             format!("census.{name}: the command is empty, or a quote is left open")

@@ -8,8 +8,8 @@ use super::baseline::Figures;
 use super::config::{Limit, Tolerance};
 use super::findings::{Verdict, pairs};
 
-/// A whole program also holds its arguments, paths and perhaps its environment, which differ between
-/// machines. By default its figures may move by the larger of these.
+/// A whole program also holds its arguments, paths and perhaps its environment, which differ
+/// between machines. By default its figures may move by the larger of these.
 const PROGRAM_PERCENT: f64 = 1.0;
 const PROGRAM_BYTES: f64 = 64_000.0;
 
@@ -35,35 +35,31 @@ pub(super) const GATES: [Gate; 7] = [
     },
     Gate {
         key: "heap_bytes",
-        figures: |all| one("heap bytes", Some(all.heap_bytes as f64)),
+        figures: |all| one_count("heap bytes", Some(all.heap_bytes)),
         tolerance: |tolerance| Some(tolerance.heap_bytes),
         limit: |limit| limit.heap_bytes,
     },
     Gate {
         key: "allocations",
-        figures: |all| one("allocations", Some(all.allocations as f64)),
+        figures: |all| one_count("allocations", Some(all.allocations)),
         tolerance: |tolerance| Some(tolerance.allocations),
         limit: |limit| limit.allocations,
     },
     Gate {
         key: "program_heap_bytes",
-        figures: |all| {
-            one("the whole program's heap", all.program_heap_bytes.map(|bytes| bytes as f64))
-        },
+        figures: |all| one_count("the whole program's heap", all.program_heap_bytes),
         tolerance: |tolerance| tolerance.program_heap_bytes,
         limit: |limit| limit.program_heap_bytes,
     },
     Gate {
         key: "program_peak_bytes",
-        figures: |all| {
-            one("the whole program's peak", all.program_peak_bytes.map(|bytes| bytes as f64))
-        },
+        figures: |all| one_count("the whole program's peak", all.program_peak_bytes),
         tolerance: |tolerance| tolerance.program_peak_bytes,
         limit: |limit| limit.program_peak_bytes,
     },
     Gate {
         key: "peak_bytes",
-        figures: |all| one("peak bytes", all.peak_bytes.map(|bytes| bytes as f64)),
+        figures: |all| one_count("peak bytes", all.peak_bytes),
         tolerance: |tolerance| Some(tolerance.peak_bytes),
         limit: |limit| limit.peak_bytes,
     },
@@ -82,6 +78,10 @@ fn one(name: &str, figure: Option<f64>) -> Named {
     figure.map(|figure| (name.to_owned(), figure)).into_iter().collect()
 }
 
+fn one_count(name: &str, figure: Option<u64>) -> Named {
+    one(name, figure.map(|figure| figure as f64))
+}
+
 impl Gate {
     /// For each of its figures that changed, the verdict and the change in words.
     pub(super) fn changes(
@@ -92,9 +92,10 @@ impl Gate {
     ) -> Vec<(Verdict, String)> {
         let is_default_for_program = (self.tolerance)(tolerance).is_none();
         let [before, after] = [old, new].map(self.figures);
-        let changed = pairs(&before, &after).filter(|(_, before, after)| before != after);
-        let change =
-            |(name, before, after): (&str, Option<&f64>, Option<&f64>)| match (before, after) {
+        let mut changes = Vec::new();
+        for (name, before, after) in pairs(&before, &after) {
+            let (verdict, text) = match (before, after) {
+                _ if before == after => continue,
                 (Some(&before), Some(&after)) => {
                     change(name, before, after, self.tolerated_percent(tolerance, before))
                 }
@@ -103,9 +104,13 @@ impl Gate {
                 }
                 _ => (Verdict::Unmatched, format!("only one side has {name}")),
             };
-        // Every other checkout would otherwise have a finding.
-        let is_noise = |verdict| is_default_for_program && verdict == Verdict::Tolerated;
-        changed.map(change).filter(|&(verdict, _)| !is_noise(verdict)).collect()
+            // Every other checkout would otherwise have a finding.
+            let is_noise = is_default_for_program && verdict == Verdict::Tolerated;
+            if !is_noise {
+                changes.push((verdict, text));
+            }
+        }
+        changes
     }
 
     /// By how much this figure of a module may differ from `value`.

@@ -16,7 +16,7 @@ pub(crate) use args::SubjectArgs;
 
 use crate::child;
 use crate::llvm::{Fields, PASSES_VARIABLE};
-use crate::snapshots::Snapshots;
+use crate::snapshots::SnapshotFolder;
 
 /// A command that takes modules and prints a measurement.
 #[derive(Debug)]
@@ -55,7 +55,7 @@ impl SubjectCommand {
     /// The heap of these modules in one context, from one fresh process. It has no times.
     pub(crate) fn count(&self, modules: &[&Path]) -> Result<Measurement> {
         let mut command = command(&self.counter, modules, &[(MODE_VARIABLE, "count")]);
-        let snapshots = Snapshots::of(&mut command)?;
+        let snapshots = SnapshotFolder::of(&mut command)?;
         let printed = child::run_without_fork(&command, self.timeout)?;
         let mut measurement = answer::measurement(&printed, &self.name)?;
         if measurement.ledger.is_empty() {

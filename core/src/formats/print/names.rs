@@ -36,11 +36,7 @@ impl ValueNumbers {
         let mut named = Vec::new();
         let mut taken = vec![None; 0];
         for module in ir.modules() {
-            let kinds = [Kind::Variable, Kind::Alias, Kind::IFunc, Kind::Function];
-            let unnamed = kinds
-                .into_iter()
-                .flat_map(|kind| ir.globals(module, kind))
-                .filter(|&id| ir.name(id).is_empty());
+            let unnamed = ir.globals_of(module).filter(|&id| ir.name(id).is_empty());
             unnamed.zip(0..).for_each(|(global, number)| numbers.0[global.index()] = number);
             for function in ir.globals(module, Kind::Function) {
                 named.clear();

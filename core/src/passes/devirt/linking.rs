@@ -33,7 +33,7 @@ impl Linking {
                 && (!shape.is_exact_definition(semantic_interposition)
                     || is_in_droppable_comdat(ir, module, global))
         };
-        let replaceable: Set<ValueId> = all_globals(ir, module).filter(is_replaceable).collect();
+        let replaceable: Set<ValueId> = ir.globals_of(module).filter(is_replaceable).collect();
         if replaceable.is_empty() {
             return Self::default();
         }
@@ -74,11 +74,6 @@ impl Linking {
     pub(super) fn needs_binding(&self, callee: ValueId, function: ValueId) -> bool {
         self.is_replaceable(function) || self.may_be_another(callee, function)
     }
-}
-
-fn all_globals(ir: &Ir, module: ModuleId) -> impl Iterator<Item = ValueId> + '_ {
-    let kinds = [Kind::Variable, Kind::Alias, Kind::IFunc, Kind::Function];
-    kinds.into_iter().flat_map(move |kind| ir.globals(module, kind))
 }
 
 /// An alias is in the comdat of what it names.
@@ -125,7 +120,7 @@ fn copyable_functions(
     tied: &Set<ValueId>,
 ) -> Set<ValueId> {
     let mut members = Map::<ComdatId, usize>::default();
-    for comdat in all_globals(ir, module).filter_map(|global| ir.comdat(global)) {
+    for comdat in ir.globals_of(module).filter_map(|global| ir.comdat(global)) {
         *members.entry(comdat).or_default() += 1;
     }
     let is_copyable = |&function: &ValueId| {
@@ -152,7 +147,7 @@ fn tied_to_module(ir: &Ir, module: ModuleId) -> Set<ValueId> {
     let mut tied = Set::default();
     let mut owners = Vec::new();
     let mut waiting = Vec::new();
-    for global in all_globals(ir, module) {
+    for global in ir.globals_of(module) {
         if is_local(global) && (is_mutable(global) || is_in_droppable_comdat(ir, module, global)) {
             waiting.push(global);
         }
