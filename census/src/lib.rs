@@ -1,7 +1,8 @@
 //! irweigh's side of the census: it reads the snapshots that a program left, and walks each from its
-//! root by the program's debug info. This crate is a part of the `irweigh` command, and has no
-//! stable interface.
+//! root by the program's debug info. It also reads the layouts of C++ classes from theirs. This crate
+//! is a part of the `irweigh` command, and has no stable interface.
 
+mod classes;
 mod containers;
 mod dump;
 mod hash;
@@ -16,6 +17,7 @@ use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+pub use classes::class_layouts;
 use dump::Dump;
 use hash::{Map, Set};
 pub use hints::Hints;

@@ -49,7 +49,7 @@ pub(crate) enum Shape {
     /// A number, a function pointer, or whatever else holds nothing.
     #[default]
     Scalar,
-    /// Also a tuple, a closure, and a pointer with a length or a vtable.
+    /// Also a class, a tuple, a closure, and a pointer with a length or a vtable.
     Struct(Vec<Field>),
     Union(Vec<Field>),
     Enum(Enum),
@@ -67,6 +67,25 @@ pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) offset: u64,
     pub(crate) type_id: TypeId,
+    pub(crate) form: Form,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Member,
+    /// A base class of C++.
+    Base,
+    /// A bit-field, which touches so many bytes from its offset on.
+    Bits {
+        bytes: u64,
+    },
+}
+
+impl Field {
+    /// A whole value, taken as a field of itself.
+    pub(crate) fn whole(type_id: TypeId) -> Self {
+        Self { name: String::new(), offset: 0, type_id, form: Form::Member }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -167,8 +186,7 @@ impl Types {
 
     /// The field at the end of a path such as `buf.cap`, with each step as in [`Self::find`].
     pub(crate) fn follow(&self, within: TypeId, path: &str) -> Option<Field> {
-        let whole = Field { name: String::new(), offset: 0, type_id: within };
-        path.split('.').try_fold(whole, |outer, name| {
+        path.split('.').try_fold(Field::whole(within), |outer, name| {
             let inner = self.find(outer.type_id, name)?;
             Some(Field { offset: outer.offset + inner.offset, ..inner })
         })

@@ -60,8 +60,4 @@ pub use vocabulary::{
 };
 
 // For irweigh's own workloads.
-#[doc(hidden)]
 pub use ir::{Constructions, KeyClass, Requests};
-
-/// Another name for [`ValueCounts`].
-pub use ir::ValueCounts as Counts;

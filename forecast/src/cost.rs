@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::iter::Sum;
 use std::ops::{Add, Sub};
 
-use irweigh_subject::{Measurement, round_glibc};
+use irweigh_subject::{AllocatorModel, Measurement};
 use serde::Serialize;
 
 /// A change in the live heap. A saving is negative.
@@ -12,10 +12,14 @@ use serde::Serialize;
 pub struct Cost {
     /// As the program asks for them.
     pub requested_bytes: i64,
-    /// As glibc rounds them.
+    /// In glibc's whole chunks.
     pub glibc_bytes: i64,
-    /// As jemalloc rounds them.
+    /// In the classes of jemalloc from 5.3.1 on.
     pub jemalloc_bytes: i64,
+    /// In those of earlier versions.
+    pub jemalloc_5_3_0_bytes: i64,
+    /// In mimalloc's.
+    pub mimalloc_bytes: i64,
     /// The number of live blocks.
     pub allocations: i64,
 }
@@ -23,7 +27,29 @@ pub struct Cost {
 impl Cost {
     /// For bytes that lie in no listed block, so that no size class applies.
     pub(crate) fn unrounded(bytes: i64) -> Self {
-        Self { requested_bytes: bytes, glibc_bytes: bytes, jemalloc_bytes: bytes, allocations: 0 }
+        Self::new(bytes, 0, |_| bytes)
+    }
+
+    fn new(requested_bytes: i64, allocations: i64, under: impl Fn(AllocatorModel) -> i64) -> Self {
+        Self {
+            requested_bytes,
+            glibc_bytes: under(AllocatorModel::Glibc),
+            jemalloc_bytes: under(AllocatorModel::Jemalloc),
+            jemalloc_5_3_0_bytes: under(AllocatorModel::Jemalloc530),
+            mimalloc_bytes: under(AllocatorModel::Mimalloc),
+            allocations,
+        }
+    }
+
+    /// The bytes under an allocator. Without a model of it, they are those that are requested.
+    pub fn under(self, model: AllocatorModel) -> i64 {
+        match model {
+            AllocatorModel::Glibc => self.glibc_bytes,
+            AllocatorModel::Jemalloc => self.jemalloc_bytes,
+            AllocatorModel::Jemalloc530 => self.jemalloc_5_3_0_bytes,
+            AllocatorModel::Mimalloc => self.mimalloc_bytes,
+            _ => self.requested_bytes,
+        }
     }
 
     /// Nothing is allocated for a size of 0.
@@ -32,12 +58,7 @@ impl Cost {
             return Self::default();
         }
         let all = |each: u64| i64::try_from(each.saturating_mul(count)).unwrap_or(i64::MAX);
-        Self {
-            requested_bytes: all(size),
-            glibc_bytes: all(round_glibc(size)),
-            jemalloc_bytes: all(subject.round_jemalloc(size)),
-            allocations: all(1),
-        }
+        Self::new(all(size), all(1), |model| all(subject.footprint(model, size)))
     }
 
     pub(crate) fn times(self, share: f64) -> Self {
@@ -45,12 +66,9 @@ impl Cost {
     }
 
     fn combined(self, other: Self, join: impl Fn(i64, i64) -> i64) -> Self {
-        Self {
-            requested_bytes: join(self.requested_bytes, other.requested_bytes),
-            glibc_bytes: join(self.glibc_bytes, other.glibc_bytes),
-            jemalloc_bytes: join(self.jemalloc_bytes, other.jemalloc_bytes),
-            allocations: join(self.allocations, other.allocations),
-        }
+        let requested_bytes = join(self.requested_bytes, other.requested_bytes);
+        let allocations = join(self.allocations, other.allocations);
+        Self::new(requested_bytes, allocations, |model| join(self.under(model), other.under(model)))
     }
 }
 

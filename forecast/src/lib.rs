@@ -5,21 +5,14 @@
 mod census;
 mod change;
 mod cost;
+#[allow(missing_docs)]
+mod forecast;
 mod ledger;
 mod spelling;
 mod wins;
 
-use anyhow::Result;
 pub use census::advice::{Advice, Proposal, advise};
 pub use change::{Action, Change};
 pub use cost::{Cost, NewSize, Prediction, RowCost};
-use irweigh_subject::Measurement;
+pub use forecast::{Forecast, Heap, predict};
 pub use wins::{Win, Wins};
-
-/// Prices the changes as one. With a census they may be of any sort; a ledger alone can only grow.
-pub fn predict(subject: &Measurement, changes: &[Change]) -> Result<Prediction> {
-    match &subject.census {
-        Some(census) => census::Model::new(subject, census)?.predict(changes),
-        None => ledger::predict(subject, changes),
-    }
-}

@@ -5,11 +5,23 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const CRATES: [&str; 7] =
-    ["census", "core", "forecast", "harness", "reports", "subject", "variants"];
+const CRATES: [&str; 8] =
+    ["census", "core", "forecast", "harness", "reports", "results", "subject", "variants"];
 
-/// From the ground up.
-const FLOORS_OF_CORE: [&str; 6] = ["support", "vocabulary", "storage", "ir", "formats", "passes"];
+/// The folders in which no file imports one that imports it, `mod.rs` included.
+const UNTIED: [(&str, &[&str]); 9] = [
+    ("core", &["passes", "devirt"]),
+    ("core", &["storage", "layout", "packed"]),
+    ("harness", &["commands", "compare"]),
+    ("harness", &["commands", "guard"]),
+    ("harness", &["timing"]),
+    ("reports", &["guard"]),
+    ("results", &["diff"]),
+    ("results", &["guard"]),
+    ("results", &["model"]),
+];
+
+const ARCHITECTURE: &str = include_str!("../../docs/architecture.md");
 
 /// For each module in a folder, those beside it that it imports.
 type Imports = BTreeMap<String, BTreeSet<String>>;
@@ -110,19 +122,72 @@ fn circles(mut imports: Imports) -> Imports {
     imports
 }
 
+/// The first column of the table with this heading.
+fn listed(heading: &str) -> Vec<&'static str> {
+    let (_, table) = ARCHITECTURE.split_once(&format!("\n| {heading} |")).unwrap();
+    let rows = table.lines().skip(2).take_while(|line| line.starts_with('|'));
+    rows.map(|row| row.split('`').nth(1).unwrap().trim_end_matches('/')).collect()
+}
+
 #[test]
-fn no_floor_of_core_imports_from_one_above_it() {
-    let imports = imports(&sources("core"), &[]);
-    let height = |name: &str| {
-        let floor = FLOORS_OF_CORE.iter().position(|&floor| floor == name);
-        floor.unwrap_or_else(|| panic!("{name} is not among the floors"))
-    };
-    assert_eq!(imports.len(), FLOORS_OF_CORE.len());
-    for (importer, imported) in &imports {
-        for other in imported {
-            assert!(height(other) < height(importer), "{importer} imports {other}");
+fn the_docs_list_the_crates_and_their_floors_and_imports_point_down() {
+    assert_eq!(BTreeSet::from_iter(listed("Crate")), CRATES.into());
+    for name in ["core", "harness"] {
+        let floors = listed(&format!("Floor of `{name}/src`"));
+        let imports = imports(&sources(name), &[]);
+        assert!(imports.keys().eq(BTreeSet::from_iter(floors.clone())), "in {name}");
+        let depth = |name: &str| floors.iter().position(|&floor| floor == name);
+        for (importer, imported) in &imports {
+            for other in imported {
+                assert!(depth(other) > depth(importer), "{importer} imports {other}");
+            }
         }
     }
+}
+
+#[test]
+fn no_command_imports_another() {
+    let imports = imports(&sources("harness"), &["commands"]);
+    assert!(imports.len() > 1 && imports.values().all(BTreeSet::is_empty), "{imports:?}");
+}
+
+#[test]
+fn the_files_of_some_folders_import_neither_each_other_nor_their_parent() {
+    for (name, folder) in UNTIED {
+        let sources = sources(name);
+        let imports = imports(&sources, folder);
+        for (module, code) in sources.iter().filter(|(module, _)| module.len() > folder.len()) {
+            for path in paths_from_root(module, code) {
+                let is_inside = |path: &[String]| path.iter().take(folder.len()).eq(folder);
+                let item = path.get(folder.len()).filter(|_| is_inside(module) && is_inside(&path));
+                assert!(item.is_none_or(|item| imports.contains_key(item)), "{module:?}: {path:?}");
+            }
+        }
+        assert_eq!(circles(imports), Imports::new(), "in {folder:?}");
+    }
+}
+
+#[test]
+fn the_docs_name_each_module_that_may_be_unsafe() {
+    let mut allowed = BTreeSet::new();
+    for name in CRATES {
+        for (parent, code) in sources(name) {
+            for after in code.split("#[allow(unsafe_code)]\n").skip(1) {
+                let module = after.split([' ', ';']).skip_while(|word| *word != "mod").nth(1);
+                allowed
+                    .insert([&[name.to_owned()], &parent[..], &[module.unwrap().into()]].concat());
+            }
+        }
+    }
+    let (_, table) = ARCHITECTURE.split_once("\n| `unsafe` in |").unwrap();
+    let mut documented = BTreeSet::new();
+    for row in table.lines().skip(2).take_while(|line| line.starts_with('|')) {
+        let mut names = row.split('`').skip(1).step_by(2);
+        let folder = names.next().unwrap().replace("/src", "");
+        let path = |name| folder.split('/').chain([name]).map(str::to_owned).collect::<Vec<_>>();
+        documented.extend(names.map(path));
+    }
+    assert_eq!(documented, allowed);
 }
 
 #[test]

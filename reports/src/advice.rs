@@ -11,12 +11,12 @@ use crate::{Cell, Terminal, TextTable};
 const NOTABLE_DIFFERENCE: f64 = 0.05;
 
 /// The items with their alternatives.
-pub fn terminal(advice: &[Advice], terminal: Terminal) -> String {
+pub(crate) fn terminal(advice: &[Advice], terminal: Terminal) -> String {
     document::terminal(&blocks(advice, true), terminal)
 }
 
 /// Sentences that wrap, such as a prediction's caveats.
-pub fn notes(notes: &[String], terminal: Terminal) -> String {
+pub(crate) fn notes(notes: &[String], terminal: Terminal) -> String {
     document::terminal(&[Block::List(notes.to_vec())], terminal)
 }
 
@@ -120,7 +120,7 @@ fn differ(a: i64, b: i64) -> bool {
 }
 
 /// The first `top` under each allocator, if there are any.
-pub fn wins(wins: &Wins, top: usize) -> Option<TextTable> {
+pub(crate) fn wins(wins: &Wins, top: usize) -> Option<TextTable> {
     let mut table = TextTable::new(&["Cheapest wins", "Count", "Under", "Saves", "Requested"]);
     let mut push = |win: &Win, allocator: &str, change: i64| {
         table.push(vec![

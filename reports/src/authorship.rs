@@ -5,11 +5,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use crate::report::{ADVICE_WHEN_CUT, MARKDOWN_FILE};
-use crate::{file, spreadsheet};
-
-pub use crate::file::is_draft;
 pub use crate::report::PAGE_FILE;
+use crate::report::{ADVICE_WHEN_CUT, MARKDOWN_FILE};
+use crate::spreadsheet;
 
 /// What a run's results are called in its folder.
 pub const RESULTS_FILE: &str = "results.json";
@@ -17,7 +15,7 @@ pub const RESULTS_FILE: &str = "results.json";
 /// More than any heading row, or a page up to its title.
 const TELLING_BYTES: u64 = 4096;
 
-/// The names of the files that [`Report::write`](crate::Report::write) writes.
+/// The names of [`Report::files`](crate::Report::files).
 pub fn report_files() -> Vec<&'static str> {
     let sheets = spreadsheet::files(&[]).into_iter().map(|(name, _)| name);
     [PAGE_FILE, MARKDOWN_FILE].into_iter().chain(sheets).collect()
@@ -28,7 +26,7 @@ pub fn is_by_irweigh(path: &Path) -> io::Result<bool> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let (start, end) = ends(path)?;
     Ok(match &*name {
-        RESULTS_FILE => file::has_result_format(&start, path)?,
+        RESULTS_FILE => irweigh_results::has_result_format(&start, path)?,
         PAGE_FILE => is_page(&start, &end),
         MARKDOWN_FILE => is_markdown(&start, &end),
         sheet => spreadsheet::has_headings(sheet, &start),

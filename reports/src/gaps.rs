@@ -1,8 +1,9 @@
 //! What is missing from a run's figures, for reports and diffs alike.
 
+use irweigh_results::Module;
 use irweigh_subject::Measurement;
 
-use crate::{Module, prose, units};
+use crate::{prose, units};
 
 /// The share of the heap that is in no row of the ledger, if that is enough to mislead. A census has
 /// warnings of its own.

@@ -41,3 +41,11 @@ pub(crate) fn abbreviated(id: &str) -> String {
     let digits = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
     format!("{prefix}{}{}", &rest[..digits.min(KEPT)], &rest[digits..])
 }
+
+/// The first few items with commas between them, and how many are left.
+pub(crate) fn some_of(items: &[String], shown: usize) -> String {
+    match items.len().checked_sub(shown) {
+        Some(more @ 2..) => format!("{} and {more} more", items[..shown].join(", ")),
+        _ => items.join(", "),
+    }
+}

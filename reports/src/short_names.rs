@@ -6,11 +6,11 @@ use irweigh_subject::census::Census;
 
 /// For each type's own name, whether several modules have a type of that name.
 #[derive(Debug)]
-pub struct ShortNames<'a>(BTreeMap<&'a str, bool>);
+pub(crate) struct ShortNames<'a>(BTreeMap<&'a str, bool>);
 
 impl<'a> ShortNames<'a> {
     /// Only the types that occur can be mistaken for each other.
-    pub fn new(censuses: &[&'a Census]) -> Self {
+    pub(crate) fn new(censuses: &[&'a Census]) -> Self {
         let mut first_paths = BTreeMap::new();
         let mut is_ambiguous = BTreeMap::new();
         let types = censuses.iter().flat_map(|census| &census.types);
@@ -24,7 +24,7 @@ impl<'a> ShortNames<'a> {
     }
 
     /// Shortens every path in the text, and leaves out the default allocator.
-    pub fn of(&self, text: &str) -> String {
+    pub(crate) fn of(&self, text: &str) -> String {
         let text = text.replace(", alloc::alloc::Global", "");
         let is_in_path = |letter: char| letter.is_alphanumeric() || "_:{}#".contains(letter);
         let mut short = String::new();

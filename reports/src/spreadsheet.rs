@@ -1,10 +1,12 @@
 //! Results as CSV. Columns may be added at the end; none is renamed or moved.
 
+use irweigh_results::statistics::{Estimate, Metric, Samples};
+use irweigh_results::{Module, Results, SubjectResult};
 use irweigh_subject::Measurement;
 
-use crate::figures::{EVENTS, Estimate, Metric, Samples};
+use crate::escape;
+use crate::figures::EVENTS;
 use crate::groups::group_name;
-use crate::{Module, Results, SubjectResult, escape};
 
 const RUN: &str = "commit,date";
 const SUBJECT: &str = "module,subject,allocator";

@@ -1,5 +1,5 @@
-// Preloaded into any program, this prints the most heap that the program held, as
-// malloc_usable_size reports it. It is a second opinion on the LLVM probe: they share no code.
+// Preloaded into any program, this prints the most heap that the program held, in glibc's
+// whole chunks. It is a second opinion on the LLVM probe: they share no code.
 
 #define _GNU_SOURCE
 #include <errno.h>
@@ -15,8 +15,10 @@ void __libc_free(void *block);
 static size_t held;
 static size_t most;
 
+static size_t chunk(void *block) { return block ? malloc_usable_size(block) + sizeof(size_t) : 0; }
+
 static void *counted(void *block) {
-  held += malloc_usable_size(block);
+  held += chunk(block);
   if (held > most)
     most = held;
   return block;
@@ -32,13 +34,21 @@ int posix_memalign(void **block, size_t align, size_t size) {
   return *block ? 0 : ENOMEM;
 }
 
+// glibc holds both blocks while it copies. A block with its own mapping is remapped instead, and bit
+// 1 of its header says so.
 void *realloc(void *block, size_t size) {
-  held -= malloc_usable_size(block);
-  return counted(__libc_realloc(block, size));
+  size_t old = chunk(block);
+  int is_mapped = block && ((size_t *)block)[-1] & 2;
+  void *grown = __libc_realloc(block, size);
+  size_t copied = grown != block && !is_mapped ? old : 0;
+  held -= old - copied;
+  counted(grown);
+  held -= copied;
+  return grown;
 }
 
 void free(void *block) {
-  held -= malloc_usable_size(block);
+  held -= chunk(block);
   __libc_free(block);
 }
 

@@ -2,9 +2,11 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
+use crate::AllocatorModel;
+
 /// An allocator that can say how much it really handed out.
 pub trait Backend: GlobalAlloc {
-    /// The allocator's name in results, such as `system` or `jemalloc`.
+    /// The allocator's name in results. `system`, `glibc`, `jemalloc` and `mimalloc` are known.
     fn name(&self) -> &'static str;
 
     /// The bytes that this block holds, after the allocator's rounding. It is called from within
@@ -15,7 +17,7 @@ pub trait Backend: GlobalAlloc {
     /// `block` must be live, and must have come from this allocator with this layout.
     unsafe fn usable_size(&self, block: *mut u8, layout: Layout) -> usize;
 
-    /// The bytes that a request of this size is expected to get.
+    /// The usable size that a request of this size is expected to get.
     fn round(&self, size: u64) -> u64;
 }
 
@@ -27,11 +29,8 @@ impl Backend for System {
 
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe fn usable_size(&self, block: *mut u8, _: Layout) -> usize {
-        unsafe extern "C" {
-            fn malloc_usable_size(block: *mut std::ffi::c_void) -> usize;
-        }
         // SAFETY: `System` takes its blocks from `malloc`, and the caller promises a live one.
-        unsafe { malloc_usable_size(block.cast()) }
+        unsafe { libc::malloc_usable_size(block.cast()) }
     }
 
     #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
@@ -40,27 +39,50 @@ impl Backend for System {
     }
 
     fn round(&self, size: u64) -> u64 {
-        let glibc = cfg!(all(target_os = "linux", target_env = "gnu"));
-        if glibc { crate::round_glibc(size) } else { size }
+        let model = system_model();
+        model.footprint(size) - model.header_bytes()
     }
 }
 
-#[cfg(all(test, target_os = "linux", target_env = "gnu", target_pointer_width = "64"))]
-mod tests {
-    use super::*;
-    use crate::round_glibc;
+impl AllocatorModel {
+    /// The model of the allocator that has this name on this machine.
+    pub fn named(name: &str) -> Self {
+        if name == "system" {
+            return system_model();
+        }
+        let known = Self::NAMES.iter().find(|(_, known)| *known == name);
+        known.map_or(Self::Other, |&(model, _)| model)
+    }
 
-    #[test]
-    fn the_glibc_model_agrees_with_glibc() {
-        for size in (1..600).chain([4096, 70_000]) {
-            // A reused chunk may be larger than needed, so take the smallest of several.
-            let mut blocks: Vec<Vec<u8>> = (0..16).map(|_| Vec::with_capacity(size)).collect();
-            let layout = Layout::array::<u8>(size).unwrap();
-            // SAFETY: the test's global allocator is `System`, and the vectors are live.
-            let usable =
-                |block: &mut Vec<u8>| unsafe { System.usable_size(block.as_mut_ptr(), layout) };
-            let smallest = blocks.iter_mut().map(usable).min().unwrap();
-            assert_eq!(round_glibc(size as u64), smallest as u64, "{size} bytes");
+    /// That of a back end. A jemalloc is asked which classes it has.
+    pub fn of(backend: &impl Backend) -> Self {
+        const TELLING_SIZE: u64 = (4 << 20) + 1;
+        let old_class = Self::Jemalloc530.footprint(TELLING_SIZE);
+        match Self::named(backend.name()) {
+            Self::Jemalloc if backend.round(TELLING_SIZE) == old_class => Self::Jemalloc530,
+            model => model,
         }
     }
+}
+
+/// `LD_PRELOAD` or a sanitizer may have replaced glibc's `malloc`. Only glibc's own gives a byte
+/// at least 24, and 8 less than a multiple of 16.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn system_model() -> AllocatorModel {
+    static IS_GLIBC: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        // SAFETY: the block is fresh, or null, and is freed once.
+        let usable = unsafe {
+            let block = libc::malloc(1);
+            let usable = libc::malloc_usable_size(block);
+            libc::free(block);
+            usable
+        };
+        usable >= 24 && usable % 16 == 8
+    });
+    if *IS_GLIBC { AllocatorModel::Glibc } else { AllocatorModel::Other }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn system_model() -> AllocatorModel {
+    AllocatorModel::Unrounded
 }

@@ -2,20 +2,18 @@
 //! compatible. Bytes are as requested, unless a name says otherwise.
 
 use crate::Blocks;
+#[cfg(feature = "protocol")]
+use crate::json::is_default;
 
 /// Declares plain records, of which each field may be missing from the JSON.
 macro_rules! records {
     ($($record:item)*) => {$(
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
         #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[cfg_attr(feature = "protocol", serde(default))]
         $record
     )*};
-}
-
-#[cfg(feature = "protocol")]
-fn is_zero(number: &u64) -> bool {
-    *number == 0
 }
 
 records! {
@@ -27,10 +25,10 @@ records! {
         /// The compiler that laid the types out.
         pub compiler: String,
         /// The files and folders that the program's command named, and did not write to.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub inputs: Vec<String>,
         /// A digest of their contents, if that was taken.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub input_digest: Option<String>,
         /// The heap blocks that the root owns.
         pub reached_bytes: u64,
@@ -45,15 +43,15 @@ records! {
         pub shared_bytes: u64,
         pub shared_blocks: u64,
         /// The reached blocks that would outlive the root, since an `Rc` elsewhere leads to them.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_zero"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub held_outside_bytes: u64,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_zero"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub held_outside_blocks: u64,
         /// All that was live in the program.
         pub heap_bytes: u64,
         pub heap_blocks: u64,
         /// The most that the program had live up to this snapshot, or for its last, up to its exit.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub peak_bytes: Option<u64>,
         /// The largest in all first. Those that could occur, and do not, have a count of 0.
         pub types: Vec<Type>,
@@ -86,22 +84,22 @@ records! {
         pub owned_bytes: u64,
         /// Whether it is a tuple, or comes from the standard library or a known container's crate.
         pub is_library: bool,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub fields: Vec<Field>,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub variants: Vec<Variant>,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub tag: Option<Tag>,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub niche: Option<Niche>,
         /// For a container, what one slot holds: an element, or a key and a value.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub elements: Vec<Field>,
         /// `FILE:LINE` of its declaration, if the source was found.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub location: Option<String>,
         /// What `#[repr(..)]` lists there.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub repr: Vec<String>,
     }
 
@@ -113,7 +111,7 @@ records! {
         pub offset: u64,
         pub size: u64,
         pub align: u64,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub niche: Option<Niche>,
         /// In a type of the program's own, the heap that the field owns at any depth.
         pub owned_bytes: u64,
@@ -138,9 +136,9 @@ records! {
         /// Whether it needs as much room as any variant does.
         pub sets_size: bool,
         /// The tag's value, unless every other value stands for this variant.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub tag_value: Option<u64>,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub fields: Vec<Field>,
     }
 
@@ -171,7 +169,7 @@ records! {
         pub bytes: u64,
         /// The part of `bytes` and `placed_bytes` that holds nothing yet.
         pub spare_bytes: u64,
-        /// What the allocator adds to `bytes`.
+        /// What the allocator adds to `bytes`: its rounding and its headers.
         pub rounding_bytes: u64,
         /// What they take up inside the blocks of an arena, or of an owner that was not reached.
         pub placed_bytes: u64,
@@ -184,7 +182,7 @@ records! {
         pub duplicate_bytes: u64,
         /// How many those are.
         pub duplicates: u64,
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Vec::is_empty"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub lengths: Vec<Lengths>,
     }
 
@@ -241,7 +239,7 @@ records! {
         /// guess, and is no part of `reached_bytes`.
         pub guessed_bytes: u64,
         /// Where the walk went on, what it counted there although that may be stale.
-        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "Option::is_none"))]
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub doubtful_bytes: Option<u64>,
         /// The sizes that take the most of both.
         pub blocks: Vec<Blocks>,
@@ -262,13 +260,6 @@ impl Niche {
         let is_wide_tag = self.size > 8 && self.values > 1;
         let uncounted = if is_wide_tag { u128::MAX << 64 } else { 0 };
         uncounted + u128::from(self.values)
-    }
-}
-
-impl Blocks {
-    #[doc(hidden)]
-    pub fn new(size: u64, count: u64, nodes: Option<u64>) -> Self {
-        Self { size, count, uses: 0, nodes }
     }
 }
 

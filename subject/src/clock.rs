@@ -10,31 +10,24 @@ pub(crate) enum Clock {
     Cachegrind,
 }
 
-#[cfg(all(any(target_os = "linux", target_os = "macos"), target_pointer_width = "64"))]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 impl Clock {
     #[inline(never)]
     pub(crate) fn read(self) -> u64 {
-        const PROCESS_CLOCK: i32 = if cfg!(target_os = "linux") { 2 } else { 12 };
-        unsafe extern "C" {
-            fn clock_gettime(clock: i32, seconds_and_nanoseconds: *mut [u64; 2]) -> i32;
-            fn fork() -> i32;
-            fn waitpid(child: i32, status: *mut i32, options: i32) -> i32;
-            fn _exit(status: i32) -> !;
-        }
-        // SAFETY: a `timespec` is two 64-bit words here. The forked process only ends.
+        // SAFETY: each call writes only to what it is given. The forked process only ends.
         unsafe {
             match self {
                 Self::Processor => {
-                    let mut time = [0; 2];
-                    clock_gettime(PROCESS_CLOCK, &mut time);
-                    time[0] * 1_000_000_000 + time[1]
+                    let mut time: libc::timespec = std::mem::zeroed();
+                    libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time);
+                    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
                 }
                 Self::Cachegrind => {
-                    let child = fork();
+                    let child = libc::fork();
                     if child == 0 {
-                        _exit(0);
+                        libc::_exit(0);
                     }
-                    waitpid(child, std::ptr::null_mut(), 0);
+                    libc::waitpid(child, std::ptr::null_mut(), 0);
                     child.max(0) as u64
                 }
             }
@@ -43,7 +36,7 @@ impl Clock {
 }
 
 /// Elsewhere the wall clock stands in.
-#[cfg(not(all(any(target_os = "linux", target_os = "macos"), target_pointer_width = "64")))]
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 impl Clock {
     pub(crate) fn read(self) -> u64 {
         use std::sync::LazyLock;

@@ -4,8 +4,9 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU64};
 
-use crate::Backend;
+use crate::block::Block;
 use crate::snapshot::platform as census;
+use crate::{AllocatorModel, Backend};
 
 // The bits of an allocator's mode. With none of them, a call goes straight to the back end.
 const COUNTING: u8 = 1;
@@ -18,15 +19,14 @@ const UNDECIDED: u8 = 4;
 /// Live figures are differences: freeing a block from before the start lowers them, so keep such
 /// blocks, the input buffer above all, until the counts are taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Counts {
     /// Live bytes, as requested.
     pub requested_bytes: u64,
-    /// Live bytes, as the allocator rounds them.
+    /// What the allocator spends on them, with its rounding and its headers.
     pub live_bytes: u64,
-    /// The most requested bytes at any time.
+    /// The most requested bytes at any time. A `realloc` replaces its old size, as in dhat.
     pub peak_requested_bytes: u64,
-    /// The most rounded bytes at any time.
+    /// The most live bytes at any time. A `realloc` that copies holds both blocks for a moment.
     pub peak_bytes: u64,
     /// Live blocks.
     pub live_blocks: u64,
@@ -90,7 +90,7 @@ pub struct Counting<B> {
     backend: B,
     mode: AtomicU8,
     requested: Gauge,
-    rounded: Gauge,
+    footprint: Gauge,
     blocks: Gauge,
     calls: AtomicU64,
 }
@@ -102,7 +102,7 @@ impl<B> Counting<B> {
             backend,
             mode: AtomicU8::new(UNDECIDED),
             requested: Gauge::new(),
-            rounded: Gauge::new(),
+            footprint: Gauge::new(),
             blocks: Gauge::new(),
             calls: AtomicU64::new(0),
         }
@@ -115,7 +115,7 @@ impl<B> Counting<B> {
 
     /// Sets all counts to zero and switches counting on.
     pub fn start(&self) {
-        [&self.requested, &self.rounded, &self.blocks].into_iter().for_each(Gauge::reset);
+        [&self.requested, &self.footprint, &self.blocks].into_iter().for_each(Gauge::reset);
         self.calls.store(0, Relaxed);
         self.resume();
     }
@@ -135,9 +135,9 @@ impl<B> Counting<B> {
     pub fn counts(&self) -> Counts {
         Counts {
             requested_bytes: self.requested.level(),
-            live_bytes: self.rounded.level(),
+            live_bytes: self.footprint.level(),
             peak_requested_bytes: self.requested.peak(),
-            peak_bytes: self.rounded.peak(),
+            peak_bytes: self.footprint.peak(),
             live_blocks: self.blocks.level(),
             allocations: self.calls.load(Relaxed),
         }
@@ -154,6 +154,19 @@ impl Drop for AbortOnUnwind {
 }
 
 impl<B: Backend> Counting<B> {
+    /// What the back end is expected to spend on a request of this size, for
+    /// [`Ledger::finish`](crate::Ledger::finish).
+    pub fn footprint(&self, size: u64) -> u64 {
+        self.backend.round(size).saturating_add(self.header_bytes() as u64)
+    }
+
+    fn header_bytes(&self) -> usize {
+        let guard = AbortOnUnwind;
+        let bytes = AllocatorModel::named(self.backend.name()).header_bytes();
+        std::mem::forget(guard);
+        bytes as usize
+    }
+
     /// Asks the back end. Unwinding out of an allocator is undefined behaviour, and anyone can
     /// implement [`Backend`] without promising not to, so a panic ends here.
     ///
@@ -161,12 +174,13 @@ impl<B: Backend> Counting<B> {
     ///
     /// `block` must be live with this layout.
     #[inline]
-    unsafe fn usable_size(&self, block: *mut u8, layout: Layout) -> usize {
+    unsafe fn describe(&self, address: *mut u8, layout: Layout) -> Block {
         let guard = AbortOnUnwind;
         // SAFETY: the caller's promise.
-        let size = unsafe { self.backend.usable_size(block, layout) };
+        let usable = unsafe { self.backend.usable_size(address, layout) };
         std::mem::forget(guard);
-        size
+        let footprint = usable.wrapping_add(self.header_bytes());
+        Block { address: address.addr(), size: layout.size(), usable, footprint }
     }
 
     /// Looks whether a census runs, and returns the mode.
@@ -177,7 +191,7 @@ impl<B: Backend> Counting<B> {
         let mode = self.mode.fetch_and(!UNDECIDED, Relaxed);
         if is_wanted {
             let guard = AbortOnUnwind;
-            census::begin(self.backend.name());
+            census::begin(self.backend.name(), AllocatorModel::of(&self.backend));
             std::mem::forget(guard);
         }
         mode
@@ -208,15 +222,15 @@ impl<B: Backend> Counting<B> {
             return;
         }
         // SAFETY: the caller's promise.
-        let usable = unsafe { self.usable_size(block, layout) };
+        let block = unsafe { self.describe(block, layout) };
         if mode & COUNTING != 0 {
             self.calls.fetch_add(1, Relaxed);
             self.blocks.replace(0, 1);
             self.requested.replace(0, layout.size());
-            self.rounded.replace(0, usable);
+            self.footprint.replace(0, block.footprint);
         }
         if mode & RECORDING != 0 {
-            census::record(block, layout.size(), usable);
+            census::record(block);
         }
     }
 
@@ -226,47 +240,47 @@ impl<B: Backend> Counting<B> {
     #[inline(never)]
     unsafe fn watch_free(&self, mode: u8, block: *mut u8, layout: Layout) {
         // SAFETY: the caller's promise.
-        let usable = unsafe { self.usable_size(block, layout) };
+        let block = unsafe { self.describe(block, layout) };
         if mode & COUNTING != 0 {
             self.blocks.replace(1, 0);
             self.requested.replace(layout.size(), 0);
-            self.rounded.replace(usable, 0);
+            self.footprint.replace(block.footprint, 0);
         }
         if mode & RECORDING != 0 {
-            census::erase(block, layout.size(), usable);
+            census::erase(block);
         }
     }
 
-    /// One call, whose new size replaces the old: a peak never holds both, even if the block moved.
-    ///
     /// # Safety
     ///
     /// As for [`GlobalAlloc::realloc`].
     #[inline(never)]
-    unsafe fn watch_realloc(&self, mode: u8, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
+    unsafe fn watch_realloc(&self, mode: u8, at: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller keeps `GlobalAlloc`'s contract, which also makes the new layout valid.
         // Each block is asked for its size only while it is live.
         unsafe {
-            let old_usable = self.usable_size(block, old);
+            let old = self.describe(at, layout);
             if mode & RECORDING != 0 {
-                census::begin_move(block, old.size(), old_usable);
+                census::begin_move(old);
             }
-            let moved = self.backend.realloc(block, old, size);
+            let moved = self.backend.realloc(at, layout, size);
             if moved.is_null() {
                 if mode & RECORDING != 0 {
-                    census::end_move(block, old.size(), old_usable);
+                    census::end_move(old, 0);
                 }
                 return moved;
             }
-            let usable =
-                self.usable_size(moved, Layout::from_size_align_unchecked(size, old.align()));
+            let new = self.describe(moved, Layout::from_size_align_unchecked(size, layout.align()));
+            let is_copied = new.address != old.address && !old.is_remapped(layout);
+            let held_during_copy = if is_copied { old.footprint } else { 0 };
             if mode & COUNTING != 0 {
                 self.calls.fetch_add(1, Relaxed);
-                self.requested.replace(old.size(), size);
-                self.rounded.replace(old_usable, usable);
+                self.requested.replace(old.size, new.size);
+                self.footprint.replace(old.footprint, new.footprint + held_during_copy);
+                self.footprint.replace(held_during_copy, 0);
             }
             if mode & RECORDING != 0 {
-                census::end_move(moved, size, usable);
+                census::end_move(new, held_during_copy);
             }
             moved
         }
@@ -332,12 +346,38 @@ mod tests {
             let counts = heap.counts();
             assert_eq!((counts.allocations, counts.live_blocks), (2, 1));
             assert_eq!((counts.requested_bytes, counts.peak_requested_bytes), (300, 300));
-            assert_eq!(counts.live_bytes, System.usable_size(block, bytes(300)) as u64);
+            assert_eq!(counts.live_bytes, heap.describe(block, bytes(300)).footprint as u64);
             heap.dealloc(block, bytes(300));
         }
         let counts = heap.stop();
         assert_eq!((counts.live_bytes, counts.live_blocks), (0, 0));
         assert!(counts.peak_bytes >= 300);
+    }
+
+    /// How far the peak of one `realloc` lies above the new block, and the old block's footprint.
+    fn overlap_of_growth(old: usize, new: usize) -> [u64; 2] {
+        let heap = Counting::new(System);
+        heap.start();
+        // SAFETY: each block is freed once, with its layout.
+        unsafe {
+            let block = heap.alloc(bytes(old));
+            let old_footprint = heap.counts().live_bytes;
+            let moved = heap.realloc(block, bytes(old), new);
+            let counts = heap.counts();
+            heap.dealloc(moved, bytes(new));
+            assert_eq!(counts.peak_requested_bytes, new as u64);
+            [counts.peak_bytes - counts.live_bytes, old_footprint]
+        }
+    }
+
+    /// glibc maps every block of more than 32 MiB, and no small one.
+    #[test]
+    fn the_peak_holds_both_blocks_of_a_copy_and_one_of_a_remapping() {
+        let [overlap, old_footprint] = overlap_of_growth(1000, 40 << 20);
+        assert_eq!(overlap, old_footprint);
+        if AllocatorModel::named("system") == AllocatorModel::Glibc {
+            assert_eq!(overlap_of_growth(40 << 20, 200 << 20)[0], 0);
+        }
     }
 
     #[test]

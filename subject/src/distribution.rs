@@ -3,7 +3,7 @@
 /// A histogram of lengths, such as the number of uses of each value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Distribution {
     /// What is counted, such as `uses per value`. Unique within a measurement.
     pub name: String,
@@ -14,7 +14,7 @@ pub struct Distribution {
 /// One bar of a [`Distribution`]: the lists of one length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Lists {
     /// The entries in each list.
     pub length: u64,

@@ -1,9 +1,12 @@
 //! Where each field of a kind of node lies.
 
+#[cfg(feature = "protocol")]
+use crate::json::is_default;
+
 /// The fixed part of one kind of node, byte by byte. Bytes that no field covers are padding.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct KindLayout {
     /// The kind, named as its ledger row is.
     pub name: String,
@@ -12,24 +15,24 @@ pub struct KindLayout {
     /// Alignment in bytes.
     pub align: u64,
     /// Whether nodes lie side by side in an arena, so that no size class applies to one.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub in_arena: bool,
     /// When several kinds share slots of one size, as the variants of an enum do, the ledger row
     /// that lists the blocks of their arena. The largest of those kinds sets the size for all.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub shared_arena: Option<String>,
     /// The classes that it derives from, directly or not. It grows with each of them.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub bases: Vec<String>,
     /// The fields, by offset. Empty when they are not known.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub fields: Vec<FieldLayout>,
 }
 
 /// One field of a [`KindLayout`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FieldLayout {
     /// The field's name. A vtable pointer is called `vtable`.
     pub name: String,

@@ -3,13 +3,16 @@
 //! Every heap block is listed by exactly one row, and every requested byte is counted by exactly
 //! one row, but not always the same one: operands that share a block with their instruction, and
 //! nodes that share an arena, count their own bytes and list no block. The allocator's rounding
-//! goes to the row that lists the block.
+//! and headers go to the row that lists the block.
+
+#[cfg(feature = "protocol")]
+use crate::json::is_default;
 
 /// The part of a module that a row belongs to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "protocol", serde(rename_all = "snake_case"))]
-#[non_exhaustive]
 pub enum Group {
     /// Value nodes with their slots and side tables. Counts towards bytes per value.
     Values,
@@ -36,37 +39,42 @@ pub enum Group {
 /// One bar of a row's histogram: heap blocks of one requested size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Blocks {
     /// Requested bytes of each block.
     pub size: u64,
     /// How many blocks.
     pub count: u64,
     /// How many uses lie inside each block.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub uses: u64,
     /// How many of the row's nodes each block has room for, when that is not one.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub nodes: Option<u64>,
 }
 
 /// What a row's bytes are spent on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "protocol", serde(default))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Split {
     /// Data.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub fields: u64,
     /// Gaps left by alignment, or by an enum's largest variant.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub padding: u64,
     /// Vtable pointers.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub vtable: u64,
     /// Keys that a table holds although the node holds them too.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub duplicated_keys: u64,
     /// Capacity that holds nothing yet.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub spare: u64,
-    /// What the allocator adds to the requested sizes.
+    /// What the allocator adds to the requested sizes: its rounding and its headers.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub rounding: u64,
 }
 
@@ -80,7 +88,7 @@ impl Split {
 /// How full a table is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Occupancy {
     /// Entries held.
     pub entries: u64,
@@ -91,41 +99,41 @@ pub struct Occupancy {
 /// One kind of node, or one store.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Row {
     /// Unique within a ledger.
     pub name: String,
     /// How many nodes or entries.
     pub count: u64,
-    /// Bytes as the allocator rounds them.
+    /// Bytes with the allocator's rounding and headers.
     pub bytes: u64,
     /// Bytes as they were asked for.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub requested_bytes: u64,
     /// The part of the module.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub group: Group,
     /// The families of kinds that this one is in, such as `value` and `instruction`. The row of
     /// the uses is in the family `use`.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub families: Vec<String>,
     /// The heap blocks that this row owns, by size.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub blocks: Vec<Blocks>,
     /// How many operands lie in the nodes' blocks and count in this row, where that is known.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub operands: Option<u64>,
     /// Whether the nodes lie side by side in an arena.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub in_arena: bool,
     /// For a table, how full it is.
-    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub occupancy: Option<Occupancy>,
     /// What the bytes are spent on.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub split: Split,
     /// Whether the row was inferred, such as by following pointers, and not read from a structure.
-    #[cfg_attr(feature = "protocol", serde(default))]
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub inferred: bool,
 }
 
@@ -174,6 +182,18 @@ impl Row {
         self.split.spare += ((vec.capacity() - vec.len()) * size_of::<T>()) as u64;
     }
 
+    /// How many blocks it lists.
+    pub fn block_count(&self) -> u64 {
+        self.blocks.iter().map(|bar| bar.count).fold(0, u64::saturating_add)
+    }
+
+    /// What an allocator adds to those blocks, if it spends `footprint` on a request.
+    pub fn overhead(&self, footprint: impl Fn(u64) -> u64) -> u64 {
+        let of_bar =
+            |bar: &Blocks| footprint(bar.size).saturating_sub(bar.size).saturating_mul(bar.count);
+        self.blocks.iter().map(of_bar).fold(0, u64::saturating_add)
+    }
+
     /// Adds to the table's occupancy.
     pub fn add_occupancy(&mut self, entries: usize, slots: usize) {
         let occupancy = self.occupancy.get_or_insert_default();
@@ -203,12 +223,11 @@ impl Ledger {
         &mut self.rows[at]
     }
 
-    /// The rows that hold anything, by group and name, with their totals. `round` gives the bytes
-    /// that the allocator hands out for a request.
-    pub fn finish(mut self, round: impl Fn(u64) -> u64) -> Vec<Row> {
+    /// The rows that hold anything, by group and name, with their totals. `footprint` gives the
+    /// bytes that the allocator spends on a request.
+    pub fn finish(mut self, footprint: impl Fn(u64) -> u64) -> Vec<Row> {
         for row in &mut self.rows {
-            let rounding = |bar: &Blocks| round(bar.size).saturating_sub(bar.size) * bar.count;
-            row.split.rounding = row.blocks.iter().map(rounding).sum();
+            row.split.rounding = row.overhead(&footprint);
             row.requested_bytes = row.split.requested();
             row.bytes = row.requested_bytes + row.split.rounding;
         }

@@ -5,25 +5,32 @@
 //! from `main`, and pass the program to `irweigh compare --subject NAME=PROGRAM`. The crate declares
 //! no global allocator.
 
+mod allocator_model;
+#[allow(unsafe_code)]
 mod backend;
-#[doc(hidden)]
+mod block;
 #[allow(missing_docs)]
 pub mod census;
 #[cfg(feature = "protocol")]
+#[allow(unsafe_code)]
 mod clock;
+#[allow(unsafe_code)]
 mod counting;
 mod distribution;
+#[cfg(feature = "protocol")]
+mod json;
 mod kind_layout;
 mod ledger;
 mod measurement;
 #[cfg(feature = "protocol")]
 mod protocol;
-mod rounding;
+#[allow(unsafe_code)]
 mod snapshot;
 #[cfg(feature = "protocol")]
-#[doc(hidden)]
+#[allow(unsafe_code)]
 pub mod turns;
 
+pub use allocator_model::AllocatorModel;
 pub use backend::Backend;
 pub use counting::{Counting, Counts};
 pub use distribution::{Distribution, Lists};
@@ -34,5 +41,4 @@ pub use measurement::{Events, Measurement, PROTOCOL_VERSION, Timing};
 pub use protocol::{
     MODE_VARIABLE, RUNS_VARIABLE, SUBJECT_SNAPSHOT, Subject, WORKLOADS_VARIABLE, run,
 };
-pub use rounding::{round_glibc, round_jemalloc};
 pub use snapshot::{CENSUS_VARIABLE, snapshot};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use crate::{Backend, Counting, KindLayout, Ledger, Measurement, Timing, turns};
+use crate::{AllocatorModel, Backend, Counting, KindLayout, Ledger, Measurement, Timing, turns};
 
 /// The variable that says what irweigh asks for: `count`, `time` or `turns`.
 pub const MODE_VARIABLE: &str = "IRWEIGH_MODE";
@@ -16,7 +16,6 @@ pub const WORKLOADS_VARIABLE: &str = "IRWEIGH_WORKLOADS";
 /// The variable that says how often to run each workload.
 pub const RUNS_VARIABLE: &str = "IRWEIGH_RUNS";
 /// The name of the snapshot that stands in for a ledger.
-#[doc(hidden)]
 pub const SUBJECT_SNAPSHOT: &str = "irweigh_subject::run";
 
 /// One module in the IR that is to be weighed. See [`run`].
@@ -105,7 +104,8 @@ fn answer<S: Subject>(heap: &Counting<impl Backend>) -> Outcome<()> {
     }
 
     let setting = |name, default: &str| std::env::var(name).unwrap_or_else(|_| default.to_owned());
-    let mut result = Measurement::new(S::NAME, heap.backend().name());
+    let backend = heap.backend();
+    let mut result = Measurement::new(S::NAME, backend.name(), AllocatorModel::of(backend));
     result.input_format = S::INPUT_FORMAT.to_owned();
     match setting(MODE_VARIABLE, "count").as_str() {
         "count" => count::<S>(heap, &inputs, &mut result)?,
@@ -155,8 +155,8 @@ fn count<S: Subject>(
         result.instructions += module.instructions();
         result.values += module.values();
     }
-    result.set_heap(counts, ledger.finish(|size| heap.backend().round(size)));
-    result.kinds = S::kinds();
+    result.set_heap(counts, ledger.finish(|size| heap.footprint(size)));
+    result.set_kinds(S::kinds());
     result.takes_turns = true;
     if result.ledger.is_empty() {
         crate::snapshot(SUBJECT_SNAPSHOT, modules.as_slice());

@@ -19,7 +19,6 @@ pub const CLOCK_VARIABLE: &str = "IRWEIGH_CLOCK";
 
 /// The runs of one workload in one turn.
 #[derive(Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Runs {
     /// Its name.
     pub workload: String,
@@ -44,7 +43,6 @@ impl Runs {
 
 /// What irweigh asks for in one turn.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Request {
     /// `load` asks for a second copy of the module to be loaded and dropped, and both timed.
     pub workload: String,
@@ -94,11 +92,9 @@ pub fn answer(runs: &[Runs]) -> io::Result<()> {
 /// Gives freed memory back to the system, so that the next load pays for its pages as a first does.
 pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        unsafe extern "C" {
-            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
+    // SAFETY: it frees no block that is in use.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 

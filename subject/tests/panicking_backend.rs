@@ -1,4 +1,5 @@
 //! A back end that panics must not unwind out of the allocator.
+#![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::process::Command;

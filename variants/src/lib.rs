@@ -6,8 +6,6 @@ mod workloads;
 
 pub use sweep::{sweep, tables};
 pub use variant::NamedVariant;
-/// Another name for [`NamedVariant`].
-pub use variant::NamedVariant as Variant;
 pub use workloads::{Loaded, Run, Workload};
 
 macro_rules! variants {

@@ -2,7 +2,7 @@
 //! found through the references to them. A typed arena is vectors of one type.
 
 use super::vector::Vector;
-use super::{BoxedReader, Buffer, Contents, Reader, Source, Tenure};
+use super::{BoxedReader, Buffer, Contents, Ownership, Reader, Source};
 use crate::types::{Integer, TypeId, Types};
 
 /// Each chunk ends in a footer, and is handed out from there downwards.
@@ -42,8 +42,8 @@ impl Reader for Bump {
         Vec::new()
     }
 
-    fn tenure(&self) -> Tenure {
-        Tenure::Arena
+    fn ownership(&self) -> Ownership {
+        Ownership::Arena
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
@@ -90,8 +90,8 @@ impl Reader for Typed {
         self.chunk.elements()
     }
 
-    fn tenure(&self) -> Tenure {
-        Tenure::Arena
+    fn ownership(&self) -> Ownership {
+        Ownership::Arena
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {

@@ -1,7 +1,7 @@
 //! `VecDeque`: a vector whose elements begin at `head`, and wrap around its end.
 
 use super::vector::Vector;
-use super::{BoxedReader, Contents, Reader, Role, Source, Tenure};
+use super::{BoxedReader, Contents, Ownership, Reader, Role, Source};
 use crate::types::{Integer, TypeId, Types};
 
 struct Deque {
@@ -10,7 +10,7 @@ struct Deque {
 }
 
 pub(super) fn reader(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    let buffer = Vector::new(types, id).filter(|buffer| buffer.tenure == Tenure::Owned)?;
+    let buffer = Vector::new(types, id).filter(|buffer| buffer.ownership == Ownership::Owned)?;
     Some(Box::new(Deque { buffer, head: types.integer(id, "head")? }))
 }
 

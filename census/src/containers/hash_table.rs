@@ -5,7 +5,7 @@
 //!                                         ^ ctrl
 //! ```
 
-use super::{Allocator, BoxedReader, Buffer, Contents, Element, Reader, Role, Source, Tenure};
+use super::{Allocator, BoxedReader, Buffer, Contents, Element, Ownership, Reader, Role, Source};
 use crate::types::{Integer, TypeId, Types};
 
 /// The control bytes that are probed at once.
@@ -37,8 +37,8 @@ impl Reader for HashTable {
         vec![self.element.type_id]
     }
 
-    fn tenure(&self) -> Tenure {
-        self.allocator.tenure()
+    fn ownership(&self) -> Ownership {
+        self.allocator.ownership()
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::vector::Vector;
-use super::{Allocator, BoxedReader, Contents, Element, Reader, Source, Tenure};
+use super::{Allocator, BoxedReader, Contents, Element, Ownership, Reader, Source};
 use crate::hints::{Hints, PointerHint, VectorHint};
 use crate::program::Program;
 use crate::types::{Field, Integer, Shape, TypeId, Types, WORD};
@@ -41,7 +41,7 @@ struct Rest {
 impl Rest {
     fn new(types: &Types, id: TypeId, named: &[Integer]) -> Self {
         let mut rest = Self::default();
-        rest.add(types, Field { name: String::new(), offset: 0, type_id: id }, named);
+        rest.add(types, Field::whole(id), named);
         rest
     }
 
@@ -58,7 +58,7 @@ impl Rest {
                         outer => format!("{outer}.{}", inner.name),
                     };
                     let offset = field.offset + inner.offset;
-                    self.add(types, Field { name, offset, type_id: inner.type_id }, named);
+                    self.add(types, Field { name, offset, ..*inner }, named);
                 }
             }
             (Some(_), _) => self.partly_named.push(bytes),
@@ -83,7 +83,7 @@ fn vector(id: TypeId, program: &mut Program, hint: &VectorHint) -> Result<BoxedR
         pointer: address(types, id, &hint.pointer)?,
         length: integer(types, id, &hint.length)?,
         capacity: integer(types, id, hint.capacity.as_ref().unwrap_or(&hint.length))?,
-        tenure: tenure(hint.borrowed),
+        ownership: ownership(hint.borrowed),
         allocator: Allocator::default(),
     };
     let rest = Rest::new(types, id, &[vector.pointer, vector.length, vector.capacity]);
@@ -95,8 +95,8 @@ impl Reader for DescribedVector {
         self.vector.elements()
     }
 
-    fn tenure(&self) -> Tenure {
-        self.vector.tenure
+    fn ownership(&self) -> Ownership {
+        self.vector.ownership
     }
 
     fn other_fields(&self) -> &[Field] {
@@ -116,7 +116,7 @@ struct TaggedPointer {
     /// By tag. With any other tag the bits are no address, unless `untagged` says what they are.
     targets: Vec<(u64, Element)>,
     untagged: Option<Element>,
-    tenure: Tenure,
+    ownership: Ownership,
     rest: Rest,
 }
 
@@ -138,7 +138,7 @@ fn tagged_pointer(id: TypeId, program: &mut Program, hint: &PointerHint) -> Resu
         tag_mask,
         targets,
         untagged,
-        tenure: tenure(hint.borrowed),
+        ownership: ownership(hint.borrowed),
         rest: Rest::new(&program.types, id, &[bits]),
     }))
 }
@@ -148,8 +148,8 @@ impl Reader for TaggedPointer {
         self.untagged.iter().map(|target| target.type_id).collect()
     }
 
-    fn tenure(&self) -> Tenure {
-        self.tenure
+    fn ownership(&self) -> Ownership {
+        self.ownership
     }
 
     fn other_fields(&self) -> &[Field] {
@@ -176,8 +176,8 @@ impl Reader for TaggedPointer {
 }
 
 /// A description says nothing of where the memory comes from, so it may be an arena's.
-fn tenure(is_borrowed: bool) -> Tenure {
-    if is_borrowed { Tenure::Borrowed } else { Tenure::Placed }
+fn ownership(is_borrowed: bool) -> Ownership {
+    if is_borrowed { Ownership::Borrowed } else { Ownership::Placed }
 }
 
 fn integer(types: &Types, id: TypeId, path: &str) -> Result<Integer> {

@@ -36,8 +36,8 @@ pub(crate) trait Reader {
     /// The types in one slot, as far as they are fixed.
     fn elements(&self) -> Vec<TypeId>;
 
-    fn tenure(&self) -> Tenure {
-        Tenure::Owned
+    fn ownership(&self) -> Ownership {
+        Ownership::Owned
     }
 
     /// Where the container has room for elements within itself.
@@ -65,7 +65,7 @@ pub(crate) struct Room {
 
 /// How a container holds its buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tenure {
+pub(crate) enum Ownership {
     /// Each is a whole heap block.
     Owned,
     /// They come from an allocator of its own, and may be parts of a block.
@@ -205,8 +205,8 @@ impl Allocator {
         Self(field.filter(|field| !types[field.type_id].name.ends_with("::Global")))
     }
 
-    fn tenure(&self) -> Tenure {
-        if self.0.is_some() { Tenure::Placed } else { Tenure::Owned }
+    fn ownership(&self) -> Ownership {
+        if self.0.is_some() { Ownership::Placed } else { Ownership::Owned }
     }
 
     fn add_to(&self, container: u64, contents: &mut Contents) {

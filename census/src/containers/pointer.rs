@@ -1,7 +1,7 @@
 //! References, `Box`, `Rc`, `Arc` and `Weak`, each thin or with a length or a vtable.
 
 use super::unsized_value::Pointee;
-use super::{BoxedReader, Contents, Reader, ReferenceCounts, Source, Tenure};
+use super::{BoxedReader, Contents, Ownership, Reader, ReferenceCounts, Source};
 use crate::dump::Memory;
 use crate::types::{Field, Integer, Shape, TypeId, Types};
 
@@ -13,7 +13,7 @@ struct Pointer {
     metadata: Option<u64>,
     /// One, unless the debug info leaves open where a slice begins.
     pointees: Vec<Pointee>,
-    tenure: Tenure,
+    ownership: Ownership,
     counters: Option<Counters>,
 }
 
@@ -26,7 +26,7 @@ struct Counters {
 
 impl Pointer {
     /// `raw` is the pointer itself, inside whatever wraps it.
-    fn new(types: &Types, raw: &Field, tenure: Tenure) -> Option<Self> {
+    fn new(types: &Types, raw: &Field, ownership: Ownership) -> Option<Self> {
         let pointer = &types[raw.type_id];
         let (address, metadata, pointees) = match &pointer.shape {
             Shape::Pointer(target) => (0, None, vec![Pointee::sized(types, *target)]),
@@ -45,12 +45,12 @@ impl Pointer {
             }
             _ => return None,
         };
-        Some(Self { address: raw.offset + address, metadata, pointees, tenure, counters: None })
+        Some(Self { address: raw.offset + address, metadata, pointees, ownership, counters: None })
     }
 
     fn counted(types: &Types, id: TypeId, is_weak_pointer: bool) -> Option<Self> {
         let raw = types.find(id, "pointer")?;
-        let mut pointer = Self::new(types, &raw, Tenure::Owned)?;
+        let mut pointer = Self::new(types, &raw, Ownership::Owned)?;
         let block = types.pointee(raw.type_id)?;
         if pointer.metadata.is_none() {
             pointer.pointees = vec![Pointee::sized_after_head(types, block)?];
@@ -99,16 +99,12 @@ fn is_plain_slice(pointer: &str) -> bool {
     target.is_some_and(|name| name.starts_with('[') || name == "str" || name.starts_with("str,"))
 }
 
-fn whole(type_id: TypeId) -> Field {
-    Field { name: String::new(), offset: 0, type_id }
-}
-
 pub(super) fn reference(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    Some(Box::new(Pointer::new(types, &whole(id), Tenure::Borrowed)?))
+    Some(Box::new(Pointer::new(types, &Field::whole(id), Ownership::Borrowed)?))
 }
 
 pub(super) fn boxed(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    Some(Box::new(Pointer::new(types, &whole(id), Tenure::Owned)?))
+    Some(Box::new(Pointer::new(types, &Field::whole(id), Ownership::Owned)?))
 }
 
 pub(super) fn counted(types: &Types, id: TypeId) -> Option<BoxedReader> {
@@ -124,7 +120,7 @@ pub(super) fn in_arena(types: &Types, id: TypeId) -> Option<BoxedReader> {
     let inner = types[id].fields().first()?;
     let is_reference = types[inner.type_id].name.starts_with('&');
     let raw = if is_reference { inner.clone() } else { types.find(id, "pointer")? };
-    Some(Box::new(Pointer::new(types, &raw, Tenure::Placed)?))
+    Some(Box::new(Pointer::new(types, &raw, Ownership::Placed)?))
 }
 
 impl Reader for Pointer {
@@ -132,8 +128,8 @@ impl Reader for Pointer {
         self.pointees[0].element().into_iter().collect()
     }
 
-    fn tenure(&self) -> Tenure {
-        self.tenure
+    fn ownership(&self) -> Ownership {
+        self.ownership
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {

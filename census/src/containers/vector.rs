@@ -1,6 +1,6 @@
 //! `Vec` and its likes: a pointer, a length and a capacity.
 
-use super::{Allocator, BoxedReader, Contents, Element, Reader, Source, Tenure};
+use super::{Allocator, BoxedReader, Contents, Element, Ownership, Reader, Source};
 use crate::types::{Integer, TypeId, Types};
 
 pub(super) struct Vector {
@@ -8,7 +8,7 @@ pub(super) struct Vector {
     pub(super) pointer: Integer,
     pub(super) length: Integer,
     pub(super) capacity: Integer,
-    pub(super) tenure: Tenure,
+    pub(super) ownership: Ownership,
     pub(super) allocator: Allocator,
 }
 
@@ -21,7 +21,7 @@ impl Vector {
             pointer: types.integer(id, "ptr")?,
             length: types.integer(id, "len")?,
             capacity: types.integer(id, "cap")?,
-            tenure: allocator.tenure(),
+            ownership: allocator.ownership(),
             allocator,
         })
     }
@@ -45,7 +45,7 @@ pub(super) fn oxc_identifier(types: &Types, id: TypeId) -> Option<BoxedReader> {
         pointer: types.integer(id, "ptr")?,
         length,
         capacity: length,
-        tenure: Tenure::Borrowed,
+        ownership: Ownership::Borrowed,
         allocator: Allocator::default(),
     }))
 }
@@ -55,8 +55,8 @@ impl Reader for Vector {
         vec![self.element.type_id]
     }
 
-    fn tenure(&self) -> Tenure {
-        self.tenure
+    fn ownership(&self) -> Ownership {
+        self.ownership
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {

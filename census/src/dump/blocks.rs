@@ -21,7 +21,7 @@ pub(crate) struct Block {
     pub(crate) start: u64,
     /// As requested.
     pub(crate) size: u64,
-    /// What the allocator added.
+    /// What the allocator added, with its header.
     pub(crate) rounding: u64,
 }
 
@@ -33,7 +33,7 @@ impl Block {
 
 /// Appends the blocks of the addresses from `base` on. Blocks do not overlap, so the n-th mark of
 /// each sort belongs to the n-th block.
-pub(super) fn read(base: u64, marks: &[u8], blocks: &mut Vec<Block>) -> Result<()> {
+pub(super) fn read(base: u64, marks: &[u8], header: u64, blocks: &mut Vec<Block>) -> Result<()> {
     let mut without_size = blocks.len();
     let mut without_rounding = blocks.len();
     for (index, group) in marks.as_chunks::<GROUP_BYTES>().0.iter().enumerate() {
@@ -53,7 +53,7 @@ pub(super) fn read(base: u64, marks: &[u8], blocks: &mut Vec<Block>) -> Result<(
         for last in marked(first, words[2]) {
             ensure!(without_rounding < without_size, UNPAIRED);
             let block = &mut blocks[without_rounding];
-            block.rounding = (last + 1).saturating_sub(block.end());
+            block.rounding = (last + 1).saturating_sub(block.end()) + header;
             without_rounding += 1;
         }
     }

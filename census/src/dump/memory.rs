@@ -43,7 +43,12 @@ impl Index<BlockId> for Memory {
 }
 
 impl Memory {
-    pub(super) fn new(mappings: &[Range<u64>], bytes: Mmap, marks: &[u8]) -> Result<Self> {
+    pub(super) fn new(
+        mappings: &[Range<u64>],
+        bytes: Mmap,
+        marks: &[u8],
+        header: u64,
+    ) -> Result<Self> {
         let mut regions = Vec::new();
         let mut blocks = Vec::new();
         let mut in_file = 0;
@@ -54,7 +59,12 @@ impl Memory {
             let in_marks = |offset: u64| offset as usize / GROUP * GROUP_BYTES;
             let marks = marks.get(in_marks(in_file)..in_marks(in_file + length));
             let mut before = blocks.len();
-            blocks::read(addresses.start, marks.context("marks are missing")?, &mut blocks)?;
+            blocks::read(
+                addresses.start,
+                marks.context("marks are missing")?,
+                header,
+                &mut blocks,
+            )?;
 
             let count_before = |stretch: u64| {
                 let start = addresses.start + stretch * STRETCH;

@@ -1,6 +1,7 @@
 //! The files that `irweigh_subject::snapshot` leaves. Its `files.rs` describes them.
 
 mod blocks;
+#[allow(unsafe_code)]
 mod memory;
 
 use std::ops::Range;
@@ -9,6 +10,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 pub(crate) use blocks::BlockId;
+use irweigh_subject::AllocatorModel;
 pub(crate) use memory::{Memory, map};
 
 const VERSION: &str = "1";
@@ -20,8 +22,9 @@ pub(crate) struct Dump {
     pub(crate) name: String,
     /// Empty if the program's allocator recorded nothing.
     pub(crate) allocator: String,
+    pub(crate) allocator_model: AllocatorModel,
     pub(crate) allocations: u64,
-    /// As the allocator rounds it.
+    /// With the allocator's rounding and headers.
     pub(crate) peak_bytes: u64,
     /// Up to the snapshot, or if it is a process's last, up to the exit.
     pub(crate) requested_peak_bytes: Option<u64>,
@@ -71,7 +74,11 @@ impl Dump {
                 value == VERSION,
                 "this irweigh reads version {VERSION}: use the same release of irweigh-subject"
             ),
-            "allocator" => self.allocator = value.to_owned(),
+            "allocator" => {
+                self.allocator = value.to_owned();
+                self.allocator_model = AllocatorModel::named(value);
+            }
+            "model" => self.allocator_model = AllocatorModel::named(value),
             "allocations" => self.allocations = value.parse()?,
             "peak" => self.peak_bytes = value.parse()?,
             "requested-peak" => self.requested_peak_bytes = Some(value.parse()?),
@@ -105,8 +112,13 @@ impl Dump {
 
     pub(crate) fn memory(&self) -> Result<Memory> {
         let file = |extension| map(&self.index.with_extension(extension));
-        Memory::new(&self.regions, file("memory")?, &file("marks")?)
-            .with_context(|| format!("the snapshot `{}` is damaged", self.name))
+        Memory::new(
+            &self.regions,
+            file("memory")?,
+            &file("marks")?,
+            self.allocator_model.header_bytes(),
+        )
+        .with_context(|| format!("the snapshot `{}` is damaged", self.name))
     }
 }
 

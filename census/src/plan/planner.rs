@@ -8,7 +8,7 @@ use typed_arena::Arena;
 use super::cause::is_opaque;
 use super::{Cases, Cause, Container, Doubt, Kind, Owned, Part, Parts, Place, Plan, Site, Step};
 use crate::Hints;
-use crate::containers::{self, Lock, Reader, Role, Tenure};
+use crate::containers::{self, Lock, Ownership, Reader, Role};
 use crate::hash::{Map, Set};
 use crate::program::Program;
 use crate::types::{Enum, Field, Shape, Type, TypeId, WORD};
@@ -90,10 +90,14 @@ impl<'p, 'data> Planner<'p, 'data> {
     /// The site of those `dyn`s or tagged pointers that lead to this type.
     pub(crate) fn concrete_site(&mut self, container: &Container<'p>, id: TypeId) -> &'p Site {
         container.concrete_sites.borrow_mut().entry(id).or_insert_with(|| {
-            let Site { place, type_id, tenure, .. } = container.site;
+            let Site { place, type_id, ownership, .. } = container.site;
             let mut place = place.clone();
             place.name = format!("{} as {}", place.name, self.program.types[id].name);
-            self.site(*type_id, &place, |site| Site { tenure: *tenure, elements: vec![id], ..site })
+            self.site(*type_id, &place, |site| Site {
+                ownership: *ownership,
+                elements: vec![id],
+                ..site
+            })
         })
     }
 
@@ -159,8 +163,8 @@ impl<'p, 'data> Planner<'p, 'data> {
     ) -> Result<Step<'p>> {
         let elements = reader.elements();
         let is_text = matches!(elements[..], [only] if self.program.types[only].name == "u8");
-        let tenure = Some(reader.tenure());
-        let site = self.site(id, place, |site| Site { tenure, elements, is_text, ..site });
+        let ownership = Some(reader.ownership());
+        let site = self.site(id, place, |site| Site { ownership, elements, is_text, ..site });
         let place_of = |field: &Field| Place::field(name, None, &field.name);
         let other_fields = self.parts(reader.other_fields(), 0, None, &place_of)?;
         Ok(Step::Container(Container {
@@ -294,8 +298,8 @@ impl<'p, 'data> Planner<'p, 'data> {
     }
 
     pub(crate) fn root_site(&mut self, id: TypeId, name: &str, elements: Vec<TypeId>) -> &'p Site {
-        let tenure = Some(Tenure::Borrowed);
-        self.site(id, &Place::named(name), |site| Site { tenure, elements, ..site })
+        let ownership = Some(Ownership::Borrowed);
+        self.site(id, &Place::named(name), |site| Site { ownership, elements, ..site })
     }
 
     /// `complete` is called only for a new site.
@@ -311,7 +315,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 id: self.sites.len() as u32,
                 place: place.clone(),
                 type_id,
-                tenure: None,
+                ownership: None,
                 elements: Vec::new(),
                 is_text: false,
                 tallies: Default::default(),

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::Owned;
-use crate::containers::{Role, Tenure};
+use crate::containers::{Ownership, Role};
 use crate::hash::{Map, Set};
 use crate::types::TypeId;
 
@@ -61,7 +61,7 @@ pub(crate) struct Site {
     pub(crate) place: Place,
     pub(crate) type_id: TypeId,
     /// For a container.
-    pub(crate) tenure: Option<Tenure>,
+    pub(crate) ownership: Option<Ownership>,
     pub(crate) elements: Vec<TypeId>,
     /// Whether it holds a string or other bytes.
     pub(crate) is_text: bool,
@@ -75,7 +75,7 @@ pub(crate) struct Site {
 
 impl Site {
     pub(crate) fn is_reference(&self) -> bool {
-        self.tenure == Some(Tenure::Borrowed)
+        self.ownership == Some(Ownership::Borrowed)
     }
 }
 

@@ -125,6 +125,17 @@ impl<'data> Program<'data> {
         self.sources.get_or_init(|| Sources::new(&self.info))
     }
 
+    /// The type that each instance of a function template is for.
+    pub(crate) fn type_arguments_of_instances(&mut self, template: &str) -> Result<Vec<TypeId>> {
+        let mut types = Vec::new();
+        for unit in 0..self.info.unit_count() {
+            for argument in self.info.unit(unit)?.type_arguments_of_instances(template)? {
+                types.push(self.read_type(self.info.resolve(unit, argument)?)?);
+            }
+        }
+        Ok(types)
+    }
+
     /// The struct or enum with this full path.
     pub(crate) fn type_named(&mut self, name: &str) -> Result<Option<TypeId>> {
         for number in 0..self.info.unit_count() {

@@ -1,4 +1,4 @@
-//! Turns the entries that rustc writes for types into [`Type`]s.
+//! Turns the entries that rustc and C++ compilers write for types into [`Type`]s.
 
 use anyhow::{Context, Result, bail};
 use gimli::{AttributeValue, DwAt, constants as dw};
@@ -7,7 +7,7 @@ use super::Program;
 use super::files::DebugInfo;
 use super::unit::{Die, Entry, Value};
 use crate::hash::Map;
-use crate::types::{Enum, Field, Integer, Shape, Type, TypeId, Types, Variant, WORD};
+use crate::types::{Enum, Field, Form, Integer, Shape, Type, TypeId, Types, Variant, WORD};
 
 impl Program<'_> {
     /// Reads a type and all that it names.
@@ -51,8 +51,22 @@ impl<'data> Reader<'_, 'data> {
     }
 
     fn type_of(&self, unit: usize, entry: &Entry<'data>) -> Result<Die> {
-        let reference = entry.attr_value(dw::DW_AT_type).context("an entry has no type")?;
-        self.info.resolve(unit, reference)
+        self.type_unless_void(unit, entry)?.context("an entry has no type")
+    }
+
+    /// An entry's type, past any typedef or qualifier.
+    fn type_unless_void(&self, unit: usize, entry: &Entry<'data>) -> Result<Option<Die>> {
+        let Some(reference) = entry.attr_value(dw::DW_AT_type) else { return Ok(None) };
+        let die = self.info.resolve(unit, reference)?;
+        let found = self.info.unit(die.unit)?.entry(die.offset)?;
+        match found.tag() {
+            dw::DW_TAG_typedef
+            | dw::DW_TAG_const_type
+            | dw::DW_TAG_volatile_type
+            | dw::DW_TAG_restrict_type
+            | dw::DW_TAG_atomic_type => self.type_unless_void(die.unit, &found),
+            _ => Ok(Some(die)),
+        }
     }
 
     fn read(&mut self, die: Die) -> Result<Type> {
@@ -67,11 +81,13 @@ impl<'data> Reader<'_, 'data> {
             ..Type::default()
         };
         for parameter in with_tag(&children, dw::DW_TAG_template_type_parameter) {
-            let argument = self.id(self.type_of(die.unit, parameter)?);
-            read.parameters.push((unit.name(parameter)?.to_owned(), argument));
+            if let Some(argument) = self.type_unless_void(die.unit, parameter)? {
+                read.parameters.push((unit.name(parameter)?.to_owned(), self.id(argument)));
+            }
         }
         match entry.tag() {
-            dw::DW_TAG_structure_type => {
+            _ if entry.has_attr(dw::DW_AT_declaration) => {}
+            dw::DW_TAG_structure_type | dw::DW_TAG_class_type => {
                 read.shape = match with_tag(&children, dw::DW_TAG_variant_part).next() {
                     Some(part) => Shape::Enum(self.variants(die.unit, part)?),
                     None => Shape::Struct(self.fields(die)?),
@@ -79,14 +95,18 @@ impl<'data> Reader<'_, 'data> {
             }
             dw::DW_TAG_union_type => read.shape = Shape::Union(self.fields(die)?),
             dw::DW_TAG_enumeration_type => read.shape = Shape::Enum(self.enumerators(die, size)?),
-            dw::DW_TAG_pointer_type => {
+            dw::DW_TAG_pointer_type
+            | dw::DW_TAG_reference_type
+            | dw::DW_TAG_rvalue_reference_type => {
                 read.size = WORD;
                 read.align = WORD;
-                read.shape = Shape::Pointer(self.id(self.type_of(die.unit, &entry)?));
+                if let Some(pointee) = self.type_unless_void(die.unit, &entry)? {
+                    read.shape = Shape::Pointer(self.id(pointee));
+                }
             }
             dw::DW_TAG_array_type => {
-                let length = children.first().and_then(|range| number(range, dw::DW_AT_count));
-                return self.array(self.type_of(die.unit, &entry)?, length.unwrap_or(0));
+                let length = children.iter().map(length_of_range).fold(1, u64::saturating_mul);
+                return self.array(self.type_of(die.unit, &entry)?, length);
             }
             _ => {}
         }
@@ -108,13 +128,16 @@ impl<'data> Reader<'_, 'data> {
     fn fields(&mut self, of: Die) -> Result<Vec<Field>> {
         let unit = self.info.unit(of.unit)?;
         let mut fields = Vec::new();
-        for member in with_tag(&unit.children(of.offset)?, dw::DW_TAG_member) {
+        for member in &unit.children(of.offset)? {
+            let Some((offset, form)) = place(member) else { continue };
             let name = unit.name(member)?;
             let position = name.strip_prefix("__").filter(|rest| rest.parse::<u32>().is_ok());
+            let name = position.unwrap_or(name).to_owned();
             fields.push(Field {
-                name: position.unwrap_or(name).to_owned(),
-                offset: number(member, dw::DW_AT_data_member_location).unwrap_or(0),
+                name,
+                offset,
                 type_id: self.id(self.type_of(of.unit, member)?),
+                form,
             });
         }
         Ok(fields)
@@ -161,6 +184,33 @@ impl<'data> Reader<'_, 'data> {
         }
         Ok(Enum { tag: Some(Integer { offset: 0, size }), variants })
     }
+}
+
+/// Where a member or a base class lies. A static member and a virtual base have no fixed place.
+fn place(entry: &Entry) -> Option<(u64, Form)> {
+    let offset = number(entry, dw::DW_AT_data_member_location);
+    match entry.tag() {
+        dw::DW_TAG_inheritance => Some((offset?, Form::Base)),
+        dw::DW_TAG_member if !entry.has_attr(dw::DW_AT_declaration) => {
+            let offset = offset.unwrap_or(0);
+            let Some(width) = number(entry, dw::DW_AT_bit_size) else {
+                return Some((offset, Form::Member));
+            };
+            // Before version 5, compilers counted from the most significant bit of a storage unit.
+            let from_unit = || {
+                let end = 8 * (offset + number(entry, dw::DW_AT_byte_size)?);
+                end.checked_sub(number(entry, dw::DW_AT_bit_offset)?.checked_add(width)?)
+            };
+            let first = number(entry, dw::DW_AT_data_bit_offset).or_else(from_unit)?;
+            Some((first / 8, Form::Bits { bytes: (first % 8 + width).div_ceil(8) }))
+        }
+        _ => None,
+    }
+}
+
+fn length_of_range(range: &Entry) -> u64 {
+    let from_bound = number(range, dw::DW_AT_upper_bound).map(|last| last.wrapping_add(1));
+    number(range, dw::DW_AT_count).or(from_bound).unwrap_or(0)
 }
 
 fn with_tag<'a, 'data>(

@@ -52,6 +52,7 @@ impl<'data> Unit<'data> {
             match abbreviation.tag() {
                 tag @ (dw::DW_TAG_namespace
                 | dw::DW_TAG_structure_type
+                | dw::DW_TAG_class_type
                 | dw::DW_TAG_union_type
                 | dw::DW_TAG_enumeration_type) => {
                     let parent = open.last().map(|scope| scope.1);
@@ -142,6 +143,21 @@ impl<'data> Unit<'data> {
         let Some((function, _)) = functions.find(|&(_, start)| start == address) else {
             return Ok(None);
         };
+        self.type_argument(function)
+    }
+
+    /// That of each instance of a function template.
+    pub(super) fn type_arguments_of_instances(&self, template: &str) -> Result<Vec<Value<'data>>> {
+        let mut arguments = Vec::new();
+        for &function in &self.functions {
+            if self.name(&self.entry(function)?)?.split('<').next() == Some(template) {
+                arguments.extend(self.type_argument(function)?);
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn type_argument(&self, function: UnitOffset) -> Result<Option<Value<'data>>> {
         let mut children = self.children(function)?.into_iter();
         let parameter = children.find(|it| it.tag() == dw::DW_TAG_template_type_parameter);
         Ok(parameter.and_then(|parameter| parameter.attr_value(dw::DW_AT_type)))

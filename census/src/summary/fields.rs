@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use irweigh_subject::{Blocks, Group, Row, census};
 
 use super::largest_sizes;
-use crate::containers::Tenure;
+use crate::containers::Ownership;
 use crate::hash::Map;
 use crate::plan::{Cause, Site, Tally};
 use crate::types::Types;
@@ -23,7 +23,7 @@ impl<'a> Names<'a> {
     pub(super) fn new(walk: &'a Walk) -> Self {
         let mut owners_at = Map::default();
         let mut containers_at = Map::default();
-        for site in walk.planner.sites.iter().filter(|site| site.tenure.is_some()) {
+        for site in walk.planner.sites.iter().filter(|site| site.ownership.is_some()) {
             *containers_at.entry(&*site.place.name).or_default() += 1;
             *owners_at.entry(&*site.place.name).or_default() += usize::from(!site.is_reference());
         }
@@ -98,7 +98,7 @@ impl Booked {
             return;
         }
         let field = owning_field(site, tally, is_borrowed, names);
-        if site.tenure == Some(Tenure::Arena) {
+        if site.ownership == Some(Ownership::Arena) {
             let size_of_element = site.elements.first().map_or(0, |&id| names.types[id].size);
             self.arenas.push(census::Arena {
                 name: names.row(site, is_borrowed),
@@ -110,13 +110,16 @@ impl Booked {
         }
 
         if field.bytes + field.placed_bytes > 0 {
-            let mut row = Row::default();
-            row.name = names.row(site, is_borrowed);
-            row.group = if site.is_text { Group::Names } else { Group::Values };
-            row.count = if site.is_text { tally.containers } else { tally.stored_elements };
-            row.in_arena = field.blocks == 0;
-            let bar = |(&(size, slots), &count)| Blocks::new(size, count, Some(slots));
-            row.blocks = tally.blocks.iter().map(bar).collect();
+            let bar =
+                |(&(size, slots), &count)| Blocks { size, count, uses: 0, nodes: Some(slots) };
+            let mut row = Row {
+                name: names.row(site, is_borrowed),
+                group: if site.is_text { Group::Names } else { Group::Values },
+                count: if site.is_text { tally.containers } else { tally.stored_elements },
+                in_arena: field.blocks == 0,
+                blocks: tally.blocks.iter().map(bar).collect(),
+                ..Row::default()
+            };
             let bytes = field.bytes + field.placed_bytes - tally.lent_bytes;
             row.split.spare = tally.spare.min(bytes);
             row.split.padding = tally.padding.min(bytes - row.split.spare);
@@ -141,12 +144,14 @@ impl Booked {
         let field = names.field(gap.site);
         let type_name = names.types[gap.site.type_id].name.clone();
         if !gap.blocks.is_empty() {
-            let mut row = Row::default();
-            row.name = format!("not typed: {field} ({type_name})");
-            row.inferred = true;
-            row.count = gap.blocks.values().sum();
-            row.blocks =
-                gap.blocks.iter().map(|(&size, &n)| Blocks::new(size, n, Some(0))).collect();
+            let bar = |(&size, &count)| Blocks { size, count, uses: 0, nodes: Some(0) };
+            let row = Row {
+                name: format!("not typed: {field} ({type_name})"),
+                inferred: true,
+                count: gap.blocks.values().sum(),
+                blocks: gap.blocks.iter().map(bar).collect(),
+                ..Row::default()
+            };
             self.add_row(row, bytes(&gap.blocks) - gap.lent_bytes, gap.rounding);
         }
 

@@ -58,21 +58,22 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
     };
 
     let ledger = booked.ledger;
-    let mut result = Measurement::new("", &dump.allocator);
+    let mut result = Measurement::new("", &dump.allocator, dump.allocator_model);
     result.requested_bytes = ledger.iter().map(|row| row.requested_bytes).sum();
     result.live_bytes = ledger.iter().map(|row| row.bytes).sum();
-    result.live_blocks = Some(ledger.iter().flat_map(|row| &row.blocks).map(|bar| bar.count).sum());
     result.peak_bytes = dump.peak_bytes.max(result.live_bytes);
     result.allocations = dump.allocations;
     result.ledger = ledger;
-    result.kinds = types::kinds(&census.types);
+    result.live_blocks = Some(result.listed_blocks());
+    result.set_kinds(types::kinds(&census.types));
     result.census = Some(Box::new(census));
     result
 }
 
 /// Of the number of blocks of each size, the sizes that take the most in all.
 fn largest_sizes(counts: &Map<u64, u64>) -> Vec<Blocks> {
-    let mut bars: Vec<_> = counts.iter().map(|(&size, &n)| Blocks::new(size, n, None)).collect();
+    let mut bars: Vec<_> =
+        counts.iter().map(|(&size, &count)| Blocks { size, count, ..Blocks::default() }).collect();
     bars.sort_by_key(|bar| Reverse((bar.size * bar.count, bar.size)));
     bars.truncate(LISTED_SIZES);
     bars

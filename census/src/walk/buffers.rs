@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::{BranchId, Frame, Walk};
-use crate::containers::{Buffer, Contents, Role, Tenure};
+use crate::containers::{Buffer, Contents, Ownership, Role};
 use crate::dump::BlockId;
 use crate::hash::{Map, Set};
 use crate::plan::{Cause, Site};
@@ -68,8 +68,8 @@ pub(super) enum Entry {
     Shared(BranchId),
 }
 
-/// The owner of a block whose bytes have a type only as far as something points to them.
-pub(super) struct Lender {
+/// A block, such as an arena's, whose bytes have a type only as far as something points to them.
+pub(super) struct UntypedBlock {
     pub(super) branch: BranchId,
     pub(super) gap: usize,
     /// What is neither free nor, so far, a node.
@@ -149,7 +149,7 @@ impl<'p> Walk<'p, '_> {
                 self.count_container(site, contents);
                 Entry::OutsideHeap
             }
-            None if is_borrowed || site.tenure == Some(Tenure::Placed) => {
+            None if is_borrowed || site.ownership == Some(Ownership::Placed) => {
                 let is_text = is_borrowed && site.is_text;
                 if memory.bytes(first.address, first.size).is_none() {
                     return if is_text {
@@ -208,7 +208,7 @@ impl<'p> Walk<'p, '_> {
             return;
         }
         self.sharing.shared.insert(block);
-        let can_share = contents.counts.is_some() || site.tenure == Some(Tenure::Placed);
+        let can_share = contents.counts.is_some() || site.ownership == Some(Ownership::Placed);
         if !can_share && !self.is_borrowing {
             self.count_gap(site, Cause::TwoOwners);
             site.doubtful.bytes.update(|bytes| bytes + self.memory[block].size);
@@ -243,11 +243,11 @@ impl<'p> Walk<'p, '_> {
         *tally.blocks.entry((buffer.size, buffer.slots)).or_default() += 1;
         tally.spare += buffer.spare;
         tally.rounding += self.memory[block].rounding;
-        if site.tenure == Some(Tenure::Arena) && site.elements.is_empty() {
+        if site.ownership == Some(Ownership::Arena) && site.elements.is_empty() {
             let gap = self.gap(site, Cause::NoReference);
             self.gaps[gap].count += 1;
             let unknown_bytes = buffer.size - buffer.spare;
-            self.lenders.insert(block, Lender { branch, gap, unknown_bytes });
+            self.untyped_blocks.insert(block, UntypedBlock { branch, gap, unknown_bytes });
         }
     }
 
@@ -295,19 +295,19 @@ impl<'p> Walk<'p, '_> {
     }
 
     /// Now that every owner is known, books what lies in arenas and in ownerless blocks.
-    pub(super) fn settle_views(&mut self) {
+    pub(super) fn book_interior_pointers(&mut self) {
         let mut seen = Set::default();
         let mut with_nodes = Set::default();
         for view in std::mem::take(&mut self.views).list {
             let size = self.memory[view.block].size;
-            if let Some(lender) = self.lenders.get_mut(&view.block) {
-                lender.unknown_bytes = lender.unknown_bytes.saturating_sub(view.bytes);
-                let gap = &mut self.gaps[lender.gap];
+            if let Some(untyped) = self.untyped_blocks.get_mut(&view.block) {
+                untyped.unknown_bytes = untyped.unknown_bytes.saturating_sub(view.bytes);
+                let gap = &mut self.gaps[untyped.gap];
                 match gap.cause {
-                    Cause::NoReference => self.tree.tally(lender.branch).lent_bytes += view.bytes,
+                    Cause::NoReference => self.tree.tally(untyped.branch).lent_bytes += view.bytes,
                     _ => gap.lent_bytes += view.bytes,
                 }
-                self.tree[lender.branch].bytes -= view.bytes;
+                self.tree[untyped.branch].bytes -= view.bytes;
             } else if self.states[view.block.index()] == State::Viewed {
                 if seen.insert(view.block) {
                     self.totals.borrowed.add(size);
@@ -334,10 +334,10 @@ impl<'p> Walk<'p, '_> {
             tally.stored_elements += view.elements;
             self.tree[view.branch].bytes += view.bytes;
         }
-        for lender in self.lenders.values() {
-            self.gaps[lender.gap].untyped_bytes += lender.unknown_bytes;
-            if !self.tree[lender.branch].is_borrowed {
-                self.totals.untyped_bytes += lender.unknown_bytes;
+        for untyped in self.untyped_blocks.values() {
+            self.gaps[untyped.gap].untyped_bytes += untyped.unknown_bytes;
+            if !self.tree[untyped.branch].is_borrowed {
+                self.totals.untyped_bytes += untyped.unknown_bytes;
             }
         }
     }

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::buffers::Lender;
+use super::buffers::UntypedBlock;
 use super::{BranchId, Frame, State, Walk};
-use crate::containers::Tenure;
+use crate::containers::Ownership;
 use crate::dump::BlockId;
 use crate::hash::{Map, Set};
 use crate::plan::{Cause, Doubt, Site};
@@ -125,7 +125,7 @@ impl<'p> Walk<'p, '_> {
         let may_own = match cause {
             Cause::OwningPointer => true,
             Cause::Declined | Cause::UnknownConcreteType => {
-                site.tenure.is_some_and(|tenure| tenure != Tenure::Borrowed)
+                site.ownership.is_some_and(|ownership| ownership != Ownership::Borrowed)
             }
             _ => false,
         };
@@ -195,13 +195,14 @@ impl<'p> Walk<'p, '_> {
                 let size = self.memory[block].size;
                 *self.gaps[gap].blocks.entry(size).or_default() += 1;
                 self.gaps[gap].rounding += self.memory[block].rounding;
-                self.lenders.insert(block, Lender { branch, gap, unknown_bytes: size });
+                self.untyped_blocks
+                    .insert(block, UntypedBlock { branch, gap, unknown_bytes: size });
             }
         }
         let with_nodes = self.views.blocks_with_nodes();
         for &Suspect { block, gap, .. } in &suspects {
             let gap = &mut self.gaps[gap];
-            let has_nodes = self.lenders.contains_key(&block) || with_nodes.contains(&block);
+            let has_nodes = self.untyped_blocks.contains_key(&block) || with_nodes.contains(&block);
             gap.hides_values |= has_nodes && gap.cause.is_pointer();
         }
         self.suspects.list = suspects;
@@ -209,11 +210,12 @@ impl<'p> Walk<'p, '_> {
 
     /// Estimates what lies behind each gap, by taking every word there for a pointer. That includes
     /// what seems to be borrowed, since the root may own what it has references to.
-    pub(super) fn guess(&mut self) {
+    pub(super) fn scan_gaps_conservatively(&mut self) {
         let memory = self.memory;
         let mut is_searched = vec![false; self.states.len()];
         for Suspect { block, gap, is_of_root, .. } in std::mem::take(&mut self.suspects.list) {
-            let is_untyped = self.lenders.contains_key(&block) && !self.is_arena_chunk(block);
+            let is_untyped =
+                self.untyped_blocks.contains_key(&block) && !self.is_arena_chunk(block);
             let may_be_owned = match self.states[block.index()] {
                 State::Unseen => true,
                 State::Viewed => is_of_root,
@@ -249,13 +251,15 @@ impl<'p> Walk<'p, '_> {
         let seems_borrowed = state == State::Viewed || self.is_borrowed[block.index()];
         let may_own_borrowed = is_of_root
             && word - self.memory[block].start <= LARGEST_HEADER
-            && !self.lenders.contains_key(&block);
+            && !self.untyped_blocks.contains_key(&block);
         (state == State::Unseen || (seems_borrowed && may_own_borrowed)).then_some(block)
     }
 
     /// An arena's chunks hold nodes that were read, and stale ones.
     fn is_arena_chunk(&self, block: BlockId) -> bool {
-        self.lenders.get(&block).is_some_and(|it| self.gaps[it.gap].cause == Cause::NoReference)
+        self.untyped_blocks
+            .get(&block)
+            .is_some_and(|it| self.gaps[it.gap].cause == Cause::NoReference)
     }
 
     fn add_guess(&mut self, gap: usize, block: BlockId) {

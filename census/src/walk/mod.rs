@@ -17,7 +17,7 @@ use sharing::Sharing;
 pub(crate) use tree::{BranchId, Tree};
 use visited::Visited;
 
-use crate::containers::{Contents, Role, Run, Source, Tenure};
+use crate::containers::{Contents, Ownership, Role, Run, Source};
 use crate::dump::{BlockId, Dump, Memory};
 use crate::hash::Map;
 use crate::plan::{Cases, Cause, Container, Owned, Part, Parts, Place, Plan, Planner, Step};
@@ -73,7 +73,7 @@ pub(crate) struct Walk<'p, 'data> {
     visited: Visited,
     views: buffers::Views,
     /// The owners of the arenas' chunks and of the untyped blocks.
-    lenders: Map<BlockId, buffers::Lender>,
+    untyped_blocks: Map<BlockId, buffers::UntypedBlock>,
     suspects: gaps::Suspects,
     sharing: Sharing,
     /// Kept for its capacity.
@@ -103,7 +103,7 @@ impl<'p, 'data> Walk<'p, 'data> {
             booked_bytes: 0,
             visited: Visited::default(),
             views: buffers::Views::default(),
-            lenders: Map::default(),
+            untyped_blocks: Map::default(),
             suspects: gaps::Suspects::default(),
             sharing: Sharing::default(),
             contents: Contents::default(),
@@ -121,9 +121,9 @@ impl<'p, 'data> Walk<'p, 'data> {
             }
         }
         walk.claim_untyped();
-        walk.settle_views();
+        walk.book_interior_pointers();
         walk.total_shared();
-        walk.guess();
+        walk.scan_gaps_conservatively();
         Ok(walk)
     }
 
@@ -265,8 +265,8 @@ impl<'p, 'data> Walk<'p, 'data> {
         let mut contents = std::mem::take(&mut self.contents);
         contents.clear();
         if container.reader.read(frame.address, &mut self.source(), &mut contents).is_none() {
-            let is_dyn =
-                container.site.elements.is_empty() && container.site.tenure != Some(Tenure::Arena);
+            let is_dyn = container.site.elements.is_empty()
+                && container.site.ownership != Some(Ownership::Arena);
             let cause = if is_dyn { Cause::UnknownConcreteType } else { Cause::Declined };
             self.stop(container.site, cause, frame);
         } else if contents.is_owned_by_others() && !self.is_borrowing {

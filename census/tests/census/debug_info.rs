@@ -21,21 +21,22 @@ fn main() {
 "#;
 
 /// The subject crate, which needs no debug info of its own.
-static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libirweigh_subject.rlib");
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../subject/src/lib.rs");
-    let flags = ["--edition=2024", "--crate-type=lib", "--crate-name=irweigh_subject", "-o"];
-    succeed(Command::new("rustc").args(flags).arg(&library).arg(source));
-    library
+static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("subject");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--package=irweigh-subject", "--no-default-features", "--target-dir"]);
+    succeed(cargo.arg(&folder));
+    folder.join("debug")
 });
 
 /// Builds the program, lets `change` at its folder, and returns the typed bytes or the error.
 fn typed_bytes(flags: &[&str], change: fn(&Path)) -> Result<u64, String> {
     let folder = tempfile::Builder::new().prefix("with space").tempdir().unwrap();
     std::fs::write(folder.path().join("small.rs"), SOURCE).unwrap();
-    let library = format!("--extern=irweigh_subject={}", LIBRARY.display());
     let mut rustc = Command::new("rustc");
-    succeed(rustc.args(["--edition=2024", "small.rs", &library]).args(flags).current_dir(&folder));
+    rustc.arg("-L").arg(&*LIBRARIES).arg("-L").arg(LIBRARIES.join("deps"));
+    rustc.args(["--edition=2024", "small.rs", "--extern=irweigh_subject"]);
+    succeed(rustc.args(flags).current_dir(&folder));
     change(folder.path());
     let measurements = census(&folder.path().join("small"), &[], &Hints::default()).1;
     let measurements = measurements.map_err(|error| format!("{error:#}"))?;

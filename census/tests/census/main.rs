@@ -2,5 +2,6 @@
 #![cfg(all(target_os = "linux", target_pointer_width = "64"))]
 
 mod builds;
+mod classes;
 mod debug_info;
 mod structures;

@@ -43,8 +43,13 @@ type = "structures::described_in_part::Thin"
 pointer = "0"
 "#;
 
-/// A total, or the count of the type or the variant with this name.
+/// A total, or the count of the type or the variant with this name. Only a name that the compiler
+/// has spelt, after `count of`, may be missing from the census.
 fn figure(census: &Census, key: &str) -> u64 {
+    let count_of = |name| census.types.iter().find(|row| row.name == name).map(|row| row.count);
+    if let Some(name) = key.strip_prefix("count of ") {
+        return count_of(name).unwrap_or(0);
+    }
     let count_of_variant = || {
         let (name, variant) = key.rsplit_once("::")?;
         let of = census.types.iter().find(|row| row.name == name)?;
@@ -63,8 +68,7 @@ fn figure(census: &Census, key: &str) -> u64 {
         "guessed_bytes" => census.gaps.iter().map(|gap| gap.guessed_bytes).sum(),
         "arena_node_bytes" => census.arenas.iter().map(|arena| arena.node_bytes).sum(),
         _ => {
-            let count = census.types.iter().find(|row| row.name == key).map(|row| row.count);
-            count.or_else(count_of_variant).unwrap_or(0)
+            count_of(key).or_else(count_of_variant).unwrap_or_else(|| panic!("there is no `{key}`"))
         }
     }
 }

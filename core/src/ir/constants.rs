@@ -11,7 +11,6 @@ use crate::vocabulary::{Flags, Kind, ListId, Opcode, Shape, StrId, TypeId, Value
 
 /// An array or a vector of plain numbers.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Data<'a> {
     /// The type of each number.
     pub element: TypeId,

@@ -9,7 +9,6 @@ use crate::vocabulary::{Kind, MetadataId, MetadataIndex, TypeId, ValueId, narrow
 
 impl Ir {
     /// The lengths of its use lists, operand lists and keys. They are the same in every variant.
-    #[doc(hidden)]
     pub fn distributions(&self) -> Vec<Distribution> {
         let values = |is_wanted: fn(Kind) -> bool| {
             self.values().filter(move |&value| is_wanted(self.kind(value)))

@@ -26,7 +26,6 @@ pub(crate) enum Metadata {
 
 /// A node that is attached to an instruction or a global, such as `!tbaa !7`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Attachment {
     /// The name after the `!`.
     pub kind: StrId,

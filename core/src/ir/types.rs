@@ -9,7 +9,6 @@ use crate::vocabulary::{ModuleId, StrId, TypeId, narrow};
 
 /// A type, with its parts borrowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named as in the language reference")]
 pub enum Type<'a> {
     Void,
@@ -44,7 +43,6 @@ pub enum Type<'a> {
 
 /// A struct type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Struct<'a> {
     /// Empty if it is opaque.
     pub fields: &'a [TypeId],
@@ -58,7 +56,6 @@ pub struct Struct<'a> {
 
 /// A function type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Signature<'a> {
     /// What it returns.
     pub result: TypeId,

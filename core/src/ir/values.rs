@@ -9,7 +9,6 @@ use crate::vocabulary::{Kind, Link, Opcode, Shape, StrId, TypeId, Use, ValueId};
 
 /// A `call`, an `invoke` or a `callbr`.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct CallSite {
     /// The instruction.
     pub id: ValueId,
@@ -25,11 +24,6 @@ impl CallSite {
     /// The operand that names the callee.
     pub fn callee_use(&self) -> Use {
         Use { user: self.id, index: 0 }
-    }
-
-    /// The operand that is an argument.
-    pub fn argument_use(&self, argument: u32) -> Use {
-        Use { user: self.id, index: argument + 1 }
     }
 
     /// Which argument an operand of this call is, if any.

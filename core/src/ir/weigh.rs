@@ -7,7 +7,6 @@ use crate::storage::Storage;
 
 /// How much an IR holds. It is the same in every variant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ValueCounts {
     /// Instructions.
     pub instructions: u64,

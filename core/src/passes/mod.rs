@@ -19,7 +19,6 @@ use mergefunc::Addresses;
 
 /// A transformation that keeps what a program does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Pass {
     /// Merges functions that do the same, comparing addresses by their offsets.
     MergeFunc,

@@ -49,7 +49,8 @@ pub(crate) fn grow(subject: &Measurement, growth: &Growth) -> Result<Prediction>
         );
     }
     let slots = shared_slots(subject, &gain);
-    let kinds: BTreeMap<&str, _> = subject.kinds.iter().map(|kind| (&*kind.name, kind)).collect();
+    let kinds: BTreeMap<&str, _> =
+        subject.kinds.iter().map(|kind| (&*kind.name, &**kind)).collect();
     let layout = |row: &Row| kinds.get(&*row.name).copied();
     let uses = subject.ledger.iter().find(|row| is_use(row));
     let per_use = uses.map_or(0, |row| gain(&row.name));

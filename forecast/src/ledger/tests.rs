@@ -1,4 +1,4 @@
-use irweigh_subject::{Group, KindLayout, Ledger, Measurement, round_glibc};
+use irweigh_subject::{AllocatorModel, Group, KindLayout, Ledger, Measurement};
 
 use super::predict;
 use crate::change::Change;
@@ -24,10 +24,10 @@ pub(crate) fn boxed() -> Measurement {
     types.split.fields = 5 * 24;
     types.in_arena = true;
 
-    let mut subject = Measurement::new("boxed", "system");
-    subject.ledger = ledger.finish(round_glibc);
+    let mut subject = Measurement::new("boxed", "system", AllocatorModel::Glibc);
+    subject.ledger = ledger.finish(|size| AllocatorModel::Glibc.footprint(size));
     let kinds = [("Load", 40), ("Phi", 48), ("Fence", 40), ("uses", 32)];
-    subject.kinds = kinds.map(|(name, size)| KindLayout::new(name, size, 8)).into();
+    subject.set_kinds(kinds.map(|(name, size)| KindLayout::new(name, size, 8)));
     subject
 }
 
@@ -41,13 +41,13 @@ fn enum_arena() -> Measurement {
     small.split.fields = 320;
     small.in_arena = true;
 
-    let mut subject = Measurement::new("enum", "system");
-    subject.ledger = ledger.finish(round_glibc);
+    let mut subject = Measurement::new("enum", "system", AllocatorModel::Glibc);
+    subject.ledger = ledger.finish(|size| AllocatorModel::Glibc.footprint(size));
     for (name, content) in [("Small", 12), ("Large", 32)] {
         let mut kind = KindLayout::new(name, 32, 8);
         kind.add_field("content", 0, content);
         kind.shared_arena = Some("arena".into());
-        subject.kinds.push(kind);
+        subject.kinds.push(kind.into());
     }
     subject
 }
@@ -96,8 +96,8 @@ fn a_block_of_many_nodes_grows_for_each_that_it_has_room_for() {
     let mut nodes = Vec::with_capacity(4);
     nodes.push([0_u8; 10]);
     ledger.row(Group::Values, "Argument").add_nodes(&nodes);
-    let mut subject = Measurement::new("vectors", "system");
-    subject.ledger = ledger.finish(round_glibc);
+    let mut subject = Measurement::new("vectors", "system", AllocatorModel::Glibc);
+    subject.ledger = ledger.finish(|size| AllocatorModel::Glibc.footprint(size));
     assert_eq!(cost(&subject, &["Argument=2"]).unwrap(), [8, 16, 0]);
 }
 
@@ -128,8 +128,8 @@ fn nothing_shrinks_below_nothing() {
 #[test]
 fn a_base_class_grows_all_that_derive_from_it() {
     let mut subject = boxed();
-    subject.kinds[0].bases = vec!["Unary".into(), "User".into()];
-    subject.kinds[1].bases = vec!["User".into()];
+    std::sync::Arc::make_mut(&mut subject.kinds[0]).bases = vec!["Unary".into(), "User".into()];
+    std::sync::Arc::make_mut(&mut subject.kinds[1]).bases = vec!["User".into()];
     let grown = |change| cost(&subject, &[change]).unwrap()[0];
     assert_eq!([grown("User=8"), grown("Unary=8")], [110 * 8, 100 * 8]);
 }

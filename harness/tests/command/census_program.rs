@@ -55,10 +55,21 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
         rustc.arg("--edition=2024").args(flags).current_dir(&folder);
         assert!(rustc.status().unwrap().success());
     };
-    let subject = concat!(env!("CARGO_MANIFEST_DIR"), "/../subject/src/lib.rs");
-    rustc(&["--crate-type=lib", "--crate-name=irweigh_subject", subject]);
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--quiet", "--package=irweigh-subject", "--no-default-features"]);
+    assert!(cargo.arg("--target-dir").arg(&folder).status().unwrap().success());
     for (name, cfg) in BUILDS {
-        rustc(&["-g", "-L.", "--extern=irweigh_subject", "ir.rs", "-o", name, "--cfg", cfg]);
+        rustc(&[
+            "-g",
+            "-Ldebug",
+            "-Ldebug/deps",
+            "--extern=irweigh_subject",
+            "ir.rs",
+            "-o",
+            name,
+            "--cfg",
+            cfg,
+        ]);
     }
     folder
 });

@@ -60,7 +60,7 @@ fn blessing_replaces_a_damaged_baseline_but_no_other_file() {
 
     folder.run("guard --bless --baseline shapes.ll", 2);
     assert_eq!(folder.read("shapes.ll"), SHAPES);
-    folder.write(BASELINE, &good.replace("version = 1", "version = 2"));
+    folder.write(BASELINE, &good.replace("version = 2", "version = 3"));
     assert_has(&folder.run("guard --bless", 2).err, "update irweigh");
 }
 

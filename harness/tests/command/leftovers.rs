@@ -51,7 +51,10 @@ fn a_signal_while_standard_input_is_read_leaves_no_file() {
     input.write_all(&vec![b'\n'; 4 << 20]).unwrap();
     assert!(temporary_files(&folder) > 0);
     // SAFETY: the process is our child, and has not been waited for.
-    unsafe { libc::kill(running.id() as libc::pid_t, libc::SIGTERM) };
+    #[allow(unsafe_code)]
+    unsafe {
+        libc::kill(running.id() as libc::pid_t, libc::SIGTERM)
+    };
     assert_eq!(running.wait().unwrap().code(), Some(130));
     assert_eq!(temporary_files(&folder), 0);
 }

@@ -28,7 +28,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use irweigh_reports::Results;
+use irweigh_results::Results;
 use tempfile::TempDir;
 
 const SHAPES: &str = include_str!("../fixtures/shapes.ll");

@@ -144,7 +144,7 @@ fn a_file_that_appears_during_a_run_is_kept_and_so_is_the_run() {
 #[test]
 fn the_files_of_the_first_release_are_replaced() {
     let folder = Folder::new();
-    let results = include_str!("../../../reports/tests/fixtures/results-v1.json");
+    let results = include_str!("../../../results/tests/fixtures/results-v1.json");
     let page = "<!doctype html>\n<html lang=\"en\">\n<link rel=\"icon\" href=\"data:,\">\n\
         <title>irweigh: 1 subject on old</title>\n<script>\n</script>\n</body>\n</html>";
     let markdown = "### irweigh: 1 subject on old\n\n\

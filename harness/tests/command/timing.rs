@@ -1,6 +1,6 @@
 //! Paired timing. The subjects here report made-up clock readings, so no test depends on speed.
 
-use irweigh_reports::Module;
+use irweigh_results::Module;
 
 use super::*;
 

@@ -9,10 +9,8 @@ fn json(folder: &Folder, line: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(not(feature = "default-variants"), ignore = "needs dyn-folding and tagged-folding")]
 fn dyn_without_its_vtable_pointer_is_predicted_to_weigh_what_tagged_does() {
-    if !["dyn-folding", "tagged-folding"].iter().all(|name| variants().contains(name)) {
-        return;
-    }
     let folder = Folder::new();
     let predicted = json(&folder, "what-if :sample --variant dyn-folding --shrink value=8 --json");
     let measured = json(&folder, "what-if :sample --variant tagged-folding --json");

@@ -1,6 +1,6 @@
 //! Why a kind's nodes changed on the heap by something else than its `sizeof` did.
 
-use irweigh_subject::{KindLayout, Row};
+use irweigh_results::diff::RowDiff;
 
 use crate::units;
 
@@ -8,15 +8,11 @@ use crate::units;
 const NOTABLE: f64 = 1.0;
 
 /// A sentence about what lies in a node's block beside the node, if that changed.
-pub(super) fn beside_sizeof(rows: [&Row; 2], kinds: [&KindLayout; 2]) -> Option<String> {
-    if rows.iter().any(|row| row.count == 0) {
-        return None;
-    }
-    let per_node = |row: &Row, amount: u64| amount as f64 / row.count as f64;
-    let [old, new] = rows.map(|row| per_node(row, row.requested_bytes));
-    let on_heap = new - old;
-    let by_sizeof = kinds[1].size as f64 - kinds[0].size as f64;
-    let operands = match rows.map(|row| Some(per_node(row, row.operands?))) {
+pub(super) fn beside_sizeof(diff: &RowDiff) -> Option<String> {
+    let rows = [diff.rows[0]?, diff.rows[1]?];
+    let on_heap = diff.growth_of_each()?;
+    let by_sizeof = diff.layout()?.growth as f64;
+    let operands = match rows.map(|row| Some(row.operands? as f64 / row.count as f64)) {
         [Some(old), Some(new)] if old != new => Some([old, new]),
         _ => None,
     };
@@ -36,7 +32,7 @@ pub(super) fn beside_sizeof(rows: [&Row; 2], kinds: [&KindLayout; 2]) -> Option<
             "the rest is what its row holds beside the fixed fields, such as operands".to_owned()
         }
     };
-    let name = &rows[1].name;
+    let name = diff.name;
     Some(format!(
         "{name} is {} by sizeof, but {} a node on the heap: {rest}.",
         change(by_sizeof),

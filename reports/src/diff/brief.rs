@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::pairs::Pair;
-use crate::figures::total;
+use irweigh_results::diff::Pair;
+use irweigh_results::statistics::total;
+
 use crate::{prose, units};
 
 /// How many rows are named.

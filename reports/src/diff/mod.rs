@@ -3,33 +3,22 @@
 mod blocks;
 mod brief;
 mod census;
-mod pairs;
 mod pipelines;
 mod project;
 mod rows;
 mod times;
 mod warnings;
 
-use pairs::Pair;
+use irweigh_results::diff::{MeasurementDiff, Pair, Pairs, Selection};
+use irweigh_results::statistics::{Metric, distinct};
+use irweigh_results::{Module, Results};
 
 use crate::document::{self, Block, Page, Panel};
-use crate::figures::{Metric, allocator_phrase, distinct};
-use crate::{Cell, Error, Module, Results, Terminal, TextTable, github, prose, units};
+use crate::figures::allocator_phrase;
+use crate::{Cell, Error, Terminal, TextTable, github, prose, units};
 
 /// How many pairs are explained row by row, unless all are asked for.
 const EXPLAINED: usize = 4;
-
-/// Choices for a [`Diff`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct DiffOptions {
-    /// An old and a new subject to set side by side. Without them, subjects pair up by name.
-    pub subjects: Option<(String, String)>,
-    /// The allocator to compare under. Without one, the system's where both sides have it.
-    pub allocator: Option<String>,
-    /// Whether to list every row that changed, and not only the largest.
-    pub all_rows: bool,
-}
 
 /// The change from one result to another.
 #[derive(Debug)]
@@ -39,12 +28,25 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// Compares two results, which may be the same one when `options` names two subjects.
-    pub fn new(old: &Results, new: &Results, options: &DiffOptions) -> Result<Self, Error> {
-        let (pairs, unpaired) = pairs::find(&old.modules, &new.modules, options)?;
+    /// Compares two results, which may be the same one when the selection names two subjects.
+    /// Without `all_rows`, only the rows that changed most are listed.
+    pub fn new(
+        old: &Results,
+        new: &Results,
+        selection: &Selection,
+        all_rows: bool,
+    ) -> Result<Self, Error> {
+        check_names([old, new], selection)?;
+        let Pairs { all: pairs, unpaired } = Pairs::find(&old.modules, &new.modules, selection);
+        let unpaired = warnings::unpaired(unpaired);
+        if pairs.is_empty() {
+            return Err(Error::NothingInCommon(
+                unpaired.iter().map(|it| format!(" {it}")).collect(),
+            ));
+        }
         let mut blocks =
             vec![Block::Warnings([warnings::all(old, new, &pairs), unpaired].concat())];
-        blocks.extend(sizes(&pairs, options.all_rows));
+        blocks.extend(sizes(&pairs, all_rows));
         if warnings::times_compare(&old.method, &new.method) {
             blocks.extend(times::changes(&pairs));
         }
@@ -70,12 +72,25 @@ impl Diff {
     }
 }
 
+fn check_names(sides: [&Results; 2], selection: &Selection) -> Result<(), Error> {
+    let check = |what, name: Option<&String>, known: Vec<&str>| match name {
+        Some(name) if !known.contains(&name.as_str()) => Err(Error::unknown(what, name, &known)),
+        _ => Ok(()),
+    };
+    for (side, results) in sides.into_iter().enumerate() {
+        let subject = selection.subjects.as_ref().map(|names| &names[side]);
+        check("subject", subject, distinct(results.subjects().map(|it| it.name.as_str())))?;
+        let measurements = results.subjects().flat_map(|subject| &subject.measurements);
+        let allocators = distinct(measurements.map(|it| it.allocator.as_str()));
+        check("allocator", selection.allocator.as_ref(), allocators)?;
+    }
+    Ok(())
+}
+
 /// The pairs of an old and a new subject that ran side by side.
-fn side_by_side<'a>(modules: &'a [Module], [old, new]: [&str; 2]) -> Vec<Pair<'a>> {
-    let subjects = Some((old.to_owned(), new.to_owned()));
-    let options = DiffOptions { subjects, ..DiffOptions::default() };
-    // Two that share no module, or no allocator, have no change to show.
-    pairs::find(modules, modules, &options).map(|(pairs, _)| pairs).unwrap_or_default()
+fn side_by_side<'a>(modules: &'a [Module], subjects: [&str; 2]) -> Vec<Pair<'a>> {
+    let selection = Selection { subjects: Some(subjects.map(str::to_owned)), allocator: None };
+    Pairs::find(modules, modules, &selection).all
 }
 
 /// For a report: the change from an old to a new subject, row by row.
@@ -100,7 +115,8 @@ fn sizes(pairs: &[Pair], all_rows: bool) -> Vec<Block> {
 
 /// The pairs that changed, the largest change of the heap first.
 fn changed_most<'a, 'm>(pairs: &'a [Pair<'m>]) -> Vec<&'a Pair<'m>> {
-    let mut changed: Vec<&Pair> = pairs.iter().filter(|pair| rows::any_changed(pair)).collect();
+    let mut changed: Vec<&Pair> =
+        pairs.iter().filter(|pair| MeasurementDiff::has_changed(pair)).collect();
     changed.sort_by(|a, b| b.heap_change().abs().total_cmp(&a.heap_change().abs()));
     changed
 }
@@ -109,9 +125,14 @@ fn sizes_of_each(pairs: &[Pair], all_rows: bool) -> Vec<Block> {
     let changed = changed_most(pairs);
     let mut blocks =
         vec![Block::Text(headline(pairs, &changed)), Block::Table(summary(pairs, &changed))];
+    if changed.iter().any(|pair| !pair.have_like_peaks()) {
+        blocks.push(Block::note(
+            "Peaks are compared as requested, since one side is of an earlier version.",
+        ));
+    }
     let explained = if all_rows { changed.len() } else { changed.len().min(EXPLAINED) };
     let panel = |pair: &&Pair| {
-        let passes = pair.pipelines.map(|both| pipelines::explain(both, all_rows));
+        let passes = pair.pipelines.map(|both| pipelines::explain(pair, both, all_rows));
         let mut blocks = passes.unwrap_or_default();
         blocks.extend(rows::explain(pair, all_rows));
         let types = pair.censuses().map(|both| census::explain(both, all_rows));
@@ -187,9 +208,12 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
     column("new heap", &|pair| Some(Cell::bytes(pair.new.live_bytes as f64)));
     for metric in [Metric::Heap, Metric::BytesPerValue, Metric::Peak, Metric::Allocations] {
         column(metric.name(), &|pair| {
-            let old = metric.of(pair.old).filter(|old| old.median > 0.0)?;
-            let change = metric.of(pair.new)?.median / old.median - 1.0;
-            Some(Cell::figure(change, units::percent_change(change)))
+            let [old, new] = match metric {
+                Metric::Peak => pair.peaks()?.map(|bytes| bytes as f64),
+                _ => [metric.of(pair.old)?.median, metric.of(pair.new)?.median],
+            };
+            let change = new / old - 1.0;
+            (old > 0.0).then(|| Cell::figure(change, units::percent_change(change)))
         });
     }
     table.pruned()

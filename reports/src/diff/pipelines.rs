@@ -1,9 +1,12 @@
 //! What changed while a pipeline of passes ran: the peak, and the passes that explain it.
 
-use super::pairs::{Pair, arrow};
+use std::cmp::Reverse;
+
+use irweigh_results::diff::{Matched, Matching, Pair, arrow};
+use irweigh_results::{PassHeap, Pipeline};
+
 use crate::document::Block;
-use crate::figures::distinct;
-use crate::{Cell, PassHeap, Pipeline, TextTable, units};
+use crate::{Cell, TextTable, units};
 
 /// Passes shown, unless all are asked for.
 const LARGEST: usize = 6;
@@ -26,52 +29,50 @@ pub(super) fn mismatch(pair: &Pair) -> Option<String> {
     }
 }
 
-pub(super) fn explain([old, new]: [&Pipeline; 2], all_passes: bool) -> Vec<Block> {
-    let peak = |side: &Pipeline| {
-        let bytes = units::bytes(side.after.peak_bytes as f64);
+pub(super) fn explain(pair: &Pair, [old, new]: [&Pipeline; 2], all_passes: bool) -> Vec<Block> {
+    let Some([old_peak, new_peak]) = pair.peaks() else { return Vec::new() };
+    let peak = |side: &Pipeline, bytes: u64| {
+        let bytes = units::bytes(bytes as f64);
         side.peak().map_or(bytes.clone(), |peak| format!("{bytes} in {}", peak.pass))
     };
     let [before, after] = [old, new].map(|side| units::count(side.after.instructions));
     let text = format!(
         "The peak went from {} to {} ({}). The passes leave {} instructions.",
-        peak(old),
-        peak(new),
-        units::bytes_change(new.after.peak_bytes as f64 - old.after.peak_bytes as f64),
+        peak(old, old_peak),
+        peak(new, new_peak),
+        units::bytes_change(new_peak as f64 - old_peak as f64),
         arrow(&before, &after),
     );
-    vec![Block::Text(text), Block::Table(passes([old, new], all_passes))]
+    let passes = pair.have_like_peaks().then(|| Block::Table(passes([old, new], all_passes)));
+    [Block::Text(text)].into_iter().chain(passes).collect()
 }
 
 /// The passes whose part in the heap changed most.
 fn passes(sides: [&Pipeline; 2], all_passes: bool) -> TextTable {
-    let names = distinct(sides.iter().flat_map(|side| &side.passes).map(|pass| &*pass.name));
-    let named = |name| (name, sides.map(|side| side.passes.iter().find(|pass| pass.name == name)));
-    let gained = |[old, new]: [Option<&PassHeap>; 2]| {
-        let growth = |pass: Option<&PassHeap>| pass.map_or(0.0, |pass| pass.growth_bytes as f64);
-        growth(new) - growth(old)
-    };
-    let mut passes: Vec<_> = names.into_iter().map(named).collect();
-    passes.retain(|(_, [old, new])| old != new);
+    let mut passes =
+        Matching::new(&sides[0].passes, &sides[1].passes).by_key(|it| &it.name).finish();
+    passes.retain(|pass| pass.both().is_none_or(|[old, new]| old != new));
+    let gained = |pass: Matched<&PassHeap>| pass.growth(|side| side.growth_bytes as f64);
     // The passes of the peaks come first.
-    let has_peak = |name| sides.iter().any(|side| side.peak().is_some_and(|at| at.pass == name));
-    passes.sort_by_key(|&(name, both)| {
-        std::cmp::Reverse((has_peak(name), gained(both).abs() as u64))
-    });
+    let has_peak =
+        |name: &str| sides.iter().any(|side| side.peak().is_some_and(|at| at.pass == name));
+    passes.sort_by_key(|&pass| Reverse((has_peak(&pass.latest().name), gained(pass).abs() as u64)));
     passes.truncate(if all_passes { usize::MAX } else { LARGEST });
 
     let headings =
         ["pass", "old highest heap", "new highest heap", "change in heap gained", "allocations"];
     let mut table = TextTable::new(&headings);
-    for (name, both) in passes {
+    for pass in passes {
+        let both = pass.sides();
         let [old_peak, new_peak] = both
             .map(|pass| pass.map(|pass| Cell::bytes(pass.peak_bytes as f64)).unwrap_or_default());
         let [old, new] = both.map(|pass| pass.map_or(0, |pass| pass.allocations));
         let calls = Cell::figure(new as f64, arrow(&units::count(old), &units::count(new)));
         table.push(vec![
-            Cell::text(name),
+            Cell::text(&pass.latest().name),
             old_peak,
             new_peak,
-            Cell::bytes_change(gained(both)),
+            Cell::bytes_change(gained(pass)),
             calls,
         ]);
     }

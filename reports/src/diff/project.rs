@@ -2,11 +2,13 @@
 
 use std::slice;
 
-use super::pairs::{self, Pair};
-use super::{DiffOptions, changed_most, sizes_of_each, summary};
+use irweigh_results::diff::{Pair, Pairs, Selection};
+use irweigh_results::statistics::{FEW_MODULES, distinct};
+use irweigh_results::{Module, project_total};
+
+use super::{changed_most, sizes_of_each, summary};
 use crate::document::Block;
-use crate::figures::{FEW_MODULES, distinct};
-use crate::{Module, project_total, units};
+use crate::units;
 
 /// Nothing unless every subject is compared on a whole project.
 pub(super) fn sizes(pairs: &[Pair], all_rows: bool) -> Option<Vec<Block>> {
@@ -42,23 +44,22 @@ pub(super) fn sizes(pairs: &[Pair], all_rows: bool) -> Option<Vec<Block>> {
 /// The old and the new total of one subject.
 struct Totals {
     sides: [Module; 2],
-    options: DiffOptions,
+    selection: Selection,
 }
 
 fn totals(pairs: &[&Pair]) -> Option<Totals> {
     let side =
         |at: usize| project_total(&pairs.iter().map(|pair| pair.subjects[at]).collect::<Vec<_>>());
     let first = pairs.first()?;
-    let [old, new] = first.subjects.map(|subject| subject.name.clone());
-    let allocator = Some(first.old.allocator.clone());
-    let options = DiffOptions { subjects: Some((old, new)), allocator, all_rows: false };
-    Some(Totals { sides: [side(0)?, side(1)?], options })
+    let subjects = Some(first.subjects.map(|subject| subject.name.clone()));
+    let selection = Selection { subjects, allocator: Some(first.old.allocator.clone()) };
+    Some(Totals { sides: [side(0)?, side(1)?], selection })
 }
 
 impl Totals {
     /// That of the loads, and that after the passes if there were any.
     fn pairs(&self) -> Vec<Pair<'_>> {
         let [old, new] = self.sides.each_ref().map(slice::from_ref);
-        pairs::find(old, new, &self.options).map(|(pairs, _)| pairs).unwrap_or_default()
+        Pairs::find(old, new, &self.selection).all
     }
 }

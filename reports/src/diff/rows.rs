@@ -1,12 +1,11 @@
 //! The rows of the ledger that explain a change.
 
-use irweigh_subject::{KindLayout, Measurement, Row};
+use irweigh_results::diff::{Basis, Column, MeasurementDiff, MemberDiff, Pair, RowDiff, arrow};
+use irweigh_results::statistics::distinct;
 
 use super::blocks::beside_sizeof;
-use super::pairs::{Pair, arrow};
 use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::Block;
-use crate::figures::{JEMALLOC, distinct};
 use crate::short_names::ShortNames;
 use crate::{Cell, TextTable, prose, units};
 
@@ -14,259 +13,135 @@ use crate::{Cell, TextTable, prose, units};
 /// since rounding can hide it today and not tomorrow.
 const LARGEST: usize = 10;
 
-/// The places of the first two [`costs`].
-const REQUESTED: usize = 0;
-const ROUNDED: usize = 1;
-
-/// One row or kind, before and after.
-struct Change<'a> {
-    name: &'a str,
-    rows: [Option<&'a Row>; 2],
-    kinds: [Option<&'a KindLayout>; 2],
-    /// The change in bytes, for each of the [`Cost`] columns.
-    costs: Vec<f64>,
-}
-
-/// One way to count a row's bytes.
-struct Cost<'a> {
-    heading: String,
-    sides: [&'a Measurement; 2],
-    bytes: fn(&Measurement, &Row) -> f64,
-    /// The whole heap, with what is in no row.
-    heap: fn(&Measurement) -> f64,
-}
-
-impl Cost<'_> {
-    fn of(&self, name: &str) -> f64 {
-        let [old, new] =
-            self.sides.map(|side| row(side, name).map_or(0.0, |row| (self.bytes)(side, row)));
-        new - old
-    }
-
-    fn of_heap(&self) -> f64 {
-        (self.heap)(self.sides[1]) - (self.heap)(self.sides[0])
-    }
-}
-
-/// Requested bytes, then rounded bytes under the pair's allocator, then under the others.
-fn costs<'a>(pair: &Pair<'a>) -> Vec<Cost<'a>> {
-    let sides = [pair.old, pair.new];
-    let rounded = |sides: [&'a Measurement; 2]| Cost {
-        heading: match sides.iter().any(|side| side.is_rounded()) {
-            true => format!("rounded, {}", sides[0].allocator),
-            false => format!("not rounded, {}", sides[0].allocator),
-        },
-        sides,
-        bytes: |_, row| row.bytes as f64,
-        heap: |side| side.live_bytes as f64,
-    };
-    let requested = Cost {
-        heading: "requested".to_owned(),
-        sides,
-        bytes: |_, row| row.requested_bytes as f64,
-        heap: |side| side.requested_bytes as f64,
-    };
-    let mut costs = vec![requested, rounded(sides)];
-    let [old, new] = pair.subjects;
-    for old in old.measurements.iter().filter(|old| old.allocator != pair.old.allocator) {
-        costs.extend(new.under(&old.allocator).map(|new| rounded([old, new])));
-    }
-    let measured = costs.iter().any(|cost| cost.sides[0].allocator == JEMALLOC);
-    if !measured && sides.iter().all(|side| side.ledger.iter().any(|row| !row.blocks.is_empty())) {
-        let heading = "jemalloc, predicted".to_owned();
-        costs.push(Cost {
-            heading,
-            sides,
-            bytes: |side, row| row.requested_bytes as f64 + jemalloc_rounding(side, row),
-            heap: |side| side.predicted_jemalloc_bytes() as f64,
-        });
-    }
-    costs
-}
-
-fn jemalloc_rounding(side: &Measurement, row: &Row) -> f64 {
-    let blocks = row.blocks.iter();
-    let rounding =
-        blocks.map(|bar| (side.round_jemalloc(bar.size) - bar.size) as f64 * bar.count as f64);
-    rounding.sum()
-}
-
-fn row<'a>(side: &'a Measurement, name: &str) -> Option<&'a Row> {
-    side.ledger.iter().find(|row| row.name == name)
-}
-
-impl Change<'_> {
-    fn resized(&self) -> bool {
-        matches!(self.kinds, [Some(old), Some(new)] if old.size != new.size)
-    }
-
-    fn beside_sizeof(&self) -> Option<String> {
-        beside_sizeof([self.rows[0]?, self.rows[1]?], [self.kinds[0]?, self.kinds[1]?])
-    }
-
-    fn cells(&self, names: Option<&ShortNames>) -> Vec<Cell> {
-        let name = match self.rows {
-            [None, Some(_)] => format!("{} (new)", self.name),
-            [Some(_), None] => format!("{} (gone)", self.name),
-            _ if self.rows.iter().flatten().any(|row| row.inferred) => {
-                format!("{} (inferred)", self.name)
-            }
-            _ => self.name.to_owned(),
-        };
-        let both = |[old, new]: [u64; 2]| {
-            Cell::figure(new as f64, arrow(&units::count(old), &units::count(new)))
-        };
-        let size = match self.kinds {
-            [Some(old), Some(new)] => both([old.size, new.size]),
-            [Some(only), None] | [None, Some(only)] => Cell::count(only.size),
-            [None, None] => Cell::default(),
-        };
-        let count = both(self.rows.map(|row| row.map_or(0, |row| row.count)));
-        let costs = self.costs.iter().map(|&cost| Cell::bytes_change(cost));
-        [Cell::text(names.map(|names| names.of(&name)).unwrap_or(name)), size, count]
-            .into_iter()
-            .chain(costs)
-            .collect()
-    }
-
-    /// What happened to the kind's fields, such as `gained hash (4 B)`.
-    fn fields(&self) -> Option<String> {
-        let [Some(old), Some(new)] = self.kinds else { return None };
-        if old.fields.is_empty() || new.fields.is_empty() {
-            return None;
-        }
-        let size =
-            |kind: &KindLayout, name| kind.fields.iter().find(|f| f.name == name).map(|f| f.size);
-        let names = distinct(old.fields.iter().chain(&new.fields).map(|field| field.name.as_str()));
-        let mut news = [("gained", Vec::new()), ("lost", Vec::new()), ("resized", Vec::new())];
-        for name in names {
-            match (size(old, name), size(new, name)) {
-                (None, Some(size)) => news[0].1.push(format!("{name} ({size} B)")),
-                (Some(size), None) => news[1].1.push(format!("{name} ({size} B)")),
-                (Some(old), Some(new)) if old != new => {
-                    news[2].1.push(format!("{name} ({old} → {new} B)"))
-                }
-                _ => {}
-            }
-        }
-        let clauses = news.iter().filter(|(_, fields)| !fields.is_empty());
-        clauses
-            .map(|(verb, fields)| format!("{verb} {}", prose::listed(fields)))
-            .reduce(|all, next| all + "; " + &next)
-    }
-}
-
-/// What changed, the dearest first.
-fn changes<'a>(pair: &Pair<'a>, costs: &[Cost]) -> Vec<Change<'a>> {
-    let sides = [pair.old, pair.new];
-    let rows = sides.iter().flat_map(|side| &side.ledger).map(|row| row.name.as_str());
-    // The kinds of a census have no rows, and a table of their own.
-    let with_kinds = sides.iter().filter(|_| pair.censuses().is_none());
-    let kinds = with_kinds.flat_map(|side| &side.kinds).map(|kind| kind.name.as_str());
-    let change = |name| Change {
-        name,
-        rows: sides.map(|side| row(side, name)),
-        kinds: sides.map(|side| side.kinds.iter().find(|kind| kind.name == name)),
-        costs: costs.iter().map(|cost| cost.of(name)).collect(),
-    };
-    let mut changes: Vec<Change> = distinct(rows.chain(kinds)).into_iter().map(change).collect();
-    changes
-        .retain(|c| c.resized() || c.fields().is_some() || c.costs.iter().any(|&cost| cost != 0.0));
-    let weight = |change: &Change| {
-        [change.costs[ROUNDED], change.costs[REQUESTED]].map(|cost| cost.abs() as u64)
-    };
-    changes.sort_by_key(|change| std::cmp::Reverse(weight(change)));
-    changes
-}
-
-pub(super) fn any_changed(pair: &Pair) -> bool {
-    let totals = |side: &Measurement| {
-        (side.requested_bytes, side.live_bytes, side.peak_bytes, side.allocations)
-    };
-    totals(pair.old) != totals(pair.new) || !changes(pair, &costs(pair)).is_empty()
-}
-
 pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     if pair.old.ledger.is_empty() || pair.new.ledger.is_empty() {
         return vec![Block::text("No rows explain this, since a side has no ledger.")];
     }
-    let costs = costs(pair);
-    let changes = changes(pair, &costs);
-    let headings = costs.iter().map(|cost| cost.heading.as_str());
-    let mut table =
-        TextTable::new(&["row", "size", "count"].into_iter().chain(headings).collect::<Vec<_>>());
+    let diff = MeasurementDiff::new(pair);
     let names = pair.censuses().map(|both| ShortNames::new(&both));
-    let mut shown = Vec::new();
+    let short = |name: &str| names.as_ref().map_or_else(|| name.to_owned(), |names| names.of(name));
+    let mut table = TextTable::new(&["row", "size", "count"]);
+    diff.columns().for_each(|column| table.push_column(&heading(column), Vec::new()));
+
+    let mut remarks = Vec::new();
     let mut rest = Vec::new();
     let mut unused = Vec::new();
-    for (rank, change) in changes.iter().enumerate() {
-        match change.kinds {
-            [Some(old), Some(new)] if change.rows == [None, None] && change.resized() => {
-                unused.push(format!("{} ({} → {} B)", change.name, old.size, new.size));
+    for (rank, row) in diff.rows.iter().enumerate() {
+        match row.kinds {
+            [Some(old), Some(new)] if row.rows == [None, None] && row.is_resized() => {
+                unused.push(format!("{} ({} → {} B)", row.name, old.size, new.size));
             }
-            _ if all_rows || rank < LARGEST || change.resized() => {
-                table.push(change.cells(names.as_ref()));
-                shown.push(change);
+            _ if all_rows || rank < LARGEST || row.is_resized() => {
+                table.push(cells(&diff, row, &short(&label(row))));
+                remarks.extend(beside_sizeof(row));
             }
-            _ => rest.push(change),
+            _ => rest.push(*row),
         }
     }
 
-    let sum = |changes: &mut dyn Iterator<Item = &Change>, at: usize| {
-        changes.fold(0.0, |sum, c| sum + c.costs[at])
+    let sum = |rows: &[RowDiff], column: &Column| {
+        rows.iter().fold(0.0, |sum, row| sum + column.growth(row))
     };
-    let mut push_total = |name: &str, cost: &dyn Fn(usize) -> f64| {
-        let costs: Vec<f64> = (0..costs.len()).map(cost).collect();
-        if name == "total" || costs.iter().any(|&cost| cost != 0.0) {
-            let cells = costs.into_iter().map(Cell::bytes_change);
-            table.push(
-                [Cell::text(name), Cell::default(), Cell::default()]
-                    .into_iter()
-                    .chain(cells)
-                    .collect(),
-            );
+    let mut push_total = |name: &str, growth: &dyn Fn(&Column) -> f64| {
+        if name == "total" || diff.columns().any(|column| growth(column) != 0.0) {
+            let mut cells = vec![Cell::text(name), Cell::default(), Cell::default()];
+            cells.extend(diff.columns().map(|column| Cell::bytes_change(growth(column))));
+            table.push(cells);
         }
     };
-    push_total(&prose::counted(rest.len(), "other row"), &|at| sum(&mut rest.iter().copied(), at));
-    push_total("unattributed", &|at| costs[at].of_heap() - sum(&mut changes.iter(), at));
-    push_total("total", &|at| costs[at].of_heap());
+    push_total(&prose::counted(rest.len(), "other row"), &|column| sum(&rest, column));
+    push_total("unattributed", &|column| column.heap_growth() - sum(&diff.rows, column));
+    push_total("total", &|column| column.heap_growth());
 
-    let mut remarks: Vec<String> = shown.iter().filter_map(|c| c.beside_sizeof()).collect();
-    remarks.extend(field_changes(&changes));
+    remarks.extend(field_changes(&diff.rows));
     if !unused.is_empty() {
         let kinds = if all_rows { prose::listed(&unused) } else { prose::listed_briefly(&unused) };
         remarks.push(format!("Changed size, but not in this module: {kinds}."));
     }
-    if changes
-        .iter()
-        .take(LARGEST)
-        .any(|change| change.costs[REQUESTED] == 0.0 && change.costs[ROUNDED] != 0.0)
-    {
+    let is_by_chance =
+        |row: &RowDiff| diff.requested.growth(row) == 0.0 && diff.measured.growth(row) != 0.0;
+    if diff.rows.iter().take(LARGEST).any(is_by_chance) {
         remarks.push("A row that asks for the same bytes can still be given more or fewer, by what the allocator had free.".to_owned());
     }
-    let charts = Vec::from_iter(chart(&changes, names.as_ref()));
+    let charts = Vec::from_iter(chart(&diff, &short));
     vec![Block::Charts(charts), Block::Table(table.pruned()), Block::List(remarks)]
 }
 
-fn chart(changes: &[Change], names: Option<&ShortNames>) -> Option<Chart> {
-    let bar = |change: &Change| {
-        let bytes = change.costs[ROUNDED];
-        let name = names.map_or_else(|| change.name.to_owned(), |names| names.of(change.name));
-        let colour = if bytes > 0.0 { Colour::GROWN } else { Colour::SHRUNK };
-        (bytes != 0.0).then(|| Bar::new(&name, bytes.abs(), colour, units::bytes_change(bytes)))
+fn heading(column: &Column) -> String {
+    let allocator = &column.sides[0].allocator;
+    match column.basis {
+        Basis::Requested => "requested".to_owned(),
+        Basis::Predicted(model) => format!("{}, predicted", model.name()),
+        Basis::Measured if column.sides.iter().any(|side| side.is_rounded()) => {
+            format!("rounded, {allocator}")
+        }
+        Basis::Measured => format!("not rounded, {allocator}"),
+    }
+}
+
+fn label(row: &RowDiff) -> String {
+    let name = row.name;
+    match row.rows {
+        [None, Some(_)] => format!("{name} (new)"),
+        [Some(_), None] => format!("{name} (gone)"),
+        [Some(old), Some(_)] if old.name != name => format!("{name} (was {})", old.name),
+        _ if row.rows.iter().flatten().any(|row| row.inferred) => format!("{name} (inferred)"),
+        _ => name.to_owned(),
+    }
+}
+
+fn cells(diff: &MeasurementDiff, row: &RowDiff, label: &str) -> Vec<Cell> {
+    let both = |[old, new]: [u64; 2]| {
+        Cell::figure(new as f64, arrow(&units::count(old), &units::count(new)))
     };
-    let bars: Vec<Bar> = changes.iter().take(LARGEST).filter_map(bar).collect();
+    let size = match row.kinds {
+        [Some(old), Some(new)] => both([old.size, new.size]),
+        [Some(only), None] | [None, Some(only)] => Cell::count(only.size),
+        [None, None] => Cell::default(),
+    };
+    let mut cells = vec![Cell::text(label), size, both(row.counts())];
+    cells.extend(diff.columns().map(|column| Cell::bytes_change(column.growth(row))));
+    cells
+}
+
+fn chart(diff: &MeasurementDiff, short: &dyn Fn(&str) -> String) -> Option<Chart> {
+    let bar = |row: &RowDiff| {
+        let bytes = diff.measured.growth(row);
+        let colour = if bytes > 0.0 { Colour::GROWN } else { Colour::SHRUNK };
+        let text = units::bytes_change(bytes);
+        (bytes != 0.0).then(|| Bar::new(&short(row.name), bytes.abs(), colour, text))
+    };
+    let bars: Vec<Bar> = diff.rows.iter().take(LARGEST).filter_map(bar).collect();
     chart::bars("The rows that changed most", &bars, None)
 }
 
 /// One sentence for all the kinds whose fields changed alike, as they do with a shared header.
-fn field_changes(changes: &[Change]) -> Vec<String> {
-    let news: Vec<(String, &str)> =
-        changes.iter().filter_map(|c| Some((c.fields()?, c.name))).collect();
-    let sentence = |text: &String| {
-        let kinds: Vec<&str> =
-            news.iter().filter(|item| item.0 == *text).map(|item| item.1).collect();
-        format!("{} {text}.", prose::listed_briefly(&kinds))
+fn field_changes(rows: &[RowDiff]) -> Vec<String> {
+    let sentence = |fields: Vec<MemberDiff>| {
+        let alike = rows.iter().filter(|row| row.changed_fields() == fields);
+        let kinds: Vec<&str> = alike.map(|row| row.name).collect();
+        format!("{} {}.", prose::listed_briefly(&kinds), in_words(&fields))
     };
-    distinct(news.iter().map(|item| &item.0)).into_iter().map(sentence).collect()
+    let changes = rows.iter().map(RowDiff::changed_fields).filter(|fields| !fields.is_empty());
+    distinct(changes).into_iter().map(sentence).collect()
+}
+
+/// Such as `gained hash (4 B); lost next (8 B)`.
+fn in_words(fields: &[MemberDiff]) -> String {
+    let mut gained = Vec::new();
+    let mut lost = Vec::new();
+    let mut resized = Vec::new();
+    for field in fields {
+        match field {
+            MemberDiff::Added { name, size } => gained.push(format!("{name} ({size} B)")),
+            MemberDiff::Gone { name, size } => lost.push(format!("{name} ({size} B)")),
+            MemberDiff::Resized { name, old, new } => {
+                resized.push(format!("{name} ({old} → {new} B)"))
+            }
+        }
+    }
+    let groups = [("gained", gained), ("lost", lost), ("resized", resized)];
+    let groups = groups.iter().filter(|(_, fields)| !fields.is_empty());
+    let clauses = groups.map(|(verb, fields)| format!("{verb} {}", prose::listed(fields)));
+    clauses.collect::<Vec<_>>().join("; ")
 }

@@ -1,12 +1,14 @@
 //! The times that changed, and how well the others are known.
 
+use irweigh_results::diff::Pair;
+use irweigh_results::statistics::{Comparison, Estimate, MIN_RUNS, Metric, Verdict};
+
 use super::named_rows;
-use super::pairs::Pair;
 use crate::document::Block;
-use crate::figures::{Comparison, Estimate, MIN_RUNS, Metric, Verdict, plus_or_minus};
+use crate::figures::{self, plus_or_minus};
 use crate::{Cell, prose};
 
-struct Change<'a> {
+struct TimeChange<'a> {
     pair: &'a Pair<'a>,
     metric: Metric<'a>,
     times: [Estimate<'a>; 2],
@@ -42,21 +44,21 @@ pub(super) fn changes(pairs: &[Pair]) -> Vec<Block> {
     if unresolved.iter().flat_map(|each| each.times).any(|time| time.runs() < Some(MIN_RUNS)) {
         text += &format!(" It takes {MIN_RUNS} runs a side to call a difference clear.");
     }
-    if !all.iter().all(Change::is_taken_together) {
+    if !all.iter().all(TimeChange::is_taken_together) {
         text += " The two sides were not timed in turns, so a change in the machine's load shows \
             here too. To resolve more, name both in one run of irweigh compare.";
     }
     vec![Block::Text(text), Block::fold("Times that changed", vec![table(pairs, &clear)])]
 }
 
-impl Change<'_> {
+impl TimeChange<'_> {
     fn is_taken_together(&self) -> bool {
         let [old, new] = self.times.map(|time| time.samples);
         old.zip(new).is_some_and(|(old, new)| old.are_taken_with(new))
     }
 }
 
-fn compare<'a>(pairs: &'a [Pair]) -> Vec<Change<'a>> {
+fn compare<'a>(pairs: &'a [Pair]) -> Vec<TimeChange<'a>> {
     let in_diff: usize = pairs.iter().map(|pair| pair.old.timings.len()).sum();
     let mut changes = Vec::new();
     for pair in pairs {
@@ -65,19 +67,19 @@ fn compare<'a>(pairs: &'a [Pair]) -> Vec<Change<'a>> {
             let metric = Metric::Time(&timing.workload);
             let times = [metric.of(pair.old)?, metric.of(pair.new)?];
             let comparison = Comparison::of(times[1], times[0], comparisons)?;
-            Some(Change { pair, metric, times, comparison })
+            Some(TimeChange { pair, metric, times, comparison })
         }));
     }
     changes
 }
 
-fn table(pairs: &[Pair], clear: &[&Change]) -> Block {
+fn table(pairs: &[Pair], clear: &[&TimeChange]) -> Block {
     let mut table = named_rows(pairs, &clear.iter().map(|change| change.pair).collect::<Vec<_>>());
     table.headings.extend(["workload", "old", "new", "time"].map(String::from));
     for (row, change) in table.rows.iter_mut().zip(clear) {
         row.push(Cell::text(change.metric.name()));
-        row.extend(change.times.map(|time| change.metric.cell(time)));
-        row.push(Cell::figure(change.comparison.ratio, change.comparison.phrase()));
+        row.extend(change.times.map(|time| figures::cell(change.metric, time)));
+        row.push(Cell::figure(change.comparison.ratio, figures::phrase(change.comparison)));
     }
     Block::Table(table)
 }

@@ -1,12 +1,13 @@
 //! Why two results may differ for reasons other than the code.
 
+use irweigh_results::diff::Pair;
+use irweigh_results::statistics::distinct;
+use irweigh_results::{Method, Results};
 use irweigh_subject::Measurement;
 
-use super::pairs::Pair;
 use super::pipelines;
-use crate::figures::distinct;
 use crate::gaps::{failures, unattributed};
-use crate::{Method, Origin, Results, units};
+use crate::{prose, units};
 
 pub(super) fn times_compare(old: &Method, new: &Method) -> bool {
     (&old.machine, &old.target, &old.profile) == (&new.machine, &new.target, &new.profile)
@@ -36,13 +37,21 @@ pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
     distinct(warnings)
 }
 
+/// From the names that have no partner on the old side, and on the new.
+pub(super) fn unpaired(names: [Vec<String>; 2]) -> Vec<String> {
+    let sentence = |(names, side): (Vec<String>, &str)| {
+        let names = prose::listed_briefly(&distinct(names));
+        (!names.is_empty()).then(|| format!("Only the {side} side has figures for {names}."))
+    };
+    names.into_iter().zip(["old", "new"]).filter_map(sentence).collect()
+}
+
 /// A variant without `edited_bytes` ran these workloads on a module that was edited already.
 fn first_edits(pair: &Pair) -> Option<String> {
     let is_affected = |side: &Measurement| {
         side.timings.iter().any(|timing| matches!(&*timing.workload, "clone" | "replace-uses"))
     };
-    let are_variants =
-        pair.subjects.iter().all(|side| matches!(side.origin, Origin::Variant { .. }));
+    let are_variants = pair.subjects.iter().all(|side| side.is_variant());
     let differ = pair.old.edited_bytes.is_some() != pair.new.edited_bytes.is_some();
     (are_variants && differ && is_affected(pair.old) && is_affected(pair.new)).then(|| {
         "Only one side timed clone and replace-uses on fresh copies: those times cannot be compared."

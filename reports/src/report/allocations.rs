@@ -1,11 +1,12 @@
 //! How often each subject calls the allocator, and from where.
 
+use irweigh_results::{Dhat, Module, SubjectResult};
 use irweigh_subject::Measurement;
 
 use super::Report;
 use crate::chart::{self, Bar, Chart};
 use crate::document::{Block, Panel};
-use crate::{Cell, Dhat, Module, SubjectResult, TextTable, units};
+use crate::{Cell, TextTable, units};
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let modules = report.for_each_module(&|module| {

@@ -1,12 +1,13 @@
 //! How long a module's lists are, and so which inline capacity would hold most of them.
 
+use irweigh_results::Module;
+use irweigh_results::statistics::total;
 use irweigh_subject::Distribution;
 
 use super::Report;
 use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::{Block, Panel};
-use crate::figures::total;
-use crate::{Cell, Module, Origin, TextTable, prose, units};
+use crate::{Cell, TextTable, prose, units};
 
 /// The longest list in each bar of a chart but the last: the capacities that people choose among.
 const CAPACITIES: [u64; 10] = [0, 1, 2, 3, 4, 6, 8, 16, 32, 64];
@@ -33,7 +34,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 /// Each set of distributions, with who has it. All variants have the same, and come last.
 fn by_holders(module: &Module) -> Vec<(String, &[Distribution])> {
     let mut subjects: Vec<_> = module.subjects.iter().collect();
-    subjects.sort_by_key(|subject| matches!(subject.origin, Origin::Variant { .. }));
+    subjects.sort_by_key(|subject| subject.is_variant());
     let mut sets: Vec<(Vec<&str>, &[Distribution])> = Vec::new();
     for subject in subjects {
         let Some(measurement) = subject.measurements.first() else { continue };

@@ -2,17 +2,18 @@
 
 use std::cmp::Reverse;
 
+use irweigh_results::statistics::{Metric, distinct};
+
 use super::shares::{ratio_bar, ratio_key};
 use super::{Report, vtable};
 use crate::TextTable;
 use crate::chart::{self, Bar};
 use crate::document::{Block, Panel};
-use crate::figures::{Metric, distinct};
 
 #[derive(Clone, Copy)]
 pub(super) enum Varied {
     Layout,
-    TextTable,
+    UniquingTable,
 }
 
 /// Two or more variants that differ in one thing.
@@ -29,7 +30,7 @@ pub(super) fn families(report: &Report, varied: Varied) -> Vec<Family<'_>> {
     let members = || {
         report.variants().map(move |(name, layout, table)| match varied {
             Varied::Layout => (table, (name, layout)),
-            Varied::TextTable => (layout, (name, table)),
+            Varied::UniquingTable => (layout, (name, table)),
         })
     };
     let family = |fixed| {
@@ -46,7 +47,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = vtable::blocks(report);
     for (varied, heading, label, telling) in [
         (Varied::Layout, "The layout, with the table held fixed", "Table", "walk"),
-        (Varied::TextTable, "The table, with the layout held fixed", "Layout", "lookup"),
+        (Varied::UniquingTable, "The table, with the layout held fixed", "Layout", "lookup"),
     ] {
         let panel = |family: &Family| panel(report, family, telling);
         let choice = Block::choice(label, families(report, varied).iter().map(panel).collect());

@@ -1,11 +1,14 @@
 //! The findings in plain sentences. Each is computed, and left out when its data are missing.
 
+use irweigh_results::statistics::{Metric, Ratio, Verdict};
+use irweigh_results::{Module, SYSTEM};
+
 use super::effects::{self, Varied};
 use super::{Report, history, ledger, lookups, project, question, vtable, warnings, workloads};
 use crate::document::Block;
-use crate::figures::{Metric, Ratio, SYSTEM, Verdict, times};
+use crate::figures::{self, times};
 use crate::groups::GROUPS;
-use crate::{Module, gaps, prose, units};
+use crate::{gaps, prose, units};
 
 /// The answer to the user's question, or all findings if no subject was named.
 pub(super) fn leading(report: &Report) -> Vec<String> {
@@ -137,7 +140,7 @@ fn fastest_load(report: &Report) -> Option<String> {
         name != fastest && ratio.is_some_and(|ratio| ratio.verdict() != Verdict::Higher)
     };
     let close: Vec<&str> = report.names().into_iter().filter(is_close).collect();
-    let verdict = format!("{}{}", ratio.phrase(), across(report, &ratio));
+    let verdict = format!("{}{}", figures::ratio_phrase(&ratio), across(report, &ratio));
     let lead = match close.is_empty() {
         true => format!("{fastest} loads fastest."),
         false => {
@@ -171,7 +174,7 @@ fn enum_against_tag(report: &Report, is_timed: bool) -> Option<String> {
 }
 
 fn smallest_table(report: &Report) -> Option<String> {
-    let family = effects::families(report, Varied::TextTable).into_iter().next()?;
+    let family = effects::families(report, Varied::UniquingTable).into_iter().next()?;
     let first = family.variants[0];
     let entries = family.variants.iter().zip(&family.choices);
     let mut heaps: Vec<(f64, &str)> = entries

@@ -1,8 +1,9 @@
 //! A line on each layout, table and workload that a report names.
 
+use irweigh_results::statistics::distinct;
+
 use super::Report;
 use crate::document::Block;
-use crate::figures::distinct;
 
 const PARTS: [(&str, &str); 8] = [
     ("dyn", "a block for each value, with a pointer to a vtable"),

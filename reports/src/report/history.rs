@@ -1,21 +1,24 @@
 //! How the figures moved from commit to commit.
 
+use irweigh_results::Module;
+use irweigh_results::merge::Commit;
+use irweigh_results::statistics::Metric;
+
 use super::Report;
 use crate::chart::{self, Axis, Chart, Colour, Series};
 use crate::document::Block;
-use crate::figures::{Metric, allocator_phrase};
-use crate::merge::Snapshot;
-use crate::{Cell, Module, TextTable, prose, units};
+use crate::figures::allocator_phrase;
+use crate::{Cell, TextTable, prose, units};
 
 /// One module at one commit.
 struct Step<'a> {
-    snapshot: &'a Snapshot,
+    runs: &'a Commit,
     module: &'a Module,
 }
 
 impl Step<'_> {
     fn commit(&self) -> String {
-        match self.snapshot.newest().commit.as_str() {
+        match self.runs.newest().commit.as_str() {
             "" => "unknown".to_owned(),
             commit => prose::abbreviated(commit),
         }
@@ -27,7 +30,7 @@ impl Step<'_> {
 
     /// What changed since `before` apart from the code.
     fn other_changes(&self, before: &Self) -> Vec<&'static str> {
-        let (old, new) = (before.snapshot.newest(), self.snapshot.newest());
+        let (old, new) = (before.runs.newest(), self.runs.newest());
         let facts = [
             ("input file", before.module.file_digest != self.module.file_digest),
             ("target", old.target != new.target),
@@ -39,10 +42,9 @@ impl Step<'_> {
 
 /// Oldest first. Empty unless the module was weighed at two commits or more.
 fn steps<'a>(report: &'a Report, name: &str) -> Vec<Step<'a>> {
-    let snapshots = report.earlier.iter().chain([&report.latest]);
-    let steps: Vec<Step> = snapshots
-        .filter_map(|snapshot| Some(Step { snapshot, module: snapshot.module(name)? }))
-        .collect();
+    let commits = report.earlier.iter().chain([&report.latest]);
+    let steps: Vec<Step> =
+        commits.filter_map(|runs| Some(Step { runs, module: runs.module(name)? })).collect();
     if steps.len() > 1 { steps } else { Vec::new() }
 }
 
@@ -75,7 +77,7 @@ fn table(report: &Report, steps: &[Step]) -> TextTable {
     let mut table =
         TextTable::of_names("commit", &commits.iter().map(String::as_str).collect::<Vec<_>>());
     let day =
-        |step: &Step| Cell::text(step.snapshot.newest().date.split('T').next().unwrap_or_default());
+        |step: &Step| Cell::text(step.runs.newest().date.split('T').next().unwrap_or_default());
     table.push_column("date", steps.iter().map(day).collect());
     let changes =
         steps.windows(2).map(|pair| Cell::text(pair[1].other_changes(&pair[0]).join(", ")));

@@ -1,12 +1,12 @@
 //! Each kind of node byte by byte, two subjects side by side.
 
+use irweigh_results::statistics::{distinct, total};
 use irweigh_subject::census::{Census, Type};
 use irweigh_subject::{KindLayout, Measurement};
 
 use super::{Report, vtable};
 use crate::chart::{self, Chart};
 use crate::document::Block;
-use crate::figures::{distinct, total};
 use crate::{Cell, TextTable, prose};
 
 /// How many kinds are drawn before the fold.
@@ -44,7 +44,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     shown.push(Block::fold("The other kinds", folded));
     let menus = holders.iter().map(|holder| holder.name.to_owned()).collect();
     let text = "The fixed part of each kind, eight bytes to a row. \
-        Operands that share a node's block add to its size before it is rounded.";
+        Operands that share a node's block add to its size before it is rounded. \
+        glibc spends 8 more bytes on the header of each block.";
     let mut blocks = Block::explained(vec![Block::text(text)], Block::SideBySide(menus, shown), "");
     blocks.push(Block::fold("The size of every kind, in bytes", vec![Block::Table(sizes)]));
     blocks
@@ -56,7 +57,10 @@ fn holder<'a>(report: &'a Report, name: &'a str) -> Option<Holder<'a>> {
     let fullest = measurements.max_by_key(|m| m.kinds.len())?;
     let Some(census) = &fullest.census else {
         let drawn = |kind: &KindLayout| as_drawn(kind, shares_blocks(fullest, kind));
-        return Some(Holder { name, kinds: fullest.kinds.iter().map(drawn).collect() });
+        return Some(Holder {
+            name,
+            kinds: fullest.kinds.iter().map(|kind| drawn(kind)).collect(),
+        });
     };
     // The fields of an enum's variants overlap, and a program may have thousands of types.
     let structs = census.types.iter().filter(|row| row.count > 0 && row.variants.is_empty());
@@ -75,10 +79,11 @@ fn as_drawn(kind: &KindLayout, has_no_block: bool) -> KindLayout {
 
 /// Whether the ledger has fewer blocks than nodes of the kind, as it has for those in a `Vec`.
 fn shares_blocks(measurement: &Measurement, kind: &KindLayout) -> bool {
-    measurement.ledger.iter().filter(|row| row.name == kind.name).any(|row| {
-        let blocks = total(row.blocks.iter().map(|bar| bar.count));
-        row.in_arena || (blocks > 0.0 && blocks < row.count as f64)
-    })
+    measurement
+        .ledger
+        .iter()
+        .filter(|row| row.name == kind.name)
+        .any(|row| row.in_arena || (1..row.count).contains(&row.block_count()))
 }
 
 fn is_boxed(census: &Census, kind: &KindLayout) -> bool {

@@ -1,14 +1,16 @@
 //! Where each subject's bytes are.
 
 use irweigh_forecast::Wins;
+use irweigh_results::statistics::total;
+use irweigh_results::{Module, SubjectResult};
 use irweigh_subject::{Measurement, Row, Split};
 
 use super::{Report, project, question};
 use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::{Block, Panel};
-use crate::figures::{allocator_phrase, total};
+use crate::figures::allocator_phrase;
 use crate::groups::{GROUPS, group_name};
-use crate::{Cell, Module, SubjectResult, TextTable, advice, units};
+use crate::{Cell, TextTable, advice, units};
 
 /// How many are listed under each allocator.
 const WINS: usize = 5;
@@ -55,7 +57,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         allocator_phrase(report.allocator())
     );
     let key = "Click a heading to sort. An inferred row was found by following pointers. Full is \
-        a table's entries over its slots.";
+        a table's entries over its slots. Rounding includes the allocator's header on each block.";
     Block::explained(vec![Block::Text(text)], modules, key)
 }
 

@@ -1,11 +1,13 @@
 //! Which table wins for each class of key, and where each table leaves the cache.
 
+use irweigh_results::statistics::{Estimate, Metric, Samples, Verdict, distinct};
+use irweigh_results::{Module, SweepPoint};
+
 use super::effects::{self, Family, Varied};
 use super::{CONTEST_KEY, Report, contest, subject_table};
 use crate::chart::{self, Axis, Chart, Colour, Series};
 use crate::document::Block;
-use crate::figures::{Estimate, Metric, Samples, Verdict, distinct};
-use crate::{Cell, Module, SweepPoint, TextTable, prose, units};
+use crate::{Cell, TextTable, figures, prose, units};
 
 /// The outcome for one class of key, among tables in one layout.
 struct Race<'a> {
@@ -44,7 +46,7 @@ fn races<'a>(report: &'a Report, family: &Family<'a>) -> Vec<Race<'a>> {
 }
 
 pub(super) fn finding(report: &Report) -> Option<String> {
-    let family = effects::families(report, Varied::TextTable).into_iter().next()?;
+    let family = effects::families(report, Varied::UniquingTable).into_iter().next()?;
     let races = races(report, &family);
     let leaders = |race: &Race| -> Vec<&str> {
         family.choices.iter().copied().filter(|table| race.leaders.contains(table)).collect()
@@ -79,7 +81,7 @@ fn briefly(classes: &[&str]) -> Vec<String> {
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut blocks = Vec::new();
-    if let Some(family) = effects::families(report, Varied::TextTable).first() {
+    if let Some(family) = effects::families(report, Varied::UniquingTable).first() {
         let mean =
             if report.modules().len() > 1 { ", as a geometric mean over the modules" } else { "" };
         let text = format!(
@@ -180,7 +182,7 @@ fn sweep_table(sweep: &[SweepPoint]) -> TextTable {
         let times: Vec<_> = tables.iter().map(|table| time_at(sweep, table, entries)).collect();
         table.push_column(
             &units::count(entries),
-            Metric::Time("lookup").contest(&times, sweep.len()),
+            figures::contest(Metric::Time("lookup"), &times, sweep.len()),
         );
     }
     table.pruned()

@@ -1,9 +1,11 @@
 //! Where and how the figures were taken.
 
+use irweigh_results::statistics::{MIN_RUNS, distinct};
+use irweigh_results::{AllocatorRecord, Method, Origin};
+
 use super::{Report, census, project};
 use crate::document::Block;
-use crate::figures::{MIN_RUNS, distinct};
-use crate::{Allocator, Cell, Method, Origin, TextTable, prose};
+use crate::{Cell, TextTable, prose};
 
 type Fact = fn(&Method) -> String;
 
@@ -49,7 +51,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 
 fn setup(report: &Report) -> TextTable {
     let allocators = |method: &Method| {
-        let name = |one: &Allocator| match one.version.as_str() {
+        let name = |one: &AllocatorRecord| match one.version.as_str() {
             "" => one.name.clone(),
             version if version.starts_with(&one.name) => version.to_owned(),
             version => format!("{} ({version})", one.name),

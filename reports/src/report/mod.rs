@@ -22,20 +22,16 @@ mod warnings;
 mod workloads;
 
 use std::cmp::Reverse;
-use std::path::Path;
 
-pub use census::census_warnings;
+use irweigh_results::merge::{self, Commit};
+use irweigh_results::statistics::{Metric, Ratio, distinct, newest_llvm};
+use irweigh_results::{Module, Origin, Results, SYSTEM, SubjectResult};
 use irweigh_subject::Measurement;
 
 use crate::chart::Colour;
 use crate::document::{self, Block, Page, Panel};
-use crate::error::Cause;
-use crate::figures::{Metric, Ratio, SYSTEM, distinct, newest_llvm};
-use crate::merge::{self, Snapshot};
-use crate::{
-    Cell, Error, Module, Origin, Results, SubjectResult, Terminal, TextTable, github, prose,
-    spreadsheet, write_atomically,
-};
+use crate::{Cell, Error, Terminal, TextTable, figures, github, prose, spreadsheet};
+pub use census::census_warnings;
 
 /// What a report's or a diff's page is called in its folder.
 pub const PAGE_FILE: &str = "index.html";
@@ -44,22 +40,14 @@ pub(crate) const ADVICE_WHEN_CUT: &str = "The HTML report has it.";
 
 type Section = fn(&Report) -> Vec<Block>;
 
-/// Choices for a [`Report`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ReportOptions {
-    /// The subject that the others are shown relative to. Without one, LLVM or the first subject.
-    pub baseline: Option<String>,
-}
-
 /// One or more runs, merged and ready to be written.
 #[derive(Debug)]
 pub struct Report {
     /// Oldest first.
     runs: Vec<Results>,
     /// The commit that the report is about.
-    latest: Snapshot,
-    earlier: Vec<Snapshot>,
+    latest: Commit,
+    earlier: Vec<Commit>,
     /// Each subject that has figures.
     subjects: Vec<(String, Origin)>,
     /// The main allocator, under which the variants were timed, comes first. Never empty.
@@ -69,12 +57,13 @@ pub struct Report {
 }
 
 impl Report {
-    /// Merges the runs of the newest commit, and keeps earlier commits as history.
-    pub fn new(runs: &[Results], options: &ReportOptions) -> Result<Self, Error> {
-        let mut runs: Vec<Results> = distinct(runs).into_iter().cloned().collect();
+    /// Merges the runs of the newest commit, and keeps earlier commits as history. The others are
+    /// shown relative to the subject `baseline`, or without one, to LLVM or the first subject.
+    pub fn new(runs: Vec<Results>, baseline: Option<&str>) -> Result<Self, Error> {
+        let mut runs = distinct(runs);
         runs.sort_by(|a, b| a.method.date.cmp(&b.method.date));
         let mut earlier = merge::by_commit(&runs);
-        let latest = earlier.pop().ok_or(Cause::NoResults)?;
+        let latest = earlier.pop().ok_or(Error::NoResults)?;
 
         let all = || latest.modules.iter().flat_map(|module| &module.subjects);
         let mut subjects: Vec<(String, Origin)> = Vec::new();
@@ -86,7 +75,7 @@ impl Report {
         let measurements = all().flat_map(|subject| &subject.measurements);
         let mut allocators = distinct(measurements.map(|m| m.allocator.clone()));
         allocators.sort_by_cached_key(|allocator| {
-            let variants = all().filter(|subject| matches!(subject.origin, Origin::Variant { .. }));
+            let variants = all().filter(|subject| subject.is_variant());
             let under: Vec<_> = variants.filter_map(|variant| variant.under(allocator)).collect();
             let timed = under.iter().filter(|m| !m.timings.is_empty()).count();
             (Reverse((timed, under.len())), allocator != SYSTEM)
@@ -95,11 +84,16 @@ impl Report {
             allocators.push(SYSTEM.to_owned());
         }
 
-        let baseline = String::new();
-        let is_baseline_chosen = options.baseline.is_some();
-        let mut report =
-            Self { runs, latest, earlier, subjects, allocators, baseline, is_baseline_chosen };
-        report.baseline = report.choose_baseline(options.baseline.as_deref())?.to_owned();
+        let mut report = Self {
+            runs,
+            latest,
+            earlier,
+            subjects,
+            allocators,
+            baseline: String::new(),
+            is_baseline_chosen: baseline.is_some(),
+        };
+        report.baseline = report.choose_baseline(baseline)?.to_owned();
         Ok(report)
     }
 
@@ -145,11 +139,15 @@ impl Report {
         Page { title: self.title(), subtitle: method::in_brief(self), sections }.to_string()
     }
 
-    /// Writes `index.html`, `report.md` and the CSV files into a folder, each atomically.
-    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+    /// The name and the text of `index.html`, `report.md` and each CSV file.
+    pub fn files(&self) -> Vec<(&'static str, String)> {
         let pages = [(PAGE_FILE, self.html()), (MARKDOWN_FILE, self.markdown())];
-        let mut files = pages.into_iter().chain(spreadsheet::files(&self.runs));
-        files.try_for_each(|(name, text)| write_atomically(&folder.join(name), &text))
+        pages.into_iter().chain(spreadsheet::files(&self.runs)).collect()
+    }
+
+    /// The runs that it shows, oldest first.
+    pub fn runs(&self) -> &[Results] {
+        &self.runs
     }
 
     fn opening(&self, charts: Vec<Block>) -> Vec<Block> {
@@ -220,12 +218,12 @@ impl Report {
         [census::warnings(self), warnings::all(self)].concat()
     }
 
-    fn choose_baseline<'a>(&'a self, asked: Option<&'a str>) -> Result<&'a str, Cause> {
+    fn choose_baseline<'a>(&'a self, asked: Option<&'a str>) -> Result<&'a str, Error> {
         let names = self.names();
         match asked {
             Some(name) if names.contains(&name) => Ok(name),
             Some(name) if !self.all_subjects().any(|subject| subject.name == name) => {
-                Err(Cause::unknown("subject", name, &names))
+                Err(Error::unknown("subject", name, &names))
             }
             // A baseline that failed is among the warnings, and must not cost the other figures.
             _ => {
@@ -323,7 +321,9 @@ impl Report {
         let is_sampled = project::is_project(self) && matches!(metric, Metric::Time(_));
         let held = self.modules().iter().filter(|module| !self.holders(module).is_empty());
         let held = held.filter(|module| !is_sampled || project::is_timed(module)).count();
-        self.ratio(metric, subject, baseline).map(|ratio| ratio.cell(held)).unwrap_or_default()
+        self.ratio(metric, subject, baseline)
+            .map(|ratio| figures::ratio_cell(&ratio, held))
+            .unwrap_or_default()
     }
 
     /// One colour for each layout, and grey for what is not ours.
@@ -348,8 +348,8 @@ fn subject_table(module: &Module) -> TextTable {
 
 /// A column of a [`subject_table`], with its winner marked.
 fn contest(module: &Module, metric: Metric, allocator: &str) -> Vec<Cell> {
-    let figures = module.subjects.iter().map(|subject| metric.under(subject, allocator));
-    metric.contest(&figures.collect::<Vec<_>>(), module.timed_figures())
+    let rivals = module.subjects.iter().map(|subject| metric.under(subject, allocator));
+    figures::contest(metric, &rivals.collect::<Vec<_>>(), module.timed_figures())
 }
 
 const CONTEST_KEY: &str = "* lowest in its column. Times are medians, and ± is the margin of their \

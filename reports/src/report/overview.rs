@@ -1,10 +1,13 @@
 //! The main figures of each module, and memory against time.
 
+use irweigh_results::statistics::{Metric, distinct};
+use irweigh_results::{JEMALLOC, Module, Origin};
+
 use super::{CONTEST_KEY, Report, contest, glossary, project, subject_table, times};
 use crate::chart::{self, Axis, Chart, Series};
 use crate::document::Block;
-use crate::figures::{JEMALLOC, Metric, allocator_phrase};
-use crate::{Cell, Module, Origin, TextTable, prose, units};
+use crate::figures::allocator_phrase;
+use crate::{Cell, TextTable, prose, units};
 
 /// Those whose times stand beside the sizes.
 pub(super) const WORKLOADS: [&str; 3] = ["load", "lookup", "walk"];
@@ -45,7 +48,7 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
 fn key(report: &Report) -> String {
     let allocator = allocator_phrase(report.allocator());
     let sizes = match report.is_rounded_by(report.allocator()) {
-        true => format!("as {allocator} rounds them"),
+        true => format!("what {allocator} spends, with its rounding and headers"),
         false => format!("as requested, since {allocator} did not say how it rounds"),
     };
     let contest = match (report.names().len(), report.workloads().is_empty()) {
@@ -57,6 +60,12 @@ fn key(report: &Report) -> String {
     let mut key = format!("{contest}Sizes are {sizes}, unless a column says otherwise.");
     if report.all_subjects().any(|subject| subject.predicted_jemalloc_bytes.is_some()) {
         key += " A predicted heap is worked out from block sizes, and was not measured.";
+    }
+    let converted = report.all_subjects().filter(|it| it.measurements.iter().any(|m| m.converted));
+    let converted = distinct(converted.map(|subject| subject.name.as_str()));
+    if !converted.is_empty() {
+        let names = prose::listed_briefly(&converted);
+        key += &format!(" The peaks of {names} are estimates from an earlier version's figures.");
     }
     key
 }
@@ -160,7 +169,7 @@ fn memory_against(report: &Report, module: &Module, workload: &str) -> Option<Ch
         let heap = measurement.live_bytes as f64;
         series.push(Series {
             intervals: vec![(heap, time.low, time.high)],
-            marked: matches!(subject.origin, Origin::Llvm { .. }),
+            marked: subject.is_llvm(),
             ..Series::new(&subject.name, report.colour(&subject.name), vec![(heap, time.median)])
         });
     }

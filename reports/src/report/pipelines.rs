@@ -2,17 +2,19 @@
 
 use std::cmp::Reverse;
 
+use irweigh_results::statistics::distinct;
+use irweigh_results::{CurvePoint, Module, Pipeline, SubjectResult};
+
 use super::{Report, ledger, project};
 use crate::chart::{self, Axis, Chart, Colour, Moment};
 use crate::document::{Block, Panel};
-use crate::figures::distinct;
-use crate::{Cell, CurvePoint, Module, Pipeline, SubjectResult, TextTable, units};
+use crate::{Cell, TextTable, units};
 
 /// So many passes get a colour in a curve, and the others are grey.
 const COLOURED: usize = 8;
 
 const KEY: &str = "The peak and the allocations span the load and the passes. The heap afterwards \
-    is without the passes and their analyses. Sizes are as the system allocator rounds them.";
+    is without the passes and their analyses. Sizes are what the system allocator spends.";
 
 type Run<'a> = (&'a SubjectResult, &'a Pipeline);
 

@@ -2,18 +2,20 @@
 
 use std::cmp::Reverse;
 
+use irweigh_results::Module;
+use irweigh_results::statistics::{FEW_MODULES, Metric, distinct, total};
 use irweigh_subject::Measurement;
 
 use super::{Report, question};
 use crate::document::Block;
-use crate::figures::{FEW_MODULES, Metric, allocator_phrase, distinct, total};
-use crate::{Cell, Module, TextTable, prose, units};
+use crate::figures::{self, allocator_phrase};
+use crate::{Cell, TextTable, prose, units};
 
 const LARGEST: usize = 3;
 const UNUSUAL: usize = 2;
 
 /// A module, and its [`reference`] measurement.
-type Held<'a> = (&'a Module, &'a Measurement);
+type MeasuredModule<'a> = (&'a Module, &'a Measurement);
 
 pub(super) fn is_project(report: &Report) -> bool {
     report.modules().len() > FEW_MODULES
@@ -36,7 +38,7 @@ pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
     if !is_project(report) {
         return report.modules().iter().map(|module| (module, "")).collect();
     }
-    let mut held: Vec<Held> =
+    let mut held: Vec<MeasuredModule> =
         report.modules().iter().filter_map(|each| Some((each, reference(report, each)?))).collect();
     held.sort_by_key(|(_, measurement)| Reverse(measurement.live_bytes));
     let by_size = || held.iter().map(|&(module, _)| module);
@@ -56,11 +58,12 @@ pub(super) fn featured(report: &Report) -> Vec<(&Module, &'static str)> {
 
 /// The modules that take more than the project's bytes per instruction would give them, the
 /// furthest above first. In bytes and not as a ratio, since a tiny module is mostly fixed costs.
-fn by_excess<'a>(held: &[Held<'a>]) -> Vec<&'a Module> {
+fn by_excess<'a>(held: &[MeasuredModule<'a>]) -> Vec<&'a Module> {
     let instructions = total(held.iter().map(|(_, each)| each.instructions)).max(1.0);
     let usual = total(held.iter().map(|(_, each)| each.live_bytes)) / instructions;
-    let excess = |(_, each): &Held| each.live_bytes as f64 - usual * each.instructions as f64;
-    let mut above: Vec<&Held> = held.iter().filter(|each| excess(each) > 0.0).collect();
+    let excess =
+        |(_, each): &MeasuredModule| each.live_bytes as f64 - usual * each.instructions as f64;
+    let mut above: Vec<&MeasuredModule> = held.iter().filter(|each| excess(each) > 0.0).collect();
     above.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
     above.into_iter().map(|&(module, _)| module).collect()
 }
@@ -126,7 +129,7 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
                 Some(if is_unedited { Metric::Heap } else { metric }.of(held)?.median)
             };
             let sum: Option<f64> = shared.iter().map(figure).sum();
-            sum.map(|sum| Cell::figure(sum, metric.show(sum))).unwrap_or_default()
+            sum.map(|sum| Cell::figure(sum, figures::show(metric, sum))).unwrap_or_default()
         };
         table.push_column(metric.name(), names.iter().map(sum).collect());
     }
@@ -150,7 +153,7 @@ fn heaps(report: &Report, modules: &[&Module], subjects: &[&str]) -> TextTable {
     for name in subjects {
         let heap = |module: &&Module| {
             let heap = Metric::Heap.under(module.subject(name)?, report.allocator())?;
-            Some(Metric::Heap.cell(heap))
+            Some(figures::cell(Metric::Heap, heap))
         };
         let cells = modules.iter().map(|module| heap(module).unwrap_or_default());
         table.push_column(name, cells.collect());

@@ -1,11 +1,13 @@
 //! What the user asked about. Whoever weighs two builds of LLVM, or an IR of their own, wants to
 //! hear of those before the variants.
 
+use irweigh_results::Origin;
+use irweigh_results::statistics::Metric;
+
 use super::{Report, findings, times};
-use crate::diff;
 use crate::document::{Block, Panel};
-use crate::figures::{Metric, times as factor};
-use crate::{Origin, units};
+use crate::figures::times as factor;
+use crate::{diff, units};
 
 /// The subjects that someone went to the trouble of naming. One LLVM is found without asking.
 pub(super) fn subjects(report: &Report) -> Vec<&str> {

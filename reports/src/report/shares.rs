@@ -2,11 +2,14 @@
 
 use std::slice;
 
+use irweigh_results::Module;
+use irweigh_results::statistics::{Metric, Ratio};
+
 use super::{Report, project};
 use crate::chart::{self, Bar, Chart};
 use crate::document::{Block, Panel};
-use crate::figures::{Metric, Ratio, allocator_phrase, times};
-use crate::{Cell, Module, TextTable};
+use crate::figures::{self, allocator_phrase, times};
+use crate::{Cell, TextTable};
 
 const SPLIT: &str = " ↕ different by module.";
 
@@ -89,7 +92,7 @@ fn by_module(report: &Report, baseline: &str) -> Block {
                     subject,
                     baseline,
                 );
-                ratio.map(|ratio| ratio.cell(1)).unwrap_or_default()
+                ratio.map(|ratio| figures::ratio_cell(&ratio, 1)).unwrap_or_default()
             };
             table.push_column(metric.name(), report.modules().iter().map(cell).collect());
         }
@@ -117,7 +120,7 @@ fn chart(report: &Report, modules: &[Module], metric: Metric, title: &str) -> Op
 }
 
 pub(super) fn ratio_bar(report: &Report, subject: &str, ratio: &Ratio, is_baseline: bool) -> Bar {
-    let mark = if is_baseline { "" } else { ratio.mark().sign() };
+    let mark = if is_baseline { "" } else { figures::ratio_mark(ratio).sign() };
     let text = format!("{mark}{}", times(ratio.mean));
     let interval = ratio.overall().interval().filter(|_| !is_baseline);
     Bar { interval, ..Bar::new(subject, ratio.mean, report.colour(subject), text) }

@@ -1,13 +1,13 @@
 //! The verdicts on time: each subject against the baseline, the control, and Cachegrind's counts.
 
+use irweigh_results::Module;
+use irweigh_results::statistics::{Estimate, Metric, Ratio, Samples, Verdict, distinct};
 use irweigh_subject::Timing;
 
 use super::{Report, glossary, overview, project};
 use crate::document::{Block, Panel};
-use crate::figures::{
-    EVENTS, Estimate, Metric, Ratio, Samples, Verdict, distinct, plus_or_minus, times,
-};
-use crate::{Cell, Module, TextTable, prose, units};
+use crate::figures::{self, EVENTS, plus_or_minus, times};
+use crate::{Cell, TextTable, prose, units};
 
 pub(super) const MARKS: &str = "= the same within 2%. ≈ not resolved.";
 
@@ -75,7 +75,8 @@ fn ratios(report: &Report) -> TextTable {
         };
         table.push_column(name, workloads.iter().map(cell).collect());
     }
-    let cell = |workload: &&str| control(report, workload).map(|ratio| ratio.cell(0));
+    let cell =
+        |workload: &&str| control(report, workload).map(|ratio| figures::ratio_cell(&ratio, 0));
     table.push_column("control", workloads.iter().map(|w| cell(w).unwrap_or_default()).collect());
     table.pruned()
 }
@@ -87,8 +88,12 @@ fn verdicts(report: &Report, subject: &str) -> Vec<Block> {
             continue;
         };
         let Some(ratio) = report.ratio(Metric::Time(workload), subject, base) else { continue };
-        let control = control(report, workload).map(|ratio| ratio.phrase()).unwrap_or_default();
-        table.push([workload, base, &ratio.phrase(), &control].map(Cell::text).into());
+        let control = control(report, workload)
+            .map(|ratio| figures::ratio_phrase(&ratio))
+            .unwrap_or_default();
+        table.push(
+            [workload, base, &figures::ratio_phrase(&ratio), &control].map(Cell::text).into(),
+        );
     }
     let key =
         "Times, with 95% intervals. The control is a subject against a second copy of itself.";
@@ -111,7 +116,11 @@ fn unrivalled(report: &Report, module: &Module) -> TextTable {
         if let [(subject, time)] = timed[..]
             && !is_in_overview
         {
-            table.push(vec![Cell::text(workload), Cell::text(&subject.name), metric.cell(time)]);
+            table.push(vec![
+                Cell::text(workload),
+                Cell::text(&subject.name),
+                figures::cell(metric, time),
+            ]);
         }
     }
     table
@@ -133,7 +142,8 @@ fn counts(report: &Report, module: &Module) -> TextTable {
             let Some(timing) = Metric::timing(measurement, workload) else { continue };
             let Some(events) = timing.events else { continue };
             let time = Estimate::of(Samples::of(timing, timing.operations));
-            let time = time.map(|time| Metric::Time(workload).cell(time)).unwrap_or_default();
+            let time =
+                time.map(|time| figures::cell(Metric::Time(workload), time)).unwrap_or_default();
             let mut row = vec![Cell::text(workload), Cell::text(&subject.name), time];
             row.extend(EVENTS.map(|(_, count)| {
                 let each = count(events) as f64 / timing.operations.max(1) as f64;
@@ -167,8 +177,10 @@ pub(super) fn in_words(
     };
 
     let clear = with(&[Verdict::Lower, Verdict::Higher]);
-    let clear: Vec<_> =
-        clear.iter().map(|(name, ratio)| format!("{} in {name}", ratio.phrase())).collect();
+    let clear: Vec<_> = clear
+        .iter()
+        .map(|(name, ratio)| format!("{} in {name}", figures::ratio_phrase(ratio)))
+        .collect();
     let mut clauses = Vec::from_iter((!clear.is_empty()).then(|| prose::listed_briefly(&clear)));
     let same = with(&[Verdict::Same]);
     if !same.is_empty() {

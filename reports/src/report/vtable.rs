@@ -1,9 +1,11 @@
 //! What the vtable pointer costs, asked for and after each allocator's rounding.
 
+use irweigh_results::Module;
+
 use super::Report;
 use crate::document::Block;
 use crate::figures::allocator_phrase;
-use crate::{Cell, Module, TextTable, prose, units};
+use crate::{Cell, TextTable, prose, units};
 
 /// What dropping the vtable saves on one module under one allocator, in bytes.
 struct Saving {

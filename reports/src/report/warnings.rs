@@ -1,9 +1,13 @@
 //! What is missing from the figures, and what could make them mislead.
 
+use irweigh_results::merge::Remark;
+use irweigh_results::statistics::{Estimate, MIN_RUNS, Metric, Samples, distinct};
+use irweigh_results::{Module, Origin, SYSTEM, SubjectResult};
+use irweigh_subject::AllocatorModel;
+
 use super::{Report, pipelines, times};
-use crate::figures::{Estimate, MIN_RUNS, Metric, SYSTEM, Samples, distinct};
 use crate::gaps::{failures, unattributed};
-use crate::{Module, Origin, SubjectResult, prose, units};
+use crate::{prose, units};
 
 pub(super) fn all(report: &Report) -> Vec<String> {
     let methods = &report.latest.methods;
@@ -17,7 +21,7 @@ pub(super) fn all(report: &Report) -> Vec<String> {
         let subjects = report.modules().iter().filter_map(|module| module.subject(name));
         warnings.extend(unattributed(name, subjects.filter_map(|it| it.measurements.first())));
     }
-    warnings.extend(report.latest.remarks.iter().cloned());
+    warnings.extend(report.latest.remarks.iter().map(remark));
     if distinct(methods.iter().map(|method| &method.machine)).len() > 1 {
         warnings.push(
             "The runs come from different machines: compare their sizes, but not their times."
@@ -41,7 +45,7 @@ pub(super) fn all(report: &Report) -> Vec<String> {
             report.allocator()
         ));
     }
-    warnings.extend(unrounded_beside_rounded(report));
+    warnings.extend(counted_in_part(report));
     for module in report.modules() {
         warnings.extend(disagreements(module));
         warnings.extend(times::failed_control(module));
@@ -50,18 +54,45 @@ pub(super) fn all(report: &Report) -> Vec<String> {
     warnings
 }
 
-/// Where no figure is rounded, the tables' key says so.
-fn unrounded_beside_rounded(report: &Report) -> Option<String> {
-    let unrounded = report.all_subjects().filter(|subject| {
-        subject.under(SYSTEM).is_some_and(|held| held.live_bytes > 0 && !held.is_rounded())
-    });
-    let names = distinct(unrounded.map(|subject| subject.name.as_str()));
-    (!names.is_empty() && report.is_rounded_by(SYSTEM)).then(|| {
-        format!(
-            "The sizes of {} hold no rounding, unlike the others.",
-            prose::listed_briefly(&names)
-        )
-    })
+fn remark(remark: &Remark) -> String {
+    match remark {
+        Remark::KeptApart { name, namesake, fact } => {
+            format!("{name} is kept apart from {namesake}: its {fact} differs.")
+        }
+        Remark::Repeated(subjects) => {
+            let subjects = prose::listed_briefly(subjects);
+            format!("More than one run measured {subjects}; the newest is shown.")
+        }
+        Remark::OwnAllocator { subject, allocator } => format!(
+            "The figures of {subject} are under {allocator}, and stand beside others under the \
+             system allocator: rounded sizes and times are not like for like."
+        ),
+    }
+}
+
+/// For the subjects whose sizes hold less of the allocator's overhead than the others' do.
+fn counted_in_part(report: &Report) -> Vec<String> {
+    let counted_as = |model| {
+        let is_so = |subject: &&SubjectResult| {
+            subject.under(SYSTEM).is_some_and(|it| it.live_bytes > 0 && it.allocator_model == model)
+        };
+        let subjects = report.all_subjects().filter(is_so);
+        prose::listed_briefly(&distinct(subjects.map(|subject| subject.name.as_str())))
+    };
+    let mut warnings = Vec::new();
+    let unrounded = counted_as(AllocatorModel::Unrounded);
+    // Where no figure is rounded, the tables' key says so.
+    if !unrounded.is_empty() && report.is_rounded_by(SYSTEM) {
+        warnings.push(format!("The sizes of {unrounded} hold no rounding, unlike the others."));
+    }
+    let headless = counted_as(AllocatorModel::GlibcWithoutHeaders);
+    if !headless.is_empty() && !counted_as(AllocatorModel::Glibc).is_empty() {
+        warnings.push(format!(
+            "The sizes of {headless} lack glibc's 8 bytes for each block, unlike the others. They \
+             are added if the subject prints its live_blocks."
+        ));
+    }
+    warnings
 }
 
 pub(super) fn few_runs(report: &Report) -> Option<String> {

@@ -1,11 +1,13 @@
 //! Every workload's time with its interval, and the heap after edits.
 
+use irweigh_results::statistics::{Comparison, Estimate, Metric, distinct, lowest};
+use irweigh_results::{Module, SubjectResult};
+
 use super::times::MARKS;
 use super::{Report, glossary};
 use crate::chart::{self, Bar, Chart};
 use crate::document::Block;
-use crate::figures::{Comparison, Estimate, Metric, distinct, lowest};
-use crate::{Cell, Module, SubjectResult, TextTable, units};
+use crate::{Cell, TextTable, figures, units};
 
 /// Charts beyond these are folded away.
 const SHOWN: usize = 6;
@@ -42,11 +44,11 @@ fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> O
         let against = Comparison::of(time, fastest, module.timed_figures());
         let against = against.filter(|_| time != fastest);
         let mark = match against {
-            Some(against) => against.verdict.mark().sign(),
+            Some(against) => figures::mark(against.verdict).sign(),
             None if timed.len() > 1 && time == fastest => "*",
             None => "",
         };
-        let text = format!("{mark}{}", metric.show(time.median));
+        let text = format!("{mark}{}", figures::show(metric, time.median));
         let reach = against.and_then(|against| against.reach).map(f64::exp);
         let interval = reach.map(|reach| (time.median / reach, time.median * reach));
         Bar { interval, ..Bar::new(&subject.name, time.median, report.colour(&subject.name), text) }

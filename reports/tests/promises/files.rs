@@ -1,7 +1,8 @@
 use std::fs;
 use std::path::Path;
 
-use irweigh_reports::{Diff, DiffOptions, Results, Terminal, write_atomically};
+use irweigh_reports::{Diff, Results, Terminal};
+use irweigh_results::diff::Selection;
 use serde_json::{Value, json};
 
 use crate::synthetic::*;
@@ -27,7 +28,7 @@ fn results_come_back_as_they_were_written() {
 /// The fixture is a real run on a tiny module, with the layouts of most kinds left out.
 #[test]
 fn a_file_of_version_1_still_opens() {
-    let results = read(include_bytes!("../fixtures/results-v1.json")).unwrap();
+    let results = read(include_bytes!("../../../results/tests/fixtures/results-v1.json")).unwrap();
     let module = &results.modules[0];
     let tagged = module.subject("tagged-folding").unwrap();
     let measurement = tagged.under("jemalloc").unwrap();
@@ -44,11 +45,8 @@ fn a_file_of_version_1_still_opens() {
 }
 
 #[track_caller]
-fn assert_keeps_every_key(fixture: &[u8], shown: &[&str]) {
+fn assert_shows(fixture: &[u8], shown: &[&str]) {
     let results = read(fixture).unwrap();
-    let json = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).unwrap();
-    assert_eq!(json(&written(&results)), json(fixture));
-
     let html = report(&[results]).html();
     for text in shown {
         assert_has(&html, text);
@@ -57,24 +55,24 @@ fn assert_keeps_every_key(fixture: &[u8], shown: &[&str]) {
 
 /// A real run of LLVM alone through a pipeline, with most kinds and points left out.
 #[test]
-fn a_file_with_a_pipeline_and_distributions_keeps_every_key() {
-    assert_keeps_every_key(
-        include_bytes!("../fixtures/results-v1-pipeline.json"),
+fn a_file_with_a_pipeline_and_distributions_of_version_1_is_shown() {
+    assert_shows(
+        include_bytes!("../../../results/tests/fixtures/results-v1-pipeline.json"),
         &["<section id=\"while-passes-run\">", "<section id=\"distributions\">"],
     );
 }
 
 /// A real run with `--counts`, with most kinds and rows left out.
 #[test]
-fn a_file_with_ratios_a_control_and_counts_keeps_every_key() {
-    let fixture = include_bytes!("../fixtures/results-v1-ratios.json");
-    assert_keeps_every_key(fixture, &["control", "mispredicted"]);
+fn a_file_with_ratios_a_control_and_counts_of_version_1_is_shown() {
+    let fixture = include_bytes!("../../../results/tests/fixtures/results-v1-ratios.json");
+    assert_shows(fixture, &["control", "mispredicted"]);
 }
 
 #[test]
-fn a_census_keeps_every_key() {
-    let fixture = include_bytes!("../fixtures/results-v1-census.json");
-    assert_keeps_every_key(fixture, &["Who owns what", "Func.raw"]);
+fn a_census_of_version_1_is_shown() {
+    let fixture = include_bytes!("../../../results/tests/fixtures/results-v1-census.json");
+    assert_shows(fixture, &["Who owns what", "Func.raw"]);
 }
 
 #[test]
@@ -93,8 +91,8 @@ fn a_file_that_cannot_be_read_says_why() {
     let whole = written(&typical());
     let cases: [(&[u8], &str); 7] = [
         (
-            br#"{"format": "irweigh-results", "version": 2, "modules": 7}"#,
-            "version 2 of the result format",
+            br#"{"format": "irweigh-results", "version": 3, "modules": 7}"#,
+            "version 3 of the result format",
         ),
         (br#"{"format": "irweigh-results", "version": 1}"#, "damaged: missing field `finished`"),
         (br#"{"format": "irweigh-results"}"#, "damaged: it has no version"),
@@ -130,7 +128,7 @@ fn absurd_figures_cause_no_panic() {
         results
     };
     for (every, figure) in [1, 2, 3, 7].into_iter().flat_map(|n| [(n, 0), (n, u64::MAX)]) {
-        let mut json = serde_json::to_value(typical()).unwrap();
+        let mut json: Value = serde_json::from_slice(&written(&typical())).unwrap();
         let mut seen = 0_u32;
         replace_numbers(&mut json, &mut || {
             seen += 1;
@@ -148,56 +146,14 @@ fn absurd_figures_cause_no_panic() {
         for pass in pipeline["passes"].as_array_mut().unwrap() {
             pass["growth_bytes"] = json!(i64::MIN);
         }
-        let mut absurd: Results = serde_json::from_value(json).unwrap();
+        // Half of them are converted too.
+        json["version"] = json!(1 + every % 2);
+        let mut absurd = read(json.to_string().as_bytes()).unwrap();
         absurd.method.commit = "later".into();
-        let diff = Diff::new(&typical(), &absurd, &DiffOptions::default()).unwrap();
+        let diff = Diff::new(&typical(), &absurd, &Selection::default(), false).unwrap();
         for output in [report(&[typical(), absurd]).html(), diff.terminal(Terminal::default())] {
             assert_has(&output, "demo");
             assert_lacks(&output, "NaN");
         }
     }
-}
-
-#[test]
-#[cfg(unix)]
-fn a_file_is_replaced_whole_through_its_link_and_nothing_is_left_behind() {
-    let folder = tempfile::tempdir().unwrap();
-    let (file, link) = (folder.path().join("file"), folder.path().join("link"));
-    fs::write(&file, "old").unwrap();
-    std::os::unix::fs::symlink(&file, &link).unwrap();
-    let reader = fs::File::open(&file).unwrap();
-    let permissions = file.metadata().unwrap().permissions();
-
-    write_atomically(&link, "new").unwrap();
-    assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
-    assert_eq!(fs::read_to_string(&file).unwrap(), "new");
-    assert_eq!(file.metadata().unwrap().permissions(), permissions);
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
-}
-
-#[test]
-#[cfg(unix)]
-fn a_replaced_file_keeps_its_mode() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("baseline.toml");
-    write_atomically(&file, "first").unwrap();
-    for mode in [0o600, 0o640, 0o666, 0o400, 0o755] {
-        fs::set_permissions(&file, PermissionsExt::from_mode(mode)).unwrap();
-        write_atomically(&file, &mode.to_string()).unwrap();
-        assert_eq!(fs::read_to_string(&file).unwrap(), mode.to_string());
-        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o7777, mode);
-    }
-}
-
-#[test]
-#[cfg(unix)]
-fn a_link_to_a_file_that_is_yet_to_be_written_stays_a_link() {
-    let folder = tempfile::tempdir().unwrap();
-    let link = folder.path().join("link");
-    std::os::unix::fs::symlink("file", &link).unwrap();
-    write_atomically(&link, "new").unwrap();
-    assert!(link.is_symlink());
-    assert_eq!(fs::read_to_string(folder.path().join("file")).unwrap(), "new");
 }

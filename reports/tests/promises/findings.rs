@@ -1,13 +1,14 @@
-use irweigh_reports::{Module, Origin, Report, ReportOptions, Terminal};
+use irweigh_reports::{Report, Terminal};
+use irweigh_results::{Module, Origin};
 
 use crate::synthetic::*;
 
 #[test]
 fn the_vtable_is_priced_as_requested_and_under_each_allocator() {
-    // 3,000 calls fall by 16 bytes each, out of 3,000 * 56 + 1,000 * 24.
+    // 3,000 calls fall by 16 bytes each, out of 3,000 * 64 + 1,000 * 32.
     assert_has(
         &text(&[typical()]),
-        "saves 8 bytes a value. After rounding that is 16 under the system allocator (25.0% of the \
+        "saves 8 bytes a value. After rounding that is 16 under the system allocator (21.4% of the \
          heap) and 0 under jemalloc (0% of the heap).",
     );
 }
@@ -15,8 +16,8 @@ fn the_vtable_is_priced_as_requested_and_under_each_allocator() {
 #[test]
 fn shares_of_llvm_use_the_system_allocator_and_its_jemalloc_heap_is_called_predicted() {
     let text = text(&[typical()]);
-    assert_has(&text, "tagged-folding is the smallest, with 0.50× the heap of llvm-22.");
-    assert_has(&text, "288 kB predicted 320 kB");
+    assert_has(&text, "tagged-folding is the smallest, with 0.55× the heap of llvm-22.");
+    assert_has(&text, "320 kB predicted 320 kB");
 }
 
 #[test]
@@ -24,11 +25,11 @@ fn modules_are_summed_up_by_their_geometric_mean() {
     let mut results = typical();
     let mut second = results.modules[0].clone();
     second.name = "second".into();
-    second.subjects[2].measurements[0].live_bytes *= 4;
+    second.subjects[2].measurements[0].live_bytes *= 5;
     results.modules.push(second);
     assert_has(
         &text(&[results]),
-        "0.25× the heap of llvm-22 (geometric mean of 2 modules, 0.12× to 0.50×)",
+        "0.25× the heap of llvm-22 (geometric mean of 2 modules, 0.11× to 0.55×)",
     );
 }
 
@@ -67,21 +68,18 @@ fn each_class_of_key_has_its_own_winner() {
 fn the_heap_after_churn_is_reported() {
     let mut results = typical();
     let mut churn = timing("churn", 1e6);
-    churn.live_bytes_after = Some(158_400);
+    churn.live_bytes_after = Some(193_600);
     results.modules[0].subjects[1].measurements[0].timings.push(churn);
     assert_has(&text(&[results]), "changes the heap by +10.0% (tagged-folding)");
 }
 
 #[test]
 fn a_baseline_can_be_chosen_and_an_unknown_one_lists_the_known() {
-    let mut options = ReportOptions::default();
-    options.baseline = Some("dyn-folding".into());
-    let report = Report::new(&[typical()], &options).unwrap();
-    assert_has(&report.terminal(Terminal::default()), "0.75× the heap of dyn-folding");
+    let report = Report::new(vec![typical()], Some("dyn-folding")).unwrap();
+    assert_has(&report.terminal(Terminal::default()), "0.79× the heap of dyn-folding");
     assert_has(&report.html(), "Against LLVM");
 
-    options.baseline = Some("dyn".into());
-    let error = Report::new(&[typical()], &options).unwrap_err().to_string();
+    let error = Report::new(vec![typical()], Some("dyn")).unwrap_err().to_string();
     assert_has(&error, "no subject named `dyn`; they have: dyn-folding, tagged-folding, llvm-22");
 }
 
@@ -120,7 +118,7 @@ fn an_outside_subject_with_its_own_allocator_joins_the_tables_with_a_warning() {
     outside.origin = Origin::Outside;
     outside.measurements[0].allocator = "mimalloc".into();
     let text = text(&[results]);
-    assert_has(&text, "mine 88.0 96.0 288 kB 288 kB");
+    assert_has(&text, "mine 96.0 106.7 288 kB 320 kB");
     assert_has(&text, "warning: The figures of mine are under mimalloc");
 }
 
@@ -188,9 +186,12 @@ fn sizes_that_no_allocator_rounded_are_not_called_rounded() {
         subject.measurements.truncate(1);
         let system = &mut subject.measurements[0];
         system.live_bytes = system.requested_bytes;
+        system.allocator_model = irweigh_subject::AllocatorModel::Unrounded;
     }
     let [rounded, unrounded] = [typical(), results].map(|run| report(&[run]).html());
-    for claim in ["rounds them", "After rounding", "live, rounded", "rounded, system"] {
+    for claim in
+        ["with its rounding and headers", "After rounding", "live, rounded", "rounded, system"]
+    {
         assert!(rounded.contains(claim) && !unrounded.contains(claim), "{claim}");
     }
     assert!(unrounded.contains("did not say how it rounds"));

@@ -1,32 +1,27 @@
 //! What people who change LLVM look at: pipelines, distributions, and operands beside a class.
 
-use std::fs;
-
-use irweigh_reports::{CurvePoint, DiffOptions, PassHeap, Pipeline, Results, Subject};
+use irweigh_reports::Results;
+use irweigh_results::diff::Selection;
+use irweigh_results::{CurvePoint, PassHeap, Pipeline, SubjectResult};
 use irweigh_subject::Distribution;
 
 use crate::synthetic::*;
 
 /// An LLVM whose heap is highest in `pass`, with locations of this size afterwards.
-pub(crate) fn after_passes(major: u32, location: usize, pass: &str, peak: u64) -> Subject {
-    let mut pipeline = Pipeline::default();
-    pipeline.text = "default<O2>".into();
-    pipeline.has_target = true;
-    pipeline.after = llvm(major, location).measurements.remove(0);
-    pipeline.after.timings.clear();
-    pipeline.after.peak_bytes = peak;
-    for (at, (name, bytes)) in
-        [("(load)", 300_000), (pass, peak), ("DSEPass", 400_000)].iter().enumerate()
-    {
-        let mut point = CurvePoint::default();
-        point.allocations = 1000 * (at as u64 + 1);
-        point.bytes = *bytes;
-        point.pass = (*name).into();
-        pipeline.curve.push(point);
-        let mut heap = PassHeap::default();
-        heap.name = (*name).into();
-        heap.peak_bytes = *bytes;
-        pipeline.passes.push(heap);
+pub(crate) fn after_passes(major: u32, location: usize, pass: &str, peak: u64) -> SubjectResult {
+    let mut after = llvm(major, location).measurements.remove(0);
+    after.timings.clear();
+    after.peak_bytes = peak;
+    let mut pipeline =
+        Pipeline { text: "default<O2>".into(), has_target: true, after, ..Pipeline::default() };
+    let moments = [("(load)", 300_000), (pass, peak), ("DSEPass", 400_000)];
+    for ((name, bytes), number) in moments.into_iter().zip(1..) {
+        pipeline.curve.push(CurvePoint { allocations: 1000 * number, bytes, pass: name.into() });
+        pipeline.passes.push(PassHeap {
+            name: name.into(),
+            peak_bytes: bytes,
+            ..PassHeap::default()
+        });
     }
     let mut subject = llvm(major, 16);
     subject.pipeline = Some(pipeline);
@@ -35,24 +30,22 @@ pub(crate) fn after_passes(major: u32, location: usize, pass: &str, peak: u64) -
     subject
 }
 
-fn alone(subject: Subject) -> Results {
+fn alone(subject: SubjectResult) -> Results {
     run("aaaa", 1, vec![subject])
 }
 
-fn changes(old: Subject, new: Subject) -> String {
-    diff(&alone(old), &alone(new), &DiffOptions::default())
+fn changes(old: SubjectResult, new: SubjectResult) -> String {
+    diff(&alone(old), &alone(new), &Selection::default())
 }
 
 fn csv(results: Results, name: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    report(&[results]).write(folder.path()).unwrap();
-    fs::read_to_string(folder.path().join(name)).unwrap()
+    file_of(&[results], name)
 }
 
 #[test]
 fn the_peak_is_shown_with_the_pass_that_was_running() {
     let results = [alone(after_passes(22, 32, "GVNPass", 900_000))];
-    assert_has(&text(&results), "llvm-22 default<O2> 288 kB 900 kB GVNPass 304 kB");
+    assert_has(&text(&results), "llvm-22 default<O2> 320 kB 900 kB GVNPass 336 kB");
     assert_has(&report(&results).html(), ">900 kB in GVNPass<");
     let [results] = results;
     assert_has(&csv(results, "heap-curve.csv"), ",default<O2>,GVNPass,2000,900000\n");
@@ -107,8 +100,9 @@ fn a_class_that_shrank_by_sizeof_and_grew_on_the_heap_is_explained_by_its_operan
     let with_operands = |size: u64, operands: u64| {
         let mut subject = llvm(22, (size + 8 * operands) as usize);
         let measurement = &mut subject.measurements[0];
-        measurement.kinds[1].size = size;
-        measurement.kinds[1].fields.clear();
+        let kind = std::sync::Arc::make_mut(&mut measurement.kinds[1]);
+        kind.size = size;
+        kind.fields.clear();
         measurement.ledger[1].operands = Some(operands * LOCATIONS as u64);
         subject
     };

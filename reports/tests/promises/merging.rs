@@ -53,9 +53,9 @@ fn commits_make_a_history_in_the_order_of_their_dates() {
     let report = report(&[newer, older]);
     assert_has(&report.html(), "change since the first commit");
     let markdown = report.markdown();
-    assert_has(&markdown, "| bbbb | 2026-01-01 | 144 kB |\n| aaaa | 2026-01-02 | 192 kB |");
+    assert_has(&markdown, "| bbbb | 2026-01-01 | 176 kB |\n| aaaa | 2026-01-02 | 224 kB |");
     assert_has(
         &markdown,
-        "Since commit bbbb, the heap that moved most is tagged-folding on demo: +33.3%.",
+        "Since commit bbbb, the heap that moved most is tagged-folding on demo: +27.3%.",
     );
 }

@@ -1,8 +1,7 @@
 //! Names from a user's module or path stay text.
 
-use std::fs;
-
-use irweigh_reports::{Diff, DiffOptions, Results, Terminal, escape};
+use irweigh_reports::{Diff, Results, Terminal, escape};
+use irweigh_results::diff::Selection;
 
 use crate::synthetic::*;
 
@@ -15,8 +14,9 @@ fn named(name: &str) -> [Results; 2] {
         subject.dhat.as_mut().unwrap().call_sites[0].function = name.into();
         for measurement in &mut subject.measurements {
             measurement.ledger[0].name = name.into();
-            measurement.kinds[0].name = name.into();
-            measurement.kinds[0].fields[1].name = name.into();
+            let kind = std::sync::Arc::make_mut(&mut measurement.kinds[0]);
+            kind.name = name.into();
+            kind.fields[1].name = name.into();
             measurement.timings.push(timing(name, 1e6));
         }
         let mut results = run(&format!("{commit}{name}"), day, vec![subject, llvm(22, 24)]);
@@ -29,7 +29,7 @@ fn named(name: &str) -> [Results; 2] {
 }
 
 fn diff_of([old, new]: &[Results; 2]) -> Diff {
-    Diff::new(old, new, &DiffOptions::default()).unwrap()
+    Diff::new(old, new, &Selection::default(), false).unwrap()
 }
 
 #[test]
@@ -81,15 +81,14 @@ fn no_spreadsheet_finds_a_formula_and_negative_figures_stay_numbers() {
     for name in ["=1+1,\"x\"", "+1", "-1+1", "@SUM(1)", " =1"] {
         let mut runs = named(name);
         runs[0].modules[0].subjects[0].measurements[0].unattributed_bytes = -5;
-        let folder = tempfile::tempdir().unwrap();
-        report(&runs).write(folder.path()).unwrap();
         for file in ["results.csv", "ledger.csv", "times.csv", "sweep.csv"] {
-            let mut reader = csv::Reader::from_path(folder.path().join(file)).unwrap();
+            let text = file_of(&runs, file);
+            let mut reader = csv::Reader::from_reader(text.as_bytes());
             let records: Vec<_> = reader.records().map(Result::unwrap).collect();
             let mut fields = records.iter().flatten();
             assert!(fields.clone().all(|field| field != name), "{file}");
             assert!(fields.any(|field| field == format!("'{name}")), "{file}");
         }
-        assert_has(&fs::read_to_string(folder.path().join("results.csv")).unwrap(), ",-5,");
+        assert_has(&file_of(&runs, "results.csv"), ",-5,");
     }
 }

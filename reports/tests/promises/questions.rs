@@ -1,6 +1,8 @@
 //! A report is about what was named, and about the whole of a project.
 
-use irweigh_reports::{Diff, DiffOptions, Origin, Report, ReportOptions, Results, Terminal};
+use irweigh_reports::{Diff, Report, Results, Terminal};
+use irweigh_results::Origin;
+use irweigh_results::diff::Selection;
 
 use crate::synthetic::*;
 
@@ -49,7 +51,7 @@ fn first_finding(text: &str) -> &str {
 fn two_builds_lead_with_their_change_and_its_rows() {
     assert_eq!(
         first_finding(&text(&[two_builds()])),
-        "- From llvm-19 to llvm-22, the heap of demo goes from 288 kB to 304 kB (+16.0 kB, +5.6%). \
+        "- From llvm-19 to llvm-22, the heap of demo goes from 320 kB to 336 kB (+16.0 kB, +5.0%). \
          It changes most in Location (+16.0 kB)."
     );
     let page = report(&[two_builds()]).html();
@@ -86,15 +88,14 @@ fn a_diff_warns_of_edits_that_only_one_side_timed_on_fresh_copies() {
     old.modules[0].subjects[0].measurements[0].timings.push(timing("clone", 1e6));
     let mut new = old.clone();
     new.modules[0].subjects[0].measurements[0].edited_bytes = Some(1);
-    assert_has(&diff(&old, &new, &DiffOptions::default()), "on fresh copies");
-    assert_lacks(&diff(&new, &new, &DiffOptions::default()), "on fresh copies");
+    assert_has(&diff(&old, &new, &Selection::default()), "on fresh copies");
+    assert_lacks(&diff(&new, &new, &Selection::default()), "on fresh copies");
 }
 
 #[test]
 fn a_chosen_baseline_is_the_old_side() {
-    let mut options = ReportOptions::default();
-    options.baseline = Some("llvm-22".into());
-    let text = Report::new(&[two_builds()], &options).unwrap().terminal(Terminal::default());
+    let text =
+        Report::new(vec![two_builds()], Some("llvm-22")).unwrap().terminal(Terminal::default());
     assert_has(first_finding(&text), "From llvm-22 to llvm-19");
 }
 
@@ -111,16 +112,16 @@ fn the_ledger_opens_on_the_subject_of_the_headline() {
 #[test]
 fn what_no_row_explains_is_said_before_the_largest_part() {
     let text = text(&[outside(352_000)]);
-    assert_has(&text, "No row explains 55.0% of that. The largest known part is values (41.2%)");
-    assert_has(&text, "warning: 55.0% of the heap of mine is in no row");
+    assert_has(&text, "No row explains 52.4% of that. The largest known part is values (42.9%)");
+    assert_has(&text, "warning: 52.4% of the heap of mine is in no row");
     assert_lacks(&crate::synthetic::text(&[outside(1000)]), "no row");
 }
 
 #[test]
 fn every_total_of_a_diff_counts_what_is_in_no_row() {
-    let text = diff(&outside(352_000), &outside(0), &DiffOptions::default());
+    let text = diff(&outside(352_000), &outside(0), &Selection::default());
     assert_has(&text, "total -352 kB -352 kB -352 kB");
-    assert_has(&text, "55.0% of the heap of the old side");
+    assert_has(&text, "52.4% of the heap of the old side");
 }
 
 #[test]
@@ -140,12 +141,12 @@ fn a_workload_that_one_subject_ran_is_printed() {
 fn a_project_opens_with_its_total_and_the_modules_that_stand_out() {
     let text = text(&[project(30)]);
     assert!(text.starts_with("In total: 30 modules"), "{text}");
-    // 30 * 288 kB + 1 MB, and 30 * 144 kB.
-    assert_has(&text, "llvm-22 9.64 MB");
-    assert_has(&text, "tagged-folding 4.32 MB");
-    assert_has(&text, "0.45× the heap of llvm-22 (total of 30 modules, each 0.11× to 0.50×)");
-    assert_has(&text, "m7 144 kB 1.29 MB 3,000 largest");
-    assert_has(&text, "m3 144 kB 288 kB 10 large for its instructions");
+    // 30 * 320 kB + 1 MB, and 30 * 176 kB.
+    assert_has(&text, "llvm-22 10.6 MB");
+    assert_has(&text, "tagged-folding 5.28 MB");
+    assert_has(&text, "0.50× the heap of llvm-22 (total of 30 modules, each 0.13× to 0.55×)");
+    assert_has(&text, "m7 176 kB 1.32 MB 3,000 largest");
+    assert_has(&text, "m3 176 kB 320 kB 10 large for its instructions");
     assert_has(&text, "Times are of m7 only.");
     assert_lacks(&text, "m20");
     assert_has(&report(&[project(30)]).html(), "<td>m20");
@@ -157,7 +158,7 @@ fn a_total_leaves_out_the_modules_that_a_subject_failed_on() {
     results.modules[7].subjects[0].measurements.clear();
     let text = text(&[results]);
     assert_has(&text, "the 29 of 30 modules that every subject held");
-    assert_has(&text, "llvm-22 8.35 MB");
+    assert_has(&text, "llvm-22 9.28 MB");
 }
 
 #[test]
@@ -168,28 +169,30 @@ fn a_diff_of_a_project_explains_the_total_before_any_module() {
         old.modules.push(first.clone());
         old.modules[number].name = format!("m{number}");
     }
-    let mut options = DiffOptions::default();
-    options.subjects = Some(("llvm-19".into(), "llvm-22".into()));
+    let options =
+        Selection { subjects: Some(["llvm-19".into(), "llvm-22".into()]), allocator: None };
     let text = diff(&old, &old, &options);
     assert!(text.starts_with("llvm-19 → llvm-22 on 30 modules: +480 kB"), "{text}");
     assert_has(&text, "Location 24 → 40 30,000 +480 kB +480 kB +480 kB");
     assert_has(&text, "the 12 largest of 30 changes");
     assert_lacks(&text, "m20");
-    options.all_rows = true;
-    assert_has(&diff(&old, &old, &options), "llvm-19 → llvm-22 on m20");
+    let all_rows = Diff::new(&old, &old, &options, true).unwrap();
+    assert_has(&all_rows.terminal(Terminal::default()), "llvm-19 → llvm-22 on m20");
 }
 
 #[test]
 fn markdown_fits_a_comment_and_says_what_it_left_out() {
     let old = project(500);
     let mut new = old.clone();
-    new.modules.iter_mut().for_each(|module| module.subjects[0].measurements[0].live_bytes += 8);
-    let mut options = DiffOptions::default();
-    options.all_rows = true;
+    new.modules
+        .iter_mut()
+        .for_each(|module| module.subjects[0].measurements[0].requested_bytes += 8);
     let mut failed = project(500);
     failed.modules.iter_mut().for_each(|module| module.failure = Some("why ".repeat(50)));
-    for text in [Diff::new(&old, &new, &options).unwrap().markdown(), report(&[failed]).markdown()]
-    {
+    for text in [
+        Diff::new(&old, &new, &Selection::default(), true).unwrap().markdown(),
+        report(&[failed]).markdown(),
+    ] {
         assert!(text.chars().count() <= 65_536);
         assert_has(&text, "Left out, to fit GitHub's limit");
     }

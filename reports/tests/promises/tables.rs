@@ -5,17 +5,15 @@ use crate::synthetic::*;
 #[test]
 fn the_lowest_figure_of_each_column_is_marked() {
     let text = text(&[typical()]);
-    assert_has(&text, "dyn-folding 56.0 64.0 160 kB 192 kB");
-    assert_has(&text, "tagged-folding *40.0 *48.0 *136 kB *144 kB");
+    assert_has(&text, "dyn-folding 64.0 74.7 160 kB 224 kB");
+    assert_has(&text, "tagged-folding *48.0 *58.7 *136 kB *176 kB");
 }
 
 #[test]
 fn a_narrow_terminal_loses_no_figure_and_overflows_no_line() {
     let report = report(&[typical()]);
     for width in [40, 60, 80, 120] {
-        let mut terminal = Terminal::default();
-        terminal.width = Some(width);
-        let text = report.terminal(terminal);
+        let text = report.terminal(Terminal { width: Some(width), colour: false });
         assert!(text.lines().all(|line| line.chars().count() <= width.into()), "{text}");
         for figure in ["*136 kB", "predicted 320 kB", "4,000", "40.0 ms ±"] {
             assert_has(&text, figure);

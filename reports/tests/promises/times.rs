@@ -1,6 +1,8 @@
 //! Paired times: one verdict for a pair, wherever it is shown.
 
-use irweigh_reports::{Control, DiffOptions, Results};
+use irweigh_reports::Results;
+use irweigh_results::Control;
+use irweigh_results::diff::Selection;
 use irweigh_subject::{Events, Timing};
 
 use crate::synthetic::*;
@@ -25,7 +27,7 @@ fn paired_run(control_walk_ns: f64) -> Results {
     control.timings = vec![paired("load", 2e7, 5), paired("walk", control_walk_ns, 6)];
     let mut results = run("aaaa", 1, subjects);
     results.modules[0].control = Some(control);
-    results.modules[0].set_ratios(None);
+    results.modules[0].set_ratios(None, irweigh_reports::phrase);
     results
 }
 
@@ -38,9 +40,11 @@ fn the_file_the_terminal_the_page_and_the_diff_give_one_verdict() {
     assert!(!load.clear && load.verdict == "the same within ±1%", "{load:?}");
     assert_has(&walk.verdict, "% slower (");
 
-    let mut options = DiffOptions::default();
-    options.subjects = Some(("tagged-folding".into(), "dyn-folding".into()));
-    let diff = irweigh_reports::Diff::new(&results, &results, &options).unwrap();
+    let options = Selection {
+        subjects: Some(["tagged-folding".into(), "dyn-folding".into()]),
+        allocator: None,
+    };
+    let diff = irweigh_reports::Diff::new(&results, &results, &options, false).unwrap();
     let report = report(std::slice::from_ref(&results));
     for shown in
         [text(std::slice::from_ref(&results)), report.html(), diff.terminal(Default::default())]
@@ -62,7 +66,7 @@ fn an_unpaired_subject_is_marked_and_needs_a_large_difference() {
     let mut results = paired_run(1e6);
     let module = &mut results.modules[0];
     module.subjects[1].measurements[0].timings.iter_mut().for_each(|timing| timing.paired = false);
-    module.set_ratios(None);
+    module.set_ratios(None, irweigh_reports::phrase);
     assert!(module.ratios.iter().all(|ratio| !ratio.paired && !ratio.clear));
     assert_has(&text(&[results]), "cold and unpaired for dyn-folding");
 }
@@ -70,16 +74,14 @@ fn an_unpaired_subject_is_marked_and_needs_a_large_difference() {
 #[test]
 fn a_module_is_placed_inside_or_outside_the_cache() {
     let mut results = paired_run(1e6);
-    results.method.cache_bytes = Some(150_000);
-    assert_has(&text(&[results]), "fits the last-level cache of 150 kB in tagged-folding only.");
+    results.method.cache_bytes = Some(200_000);
+    assert_has(&text(&[results]), "fits the last-level cache of 200 kB in tagged-folding only.");
 }
 
 #[test]
 fn counts_stand_beside_the_times_for_one_operation() {
     let mut results = paired_run(1e6);
-    let mut events = Events::default();
-    events.instructions = 43_000;
-    events.branches = 7500;
+    let events = Events { instructions: 43_000, branches: 7500, ..Events::default() };
     results.modules[0].subjects[1].measurements[0].timings[1].events = Some(events);
     assert_has(&text(&[results]), "µs 43.0 7.50 0.00");
 }
@@ -90,5 +92,5 @@ fn the_heap_is_also_given_without_llvms_use_maps() {
     let llvm = &mut results.modules[0].subjects[2].measurements[0];
     llvm.ledger.iter_mut().find(|row| row.name == "Location").unwrap().name =
         "metadata use maps".into();
-    assert_has(&text(&[results]), "do not keep, tagged-folding has 0.55× its heap.");
+    assert_has(&text(&[results]), "do not keep, tagged-folding has 0.61× its heap.");
 }

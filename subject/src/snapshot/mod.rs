@@ -12,10 +12,10 @@ pub(crate) mod platform {
     pub(crate) fn is_wanted() -> bool {
         false
     }
-    pub(crate) fn begin(_allocator: &'static str) {}
-    pub(crate) fn record(_block: *mut u8, _size: usize, _usable: usize) {}
-    pub(crate) fn erase(_block: *mut u8, _size: usize, _usable: usize) {}
-    pub(crate) use {erase as begin_move, record as end_move};
+    pub(crate) fn begin(_allocator: &'static str, _model: crate::AllocatorModel) {}
+    pub(crate) fn record(_block: crate::block::Block) {}
+    pub(crate) fn end_move(_block: crate::block::Block, _held_during_copy: usize) {}
+    pub(crate) use {record as erase, record as begin_move};
     pub(super) fn dump(_name: &str, _reference: usize, _marker: usize) {}
 }
 
@@ -25,7 +25,6 @@ use std::hint::black_box;
 use std::marker::PhantomData;
 
 /// The variable that names the folder for snapshots. irweigh sets it.
-#[doc(hidden)]
 pub const CENSUS_VARIABLE: &CStr = c"IRWEIGH_CENSUS";
 
 /// Lets `irweigh census` account for every byte that `root` owns or borrows, under this name.

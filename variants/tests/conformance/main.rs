@@ -4,6 +4,7 @@
 mod constants;
 mod editing;
 mod first_edits;
+#[allow(unsafe_code)]
 mod heap;
 mod invariants;
 mod model;

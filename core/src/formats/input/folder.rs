@@ -16,7 +16,6 @@ const HEAD_BYTES: usize = 1 << 20;
 
 /// The files under a folder, at any depth and in the order of their names, but for hidden ones.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Folder {
     /// Files that hold modules, and those that claim to by ending in `.ll` or `.bc`.
     pub modules: Vec<PathBuf>,

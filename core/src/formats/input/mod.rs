@@ -27,7 +27,6 @@ const INPUT_GIB: u64 = limits::INPUT_BYTES.div_ceil(1 << 30);
 
 /// How a module is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// LLVM assembly, as in a `.ll` file.
     Text,
@@ -98,7 +97,6 @@ impl Input {
     }
 
     /// All of a stream, unless it is past the limit on size. Messages call it `name`.
-    #[doc(hidden)]
     pub fn read_stream(name: &str, stream: impl Read) -> Result<Vec<u8>, Error> {
         read_all(stream, 0).map_err(|error| error.in_file(name))
     }
@@ -109,7 +107,6 @@ impl Input {
     }
 
     /// Puts another file's modules after this one's, so that all are read into one context.
-    #[doc(hidden)]
     pub fn append(&mut self, other: Self) -> Result<(), Error> {
         if other.format != self.format {
             return Err(
@@ -131,7 +128,6 @@ impl Input {
     }
 
     /// Whether it is bitcode, or text that starts as LLVM's does. It may still be refused.
-    #[doc(hidden)]
     pub fn resembles_ir(&self) -> bool {
         let resembles = |buffer: &Buffer| plain_text::resembles_ir(plain_text::head(&buffer.bytes));
         self.format == Format::Bitcode || self.buffers.iter().all(resembles)

@@ -9,7 +9,6 @@ const NO_POSITION: &str = "only an instruction or a block has a position";
 
 /// Where an instruction or a block goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Position {
     /// Before this instruction and its debug records, or before this block.
     Before(ValueId),

@@ -11,7 +11,6 @@ use crate::vocabulary::schema::metadata::NodeKind;
 use crate::vocabulary::{MetadataId, TypeId, ValueId, narrow};
 
 /// Calls of constructors, with their arguments laid out beforehand.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Constructions {
     calls: Vec<Call>,

@@ -4,18 +4,14 @@ mod constructions;
 mod module_order;
 mod recorder;
 
-pub use constructions::Constructions;
-use module_order::Uniqued;
-
 use super::Ir;
-use crate::storage::tags::md;
 use crate::storage::{Pools, Storage};
 use crate::support::hash::Map;
 use crate::vocabulary::{Kind, TypeId, ValueId, narrow};
+pub use constructions::Constructions;
 
 /// A class of keys. Simple keys and aggregates may want different tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum KeyClass {
     /// Types that are uniqued by their structure.
     Types,
@@ -82,7 +78,6 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// Asks for every key again, through the tables alone. Returns a sum of the ids, so that no
     /// lookup can be optimised away. Requests must come from this `Ir`, or one that read the same
     /// input in the same variant, or have been adopted.
-    #[doc(hidden)]
     pub fn replay(&mut self, requests: &Requests) -> u64 {
         let mut words = &requests.words[..];
         let mut elements = &requests.elements[..];
@@ -114,7 +109,6 @@ impl<S: Storage + ?Sized> Ir<S> {
 impl Ir {
     /// Makes another `Ir`'s requests fit this one, by giving each element of an aggregate a
     /// stand-in. What a replay then makes is good for timing, and for nothing else.
-    #[doc(hidden)]
     pub fn adopt(&mut self, requests: &Requests) -> Requests {
         let mut adopted = requests.clone();
         let mut stand_ins = Map::default();
@@ -122,24 +116,5 @@ impl Ir {
             *element = *stand_ins.entry(*element).or_insert_with(|| self.placeholder(TypeId::PTR));
         }
         adopted
-    }
-
-    /// The keys that going through the module in order meets: all hits. Unlike a load's own
-    /// requests, these can be collected from LLVM too.
-    #[doc(hidden)]
-    pub fn requests_in_module_order(&self) -> Requests {
-        let mut requests = Requests::default();
-        self.for_each_uniqued(|uniqued| match uniqued {
-            Uniqued::Type(ty) => {
-                let (tag, words) = self.store.content(ty);
-                requests.push_type(tag, words);
-            }
-            Uniqued::Integer(value, number) => requests.push_integer(self.type_of(value), number),
-            Uniqued::Aggregate(value) => {
-                requests.push_aggregate(self.type_of(value), self.operands(value));
-            }
-            Uniqued::Node(_, kind, words) => requests.push_node(md::of(kind), words),
-        });
-        requests
     }
 }

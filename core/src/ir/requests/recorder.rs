@@ -47,7 +47,6 @@ impl Recorder {
 impl Ir {
     /// Records what `work` asks of the uniquing tables of an empty `Ir`. Gives, for each class, the
     /// requests that missed (`false`) and those that hit (`true`).
-    #[doc(hidden)]
     pub fn record_requests<E>(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<(), E>,

@@ -4,31 +4,14 @@
 //! known until the analysis ends. So the analysis first trusts them all, and is repeated with less
 //! trust until every call that it believed can be bound.
 
+use super::callers::is_indirect;
 use super::limits;
-use super::lower::is_indirect;
 use super::program::Program;
 use super::solver::{Finding, Visit};
-use super::verdict::{Analysis, Verdict, analyse, relevant};
+use super::trust::Trust;
+use super::verdict::{Analysis, ResolvedCall, analyse, relevant};
 use crate::support::hash::{Map, Set};
 use crate::vocabulary::ValueId;
-
-/// Of the calls that need binding, those whose callee's body the analysis may believe.
-pub(super) enum Trust {
-    All,
-    /// The direct calls, and these.
-    DirectAnd(Set<ValueId>),
-    None,
-}
-
-impl Trust {
-    pub(super) fn allows(&self, call: ValueId, is_indirect: bool) -> bool {
-        match self {
-            Self::All => true,
-            Self::DirectAnd(calls) => !is_indirect || calls.contains(&call),
-            Self::None => false,
-        }
-    }
-}
 
 /// A call that must be bound to the module's own body of its target.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +24,7 @@ pub(super) struct Belief {
 
 pub(super) struct Decision {
     /// In the order of the calls.
-    pub(super) verdicts: Vec<Verdict>,
+    pub(super) verdicts: Vec<ResolvedCall>,
     /// The verdicts hold only once these calls are bound.
     pub(super) beliefs: Vec<Belief>,
 }
@@ -86,7 +69,7 @@ pub(super) fn decide(program: &Program<'_>, functions: &[ValueId]) -> Decision {
 }
 
 /// The calls that can be made direct, each with its target.
-fn targets(verdicts: &[Verdict]) -> Map<ValueId, ValueId> {
+fn targets(verdicts: &[ResolvedCall]) -> Map<ValueId, ValueId> {
     verdicts.iter().filter_map(|&(call, verdict)| Some((call, verdict.ok()?))).collect()
 }
 

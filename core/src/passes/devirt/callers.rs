@@ -6,6 +6,12 @@ use crate::support::hash::Set;
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::{Kind, Use, ValueId};
 
+/// Whether an instruction is a call through a pointer that is computed when the program runs.
+pub(super) fn is_indirect(ir: &Ir, instruction: ValueId) -> bool {
+    let callee = ir.callee(instruction).map(|callee| ir.kind(callee));
+    callee.is_some_and(|kind| kind.is_instruction() || kind == Kind::Argument)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Callers<'a> {
     pub(super) ir: &'a Ir,

@@ -45,8 +45,14 @@ pub(super) fn join(states: &[&State], naming: Option<&mut dyn Naming>) -> State 
     if others.iter().all(|&other| other == first) {
         return first.clone();
     }
-    let (memory, merged, absorbed, lost) = Default::default();
-    let mut join = Join { states, naming, memory, merged, absorbed, lost };
+    let mut join = Join {
+        states,
+        naming,
+        memory: Memory::default(),
+        merged: Default::default(),
+        absorbed: Default::default(),
+        lost: Default::default(),
+    };
     join.memory.private = first.memory.private.clone();
     others.iter().for_each(|other| join.memory.private.intersect(&other.memory.private));
     let values = (0..first.values.len()).map(|index| join.value(index)).collect();

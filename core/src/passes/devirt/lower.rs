@@ -1,6 +1,7 @@
 //! What each instruction means to the analysis. One that is not named here loses its operands.
 
 use super::body::{Argument, Call, Index, Operand, Step};
+use super::callers::is_indirect;
 use super::flow::Lowering;
 use super::limits;
 use super::promises::{Promises, has_meaningful_bundle};
@@ -11,12 +12,6 @@ use super::value::{Origin, Value};
 use crate::ir::{CallSite, Ir};
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::{Flags, Kind, Opcode, Ordering, TypeId, Use, ValueId};
-
-/// Whether an instruction is a call through a pointer that is computed when the program runs.
-pub(super) fn is_indirect(ir: &Ir, instruction: ValueId) -> bool {
-    let callee = ir.callee(instruction).map(|callee| ir.kind(callee));
-    callee.is_some_and(|kind| kind.is_instruction() || kind == Kind::Argument)
-}
 
 impl Lowering<'_> {
     pub(super) fn instruction(&mut self, id: ValueId) {

@@ -31,6 +31,7 @@ mod scalar;
 mod solver;
 mod step;
 mod synchronisation;
+mod trust;
 mod value;
 mod verdict;
 
@@ -42,7 +43,7 @@ use crate::support::Invalid;
 use crate::support::hash::{Map, Set};
 use crate::vocabulary::{Kind, ModuleId, ValueId};
 use belief::Decision;
-use callers::Callers;
+use callers::{Callers, is_indirect};
 use program::Program;
 use report::Reason;
 
@@ -68,7 +69,7 @@ pub(super) fn run(ir: &mut Ir) -> Result<Report, Invalid> {
             functions = Callers { ir, named_in_assembly: &named_in_assembly }.closed_from(targets);
             // The report is on the calls of the input, each counted once.
             functions.retain(|function| !copies.contains(function));
-            if !functions.iter().flat_map(|&it| ir.body(it)).any(|it| lower::is_indirect(ir, it)) {
+            if !functions.iter().flat_map(|&it| ir.body(it)).any(|it| is_indirect(ir, it)) {
                 break;
             }
         }
@@ -86,7 +87,7 @@ fn decide(
 ) -> Decision {
     let Some(program) = Program::new(ir, module, named_in_assembly) else {
         let calls = functions.iter().flat_map(|&function| ir.body(function));
-        let calls = calls.filter(|&instruction| lower::is_indirect(ir, instruction));
+        let calls = calls.filter(|&instruction| is_indirect(ir, instruction));
         let verdicts = calls.map(|call| (call, Err(Reason::Skipped))).collect();
         return Decision { verdicts, beliefs: Vec::new() };
     };

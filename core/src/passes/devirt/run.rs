@@ -28,33 +28,33 @@ pub(super) struct Run<'a, 'p> {
     unwound: Option<State>,
 }
 
-impl<'a, 'p> Run<'a, 'p> {
-    /// `entry` is the state on entry and its objects; None is a caller that could be anyone.
-    /// The run is given up if its loops do not settle, or it needs too much memory.
-    pub(super) fn execute(
-        solver: &'a mut Solver<'p>,
-        body: &'a Body,
-        entry: Option<(&State, &[Object])>,
-    ) -> Result<(Summary, Vec<Finding>), Reason> {
-        let inherited = entry.map_or(&[][..], |entry| entry.1);
-        solver.set_up += body.size();
-        let mut run = Self {
-            edges: Edges::new(body, solver.edge_bytes.clone()),
-            solver,
-            body,
-            values: vec![Value::Unknown; body.last_uses.len()],
-            names: Names::new(inherited.len()),
-            findings: vec![Finding::default(); body.calls.len()],
-            has_caller: entry.is_some(),
-            unwound: None,
-        };
-        let memory = run.enter(entry.map(|entry| entry.0));
-        run.settle(memory)?;
-        let returned = run.returned().map(|state| boundary::leave(state, inherited));
-        let unwound = run.unwound.map(|state| boundary::leave(state, inherited));
-        Ok((Summary { returned, unwound }, run.findings))
-    }
+/// `entry` is the state on entry and its objects; None is a caller that could be anyone.
+/// The run is given up if its loops do not settle, or it needs too much memory.
+pub(super) fn execute(
+    solver: &mut Solver<'_>,
+    body: &Body,
+    entry: Option<(&State, &[Object])>,
+) -> Result<(Summary, Vec<Finding>), Reason> {
+    let inherited = entry.map_or(&[][..], |entry| entry.1);
+    solver.set_up += body.size();
+    let mut run = Run {
+        edges: Edges::new(body, solver.edge_bytes.clone()),
+        solver,
+        body,
+        values: vec![Value::Unknown; body.last_uses.len()],
+        names: Names::new(inherited.len()),
+        findings: vec![Finding::default(); body.calls.len()],
+        has_caller: entry.is_some(),
+        unwound: None,
+    };
+    let memory = run.enter(entry.map(|entry| entry.0));
+    run.settle(memory)?;
+    let returned = run.returned().map(|state| boundary::leave(state, inherited));
+    let unwound = run.unwound.map(|state| boundary::leave(state, inherited));
+    Ok((Summary { returned, unwound }, run.findings))
+}
 
+impl Run<'_, '_> {
     fn enter(&mut self, entry: Option<&State>) -> Memory {
         let mut memory = entry.map(|state| state.memory.clone()).unwrap_or_default();
         for (slot, &(class, no_alias)) in (0..).zip(&self.body.parameters) {

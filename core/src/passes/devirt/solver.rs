@@ -3,7 +3,6 @@
 
 use std::rc::Rc;
 
-use super::belief::Trust;
 use super::body::Body;
 use super::boundary::{self, Bindings, Detail};
 use super::edges::EdgeBytes;
@@ -12,7 +11,7 @@ use super::limits;
 use super::memory::Memory;
 use super::program::Program;
 use super::report::Reason;
-use super::run::Run;
+use super::trust::Trust;
 use super::value::{Object, Value};
 use crate::support::hash::Map;
 
@@ -84,7 +83,15 @@ struct Function {
     runs: [usize; 2],
 }
 
+/// Makes one run of a body from an entry state. It comes back to the solver for each callee's run.
+pub(super) type Execute = fn(
+    &mut Solver<'_>,
+    &Body,
+    Option<(&State, &[Object])>,
+) -> Result<(Summary, Vec<Finding>), Reason>;
+
 pub(super) struct Solver<'a> {
+    execute: Execute,
     pub(super) program: &'a Program<'a>,
     pub(super) trust: Trust,
     /// The work so far.
@@ -105,8 +112,14 @@ pub(super) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub(super) fn new(program: &'a Program<'a>, instructions: usize, trust: Trust) -> Self {
+    pub(super) fn new(
+        program: &'a Program<'a>,
+        instructions: usize,
+        trust: Trust,
+        execute: Execute,
+    ) -> Self {
         Self {
+            execute,
             program,
             trust,
             steps: 0,
@@ -133,7 +146,7 @@ impl<'a> Solver<'a> {
             Visit::Run(run) => self.records[run.0].findings.clone(),
             Visit::Anyhow(function) => {
                 let body = self.body(function).ok_or(Reason::Skipped);
-                let outcome = body.and_then(|body| Run::execute(self, &body, None));
+                let outcome = body.and_then(|body| (self.execute)(self, &body, None));
                 (function, outcome.map(|(_, findings)| findings.into()))
             }
         }
@@ -198,7 +211,7 @@ impl<'a> Solver<'a> {
         let mut guesses = 0;
         let rests_on = loop {
             self.stack.push(None);
-            let outcome = Run::execute(self, body, Some((&key.1, &key.2)));
+            let outcome = (self.execute)(self, body, Some((&key.1, &key.2)));
             let rests_on = self.stack.pop().flatten();
             let (summary, findings) = match outcome {
                 Ok((summary, findings)) => (Some(Rc::new(summary)), Ok(findings.into())),

@@ -4,13 +4,12 @@
 //! `memory(argmem: ...)` for these functions all the same, so the body is believed over the
 //! attribute. A body that the linker may replace cannot show that its function does not.
 
+use super::callers::is_indirect;
+use super::linking::Linking;
 use crate::ir::Ir;
 use crate::support::hash::Set;
 use crate::vocabulary::schema::attribute::AttributeKind;
 use crate::vocabulary::{Kind, ModuleId, Ordering, ValueId};
-
-use super::linking::Linking;
-use super::lower::is_indirect;
 
 /// Whether the instruction is a fence, or an atomic access that acquires or releases.
 pub(super) fn orders_memory(ir: &Ir, instruction: ValueId) -> bool {

@@ -6,22 +6,22 @@
 
 use std::rc::Rc;
 
-use super::belief::Trust;
-use super::lower::is_indirect;
+use super::callers::is_indirect;
 use super::program::Program;
 use super::report::Reason;
-use super::rewrite;
 use super::solver::{Finding, Solver, Visit};
+use super::trust::Trust;
+use super::{rewrite, run};
 use crate::support::hash::{Map, Set};
 use crate::vocabulary::ValueId;
 
 /// An indirect call, with the function that it always calls or the reason why there is none.
-pub(super) type Verdict = (ValueId, Result<ValueId, Reason>);
+pub(super) type ResolvedCall = (ValueId, Result<ValueId, Reason>);
 
 /// The verdicts on the indirect calls of some functions, with the runs that led to them.
 pub(super) struct Analysis<'a> {
     /// In the order of the calls.
-    pub(super) verdicts: Vec<Verdict>,
+    pub(super) verdicts: Vec<ResolvedCall>,
     pub(super) solver: Solver<'a>,
     /// The function and the findings of each run that had a say.
     pub(super) visited: Vec<(usize, Rc<[Finding]>)>,
@@ -44,7 +44,7 @@ pub(super) fn analyse<'a>(
     }
     let (open, closed) = relevant(program, holders);
 
-    let mut solver = Solver::new(program, instructions, trust);
+    let mut solver = Solver::new(program, instructions, trust, run::execute);
     let mut visited = Vec::new();
     let mut targets: Map<ValueId, Result<usize, Reason>> = Map::default();
     let mut note = |call, found| {

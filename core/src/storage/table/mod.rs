@@ -4,12 +4,14 @@
 //! the table chooses what to keep: a copy of the key, a link in the node, or just the id.
 
 #[cfg(feature = "table-btree")]
+#[allow(unsafe_code)]
 mod btree;
 #[cfg(feature = "table-dense")]
 mod buckets;
 #[cfg(feature = "table-dense")]
 mod dense;
 #[cfg(any(feature = "table-btree", feature = "table-hashmap"))]
+#[allow(unsafe_code)]
 mod flat_key;
 #[cfg(feature = "table-folding")]
 mod folding;

@@ -10,7 +10,6 @@ macro_rules! kinds {
         /// What a value is.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
-        #[non_exhaustive]
         pub enum Kind {
             $($(#[$doc])* $kind,)*
         }

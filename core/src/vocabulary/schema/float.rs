@@ -3,7 +3,6 @@
 
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each is named as its type is written")]
 pub enum FloatFormat {
     Half,

@@ -72,7 +72,6 @@ keywords! {
 
 /// Alignment and atomicity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub struct Access {
     /// None where the input gave none.
     pub align: Option<Align>,

@@ -55,7 +55,6 @@ keywords! {
 
 /// A global's linkage and what goes with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub struct Binding {
     /// Which definition wins.
     pub linkage: Linkage,

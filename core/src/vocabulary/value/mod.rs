@@ -6,7 +6,6 @@ macro_rules! keywords {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
-        #[non_exhaustive]
         #[allow(unreachable_pub, reason = "some of these enums are not exported")]
         pub enum $name {
             $(#[doc = concat!("Written \"", $keyword, "\".")] $(#[$mark])* $variant,)*

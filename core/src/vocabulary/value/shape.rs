@@ -8,7 +8,6 @@ use crate::vocabulary::{AttributeListId, Kind, ListId, TypeId};
 /// A kind keeps only the fields that its row in [`Kind`] lists, beside `opcode`, `code` and `ty`;
 /// the others read as their defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Shape {
     pub(crate) kind: Kind,
     pub(crate) opcode: Opcode,

@@ -1,9 +1,9 @@
 //! A census in sentences. What is not known comes first.
 
+use irweigh_results::statistics::total;
 use irweigh_subject::census::Gap;
 
 use super::View;
-use crate::figures::total;
 use crate::prose::{counted, listed_briefly};
 use crate::units::{bytes, count, percent};
 

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use irweigh_results::statistics::total;
 use irweigh_subject::Blocks;
 use irweigh_subject::census::{OwningField, Type, row_name};
 
 use super::View;
 use crate::chart::{self, Bar, Colour};
 use crate::document::{Block, Panel};
-use crate::figures::total;
 use crate::prose::listed_briefly;
 use crate::tree::Tree;
 use crate::{Cell, TextTable, units};

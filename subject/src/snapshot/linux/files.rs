@@ -88,11 +88,12 @@ impl Files {
         let &Request { name, reference, marker, is_alone } = request;
         writeln!(self.index, "version {VERSION}")?;
         writeln!(self.index, "reference {reference:x}\nmarker {marker:x}")?;
-        writeln!(self.index, "allocations {}\npeak {}", heap.allocations, heap.usable.peak)?;
+        writeln!(self.index, "allocations {}\npeak {}", heap.allocations, heap.footprint.peak)?;
         writeln!(self.index, "requested-peak {}", heap.requested.peak)?;
         writeln!(self.index, "other-threads {}", !is_alone)?;
-        if let Some(allocator) = heap.allocator {
+        if let Some((allocator, model)) = heap.allocator {
             writeln!(self.index, "allocator {allocator}")?;
+            writeln!(self.index, "model {}", model.name())?;
         }
         if !heap.marks.is_complete {
             return Err(ErrorKind::OutOfMemory.into());

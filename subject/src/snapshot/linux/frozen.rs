@@ -10,24 +10,9 @@ use std::process::ExitStatus;
 
 use super::pages::Pages;
 
-unsafe extern "C" {
-    fn clone(
-        start: extern "C" fn(*mut c_void) -> c_int,
-        stack: *mut c_void,
-        flags: c_int,
-        argument: *mut c_void,
-        ...
-    ) -> c_int;
-    fn waitpid(process: c_int, status: *mut c_int, options: c_int) -> c_int;
-}
-
 const STACK_BYTES: usize = 1 << 20;
 /// Share nothing, and send no signal at the end.
 const CLONE_FLAGS: c_int = 0;
-/// `__WALL`: also wait for a child that sends no signal.
-const ANY_CHILD: c_int = 0x4000_0000;
-/// `ENOMEM`, which the copy's own errors amount to.
-const OUT_OF_MEMORY: c_int = 12;
 
 type Work<'a> = &'a mut dyn FnMut() -> io::Result<()>;
 
@@ -36,7 +21,7 @@ pub(super) fn run(mut work: Work) -> io::Result<()> {
     let mut stack = Pages::<u8, STACK_BYTES>::new().ok_or(ErrorKind::OutOfMemory)?;
     let top = stack.as_mut_ptr_range().end;
     // SAFETY: the child has its own copy of the stack and of the work, and shares no memory.
-    let child = unsafe { clone(start, top.cast(), CLONE_FLAGS, (&raw mut work).cast()) };
+    let child = unsafe { libc::clone(start, top.cast(), CLONE_FLAGS, (&raw mut work).cast()) };
     if child == -1 {
         return Err(io::Error::last_os_error());
     }
@@ -47,17 +32,18 @@ pub(super) fn run(mut work: Work) -> io::Result<()> {
     }
 }
 
-/// Returns the child's exit status.
+/// Returns the child's exit status. The copy's own errors amount to a lack of memory.
 extern "C" fn start(work: *mut c_void) -> c_int {
     // SAFETY: `run` passed the address of its work.
     let work = unsafe { &mut *work.cast::<Work>() };
-    work().map_or_else(|error| error.raw_os_error().unwrap_or(OUT_OF_MEMORY), |()| 0)
+    work().map_or_else(|error| error.raw_os_error().unwrap_or(libc::ENOMEM), |()| 0)
 }
 
+/// Without `__WALL`, `waitpid` would not see a child that sends no signal.
 fn wait_for(child: c_int) -> io::Result<ExitStatus> {
     let mut status = 0;
     // SAFETY: it writes only to `status`.
-    while unsafe { waitpid(child, &raw mut status, ANY_CHILD) } == -1 {
+    while unsafe { libc::waitpid(child, &raw mut status, libc::__WALL) } == -1 {
         let error = io::Error::last_os_error();
         if error.kind() != ErrorKind::Interrupted {
             return Err(error);

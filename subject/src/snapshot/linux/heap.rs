@@ -4,11 +4,12 @@
 //! the program points to is marked when the memory is copied.
 
 use std::cell::UnsafeCell;
-use std::ffi::c_int;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::marks::Marks;
+use crate::AllocatorModel;
+use crate::block::Block;
 
 /// The time that threads get to store the blocks which they were just given.
 const SETTLING_TIME: Duration = Duration::from_millis(20);
@@ -18,11 +19,11 @@ const MOST_SETTLING_ROUNDS: usize = 250;
 /// All that the allocator has told of the heap since the program began.
 pub(super) struct Heap {
     /// Absent until a `Counting` allocator has been used.
-    pub(super) allocator: Option<&'static str>,
+    pub(super) allocator: Option<(&'static str, AllocatorModel)>,
     pub(super) marks: Marks,
     pub(super) allocations: u64,
     pub(super) requested: Level,
-    pub(super) usable: Level,
+    pub(super) footprint: Level,
     /// The number of this process's latest snapshot.
     pub(super) last_snapshot: Option<usize>,
     /// The calls of `realloc` that are under way, whose blocks are not marked.
@@ -50,17 +51,17 @@ impl Level {
 }
 
 impl Heap {
-    fn add(&mut self, block: *mut u8, size: usize, usable: usize) {
-        self.marks.set(block.addr(), size, usable, true);
+    fn add(&mut self, block: Block) {
+        self.marks.set(block.address, block.size, block.usable, true);
         self.allocations = self.allocations.wrapping_add(1);
-        self.requested.add(size);
-        self.usable.add(usable);
+        self.requested.add(block.size);
+        self.footprint.add(block.footprint);
     }
 
-    fn remove(&mut self, block: *mut u8, size: usize, usable: usize) {
-        self.marks.set(block.addr(), size, usable, false);
-        self.requested.remove(size);
-        self.usable.remove(usable);
+    fn remove(&mut self, block: Block) {
+        self.marks.set(block.address, block.size, block.usable, false);
+        self.requested.remove(block.size);
+        self.footprint.remove(block.footprint);
     }
 }
 
@@ -71,7 +72,7 @@ static HEAP: Mutex<Heap> = Mutex::new(Heap {
     marks: Marks::new(),
     allocations: 0,
     requested: Level::ZERO,
-    usable: Level::ZERO,
+    footprint: Level::ZERO,
     last_snapshot: None,
     moving_blocks: 0,
     is_paused: false,
@@ -106,26 +107,28 @@ pub(super) fn lock_when_settled() -> Locked {
 }
 
 /// Notes a block that the back end has just handed out.
-pub(crate) fn record(block: *mut u8, size: usize, usable: usize) {
-    lock().add(block, size, usable);
+pub(crate) fn record(block: Block) {
+    lock().add(block);
 }
 
 /// Forgets a block, before the back end can hand its address to another thread.
-pub(crate) fn erase(block: *mut u8, size: usize, usable: usize) {
-    lock().remove(block, size, usable);
+pub(crate) fn erase(block: Block) {
+    lock().remove(block);
 }
 
 /// As [`erase`], before a `realloc`.
-pub(crate) fn begin_move(block: *mut u8, size: usize, usable: usize) {
+pub(crate) fn begin_move(block: Block) {
     let mut heap = lock();
-    heap.remove(block, size, usable);
+    heap.remove(block);
     heap.moving_blocks += 1;
 }
 
 /// As [`record`], after a `realloc`. It does not wait, since the block's owner has a stale pointer.
-pub(crate) fn end_move(block: *mut u8, size: usize, usable: usize) {
+pub(crate) fn end_move(block: Block, held_during_copy: usize) {
     let mut heap = lock_even_if_paused();
-    heap.add(block, size, usable);
+    heap.footprint.add(held_during_copy);
+    heap.add(block);
+    heap.footprint.remove(held_during_copy);
     heap.moving_blocks = heap.moving_blocks.saturating_sub(1);
 }
 
@@ -139,12 +142,14 @@ static HELD_ACROSS_FORK: HeldAcrossFork = HeldAcrossFork(UnsafeCell::new(None));
 
 /// A child has only the thread that forked, and would wait for ever for a lock that another held.
 pub(super) fn survive_forks() {
-    type Handler = unsafe extern "C" fn();
-    unsafe extern "C" {
-        fn pthread_atfork(before: Handler, in_parent: Handler, in_child: Handler) -> c_int;
-    }
     // SAFETY: the C library calls one of the last two after the first, on the same thread.
-    unsafe { pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) };
+    unsafe {
+        libc::pthread_atfork(
+            Some(before_fork),
+            Some(after_fork_in_parent),
+            Some(after_fork_in_child),
+        )
+    };
 }
 
 unsafe extern "C" fn before_fork() {

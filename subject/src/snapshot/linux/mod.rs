@@ -7,26 +7,21 @@ mod heap;
 mod marks;
 mod pages;
 
-use std::ffi::{CStr, OsStr, c_char, c_int};
+use std::ffi::{CStr, OsStr};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 
+use super::CENSUS_VARIABLE;
+use crate::AllocatorModel;
 use files::{Files, Request};
 pub(crate) use heap::{begin_move, end_move, erase, record};
-
-use super::CENSUS_VARIABLE;
-
-unsafe extern "C" {
-    fn getenv(name: *const c_char) -> *const c_char;
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
-}
 
 /// `std::env` would allocate.
 fn folder() -> Option<&'static OsStr> {
     // SAFETY: the name is a C string, and so is the answer unless it is null. Whoever changes the
     // environment promises that no other thread reads it meanwhile.
-    let value = unsafe { CStr::from_ptr(getenv(CENSUS_VARIABLE.as_ptr()).as_ref()?) };
+    let value = unsafe { CStr::from_ptr(libc::getenv(CENSUS_VARIABLE.as_ptr()).as_ref()?) };
     (!value.is_empty()).then(|| OsStr::from_bytes(value.to_bytes()))
 }
 
@@ -34,11 +29,12 @@ pub(crate) fn is_wanted() -> bool {
     folder().is_some()
 }
 
-pub(crate) fn begin(allocator: &'static str) {
-    let is_first = heap::lock().allocator.replace(allocator).is_none();
+pub(crate) fn begin(allocator: &'static str, model: AllocatorModel) {
+    let is_first = heap::lock().allocator.replace((allocator, model)).is_none();
     if is_first {
         heap::survive_forks();
-        atexit(write_peak_at_exit);
+        // SAFETY: the handler is a function of this program, which outlives the call.
+        unsafe { libc::atexit(write_peak_at_exit) };
     }
 }
 

@@ -1,25 +1,13 @@
 //! Memory straight from the kernel.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
 
-unsafe extern "C" {
-    fn mmap(
-        at: *mut c_void,
-        len: usize,
-        access: c_int,
-        flags: c_int,
-        file: c_int,
-        offset: i64,
-    ) -> *mut c_void;
-    fn munmap(at: *mut c_void, len: usize) -> c_int;
-}
-
-const READ_AND_WRITE: c_int = 0x1 | 0x2;
+const READ_AND_WRITE: c_int = libc::PROT_READ | libc::PROT_WRITE;
 /// Private, anonymous and without reserved swap. The last keeps the kernel from joining these pages
 /// to a mapping of the heap, with which they would be copied.
-const FLAGS: c_int = 0x2 | 0x20 | 0x4000;
+const FLAGS: c_int = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
 
 /// A type of which all zeros are a value, and that needs no more alignment than a page has.
 ///
@@ -43,9 +31,10 @@ unsafe impl<T: Zeroable + Send, const N: usize> Send for Pages<T, N> {}
 impl<T: Zeroable, const N: usize> Pages<T, N> {
     pub(super) fn new() -> Option<Self> {
         // SAFETY: a new anonymous mapping touches no memory that exists.
-        let at =
-            unsafe { mmap(ptr::null_mut(), size_of::<[T; N]>(), READ_AND_WRITE, FLAGS, -1, 0) };
-        if at.addr() == usize::MAX {
+        let at = unsafe {
+            libc::mmap(ptr::null_mut(), size_of::<[T; N]>(), READ_AND_WRITE, FLAGS, -1, 0)
+        };
+        if at == libc::MAP_FAILED {
             return None;
         }
         NonNull::new(at.cast()).map(Self)
@@ -72,6 +61,6 @@ impl<T: Zeroable, const N: usize> DerefMut for Pages<T, N> {
 impl<T: Zeroable, const N: usize> Drop for Pages<T, N> {
     fn drop(&mut self) {
         // SAFETY: this is the whole mapping, and nothing borrows it any more.
-        unsafe { munmap(self.0.as_ptr().cast(), size_of::<[T; N]>()) };
+        unsafe { libc::munmap(self.0.as_ptr().cast(), size_of::<[T; N]>()) };
     }
 }

@@ -38,7 +38,7 @@ pub(crate) fn expect(name: &str, key: &str, value: u64) {
 }
 
 pub(crate) fn expect_count<T>(name: &str, count: u64) {
-    expect(name, type_name::<T>(), count);
+    expect(name, &format!("count of {}", type_name::<T>()), count);
 }
 
 /// The bytes and the blocks that dropping it frees.

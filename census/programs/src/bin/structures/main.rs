@@ -1,5 +1,6 @@
 //! Takes snapshots of structures, and prints what a census of each must find. The first argument
 //! names the group, and the second is a number of seeds or of nodes.
+#![allow(unsafe_code)]
 
 mod addresses;
 mod borrowing;

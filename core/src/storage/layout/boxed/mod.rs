@@ -10,7 +10,9 @@
 //! to 8 bytes. A value takes just what its kind needs and is freed alone. It pays a call to the
 //! allocator, that allocator's rounding, and a cache miss that depends on where the block fell.
 
+#[allow(unsafe_code)]
 mod dispatch;
+#[allow(unsafe_code)]
 mod node;
 
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! What `dyn`, `tagged` and `enum` share, so that they differ in their values alone: a block for
 //! each type, string, metadata node and debug record, and the form of an operand.
 
+#[allow(unsafe_code)]
 mod nodes;
 mod records;
 mod slots;

@@ -2,7 +2,7 @@
 
 use irweigh_subject::Row;
 
-use super::make_room;
+use super::growth::make_room;
 use crate::vocabulary::narrow;
 
 /// A body has at least two ids, so a search among those of one stretch takes at most seven steps.

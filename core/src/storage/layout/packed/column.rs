@@ -11,7 +11,7 @@
 
 use irweigh_subject::Row;
 
-use super::{expect_growth, make_room};
+use super::growth::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 const WORD: usize = size_of::<u64>();

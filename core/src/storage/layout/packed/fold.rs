@@ -5,36 +5,13 @@
 
 use std::hint::select_unpredictable;
 
-use irweigh_subject::Row;
-
 use super::bodies::FoldedBody;
 use super::form::{Form, Start};
 use super::links::Field;
+use super::scratch::Scratch;
 use super::values::PackedValues;
 use crate::storage::interface::{Body, BodyValue};
 use crate::vocabulary::{Kind, Link, ValueId, narrow};
-
-/// Room to work in, which is kept until the load ends.
-#[derive(Default)]
-pub(super) struct Scratch {
-    /// For each of the body's shapes, its number here and the form of a value that has it.
-    shapes: Vec<(u32, Form)>,
-    /// For each operand, its value's position.
-    targets: Vec<u32>,
-    /// For each position, how many uses it has, and later where they end.
-    ends: Vec<u32>,
-    /// What is about to go into a column, and into another.
-    entries: Vec<u32>,
-    more_entries: Vec<u32>,
-}
-
-impl Scratch {
-    pub(super) fn account(&self, row: &mut Row) {
-        row.add_vec(&self.shapes);
-        let vectors = [&self.targets, &self.ends, &self.entries, &self.more_entries];
-        vectors.into_iter().for_each(|vector| row.add_vec(vector));
-    }
-}
 
 /// So many entries, with whatever they held before.
 fn room(vector: &mut Vec<u32>, len: usize) -> &mut [u32] {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::folded::{LAST_USE, LINKED_USE};
 use super::form::Form;
+use super::growth::make_room;
 use super::links::Field;
-use super::make_room;
 use super::values::PackedValues;
 use crate::storage::interface::UseCursor;
 use crate::vocabulary::{Use, ValueId, narrow};

@@ -11,7 +11,7 @@
 use irweigh_subject::Row as LedgerRow;
 
 use super::column::Column;
-use super::{expect_growth, make_room};
+use super::growth::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 const SPARSE_PAGE: usize = u64::BITS as usize;

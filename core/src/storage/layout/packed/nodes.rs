@@ -7,7 +7,8 @@
 use irweigh_subject::{KindLayout, Ledger};
 
 use super::column::Column;
-use super::{expect_growth, header, make_room};
+use super::growth::{expect_growth, make_room};
+use super::header;
 use crate::storage::interface::{Element, Labels, NodeStore};
 use crate::vocabulary::narrow;
 

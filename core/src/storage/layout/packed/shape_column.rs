@@ -3,8 +3,8 @@
 use irweigh_subject::Row;
 
 use super::column::Column;
+use super::growth::{expect_growth, make_room};
 use super::shapes::{FIRST_STAND_IN, Shapes};
-use super::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 /// The entry of an id that names no value. No shape has it.

@@ -11,7 +11,7 @@ use std::hash::{BuildHasher, Hash};
 use hashbrown::HashTable;
 use irweigh_subject::Row;
 
-use super::make_room;
+use super::growth::make_room;
 use crate::storage::interface::account_table;
 use crate::support::hash::State;
 use crate::vocabulary::{

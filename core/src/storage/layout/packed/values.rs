@@ -1,30 +1,22 @@
 //! The store of values: the columns that all forms share.
 
-use std::ops::Range;
-
-use irweigh_subject::{KindLayout, Ledger};
-
 use super::column::Column;
 use super::flat_column::FlatColumn;
-use super::fold::Scratch;
-use super::folded::{Folded, LAST_USE, LINKED_USE};
+use super::folded::Folded;
 use super::form::{Form, Start};
 use super::free_runs::FreeRuns;
-use super::links::{Field, Links};
+use super::links::Links;
+use super::scratch::Scratch;
 use super::shape_column::ShapeColumn;
-use super::shapes::{Head, MANY_OPERANDS, Shapes};
-use crate::storage::interface::{Body, UseCursor, ValueStore};
-use crate::vocabulary::{
-    Behaviour, Container, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId,
-    Use, ValueId, for_kind, narrow,
-};
+use super::shapes::{Head, Shapes};
+use crate::vocabulary::{Link, ValueId};
 
 /// The columns for the links that give no place, named after what an instruction keeps in them.
 pub(super) const SIDE_COLUMNS: [&str; 5] = ["name", "attachments", "location", "records", "other"];
 
 /// No value has two links that share a column.
 #[inline]
-fn side_position(link: Link) -> usize {
+pub(super) fn side_position(link: Link) -> usize {
     match link {
         Link::Chain => Link::FirstArgument.position() - Link::Name.position(),
         link => link.position() - Link::Name.position(),
@@ -59,25 +51,25 @@ pub struct PackedValues {
 }
 
 #[cold]
-fn stale(id: ValueId) -> ! {
+pub(super) fn stale(id: ValueId) -> ! {
     panic!("id {} names nothing: it was erased, or comes from another Ir", id.raw())
 }
 
 impl PackedValues {
     #[inline(always)]
-    fn shape_number(&self, id: ValueId) -> u32 {
+    pub(super) fn shape_number(&self, id: ValueId) -> u32 {
         self.shape.get(id.raw()).unwrap_or_else(|| stale(id))
     }
 
     #[inline(always)]
-    fn head(&self, id: ValueId) -> &Head {
+    pub(super) fn head(&self, id: ValueId) -> &Head {
         let head = self.shape.entry(id.raw()).and_then(|entry| self.shapes.head(entry));
         head.unwrap_or_else(|| stale(id))
     }
 
     #[cold]
     #[inline(never)]
-    fn large_operand_count(&self, id: ValueId) -> u32 {
+    pub(super) fn large_operand_count(&self, id: ValueId) -> u32 {
         self.shapes.details(self.shape_number(id)).operands
     }
 
@@ -104,286 +96,5 @@ impl PackedValues {
     #[inline]
     pub(super) fn side_column_mut(&mut self, link: Link) -> &mut Column {
         &mut self.side[side_position(link)]
-    }
-}
-
-impl ValueStore for PackedValues {
-    #[inline]
-    fn allocate(&mut self, shape: &Shape, operands: &[ValueId]) -> ValueId {
-        let form = if shape.kind.is_plain() { Form::Plain } else { Form::Linked };
-        let number = self.shapes.intern(shape, narrow(operands.len()));
-        let id = self.take_id(number, form);
-        let start = match shape.kind.has_payload() {
-            true => self.place_payload(shape.payload),
-            false => self.place_operands(operands),
-        };
-        self.set_start(id.raw(), form, start);
-        id
-    }
-
-    #[inline]
-    fn duplicate(&mut self, original: ValueId) -> ValueId {
-        let originals = self.operand_slots(original);
-        let id = self.take_id(self.shape_number(original), Form::Linked);
-        let slots = self.take_slots(originals.end - originals.start);
-        self.set_start(id.raw(), Form::Linked, slots.start);
-        for (from, slot) in originals.zip(slots) {
-            self.set_use(slot, id, self.slot_value(from));
-        }
-        id
-    }
-
-    fn add_body(&mut self, function: ValueId, body: &Body, ids: &mut Vec<ValueId>) {
-        self.fold(function, body, ids);
-    }
-
-    #[inline]
-    fn free(&mut self, id: ValueId) {
-        self.give_back_slots(self.operand_slots(id));
-        if self.kind(id).has_payload() {
-            self.give_back_payload(self.start(id.raw()).get());
-        }
-        self.give_back_id(id);
-    }
-
-    fn reallocate(&mut self, id: ValueId, operands: &[ValueId]) {
-        self.give_back_slots(self.operand_slots(id));
-        let number = self.shapes.intern(&self.shape(id), narrow(operands.len()));
-        self.shape.set(id.raw(), number, &self.shapes);
-        let start = self.place_operands(operands);
-        self.set_start(id.raw(), Form::Linked, start);
-    }
-
-    #[inline]
-    fn contains(&self, id: ValueId) -> bool {
-        self.shape.contains(id.raw())
-    }
-
-    fn bound(&self) -> usize {
-        self.shape.len()
-    }
-
-    fn extent(&self) -> usize {
-        self.shape.len().max(self.operands.len())
-    }
-
-    #[inline(always)]
-    fn kind(&self, id: ValueId) -> Kind {
-        self.head(id).kind
-    }
-
-    #[inline(always)]
-    fn opcode(&self, id: ValueId) -> Opcode {
-        self.head(id).opcode
-    }
-
-    #[inline(always)]
-    fn ty(&self, id: ValueId) -> TypeId {
-        self.shapes.details(self.shape_number(id)).ty
-    }
-
-    #[inline]
-    fn shape(&self, id: ValueId) -> Shape {
-        let payload = if self.kind(id).has_payload() { self.payload(id) } else { 0 };
-        self.shapes.shape(self.shape_number(id), payload)
-    }
-
-    #[inline(always)]
-    fn payload(&self, id: ValueId) -> u64 {
-        self.payloads[self.start(id.raw()).get() as usize]
-    }
-
-    fn set_shape(&mut self, id: ValueId, shape: &Shape) {
-        let number = self.shapes.intern(shape, self.operand_count(id));
-        self.shape.set(id.raw(), number, &self.shapes);
-    }
-
-    #[inline(always)]
-    fn successors(&self, id: ValueId) -> Successors {
-        let kind = self.kind(id);
-        // Only a `callbr` looks at the rest of its shape.
-        let shape =
-            if kind == Kind::CallBranch { self.shape(id) } else { Shape::of(kind, TypeId::VOID) };
-        for_kind!(kind, K => K::from_shape(&shape).successors(self.operand_count(id)))
-    }
-
-    #[inline]
-    fn operand_change(&self, id: ValueId) -> OperandChange {
-        let kind = self.kind(id);
-        for_kind!(kind, K => K::from_shape(&Shape::of(kind, TypeId::VOID)).operand_change())
-    }
-
-    #[inline]
-    fn container(&self, id: ValueId) -> Container {
-        Container::of(self.kind(id))
-    }
-
-    #[inline(always)]
-    fn link(&self, id: ValueId, link: Link) -> u32 {
-        match link {
-            Link::Parent => self.parent(id.raw()),
-            Link::Previous => self.previous(id.raw()),
-            Link::Next => self.next(id.raw()),
-            Link::FirstInstruction => self.first_instruction(id.raw()),
-            _ => self.side_link(id.raw(), link),
-        }
-    }
-
-    #[inline(always)]
-    fn set_link(&mut self, id: ValueId, link: Link, word: u32) {
-        let field = match link {
-            Link::Parent => Field::Owner,
-            Link::Previous => Field::Previous,
-            Link::Next => Field::Next,
-            Link::FirstInstruction => {
-                self.unfold(id);
-                return self.set_start(id.raw(), Form::Linked, word);
-            }
-            Link::FirstBlock => {
-                // A folded argument finds its body through this link.
-                if let Some(first) = ValueId::from_raw(self.side_link(id.raw(), link)) {
-                    self.unfold(first);
-                }
-                return self.side_column_mut(link).set(id.raw(), word);
-            }
-            _ => return self.side_column_mut(link).set(id.raw(), word),
-        };
-        self.unfold(id);
-        self.places.set(id.raw(), field, word);
-    }
-
-    #[inline(always)]
-    fn operand_count(&self, id: ValueId) -> u32 {
-        match self.head(id).operands {
-            MANY_OPERANDS => self.large_operand_count(id),
-            count => count.into(),
-        }
-    }
-
-    #[inline(always)]
-    fn operand_slots(&self, id: ValueId) -> Range<u32> {
-        let count = self.operand_count(id);
-        let first = self.start(id.raw()).get();
-        first..first + count
-    }
-
-    #[inline(always)]
-    fn operand_in(&self, _: ValueId, slot: u32) -> ValueId {
-        self.slot_value(slot)
-    }
-
-    #[inline]
-    fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId> {
-        self.operand_slots(id).map(|slot| self.slot_value(slot))
-    }
-
-    #[inline(always)]
-    fn first_use(&self, id: ValueId) -> Option<UseCursor> {
-        if id.index() >= self.starts.len() {
-            return None;
-        }
-        let start = self.start(id.raw());
-        if start.is_folded() {
-            return self.folded.first_use(id.raw(), start);
-        }
-        let slot = self.places.extra(id.raw());
-        (slot != 0).then(|| self.linked_use(slot))
-    }
-
-    #[inline]
-    fn next_use(&self, cursor: UseCursor) -> Option<UseCursor> {
-        match cursor.next {
-            LAST_USE => None,
-            next if next & LINKED_USE != 0 => Some(self.linked_use(next & !LINKED_USE)),
-            next => Some(self.folded.use_at(next)),
-        }
-    }
-
-    #[inline(always)]
-    fn operand(&self, operand: Use) -> ValueId {
-        self.slot_value(self.start(operand.user.raw()).get() + operand.index)
-    }
-
-    #[inline(always)]
-    fn set_operand(&mut self, operand: Use, value: ValueId) {
-        let start = self.start(operand.user.raw());
-        if start.is_folded() {
-            self.unfold_around(operand.user.raw());
-        }
-        let slot = start.get() + operand.index;
-        self.clear_use(slot);
-        self.set_use(slot, operand.user, value);
-    }
-
-    /// The same steps, but by slot: a `Use` would have to be turned into one and back. A folded
-    /// body that uses a global stays folded, since that use has its links.
-    #[inline]
-    fn move_uses(&mut self, old: ValueId, new: ValueId) -> Option<(Use, OperandChange)> {
-        self.unfold(old);
-        let is_listed = self.open_use_list(new);
-        loop {
-            let slot = self.places.extra(old.raw());
-            if slot == 0 {
-                return None;
-            }
-            let user = ValueId::from_raw(self.uses.get(slot, Field::Owner))?;
-            match self.operand_change(user) {
-                OperandChange::InPlace => {}
-                change => return Some((self.linked_use(slot).at, change)),
-            }
-            self.unlink_use(slot, old.raw());
-            self.operands.set(slot, new.raw().into());
-            if is_listed {
-                self.link_use(slot, user.raw(), new.raw());
-            }
-        }
-    }
-
-    #[inline]
-    fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
-        for (&value, slot) in operands.iter().zip(self.start(user.raw()).get()..) {
-            if self.open_use_list(value) {
-                self.link_use(slot, user.raw(), value.raw());
-            }
-        }
-    }
-
-    #[inline]
-    fn detach_all(&mut self, user: ValueId) {
-        self.unfold(user);
-        self.operand_slots(user).for_each(|slot| self.clear_use(slot));
-    }
-
-    fn expect_growth(&mut self, factor: f32) {
-        self.shape.expect_growth(factor);
-        self.starts.expect_growth(factor);
-        self.operands.expect_growth(factor);
-        self.uses.expect_growth(factor);
-        self.side
-            .iter_mut()
-            .chain(self.folded.columns_mut())
-            .for_each(|column| column.expect_growth(factor));
-    }
-
-    fn shrink(&mut self) {
-        self.shape.shrink();
-        self.starts.shrink();
-        self.side.iter_mut().for_each(Column::shrink);
-        self.places.shrink();
-        self.operands.shrink();
-        self.uses.shrink();
-        self.folded.shrink();
-        self.shapes.shrink();
-        self.payloads.shrink_to_fit();
-        self.is_settled = true;
-        self.scratch = Scratch::default();
-    }
-
-    fn account(&self, ledger: &mut Ledger) {
-        super::weigh::account(self, ledger);
-    }
-
-    fn kinds(&self) -> Vec<KindLayout> {
-        super::weigh::kinds(self)
     }
 }

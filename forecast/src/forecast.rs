@@ -1,0 +1,88 @@
+//! Everything that `what-if` says about one subject and one module.
+
+use anyhow::{Context, Result, ensure};
+use irweigh_subject::census::Census;
+use irweigh_subject::{AllocatorModel, Measurement};
+use serde::Serialize;
+
+use crate::census::advice::{Advice, advise};
+use crate::change::Change;
+use crate::cost::Prediction;
+use crate::wins::Wins;
+use crate::{census, ledger};
+
+/// Prices the changes as one. With a census they may be of any sort; a ledger alone can only grow.
+pub fn predict(subject: &Measurement, changes: &[Change]) -> Result<Prediction> {
+    match &subject.census {
+        Some(census) => census::Model::new(subject, census)?.predict(changes),
+        None => ledger::predict(subject, changes),
+    }
+}
+
+/// The live heap under one allocator, before the change.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Heap {
+    #[serde(skip)]
+    pub model: AllocatorModel,
+    pub bytes: u64,
+    /// False when it was worked out from the block sizes found under another allocator.
+    pub measured: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Forecast {
+    pub module: String,
+    pub subject: String,
+    pub requested_bytes: u64,
+    pub glibc: Heap,
+    pub jemalloc: Heap,
+    pub jemalloc_5_3_0: Heap,
+    pub mimalloc: Heap,
+    /// The live blocks, where they were counted.
+    pub allocations: Option<u64>,
+    #[serde(flatten)]
+    pub prediction: Prediction,
+    #[serde(flatten)]
+    pub wins: Wins,
+    /// For a census, if no change was given.
+    pub advice: Vec<Advice>,
+    #[serde(skip)]
+    pub census: Option<Box<Census>>,
+}
+
+impl Forecast {
+    /// `measurements` are one subject's, under one allocator each.
+    pub fn new(
+        module: &str,
+        subject: &str,
+        measurements: &[Measurement],
+        changes: &[Change],
+    ) -> Result<Self> {
+        let first = measurements.first().context("it has no measurement")?;
+        ensure!(!first.ledger.is_empty() || first.census.is_some(), "it has no ledger");
+        let heap = |model| {
+            let is_under = |each: &&Measurement| match each.allocator_model {
+                AllocatorModel::GlibcWithoutHeaders => model == AllocatorModel::Glibc,
+                own => own == model,
+            };
+            match measurements.iter().find(is_under) {
+                Some(found) => Heap { model, bytes: found.live_bytes, measured: true },
+                None => Heap { model, bytes: first.predicted_bytes(model), measured: false },
+            }
+        };
+        Ok(Self {
+            module: module.to_owned(),
+            subject: subject.to_owned(),
+            requested_bytes: first.requested_bytes,
+            glibc: heap(AllocatorModel::Glibc),
+            jemalloc: heap(AllocatorModel::Jemalloc),
+            jemalloc_5_3_0: heap(AllocatorModel::Jemalloc530),
+            mimalloc: heap(AllocatorModel::Mimalloc),
+            allocations: first.live_blocks,
+            prediction: predict(first, changes)?,
+            wins: Wins::new(first),
+            advice: if changes.is_empty() { advise(first)? } else { Vec::new() },
+            census: first.census.clone(),
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! Figures, ratios and verdicts as cells and as words.
+
+use irweigh_results::SYSTEM;
+use irweigh_results::statistics::{Comparison, Estimate, Metric, Ratio, Verdict, lowest};
+use irweigh_subject::Events;
+
+use crate::table::{Cell, Mark};
+use crate::units;
+
+/// Reads one of Cachegrind's counts.
+pub(crate) type EventCount = fn(Events) -> u64;
+
+pub(crate) const EVENTS: [(&str, EventCount); 6] = [
+    ("instructions", |events| events.instructions),
+    ("branches", |events| events.branches),
+    ("indirect", |events| events.indirect_branches),
+    ("mispredicted", |events| events.mispredictions),
+    ("first-level misses", |events| events.first_level_misses),
+    ("last-level misses", |events| events.last_level_misses),
+];
+
+/// An allocator as a sentence names it.
+pub(crate) fn allocator_phrase(allocator: &str) -> &str {
+    if allocator == SYSTEM { "the system allocator" } else { allocator }
+}
+
+pub(crate) fn show(metric: Metric, value: f64) -> String {
+    match metric {
+        Metric::BytesPerValue | Metric::HeapPerInstruction => format!("{value:.1}"),
+        Metric::AllocationsIn(_) => units::number(value),
+        Metric::Requested | Metric::Heap | Metric::Edited | Metric::Peak => units::bytes(value),
+        Metric::Allocations => units::count(value as u64),
+        Metric::Time(_) => units::duration(value),
+    }
+}
+
+pub(crate) fn cell(metric: Metric, estimate: Estimate) -> Cell {
+    Cell::figure(estimate.median, show(metric, estimate.median))
+}
+
+/// Cells for rivals, with the lowest marked, and each other's verdict and margin against it.
+pub(crate) fn contest(
+    metric: Metric,
+    rivals: &[Option<Estimate>],
+    comparisons: usize,
+) -> Vec<Cell> {
+    let entered: Vec<_> = rivals.iter().flatten().copied().collect();
+    let best = lowest(&entered).filter(|best| entered.iter().any(|rival| rival != best));
+    let cell = |rival: Estimate| {
+        let cell = cell(metric, rival);
+        let Some(best) = best else { return cell };
+        if rival == best {
+            return cell.marked(Mark::Best);
+        }
+        match Comparison::of(rival, best, comparisons) {
+            Some(against) => cell.marked(mark(against.verdict)).with_detail(&margin(against)),
+            None => cell,
+        }
+    };
+    rivals.iter().map(|rival| rival.map(cell).unwrap_or_default()).collect()
+}
+
+pub(crate) fn mark(verdict: Verdict) -> Mark {
+    match verdict {
+        Verdict::Same => Mark::Same,
+        Verdict::Unresolved => Mark::Unresolved,
+        Verdict::Lower | Verdict::Higher | Verdict::Equal => Mark::None,
+    }
+}
+
+/// Such as `±1.4%`, or nothing.
+fn margin(comparison: Comparison) -> String {
+    comparison.half_width().map(plus_or_minus).unwrap_or_default()
+}
+
+pub(crate) fn plus_or_minus(fraction: f64) -> String {
+    match fraction * 100.0 {
+        percent @ ..2.95 => format!("±{percent:.1}%"),
+        percent @ ..99.5 => format!("±{percent:.0}%"),
+        _ => "±100% or more".to_owned(),
+    }
+}
+
+/// The verdict on two times: `3.1% slower (2.0 to 4.2)`, `the same within ±2%` or
+/// `not resolved (±9%)`.
+pub fn phrase(comparison: Comparison) -> String {
+    /// Beyond this, a factor reads better than a percentage.
+    const LARGE: f64 = 1.5;
+    let Some((low, high)) = comparison.interval() else {
+        return "not resolved (one run)".to_owned();
+    };
+    let percent = |ratio: f64| format!("{:.1}", (ratio - 1.0).abs() * 100.0);
+    let factor = |word, [ratio, from, to]: [f64; 3]| {
+        format!("{} {word} ({} to {})", times(ratio), units::number(from), units::number(to))
+    };
+    let share = |word, ratios: [f64; 3]| {
+        let [ratio, from, to] = ratios.map(percent);
+        format!("{ratio}% {word} ({from} to {to})")
+    };
+    match comparison.verdict {
+        Verdict::Higher if comparison.ratio >= LARGE => {
+            factor("slower", [comparison.ratio, low, high])
+        }
+        Verdict::Higher => share("slower", [comparison.ratio, low, high]),
+        Verdict::Lower if comparison.ratio <= 1.0 / LARGE => {
+            factor("faster", [comparison.ratio, high, low].map(f64::recip))
+        }
+        Verdict::Lower => share("faster", [comparison.ratio, high, low]),
+        Verdict::Same | Verdict::Equal => {
+            let farthest = (high - 1.0).max(1.0 - low);
+            format!("the same within ±{}%", (farthest * 100.0).ceil().max(1.0))
+        }
+        Verdict::Unresolved => format!("not resolved ({})", margin(comparison)),
+    }
+}
+
+/// A ratio as text: `0.24×`.
+pub(crate) fn times(ratio: f64) -> String {
+    format!("{}×", units::number(ratio))
+}
+
+pub(crate) fn ratio_mark(ratio: &Ratio) -> Mark {
+    if ratio.is_split() { Mark::Split } else { mark(ratio.verdict()) }
+}
+
+/// The verdict on two times over several modules, with its figures.
+pub(crate) fn ratio_phrase(ratio: &Ratio) -> String {
+    if ratio.is_split() {
+        return format!("different by module ({} to {})", times(ratio.least), times(ratio.most));
+    }
+    phrase(ratio.overall())
+}
+
+/// Says so when the mean covers fewer than `modules` modules.
+pub(crate) fn ratio_cell(ratio: &Ratio, modules: usize) -> Cell {
+    let mut detail = margin(ratio.overall());
+    if ratio.modules() < modules {
+        detail += &format!(" ({}/{modules})", ratio.modules());
+    }
+    let cell = Cell::figure(ratio.mean, times(ratio.mean));
+    cell.marked(ratio_mark(ratio)).with_detail(detail.trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_verdict_comes_with_its_figures() {
+        let phrase =
+            |ratio, reach, verdict| phrase(Comparison { ratio, reach: Some(reach), verdict });
+        assert_eq!(phrase(1.031, 0.0107, Verdict::Higher), "3.1% slower (2.0 to 4.2)");
+        assert_eq!(phrase(0.9, 0.01, Verdict::Lower), "10.0% faster (9.1 to 10.9)");
+        assert_eq!(phrase(0.25, 0.05, Verdict::Lower), "4.00× faster (3.80 to 4.21)");
+        assert_eq!(phrase(1.004, 0.012, Verdict::Same), "the same within ±2%");
+        assert_eq!(phrase(1.05, 0.09, Verdict::Unresolved), "not resolved (±9%)");
+    }
+}

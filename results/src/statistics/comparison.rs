@@ -1,0 +1,221 @@
+//! How one figure stands to another: the one rule behind every verdict.
+//!
+//! Times of one series are compared generation by generation, so whatever slowed both sides
+//! cancels. The ratio is a trimmed mean of those ratios' logarithms, with Student's interval.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::estimate::{Estimate, Samples};
+
+/// Fewer samples say too little about their own spread.
+pub const MIN_RUNS: usize = 4;
+const CONFIDENCE: f64 = 0.95;
+/// The chance that any comparison on a module is called clear although nothing differs.
+const FALSE_ALARMS: f64 = 0.01;
+/// Where code happens to lie in a binary moves times by about this much, however often they repeat.
+const SMALLEST_EFFECT: f64 = 0.01;
+/// An interval within this of 1 shows that two times are the same.
+const SAME_WITHIN: f64 = 0.02;
+/// Times that were not taken together also differ by the machine's state, which their own spread
+/// does not show. This is taken as its standard deviation.
+const DRIFT: f64 = 0.05;
+
+/// How one figure stands to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Lower,
+    Higher,
+    /// Of counts.
+    Equal,
+    /// Of times: any difference is small.
+    Same,
+    /// The interval is too wide to say.
+    Unresolved,
+}
+
+impl Verdict {
+    pub fn is_clear(self) -> bool {
+        matches!(self, Self::Lower | Self::Higher)
+    }
+}
+
+/// One figure divided by another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Comparison {
+    pub ratio: f64,
+    /// How far the 95% interval reaches on either side, as a logarithm. A count has none, and
+    /// neither has a single run.
+    pub reach: Option<f64>,
+    pub verdict: Verdict,
+}
+
+impl Comparison {
+    /// `comparisons` is how many are made beside this one. The more, the more a difference must
+    /// stand out.
+    pub fn of(ours: Estimate, theirs: Estimate, comparisons: usize) -> Option<Self> {
+        let (Some(a), Some(b)) = (ours.samples, theirs.samples) else {
+            let verdict = match ours.median.total_cmp(&theirs.median) {
+                std::cmp::Ordering::Less => Verdict::Lower,
+                std::cmp::Ordering::Equal => Verdict::Equal,
+                std::cmp::Ordering::Greater => Verdict::Higher,
+            };
+            let ratio = ours.median / theirs.median;
+            return (theirs.median > 0.0).then_some(Self { ratio, reach: None, verdict });
+        };
+        let difference = if a.are_taken_with(b) { together(a, b) } else { apart(a, b) }?;
+        let reach = difference.reach(1.0 - CONFIDENCE);
+        let cautious_reach = difference.reach(FALSE_ALARMS / comparisons.max(1) as f64);
+        let size = difference.mean.abs();
+        let verdict = match reach.zip(cautious_reach).filter(|_| difference.runs >= MIN_RUNS) {
+            Some((_, cautious)) if size > cautious && size >= SMALLEST_EFFECT => {
+                if difference.mean < 0.0 { Verdict::Lower } else { Verdict::Higher }
+            }
+            Some((reach, _)) if size + reach <= SAME_WITHIN.ln_1p() => Verdict::Same,
+            _ => Verdict::Unresolved,
+        };
+        Some(Self { ratio: difference.mean.exp(), reach, verdict })
+    }
+
+    pub fn interval(self) -> Option<(f64, f64)> {
+        self.reach.map(|reach| (self.ratio / reach.exp(), self.ratio * reach.exp()))
+    }
+
+    /// Half of the interval's width, as a fraction of the ratio.
+    pub fn half_width(self) -> Option<f64> {
+        self.reach.map(f64::sinh)
+    }
+}
+
+/// A mean of logarithms, and how well it is known.
+struct Mean {
+    mean: f64,
+    /// Of the mean.
+    variance: f64,
+    degrees_of_freedom: f64,
+    runs: usize,
+}
+
+impl Mean {
+    /// Leaves out a sixth at each end, once there are enough. The variance is Tukey and
+    /// McLaughlin's, from the samples with those replaced by the nearest that stay.
+    fn trimmed(mut logs: Vec<f64>) -> Option<Self> {
+        logs.retain(|log| log.is_finite());
+        logs.sort_by(f64::total_cmp);
+        let runs = logs.len();
+        let cut = if runs < 8 { 0 } else { runs / 6 };
+        let kept = &logs[cut..runs - cut];
+        let (least, most) = (*kept.first()?, *kept.last()?);
+        let count = kept.len() as f64;
+
+        let clamped = || logs.iter().map(|log| log.clamp(least, most));
+        let centre = clamped().sum::<f64>() / runs as f64;
+        let squares: f64 = clamped().map(|log| (log - centre).powi(2)).sum();
+        Some(Self {
+            mean: kept.iter().sum::<f64>() / count,
+            variance: squares / (count * (count - 1.0)),
+            degrees_of_freedom: count - 1.0,
+            runs,
+        })
+    }
+
+    /// How far from the mean the truth lies, but for this chance.
+    fn reach(&self, chance: f64) -> Option<f64> {
+        let student = StudentsT::new(0.0, 1.0, self.degrees_of_freedom).ok()?;
+        Some(student.inverse_cdf(1.0 - chance / 2.0) * self.variance.sqrt())
+    }
+}
+
+fn together(a: Samples, b: Samples) -> Option<Mean> {
+    Mean::trimmed(a.each().zip(b.each()).map(|(a, b)| (a / b).ln()).collect())
+}
+
+/// Welch's comparison, with the drift added.
+fn apart(a: Samples, b: Samples) -> Option<Mean> {
+    /// The drift is a guess, and is not trusted further than this many samples would be.
+    const MOST_DEGREES_OF_FREEDOM: f64 = 30.0;
+    let a = Mean::trimmed(a.each().map(f64::ln).collect())?;
+    let b = Mean::trimmed(b.each().map(f64::ln).collect())?;
+    let variance = a.variance + b.variance + DRIFT.powi(2);
+    let doubt = |side: &Mean| side.variance.powi(2) / side.degrees_of_freedom;
+    let runs = a.runs.min(b.runs);
+    let degrees_of_freedom = match runs {
+        1 => 0.0,
+        _ => (variance.powi(2) / (doubt(&a) + doubt(&b))).min(MOST_DEGREES_OF_FREEDOM),
+    };
+    Some(Mean { mean: a.mean - b.mean, variance, degrees_of_freedom, runs })
+}
+
+#[cfg(test)]
+mod tests {
+    use irweigh_subject::Timing;
+
+    use super::*;
+
+    /// Two timings whose true ratio is `ratio`, on a machine whose speed swings by half between
+    /// generations, with 3% of noise of their own and now and then an outlier.
+    fn simulated(random: &mut fastrand::Rng, generations: usize, ratio: f64) -> [Timing; 2] {
+        let speeds: Vec<f64> = (0..generations).map(|_| 1.0 + random.f64() / 2.0).collect();
+        [ratio, 1.0].map(|cost| {
+            let mut noisy = |speed: &f64| {
+                let noise = (0..3).map(|_| random.f64() - 0.5).sum::<f64>() * 0.06;
+                let outlier = if random.u32(..25) == 0 { 1.4 } else { 1.0 };
+                cost * speed * (1.0 + noise) * outlier
+            };
+            let mut timing = Timing::new("walk", 1, speeds.iter().map(&mut noisy).collect());
+            timing.series = Some(1);
+            timing
+        })
+    }
+
+    fn compare([a, b]: &[Timing; 2], comparisons: usize) -> Comparison {
+        let estimate = |timing| Estimate::of(Samples::of(timing, 1)).unwrap();
+        Comparison::of(estimate(a), estimate(b), comparisons).unwrap()
+    }
+
+    #[test]
+    fn intervals_hold_the_truth_and_twins_are_seldom_called_different() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for generations in [5, 8, 20] {
+            let all: Vec<_> =
+                (0..1000).map(|_| compare(&simulated(&mut random, generations, 1.0), 10)).collect();
+            let holding = all.iter().filter(|each| each.ratio.ln().abs() <= each.reach.unwrap());
+            assert!((930..=980).contains(&holding.count()), "{generations}");
+            assert!(all.iter().filter(|each| each.verdict.is_clear()).count() <= 3);
+        }
+    }
+
+    #[test]
+    fn pairing_finds_what_the_machines_swings_would_hide() {
+        let mut pair = simulated(&mut fastrand::Rng::with_seed(2), 40, 1.05);
+        let paired = compare(&pair, 10);
+        assert!(paired.verdict == Verdict::Higher && (1.03..1.07).contains(&paired.ratio));
+        pair[0].series = Some(2);
+        assert_eq!(compare(&pair, 10).verdict, Verdict::Unresolved);
+    }
+
+    #[test]
+    fn among_many_comparisons_a_difference_must_stand_out_more() {
+        let pair = simulated(&mut fastrand::Rng::with_seed(3), 12, 1.05);
+        let verdicts = [1, 100_000].map(|comparisons| compare(&pair, comparisons).verdict);
+        assert_eq!(verdicts, [Verdict::Higher, Verdict::Unresolved]);
+    }
+
+    #[test]
+    fn few_runs_and_tiny_effects_are_never_clear() {
+        let steady = |runs, ratio: f64| {
+            let mut pair = [ratio, 1.0].map(|ns| Timing::new("walk", 1, vec![ns; runs]));
+            pair.iter_mut().for_each(|timing| timing.series = Some(1));
+            compare(&pair, 1)
+        };
+        assert_eq!(steady(1, 9.0).reach, None);
+        assert_eq!(steady(3, 9.0).verdict, Verdict::Unresolved);
+        assert_eq!(steady(9, 1.005).verdict, Verdict::Same);
+    }
+
+    #[test]
+    fn counts_differ_by_a_single_byte() {
+        let verdict =
+            |a, b| Comparison::of(Estimate::exact(a), Estimate::exact(b), 1).unwrap().verdict;
+        assert_eq!([verdict(1e9, 1e9 + 1.0), verdict(7.0, 7.0)], [Verdict::Lower, Verdict::Equal]);
+    }
+}
