@@ -189,27 +189,6 @@ impl<S: Storage + ?Sized> Ir<S> {
         }
     }
 
-    /// One element of a constant array, struct or fixed vector, in whichever form that is held.
-    pub fn element(&mut self, aggregate: ValueId, index: u64) -> Option<ValueId> {
-        let ty = self.element_type(self.type_of(aggregate), index)?;
-        match self.kind(aggregate) {
-            Kind::Aggregate => Some(self.operand(aggregate, index as u32)),
-            Kind::Null => self.null(ty).ok(),
-            kind @ (Kind::Undef | Kind::Poison) => self.marker(kind, ty).ok(),
-            Kind::Data => {
-                let data = self.data_of(aggregate)?;
-                let bytes = &data.bytes[index as usize * data.width..];
-                let number = Data { bytes, ..data }.numbers().next()?;
-                if ty.float_format().is_some() {
-                    self.float(ty, number.into()).ok()
-                } else {
-                    self.integer(ty, number).ok()
-                }
-            }
-            _ => None,
-        }
-    }
-
     /// A vector with one value in every lane. A scalable one is the `shufflevector` of an
     /// `insertelement`, as in LLVM's bitcode.
     pub fn splat(&mut self, ty: TypeId, value: ValueId) -> Result<ValueId, Invalid> {

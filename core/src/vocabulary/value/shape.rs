@@ -71,12 +71,6 @@ impl Shape {
         self.kind
     }
 
-    /// The opcode of an instruction or a constant expression.
-    #[inline]
-    pub fn opcode(&self) -> Opcode {
-        self.opcode
-    }
-
     /// All but the payload, for hashing and comparing at once.
     #[inline(always)]
     pub(crate) fn words(&self) -> [u32; 9] {
