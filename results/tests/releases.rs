@@ -115,7 +115,8 @@ fn version_2_keeps_every_key_and_holds_each_subjects_kinds_once() {
 #[test]
 fn what_differs_between_modules_or_allocators_is_not_abridged_away() {
     let mut results = Results::read(&path("v2")).unwrap();
-    let spoilers: [fn(&mut irweigh_subject::Measurement); 5] = [
+    let spoilers: [fn(&mut irweigh_subject::Measurement); 6] = [
+        |it| it.ledger[0].name.push('s'),
         |it| std::sync::Arc::make_mut(&mut it.kinds[1]).size += 8,
         |it| it.ledger[0].split.spare += 1,
         |it| drop(it.ledger.pop()),
@@ -128,6 +129,19 @@ fn what_differs_between_modules_or_allocators_is_not_abridged_away() {
         results.modules.push(module);
         assert_eq!(Results::read(written(&results).path()).unwrap(), results);
     }
+}
+
+#[test]
+fn abridged_rows_are_found_by_name_when_a_script_has_sorted_them() {
+    let mut stored = json(&path("v2"));
+    let rows = &mut stored["modules"][0]["subjects"][0]["measurements"][1]["ledger"];
+    rows.as_array_mut().unwrap().reverse();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), stored.to_string()).unwrap();
+
+    let mut expected = Results::read(&path("v2")).unwrap();
+    expected.modules[0].subjects[0].measurements[1].ledger.reverse();
+    assert_eq!(Results::read(file.path()).unwrap(), expected);
 }
 
 /// The two are of one module, by the release c74cc14 and by a later one.

@@ -109,11 +109,12 @@ fn abridge_later_measurements(subject: &mut SubjectResult) {
     for measurement in later.iter_mut().filter(|_| subject.abridged) {
         measurement.kinds.clear();
         measurement.distributions.clear();
-        for row in &mut measurement.ledger {
-            let name = std::mem::take(&mut row.name);
-            *row = Row { name, count: row.count, bytes: row.bytes, ..Row::default() };
-        }
+        measurement.ledger = measurement.ledger.iter().map(abridged).collect();
     }
+}
+
+fn abridged(row: &Row) -> Row {
+    Row { name: row.name.clone(), count: row.count, bytes: row.bytes, ..Row::default() }
 }
 
 fn restore_later_measurements(subject: &mut SubjectResult) {
@@ -128,10 +129,12 @@ fn restore_later_measurements(subject: &mut SubjectResult) {
 
 /// The first measurement's rows, as they are under the allocator of a later one.
 fn with_bytes_of(later: &[Row], first: &[Row]) -> Vec<Row> {
-    let row = |(later, first): (&Row, &Row)| {
-        let mut row = Row { bytes: later.bytes, ..first.clone() };
+    let first: BTreeMap<_, _> = first.iter().map(|row| (&row.name, row)).collect();
+    let row = |later: &Row| {
+        let Some(&namesake) = first.get(&later.name) else { return abridged(later) };
+        let mut row = Row { count: later.count, bytes: later.bytes, ..namesake.clone() };
         row.split.rounding = row.bytes.saturating_sub(row.requested_bytes);
         row
     };
-    later.iter().zip(first).map(row).collect()
+    later.iter().map(row).collect()
 }
