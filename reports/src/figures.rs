@@ -147,6 +147,8 @@ mod tests {
 
     #[test]
     fn each_verdict_comes_with_its_figures() {
+        let one_run = Comparison { ratio: 9.0, reach: None, verdict: Verdict::Unresolved };
+        assert_eq!(phrase(one_run), "not resolved (one run)");
         let phrase =
             |ratio, reach, verdict| phrase(Comparison { ratio, reach: Some(reach), verdict });
         assert_eq!(phrase(1.031, 0.0107, Verdict::Higher), "3.1% slower (2.0 to 4.2)");

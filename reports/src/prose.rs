@@ -19,11 +19,7 @@ pub(crate) fn listed<T: AsRef<str>>(items: &[T]) -> String {
 /// Like [`listed`], with those past the first few counted and not named.
 pub(crate) fn listed_briefly<T: AsRef<str>>(items: &[T]) -> String {
     const NAMED: usize = 4;
-    if items.len() <= NAMED + 1 {
-        return listed(items);
-    }
-    let named: Vec<&str> = items[..NAMED].iter().map(AsRef::as_ref).collect();
-    format!("{} and {} more", named.join(", "), items.len() - NAMED)
+    if items.len() <= NAMED + 1 { listed(items) } else { some_of(items, NAMED) }
 }
 
 /// The least and the most of some figures: `5.1`, or `4.2 to 5.1`.
@@ -43,7 +39,8 @@ pub(crate) fn abbreviated(id: &str) -> String {
 }
 
 /// The first few items with commas between them, and how many are left.
-pub(crate) fn some_of(items: &[String], shown: usize) -> String {
+pub(crate) fn some_of<T: AsRef<str>>(items: &[T], shown: usize) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match items.len().checked_sub(shown) {
         Some(more @ 2..) => format!("{} and {more} more", items[..shown].join(", ")),
         _ => items.join(", "),

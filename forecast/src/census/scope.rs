@@ -8,7 +8,8 @@ use irweigh_subject::census::OwningField;
 use super::edits::Edits;
 use super::graph::{Graph, NodeId};
 
-/// What glibc adds to a small block at the most, with its header. To a mapped one it adds under a sixteenth.
+/// What glibc adds to a small block at the most, with its header. To a mapped one it adds under a
+/// sixteenth.
 const MOST_ROUNDING: u64 = 32;
 
 /// The edited nodes, those that have them inline, and the containers that hold any of these.

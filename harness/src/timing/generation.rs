@@ -184,7 +184,7 @@ impl<'a> Generations<'a> {
         let name = workload.name();
         let mut players: Vec<&mut Live> =
             live.iter_mut().filter(|each| entrants[each.entrant].contender.may_run(name)).collect();
-        // A workload's very first round also finds out what it first_rounds.
+        // A workload's very first round also finds out what it costs.
         let done = usize::from(!self.first_rounds.contains_key(name));
         let first_round = self.first_rounds.entry(name).or_insert_with(|| {
             let warm_ups = if takes_second_copy(workload) { 0 } else { MOST_WARM_UPS };

@@ -1,6 +1,6 @@
 //! Adding what one process found about the workloads to what the others did.
 
-use irweigh_results::statistics::median;
+use irweigh_results::statistics::{Metric, median};
 use irweigh_subject::{Measurement, Timing};
 
 /// A load's allocations are in the measurement already.
@@ -19,7 +19,7 @@ pub(crate) fn edited_bytes(counted: &[Timing]) -> Option<u64> {
 pub(crate) fn merge(measurement: &mut Measurement, timings: Vec<Timing>) {
     measurement.edited_bytes = measurement.edited_bytes.or(edited_bytes(&timings));
     merge_timings(&mut measurement.timings, timings);
-    if let Some(load) = measurement.timings.iter().find(|timing| timing.workload == "load") {
+    if let Some(load) = Metric::timing(measurement, "load") {
         measurement.load_ms = median(&load.samples_ns) / 1e6;
     }
 }

@@ -117,13 +117,14 @@ fn chart(diff: &MeasurementDiff, short: &dyn Fn(&str) -> String) -> Option<Chart
 
 /// One sentence for all the kinds whose fields changed alike, as they do with a shared header.
 fn field_changes(rows: &[RowDiff]) -> Vec<String> {
-    let sentence = |fields: Vec<MemberDiff>| {
-        let alike = rows.iter().filter(|row| row.changed_fields() == fields);
-        let kinds: Vec<&str> = alike.map(|row| row.name).collect();
-        format!("{} {}.", prose::listed_briefly(&kinds), in_words(&fields))
+    let mut changes: Vec<_> = rows.iter().map(|row| (row.name, row.changed_fields())).collect();
+    changes.retain(|(_, fields)| !fields.is_empty());
+    let sentence = |fields: &Vec<MemberDiff>| {
+        let alike = changes.iter().filter(|(_, other)| other == fields);
+        let kinds: Vec<&str> = alike.map(|&(name, _)| name).collect();
+        format!("{} {}.", prose::listed_briefly(&kinds), in_words(fields))
     };
-    let changes = rows.iter().map(RowDiff::changed_fields).filter(|fields| !fields.is_empty());
-    distinct(changes).into_iter().map(sentence).collect()
+    distinct(changes.iter().map(|(_, fields)| fields)).into_iter().map(sentence).collect()
 }
 
 /// Such as `gained hash (4 B); lost next (8 B)`.

@@ -103,24 +103,31 @@ impl<'a> MeasurementDiff<'a> {
 
     /// Whether a total or a row differs, by more than glibc's chance.
     pub fn has_changed(pair: &Pair<'a>) -> bool {
-        let diff = Self::new(pair);
-        let repeating = |side: &Measurement| {
-            (side.requested_bytes, side.allocations, side.predicted_bytes(AllocatorModel::Glibc))
-        };
-        let requested_peaks = pair.old.peak_requested_bytes.zip(pair.new.peak_requested_bytes);
-        let chance = if diff.measured.varies_by_chance() { GLIBC_CHANCE } else { 0.0 };
-        let differ = |[old, new]: [u64; 2]| old.abs_diff(new) as f64 > chance * old as f64;
-        let exact_columns = || diff.columns().filter(|column| !column.varies_by_chance());
-        repeating(pair.old) != repeating(pair.new)
-            || requested_peaks.is_some_and(|(old, new)| old != new)
-            || diff.rows.iter().any(|row| has_changed(row, exact_columns()))
-            || differ([pair.old.live_bytes, pair.new.live_bytes])
-            || pair.peaks().is_some_and(differ)
+        have_totals_changed(pair) || Self::new(pair).has_changed_row()
+    }
+
+    fn has_changed_row(&self) -> bool {
+        let exact_columns = || self.columns().filter(|column| !column.varies_by_chance());
+        self.rows.iter().any(|row| has_changed(row, exact_columns()))
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &Column<'a>> {
         [&self.requested, &self.measured].into_iter().chain(&self.others)
     }
+}
+
+fn have_totals_changed(pair: &Pair) -> bool {
+    let repeating = |side: &Measurement| {
+        (side.requested_bytes, side.allocations, side.predicted_bytes(AllocatorModel::Glibc))
+    };
+    let requested_peaks = pair.old.peak_requested_bytes.zip(pair.new.peak_requested_bytes);
+    let measured = Column { basis: Basis::Measured, sides: [pair.old, pair.new] };
+    let chance = if measured.varies_by_chance() { GLIBC_CHANCE } else { 0.0 };
+    let differ = |[old, new]: [u64; 2]| old.abs_diff(new) as f64 > chance * old as f64;
+    repeating(pair.old) != repeating(pair.new)
+        || requested_peaks.is_some_and(|(old, new)| old != new)
+        || differ([pair.old.live_bytes, pair.new.live_bytes])
+        || pair.peaks().is_some_and(differ)
 }
 
 fn has_changed<'a>(row: &RowDiff, mut columns: impl Iterator<Item = &'a Column<'a>>) -> bool {

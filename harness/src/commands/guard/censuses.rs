@@ -49,14 +49,19 @@ impl<'a> Censuses<'a> {
         else {
             return Ok(None);
         };
-        let subjects = || results.subjects();
-        let measurements: Vec<_> = subjects().flat_map(|it| &it.measurements).cloned().collect();
+        let measurements: Vec<_> =
+            results.subjects().flat_map(|it| &it.measurements).cloned().collect();
         let is_snapshot = |it: &Measurement| it.census.is_some() && it.instructions == 0;
-        let Some(first) = subjects().next().filter(|_| measurements.iter().all(is_snapshot)) else {
+        let Some(first) =
+            results.subjects().next().filter(|_| measurements.iter().all(is_snapshot))
+        else {
             return Ok(None);
         };
         let path = path.display();
-        ensure!(subjects().all(|it| it.failure.is_none()), "{path} is of a program that failed");
+        ensure!(
+            results.subjects().all(|it| it.failure.is_none()),
+            "{path} is of a program that failed"
+        );
         Ok(Some(Self { name: first.name.clone(), command: None, runs: vec![measurements] }))
     }
 
