@@ -60,9 +60,14 @@ pub(crate) fn contest(
     rivals.iter().map(|rival| rival.map(cell).unwrap_or_default()).collect()
 }
 
+/// The key to the signs of [`mark`].
+pub(crate) const MARKS: &str =
+    "= the same within 2%. ≈ not resolved. ? probably different: no samples overlap.";
+
 pub(crate) fn mark(verdict: Verdict) -> Mark {
     match verdict {
         Verdict::Same => Mark::Same,
+        Verdict::Disjoint => Mark::Disjoint,
         Verdict::Unresolved => Mark::Unresolved,
         Verdict::Lower | Verdict::Higher | Verdict::Equal => Mark::None,
     }
@@ -84,11 +89,28 @@ pub(crate) fn plus_or_minus(fraction: f64) -> String {
 /// The verdict on two times: `3.1% slower (2.0 to 4.2)`, `the same within ±2%` or
 /// `not resolved (±9%)`.
 pub fn phrase(comparison: Comparison) -> String {
-    /// Beyond this, a factor reads better than a percentage.
-    const LARGE: f64 = 1.5;
     let Some((low, high)) = comparison.interval() else {
         return "not resolved (one run)".to_owned();
     };
+    match comparison.verdict {
+        Verdict::Higher | Verdict::Lower => difference(comparison.ratio, low, high),
+        Verdict::Disjoint => {
+            let ratio = comparison.ratio;
+            let (factor, word) =
+                if ratio > 1.0 { (ratio, "slower") } else { (1.0 / ratio, "faster") };
+            format!("probably {} {word} ({})", times(factor), margin(comparison))
+        }
+        Verdict::Same | Verdict::Equal => {
+            let farthest = (high - 1.0).max(1.0 - low);
+            format!("the same within ±{}%", (farthest * 100.0).ceil().max(1.0))
+        }
+        Verdict::Unresolved => format!("not resolved ({})", margin(comparison)),
+    }
+}
+
+fn difference(ratio: f64, low: f64, high: f64) -> String {
+    /// Beyond this, a factor reads better than a percentage.
+    const LARGE: f64 = 1.5;
     let percent = |ratio: f64| format!("{:.1}", (ratio - 1.0).abs() * 100.0);
     let factor = |word, [ratio, from, to]: [f64; 3]| {
         format!("{} {word} ({} to {})", times(ratio), units::number(from), units::number(to))
@@ -97,20 +119,14 @@ pub fn phrase(comparison: Comparison) -> String {
         let [ratio, from, to] = ratios.map(percent);
         format!("{ratio}% {word} ({from} to {to})")
     };
-    match comparison.verdict {
-        Verdict::Higher if comparison.ratio >= LARGE => {
-            factor("slower", [comparison.ratio, low, high])
-        }
-        Verdict::Higher => share("slower", [comparison.ratio, low, high]),
-        Verdict::Lower if comparison.ratio <= 1.0 / LARGE => {
-            factor("faster", [comparison.ratio, high, low].map(f64::recip))
-        }
-        Verdict::Lower => share("faster", [comparison.ratio, high, low]),
-        Verdict::Same | Verdict::Equal => {
-            let farthest = (high - 1.0).max(1.0 - low);
-            format!("the same within ±{}%", (farthest * 100.0).ceil().max(1.0))
-        }
-        Verdict::Unresolved => format!("not resolved ({})", margin(comparison)),
+    if ratio >= LARGE {
+        factor("slower", [ratio, low, high])
+    } else if ratio > 1.0 {
+        share("slower", [ratio, low, high])
+    } else if ratio > 1.0 / LARGE {
+        share("faster", [ratio, high, low])
+    } else {
+        factor("faster", [ratio, high, low].map(f64::recip))
     }
 }
 
@@ -155,6 +171,7 @@ mod tests {
         assert_eq!(phrase(0.9, 0.01, Verdict::Lower), "10.0% faster (9.1 to 10.9)");
         assert_eq!(phrase(0.25, 0.05, Verdict::Lower), "4.00× faster (3.80 to 4.21)");
         assert_eq!(phrase(1.004, 0.012, Verdict::Same), "the same within ±2%");
+        assert_eq!(phrase(0.5, 0.3, Verdict::Disjoint), "probably 2.00× faster (±30%)");
         assert_eq!(phrase(1.05, 0.09, Verdict::Unresolved), "not resolved (±9%)");
     }
 }

@@ -1,5 +1,7 @@
 //! Pieces of English sentences.
 
+use std::fmt::Display;
+
 use crate::units;
 
 /// `1 module`, `7 modules`.
@@ -8,8 +10,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// `a`, `a and b`, `a, b and c`.
-pub(crate) fn listed<T: AsRef<str>>(items: &[T]) -> String {
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+pub(crate) fn listed<T: Display>(items: &[T]) -> String {
+    let items: Vec<String> = items.iter().map(T::to_string).collect();
     match items.split_last() {
         Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
@@ -17,7 +19,7 @@ pub(crate) fn listed<T: AsRef<str>>(items: &[T]) -> String {
 }
 
 /// Like [`listed`], with those past the first few counted and not named.
-pub(crate) fn listed_briefly<T: AsRef<str>>(items: &[T]) -> String {
+pub(crate) fn listed_briefly<T: Display>(items: &[T]) -> String {
     const NAMED: usize = 4;
     if items.len() <= NAMED + 1 { listed(items) } else { some_of(items, NAMED) }
 }
@@ -39,8 +41,8 @@ pub(crate) fn abbreviated(id: &str) -> String {
 }
 
 /// The first few items with commas between them, and how many are left.
-pub(crate) fn some_of<T: AsRef<str>>(items: &[T], shown: usize) -> String {
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+pub(crate) fn some_of<T: Display>(items: &[T], shown: usize) -> String {
+    let items: Vec<String> = items.iter().map(T::to_string).collect();
     match items.len().checked_sub(shown) {
         Some(more @ 2..) => format!("{} and {more} more", items[..shown].join(", ")),
         _ => items.join(", "),

@@ -1,8 +1,8 @@
 //! Results as CSV. Columns may be added at the end; none is renamed or moved.
 
-use irweigh_results::statistics::{Estimate, Metric, Samples};
+use irweigh_results::statistics::{Benchmark, Estimate, Metric, Samples};
 use irweigh_results::{Module, Results, SubjectResult};
-use irweigh_subject::Measurement;
+use irweigh_subject::{Cache, Measurement};
 
 use crate::escape;
 use crate::figures::EVENTS;
@@ -21,10 +21,15 @@ const TIMES: &str = "allocations,live_bytes_after,paired,instructions,branches,i
 const PASSES: &str = "passes";
 const PIPELINES: &str = "peak_pass,instructions,values,requested_bytes,live_bytes,\
     peak_requested_bytes,peak_bytes,allocations,unattributed_bytes";
-/// The first release wrote these. A file that gains columns needs such a row too, or the next
-/// release will take the old files for a user's own.
-const FIRST_HEADINGS_OF_TIMES: &str = "commit,date,module,subject,allocator,workload,operations,\
-    runs,median_ns,low_ns,high_ns,allocations,live_bytes_after\n";
+const CACHE: &str = "cache";
+/// The last column of each file that has gained more since, in each release. Without its row here,
+/// an old file is taken for a user's own.
+const EARLIER_LAST_COLUMNS: [(&str, &str); 4] = [
+    ("times.csv", "live_bytes_after"),
+    ("times.csv", "last_level_misses"),
+    ("sweep.csv", "high_ns"),
+    ("ratios.csv", "paired"),
+];
 
 /// The name and the text of each file.
 pub(crate) fn files(runs: &[Results]) -> Vec<(&'static str, String)> {
@@ -37,16 +42,20 @@ pub(crate) fn files(runs: &[Results]) -> Vec<(&'static str, String)> {
 
 /// Whether a text starts with the heading row that some release gave the file of this name.
 pub(crate) fn has_headings(name: &str, text: &str) -> bool {
-    let mut headings = files(&[]);
-    headings.push(("times.csv", FIRST_HEADINGS_OF_TIMES.to_owned()));
-    headings.iter().any(|(file, row)| *file == name && text.starts_with(row))
+    let Some((_, today)) = files(&[]).into_iter().find(|(file, _)| *file == name) else {
+        return false;
+    };
+    let earlier = EARLIER_LAST_COLUMNS.iter().filter(|(file, _)| *file == name);
+    let mut earlier =
+        earlier.filter_map(|(_, last)| Some(format!("{}{last}\n", today.split_once(last)?.0)));
+    text.starts_with(&today) || earlier.any(|row| text.starts_with(&row))
 }
 
 fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {
     let mut results = Sheet::new(&[RUN, SUBJECT, RESULTS]);
     let mut ledger = Sheet::new(&[RUN, SUBJECT, LEDGER]);
-    let mut times = Sheet::new(&[RUN, SUBJECT, "workload", RUNS, TIMES]);
-    let mut sweep = Sheet::new(&[RUN, "table,entries", RUNS]);
+    let mut times = Sheet::new(&[RUN, SUBJECT, "workload", RUNS, TIMES, CACHE]);
+    let mut sweep = Sheet::new(&[RUN, "table,entries", RUNS, CACHE]);
     for (run, module, subject) in subjects(runs) {
         for m in &subject.measurements {
             let key = key(run, module, subject, m);
@@ -57,15 +66,17 @@ fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {
                 figures.extend([timing.allocations, timing.live_bytes_after].map(optional));
                 figures.push(whole(timing.paired.into()));
                 figures.extend(EVENTS.map(|(_, count)| optional(timing.events.map(count))));
+                figures.push(cache(timing.cache));
                 times.row(&[&key[..], &[&timing.workload]].concat(), &figures);
             }
         }
     }
     for run in runs {
         for point in &run.sweep {
-            let figures =
-                [vec![point.entries.to_string()], timed(point.operations, &point.samples_ns)];
-            sweep.row(&[&run.method.commit, &run.method.date, &point.table], &figures.concat());
+            let mut figures = vec![whole(point.entries)];
+            figures.extend(timed(point.operations, &point.samples_ns));
+            figures.push(cache(point.cache));
+            sweep.row(&[&run.method.commit, &run.method.date, &point.table], &figures);
         }
     }
     [("results.csv", results), ("ledger.csv", ledger), ("times.csv", times), ("sweep.csv", sweep)]
@@ -114,7 +125,7 @@ fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
 
 fn ratios(runs: &[Results]) -> Sheet {
     let mut sheet =
-        Sheet::new(&[RUN, "module,workload,subject,against,ratio,low,high,clear,paired"]);
+        Sheet::new(&[RUN, "module,workload,subject,against,ratio,low,high,clear,paired", CACHE]);
     for run in runs {
         for module in &run.modules {
             for each in &module.ratios {
@@ -122,6 +133,7 @@ fn ratios(runs: &[Results]) -> Sheet {
                 let names = [&*each.workload, &each.subject, &each.against];
                 let mut figures = Vec::from([Some(each.ratio), each.low, each.high].map(optional));
                 figures.extend([each.clear, each.paired].map(|flag| whole(flag.into())));
+                figures.push(cache(each.cache));
                 sheet.row(&[place, names].concat(), &figures);
             }
         }
@@ -200,7 +212,7 @@ fn totals(subject: &SubjectResult, m: &Measurement) -> Vec<String> {
         m.unattributed_bytes.to_string(),
         optional(m.resident_bytes),
         optional(subject.predicted_jemalloc_bytes),
-        decimal(Metric::Time("load"), 1e6),
+        decimal(Metric::Time(Benchmark::LOAD), 1e6),
     ]
 }
 
@@ -211,6 +223,10 @@ fn timed(operations: u64, samples_ns: &[f64]) -> Vec<String> {
         .into_iter()
         .chain(ends.map(optional))
         .collect()
+}
+
+fn cache(state: Option<Cache>) -> String {
+    optional(state.map(Cache::name))
 }
 
 fn whole(figure: u64) -> String {

@@ -1,5 +1,7 @@
 //! One table, for the terminal, Markdown and HTML.
 
+use std::fmt::Display;
+
 use comfy_table::{Attribute, CellAlignment, Color, ColumnConstraint, LineStyle, Width};
 
 use crate::{Terminal, escape, units};
@@ -33,6 +35,8 @@ pub(crate) enum Mark {
     Best,
     /// The same within 2% as what the figure is compared with.
     Same,
+    /// Apart from that in every sample, though not clearly different.
+    Disjoint,
     /// Neither clearly different from that, nor known to be the same.
     Unresolved,
     /// Clearly different on some modules, but not in one way on most.
@@ -45,6 +49,7 @@ impl Mark {
             Self::None => "",
             Self::Best => "*",
             Self::Same => "=",
+            Self::Disjoint => "?",
             Self::Unresolved => "≈",
             Self::Split => "↕",
         }
@@ -113,8 +118,8 @@ impl TextTable {
     }
 
     /// A table with a row for each name, to be filled by [`Self::push_column`].
-    pub(crate) fn of_names(heading: &str, names: &[&str]) -> Self {
-        let rows = names.iter().map(|name| vec![Cell::text(name)]).collect();
+    pub(crate) fn of_names(heading: &str, names: &[impl Display]) -> Self {
+        let rows = names.iter().map(|name| vec![Cell::text(name.to_string())]).collect();
         Self { rows, ..Self::new(&[heading]) }
     }
 

@@ -14,6 +14,8 @@ pub mod guard;
 pub mod merge;
 mod model;
 #[allow(missing_docs)]
+pub mod questions;
+#[allow(missing_docs)]
 pub mod statistics;
 mod total;
 pub mod version_1;

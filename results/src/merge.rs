@@ -65,7 +65,8 @@ fn merge(runs: &[&Results]) -> Commit {
             merged.push(Entry { module: Module { name, ..new.module }, ..new });
         }
         for point in &run.sweep {
-            sweep.retain(|old| (&old.table, old.entries) != (&point.table, point.entries));
+            let place = (&point.table, point.entries, point.cache);
+            sweep.retain(|old| (&old.table, old.entries, old.cache) != place);
             sweep.push(point.clone());
         }
     }

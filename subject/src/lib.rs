@@ -9,6 +9,7 @@ mod allocator_model;
 #[allow(unsafe_code)]
 mod backend;
 mod block;
+mod cache;
 #[allow(missing_docs)]
 pub mod census;
 #[cfg(feature = "protocol")]
@@ -32,6 +33,7 @@ pub mod turns;
 
 pub use allocator_model::AllocatorModel;
 pub use backend::Backend;
+pub use cache::Cache;
 pub use counting::{Counting, Counts};
 pub use distribution::{Distribution, Lists};
 pub use kind_layout::{FieldLayout, KindLayout};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::census::Census;
 #[cfg(feature = "protocol")]
 use crate::json::is_default;
-use crate::{AllocatorModel, Counts, Distribution, KindLayout, Row};
+use crate::{AllocatorModel, Cache, Counts, Distribution, KindLayout, Row};
 
 /// The version of the protocol that this crate writes.
 pub const PROTOCOL_VERSION: u32 = 2;
@@ -158,9 +158,13 @@ impl Measurement {
 pub struct Timing {
     /// The workload, such as `load`, `lookup`, `walk` or `drop`.
     pub workload: String,
+    /// The state that the cache was put in. A workload that only reads has a timing for each.
+    /// Without one, whole runs were timed, and the cache was left as it was.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
+    pub cache: Option<Cache>,
     /// Operations in one run: lookups, or instructions loaded, walked or dropped.
     pub operations: u64,
-    /// Nanoseconds that each run took. With turns, the median of each generation.
+    /// Nanoseconds that each run took. With turns, there is one sample for each generation.
     pub samples_ns: Vec<f64>,
     /// Calls to the allocator in one run, counted apart from the timing.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
@@ -172,7 +176,7 @@ pub struct Timing {
     /// second from the next, and so on.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub series: Option<u32>,
-    /// Whether the samples are warm processor times, from a process that took turns with the others.
+    /// Whether the samples are from processes that took turns with the others.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub paired: bool,
     /// What the processor does in one run.

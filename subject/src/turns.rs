@@ -2,12 +2,16 @@
 //!
 //! It greets with one line. Then it reads lines of `WORKLOAD RUNS`, and answers each with one line
 //! of JSON, a list of [`Runs`], until its input ends.
+//!
+//! The variants and LLVM also get lines of `WORKLOAD hot PHASE` or `WORKLOAD cold PHASE`. They
+//! answer with the time of each of the segments that the phase chooses.
 
 use std::hint::black_box;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Cache;
 use crate::clock::Clock;
 
 /// The first line, which shows that standard output reaches irweigh unbuffered.
@@ -26,6 +30,9 @@ pub struct Runs {
     pub operations: u64,
     /// The clock before and after each run.
     pub readings: Vec<[u64; 2]>,
+    /// In their place for a hot or a cold run, the nanoseconds that each segment took.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub segments_ns: Vec<u64>,
     #[serde(skip)]
     clock: Clock,
 }
@@ -48,14 +55,33 @@ pub struct Request {
     pub workload: String,
     /// How often.
     pub runs: usize,
+    /// If there is one, it asks for one run in segments.
+    pub cache: Option<Cache>,
+    /// Chooses the segments.
+    pub phase: usize,
     clock: Clock,
 }
 
 impl Request {
+    fn parse(line: &str, clock: Clock) -> Option<Self> {
+        let (workload, how) = line.split_once(' ')?;
+        let workload = workload.to_owned();
+        let Some((state, phase)) = how.split_once(' ') else {
+            return Some(Self { workload, runs: how.parse().ok()?, cache: None, phase: 0, clock });
+        };
+        let cache = Cache::ALL.into_iter().find(|cache| cache.name() == state)?;
+        Some(Self { workload, runs: 1, cache: Some(cache), phase: phase.parse().ok()?, clock })
+    }
+
     /// Room for the runs of this workload.
     pub fn runs_of(&self, workload: &str, operations: u64) -> Runs {
-        let readings = Vec::with_capacity(self.runs);
-        Runs { workload: workload.to_owned(), operations, readings, clock: self.clock }
+        Runs {
+            workload: workload.to_owned(),
+            operations,
+            readings: Vec::with_capacity(self.runs),
+            segments_ns: Vec::new(),
+            clock: self.clock,
+        }
     }
 }
 
@@ -70,15 +96,13 @@ pub fn next_request() -> io::Result<Option<Request>> {
     let clock = if is_counting { Clock::Cachegrind } else { Clock::Processor };
     for line in io::stdin().lines() {
         let line = line?;
-        let parts = line.split_once(' ').and_then(|(name, runs)| Some((name, runs.parse().ok()?)));
-        let (workload, runs) =
-            parts.ok_or_else(|| io::Error::other(format!("`{line}` is not WORKLOAD RUNS")))?;
-        let request = Request { workload: workload.to_owned(), runs, clock };
-        if workload != NOTHING {
+        let request = Request::parse(&line, clock)
+            .ok_or_else(|| io::Error::other(format!("`{line}` is not WORKLOAD RUNS")))?;
+        if request.workload != NOTHING {
             return Ok(Some(request));
         }
         let mut empty = request.runs_of(NOTHING, 1);
-        (0..runs).for_each(|_| empty.measure(|| ()));
+        (0..request.runs).for_each(|_| empty.measure(|| ()));
         answer(&[empty])?;
     }
     Ok(None)

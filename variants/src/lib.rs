@@ -1,12 +1,14 @@
 //! The named variants of the IR, and the workloads that run on them.
 
+#[allow(unsafe_code)]
+mod flush;
 mod sweep;
 mod variant;
 mod workloads;
 
 pub use sweep::{sweep, tables};
 pub use variant::NamedVariant;
-pub use workloads::{Loaded, Run, Workload};
+pub use workloads::{Loaded, Reading, Run, Workload};
 
 macro_rules! variants {
     ($($feature:literal $layout:ident $table:ident;)*) => {

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use irweigh_core::Requests;
 
-use crate::workloads::{AnyIr, Run};
+use crate::workloads::{Hits, Loaded, Reading};
 
-const LOOKUPS: usize = 100_000;
+const LOOKUPS: usize = 10_000;
 
 /// The tables of the variants in this build.
 pub fn tables() -> &'static [&'static str] {
@@ -21,35 +21,17 @@ pub fn tables() -> &'static [&'static str] {
 
 /// Hits, at random, in a table of `entries` integer constants. The layout is `tagged` where the
 /// build has it with this table, so that only the table differs.
-pub fn sweep(table: &str, entries: usize) -> Option<Box<dyn Run>> {
+pub fn sweep(table: &str, entries: usize) -> Option<(Loaded, Reading)> {
     let with_table = crate::all().iter().filter(|variant| variant.table() == table);
-    let mut ir = with_table.min_by_key(|variant| variant.layout() != "tagged")?.empty().any_ir;
+    let mut loaded = with_table.min_by_key(|variant| variant.layout() != "tagged")?.empty();
     let entries = entries.max(1) as u64;
     for first in (0..entries).step_by(LOOKUPS) {
-        ir.replay(&Requests::integers((first..entries).take(LOOKUPS).map(scatter)));
+        loaded.any_ir.replay(&Requests::integers((first..entries).take(LOOKUPS).map(scatter)));
     }
 
-    let random = fastrand::Rng::with_seed(1);
-    Some(Box::new(Sweep { ir, entries, random, requests: Requests::default() }))
-}
-
-struct Sweep {
-    ir: Box<dyn AnyIr>,
-    entries: u64,
-    random: fastrand::Rng,
-    requests: Requests,
-}
-
-impl Run for Sweep {
-    /// Other keys each time, or a second run would find the first one's in the cache.
-    fn reset(&mut self) {
-        let keys = (0..LOOKUPS).map(|_| scatter(self.random.u64(..self.entries)));
-        self.requests = Requests::integers(keys);
-    }
-
-    fn run(&mut self) -> u64 {
-        self.ir.replay(&self.requests)
-    }
+    let mut random = fastrand::Rng::with_seed(1);
+    let requests = Requests::integers((0..LOOKUPS).map(|_| scatter(random.u64(..entries))));
+    Some((loaded, Reading(Box::new(Hits::new(&requests)))))
 }
 
 /// A different number for each index, in no order that a table could gain from.

@@ -4,6 +4,7 @@
 //! is used. All of this shares one process and the system allocator: for figures to publish, use
 //! `irweigh compare`.
 
+mod batches;
 mod summary;
 
 use std::hint::black_box;
@@ -13,8 +14,10 @@ use std::time::{Duration, Instant};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode};
 use irweigh_core::Input;
-use irweigh_variants::{NamedVariant, Run, Workload};
+use irweigh_subject::Cache;
+use irweigh_variants::{Loaded, NamedVariant, Reading, Run, Workload};
 
+use batches::Batches;
 use summary::Summary;
 
 fn main() {
@@ -29,9 +32,20 @@ fn main() {
     let mut summary = Summary::default();
     for &workload in Workload::ALL {
         let mut group = group(&mut criterion, workload.name());
-        for variant in irweigh_variants::all() {
-            let times = bench(&mut group, workload, variant, &input);
-            or_exit(summary.add(workload, variant, &input, times));
+        let states = if workload.only_reads() { &Cache::ALL.map(Some)[..] } else { &[None] };
+        for &cache in states {
+            for variant in irweigh_variants::all() {
+                let batches = match cache {
+                    Some(cache) => {
+                        let id = BenchmarkId::new(variant.name(), cache.name());
+                        in_segments(&mut group, id, cache, || reading(workload, variant, &input))
+                    }
+                    None => in_whole_runs(&mut group, workload, variant, &input),
+                };
+                if let Some(time) = batches.median() {
+                    or_exit(summary.add(workload, cache, variant, &input, time));
+                }
+            }
         }
     }
     sweep(&mut group(&mut criterion, "sweep"));
@@ -62,41 +76,63 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, Wal
     group
 }
 
-/// Returns the time of a run in each of criterion's samples.
-fn bench(
+fn in_whole_runs(
     group: &mut BenchmarkGroup<WallTime>,
     workload: Workload,
     variant: &NamedVariant,
     input: &Input,
-) -> Vec<Duration> {
+) -> Batches {
     // Set up on the first call, so that nothing is loaded for a benchmark that is filtered out.
     let mut loaded = None;
     let mut place = Some(&mut loaded);
     let mut run = None;
-    let mut samples = Vec::new();
+    let mut batches = Batches::default();
     group.bench_function(variant.name(), |bencher| {
         let run = run.get_or_insert_with(|| {
             let place = place.take().expect("this is the first call");
             or_exit(workload.prepare(place.insert(or_exit(variant.load(input))), input))
         });
-        bencher.iter_custom(|times| {
-            let total = time(&mut **run, times);
-            samples.push(total.div_f64(times as f64));
-            total
+        bencher.iter_custom(|runs| batches.add(runs, time(&mut **run, runs)));
+    });
+    batches
+}
+
+fn reading(workload: Workload, variant: &NamedVariant, input: &Input) -> (Loaded, Reading) {
+    let mut loaded = or_exit(variant.load(input));
+    let reading = or_exit(workload.reading(&mut loaded, input)).expect("it only reads");
+    (loaded, reading)
+}
+
+/// The time of a run is that of its segments, without the warming or flushing between them.
+fn in_segments(
+    group: &mut BenchmarkGroup<WallTime>,
+    id: BenchmarkId,
+    cache: Cache,
+    prepare: impl Fn() -> (Loaded, Reading),
+) -> Batches {
+    let mut prepared = None;
+    let mut phases = 0..;
+    let mut batches = Batches::default();
+    group.bench_function(id, |bencher| {
+        let (loaded, reading) = prepared.get_or_insert_with(&prepare);
+        bencher.iter_custom(|runs| {
+            let phases = phases.by_ref().take(runs as usize);
+            let total: Duration = phases.flat_map(|at| reading.time(loaded, cache, at)).sum();
+            // Criterion refuses a time of zero, which a module without such requests would give.
+            batches.add(runs, total.max(Duration::from_nanos(runs)))
         });
     });
-    samples
+    batches
 }
 
 fn sweep(group: &mut BenchmarkGroup<WallTime>) {
     for entries in (3..=7).map(|power| 10_usize.pow(power)) {
         for table in irweigh_variants::tables() {
-            let mut lookups = None;
-            group.bench_function(BenchmarkId::new(*table, entries), |bencher| {
+            for cache in Cache::ALL {
+                let id = BenchmarkId::new(format!("{table}/{}", cache.name()), entries);
                 let fill = || irweigh_variants::sweep(table, entries).expect("the table is listed");
-                let lookups = lookups.get_or_insert_with(fill);
-                bencher.iter_custom(|times| time(&mut **lookups, times));
-            });
+                in_segments(group, id, cache, fill);
+            }
         }
     }
 }

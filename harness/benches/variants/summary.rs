@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use irweigh_core::{Error, Input};
 use irweigh_reports::{Cell, Terminal, TextTable, units};
-use irweigh_subject::Counting;
+use irweigh_results::statistics::Benchmark;
+use irweigh_subject::{Cache, Counting};
 use irweigh_variants::{NamedVariant, Workload};
 
 /// It counts only between the benchmarks.
@@ -16,23 +17,22 @@ static HEAP: Counting<System> = Counting::new(System);
 pub(crate) struct Summary(Vec<Entry>);
 
 struct Entry {
-    workload: &'static str,
+    benchmark: Benchmark<'static>,
     variant: &'static str,
     /// Time, allocations and bytes.
     cells: [Cell; 3],
 }
 
 impl Summary {
-    /// Counts one more run. A benchmark that was filtered out has no times, and is left out.
+    /// Counts one more run, to stand beside its time.
     pub(crate) fn add(
         &mut self,
         workload: Workload,
+        cache: Option<Cache>,
         variant: &NamedVariant,
         input: &Input,
-        mut times: Vec<Duration>,
+        median: Duration,
     ) -> Result<(), Error> {
-        times.sort();
-        let Some(median) = times.get(times.len() / 2) else { return Ok(()) };
         HEAP.start();
         let mut loaded = variant.load(input)?;
         let mut run = workload.prepare(&mut loaded, input)?;
@@ -50,7 +50,8 @@ impl Summary {
             Cell::figure(bytes, units::bytes(bytes)),
         ];
         if operations > 0 {
-            self.0.push(Entry { workload: workload.name(), variant: variant.name(), cells });
+            let benchmark = Benchmark { workload: workload.name(), cache };
+            self.0.push(Entry { benchmark, variant: variant.name(), cells });
         }
         Ok(())
     }
@@ -63,14 +64,14 @@ impl Summary {
         let variants: Vec<_> =
             all.filter(|name| self.0.iter().any(|e| e.variant == *name)).collect();
         let mut table = TextTable::new(&[&["workload", "figure"], &variants[..]].concat());
-        for entries in self.0.chunk_by(|a, b| a.workload == b.workload) {
+        for entries in self.0.chunk_by(|a, b| a.benchmark == b.benchmark) {
+            let name = entries[0].benchmark.to_string();
             for (at, figure) in ["time", "allocations", "bytes"].into_iter().enumerate() {
                 let cell = |variant: &&str| {
                     let entry = entries.iter().find(|entry| entry.variant == *variant);
                     entry.map(|entry| entry.cells[at].clone()).unwrap_or_default()
                 };
-                let names =
-                    [if at == 0 { entries[0].workload } else { "" }, figure].map(Cell::text);
+                let names = [if at == 0 { &name } else { "" }, figure].map(Cell::text);
                 table.push(names.into_iter().chain(variants.iter().map(cell)).collect());
             }
         }

@@ -11,7 +11,7 @@ use crate::inputs::module_names::Named;
 use crate::output::method;
 use crate::process::allocator::Allocator;
 use crate::process::console;
-use crate::timing::samples;
+use crate::timing::{Entrant, Generations, samples};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// The allocator to count and time under
     #[arg(long, value_enum, default_value = "system")]
     allocator: Allocator,
-    /// Timed runs, each cold and in a fresh process; 0 takes no times
+    /// Timed runs, each in a fresh process; 0 takes no times
     #[arg(long, value_name = "N", default_value_t = 3)]
     runs: u32,
     /// What to time
@@ -43,14 +43,24 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut measurement = variant.count(&source, args.allocator)?;
     if args.runs > 0 {
         method::warn_if_unoptimised();
-        for batch in Sharing::batches(&variants::select_workloads(&args.workloads)) {
+        let workloads = variants::select_workloads(&args.workloads);
+        for batch in Sharing::batches(&workloads) {
             if samples::needs_counting(&batch) {
                 let counted =
                     own_process::work(variant.name(), args.allocator, &source, &batch, true)?;
                 samples::merge(&mut measurement, counted);
             }
-            for _ in 0..args.runs {
+        }
+        let (readings, others): (Vec<_>, Vec<_>) =
+            workloads.into_iter().partition(|workload| workload.only_reads());
+        let mut alone = [Entrant::new(variant, readings, &measurement, &source)];
+        let mut generations = Generations::new(&source, args.allocator, u64::MAX);
+        for _ in 0..args.runs {
+            for batch in Sharing::batches(&others) {
                 samples::merge(&mut measurement, variant.time(&source, args.allocator, &batch)?);
+            }
+            for outcome in generations.next(&mut alone)? {
+                samples::merge(&mut measurement, outcome?);
             }
         }
     }

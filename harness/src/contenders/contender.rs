@@ -16,8 +16,8 @@ use crate::inputs::source::{Oversized, Refused, Source};
 use crate::process::allocator::{Allocator, note_jemalloc_page};
 use crate::process::{console, interrupt};
 
-/// Which workloads can share a process and a load, the cheapest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Which workloads can share a process and a load.
+#[derive(Clone, Copy)]
 pub(crate) enum Sharing {
     /// Load, drop, and what only reads the module between them.
     ReadOnly,
@@ -28,7 +28,7 @@ pub(crate) enum Sharing {
 }
 
 impl Sharing {
-    pub(crate) fn of(workload: Workload) -> Self {
+    fn of(workload: Workload) -> Self {
         match workload.name() {
             _ if workload.edits() => Self::Alone,
             name if name.starts_with("lookup-") => Self::Replay,
@@ -184,8 +184,7 @@ impl<'a> Contender<'a> {
         }
     }
 
-    /// One cold run of each workload, in a fresh process. A subject leaves out those it does not
-    /// know.
+    /// One run of each workload, in a fresh process. A subject leaves out those it does not know.
     pub(crate) fn time(
         self,
         source: &Source,

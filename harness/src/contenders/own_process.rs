@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use irweigh_results::{Dhat, SweepPoint};
+use irweigh_results::Dhat;
 use irweigh_subject::{Measurement, Timing};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -30,12 +30,12 @@ pub(crate) enum Job {
     Work { variant: String, workloads: Vec<String>, counting: bool },
     /// Stay alive, and run the workloads that are asked for.
     Turns { variant: String },
-    /// Time lookups in a table of one size.
-    Sweep { table: String, entries: u64, runs: u32 },
+    /// The same with a table of one size, and no module.
+    Sweep { table: String, entries: u64 },
 }
 
 pub(crate) fn count(variant: &str, allocator: Allocator, source: &Source) -> Result<Measurement> {
-    ask(&Job::Count { variant: variant.into() }, Some(source), |child| allocator.pick_for(child))
+    ask(&Job::Count { variant: variant.into() }, source, |child| allocator.pick_for(child))
 }
 
 /// dhat's counts, and its profile as JSON. Deep backtraces suit its viewer, and are slower.
@@ -43,7 +43,7 @@ pub(crate) fn profile(variant: &str, source: &Source, deep: bool) -> Result<(Dha
     let scratch = Scratch::new()?;
     let file = scratch.write("dhat.json", b"")?;
     let job = Job::Profile { variant: variant.into(), deep, file: file.clone() };
-    let counts = ask(&job, Some(source), allocator::pick_dhat_for);
+    let counts = ask(&job, source, allocator::pick_dhat_for);
     let profile = fs::read_to_string(&file);
     scratch::ensure_room(&File::options().append(true).open(&file)?)?;
     Ok((counts?, profile?))
@@ -59,7 +59,7 @@ pub(crate) fn work(
 ) -> Result<Vec<Timing>> {
     let workloads = workloads.iter().map(|&name| name.to_owned()).collect();
     let job = Job::Work { variant: variant.into(), workloads, counting };
-    ask(&job, Some(source), |child| allocator.pick_for(child))
+    ask(&job, source, |child| allocator.pick_for(child))
 }
 
 /// The command of a process that takes turns.
@@ -69,21 +69,19 @@ pub(crate) fn turns(variant: &str, allocator: Allocator, source: &Source) -> Res
     Ok(command)
 }
 
-pub(crate) fn sweep(
-    table: &str,
-    entries: u64,
-    runs: u32,
-    allocator: Allocator,
-) -> Result<SweepPoint> {
-    ask(&Job::Sweep { table: table.into(), entries, runs }, None, |child| allocator.pick_for(child))
+/// The command of a table that takes turns.
+pub(crate) fn sweep(table: &str, entries: u64, allocator: Allocator) -> Result<Command> {
+    let mut command = worker(&Job::Sweep { table: table.into(), entries }, None)?;
+    allocator.pick_for(&mut command);
+    Ok(command)
 }
 
 fn ask<T: DeserializeOwned>(
     job: &Job,
-    source: Option<&Source>,
+    source: &Source,
     pick_allocator: impl FnOnce(&mut Command),
 ) -> Result<T> {
-    let mut command = worker(job, source)?;
+    let mut command = worker(job, Some(source))?;
     pick_allocator(&mut command);
     let answer =
         child::run_without_fork(&command, None).map_err(|error| match error.downcast_ref() {

@@ -2,10 +2,14 @@
 
 mod cachegrind;
 mod generation;
+mod live;
 mod pace;
 mod process;
 mod requests;
 pub(crate) mod samples;
+mod segments;
+mod tables;
 
 pub(crate) use cachegrind::{count_events, ensure_valgrind};
 pub(crate) use generation::{Entrant, Generations};
+pub(crate) use tables::Sweep;

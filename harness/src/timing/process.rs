@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use irweigh_subject::Cache;
 use irweigh_subject::turns::{GREETING, Runs};
 use wait_timeout::ChildExt;
 
@@ -15,7 +16,7 @@ use crate::process::child::{self, Failed};
 use crate::process::leftovers::Owner;
 use crate::process::{interrupt, scratch};
 
-const LONGEST_LINE: u64 = 1 << 20;
+const LONGEST_LINE: u64 = 16 << 20;
 /// How long a process may take to end once it has closed its output.
 const LAST_WORDS: Duration = Duration::from_secs(5);
 
@@ -52,15 +53,30 @@ impl Process {
 
     /// One turn. Workloads that the process does not know are missing from the answer.
     pub(super) fn ask(&mut self, workload: &str, runs: usize) -> Result<Vec<Runs>> {
-        // If the process has gone, the missing answer says why.
-        let _ = self.requests.write_all(format!("{workload} {runs}\n").as_bytes());
-        let answer: Vec<Runs> = serde_json::from_slice(&self.line(self.timeout)?)
-            .with_context(|| format!("its answer for `{workload}` breaks the protocol"))?;
+        let answer = self.exchange(workload, &runs.to_string())?;
         let is_asked = |name: &str| name == workload || (workload, name) == ("load", "drop");
         let fits =
             answer.iter().all(|each| is_asked(&each.workload) && each.readings.len() == runs);
         ensure!(fits, "its answer is not for {runs} runs of `{workload}`");
         Ok(answer)
+    }
+
+    /// One turn in segments, which only the variants and LLVM take.
+    pub(super) fn ask_segments(
+        &mut self,
+        workload: &str,
+        cache: Cache,
+        phase: u32,
+    ) -> Result<Runs> {
+        let mut answer = self.exchange(workload, &format!("{} {phase}", cache.name()))?;
+        answer.pop().with_context(|| format!("it does not know `{workload}`"))
+    }
+
+    fn exchange(&mut self, workload: &str, how: &str) -> Result<Vec<Runs>> {
+        // If the process has gone, the missing answer says why.
+        let _ = self.requests.write_all(format!("{workload} {how}\n").as_bytes());
+        serde_json::from_slice(&self.line(self.timeout)?)
+            .with_context(|| format!("its answer for `{workload}` breaks the protocol"))
     }
 
     fn line(&mut self, timeout: Option<Duration>) -> Result<Vec<u8>> {

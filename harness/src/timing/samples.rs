@@ -1,7 +1,8 @@
 //! Adding what one process found about the workloads to what the others did.
 
-use irweigh_results::statistics::{Metric, median};
+use irweigh_results::statistics::{Benchmark, median};
 use irweigh_subject::{Measurement, Timing};
+use irweigh_variants::Workload;
 
 /// A load's allocations are in the measurement already.
 pub(crate) fn needs_counting(batch: &[&str]) -> bool {
@@ -19,30 +20,60 @@ pub(crate) fn edited_bytes(counted: &[Timing]) -> Option<u64> {
 pub(crate) fn merge(measurement: &mut Measurement, timings: Vec<Timing>) {
     measurement.edited_bytes = measurement.edited_bytes.or(edited_bytes(&timings));
     merge_timings(&mut measurement.timings, timings);
-    if let Some(load) = Metric::timing(measurement, "load") {
+    if let Some(load) = Benchmark::LOAD.timing(measurement) {
         measurement.load_ms = median(&load.samples_ns) / 1e6;
     }
 }
 
+/// Samples are kept apart by the state of the cache. Counts belong to the workload as a whole.
 pub(crate) fn merge_timings(all: &mut Vec<Timing>, more: Vec<Timing>) {
-    for new in more {
-        match all.iter_mut().find(|known| known.workload == new.workload) {
-            Some(known) => {
-                known.samples_ns.extend(new.samples_ns);
-                known.allocations = known.allocations.or(new.allocations);
-                known.live_bytes_after = known.live_bytes_after.or(new.live_bytes_after);
-                known.series = known.series.or(new.series);
-                known.paired |= new.paired;
-                known.events = known.events.or(new.events);
+    for mut new in more {
+        for known in all.iter_mut() {
+            if known.workload == new.workload {
+                take_counts(&mut new, known);
+                take_counts(known, &new);
             }
+        }
+        // What held only counts has now handed them on.
+        all.retain(|known| known.workload != new.workload || !known.samples_ns.is_empty());
+        let is_timed = all.iter().any(|known| known.workload == new.workload);
+        match all.iter_mut().find(|known| Benchmark::of(known) == Benchmark::of(&new)) {
+            Some(known) => known.samples_ns.extend(new.samples_ns),
+            None if is_timed && new.samples_ns.is_empty() => {}
             None => all.push(new),
         }
     }
+    all.sort_by_key(|timing| {
+        let place = Workload::ALL.iter().position(|workload| workload.name() == timing.workload);
+        (place, timing.cache)
+    });
+}
+
+fn take_counts(timing: &mut Timing, other: &Timing) {
+    timing.allocations = timing.allocations.or(other.allocations);
+    timing.live_bytes_after = timing.live_bytes_after.or(other.live_bytes_after);
+    timing.events = timing.events.or(other.events);
 }
 
 #[cfg(test)]
 mod tests {
+    use irweigh_subject::Cache;
+
     use super::*;
+
+    #[test]
+    fn hot_and_cold_keep_their_own_samples_and_share_the_counts() {
+        let mut counted = Timing::new("walk", 7, vec![]);
+        counted.allocations = Some(3);
+        let mut all = vec![counted];
+        for (cache, ns) in [(Cache::Cold, 9.0), (Cache::Hot, 1.0), (Cache::Cold, 8.0)] {
+            let mut timing = Timing::new("walk", 7, vec![ns]);
+            timing.cache = Some(cache);
+            merge_timings(&mut all, vec![timing]);
+        }
+        let kept: Vec<_> = all.iter().map(|it| (&it.samples_ns[..], it.allocations)).collect();
+        assert_eq!(kept, [(&[1.0][..], Some(3)), (&[9.0, 8.0][..], Some(3))]);
+    }
 
     #[test]
     fn rounds_add_up_to_one_timing_whose_median_is_the_load_time() {

@@ -53,8 +53,8 @@ fn precision_says_whether_it_was_reached_or_the_budget_ended() {
     let folder = Folder::new();
     let steady = write_subject(&folder, "steady", 1_000_000, ":");
     let (printed, module) = compare(&folder, &format!("{steady} --precision 1"), 0);
-    assert_has(&printed.err, "reached ±1% in 8 generations");
-    assert_eq!(samples(&module, "steady"), 8);
+    assert_has(&printed.err, "reached ±1% in 12 generations");
+    assert_eq!(samples(&module, "steady"), 12);
 
     let wild =
         write_subject(&folder, "wild", 0, "echo >>turns; ns=$(($(wc -l <turns) % 11 + 1))00000");
@@ -92,7 +92,7 @@ fn a_subject_that_takes_no_turns_is_timed_unpaired() {
             .replace("\"protocol\"", &format!("{claim}{timings}\"protocol\""));
         let (printed, module) =
             compare(&folder, &format!("{paired} {} --runs 2", subject_option(&old)), 0);
-        assert_has(&printed.out, "unpaired for mine");
+        assert_has(&printed.out, "The times of mine are unpaired");
         assert_eq!((samples(&module, "mine"), module.ratios[0].paired), (2, false));
     }
 }

@@ -198,7 +198,7 @@ fn named_rows(pairs: &[Pair], rows: &[&Pair]) -> TextTable {
 
 fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
     let mut table = named_rows(pairs, changed);
-    let mut column = |heading, cell: &dyn Fn(&Pair) -> Option<Cell>| {
+    let mut column = |heading: &str, cell: &dyn Fn(&Pair) -> Option<Cell>| {
         table.push_column(
             heading,
             changed.iter().map(|pair| cell(pair).unwrap_or_default()).collect(),
@@ -207,7 +207,7 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
     column("old heap", &|pair| Some(Cell::bytes(pair.old.live_bytes as f64)));
     column("new heap", &|pair| Some(Cell::bytes(pair.new.live_bytes as f64)));
     for metric in [Metric::Heap, Metric::BytesPerValue, Metric::Peak, Metric::Allocations] {
-        column(metric.name(), &|pair| {
+        column(&metric.name(), &|pair| {
             let [old, new] = match metric {
                 Metric::Peak => pair.peaks()?.map(|bytes| bytes as f64),
                 _ => [metric.of(pair.old)?.median, metric.of(pair.new)?.median],

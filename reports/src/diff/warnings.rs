@@ -1,9 +1,9 @@
 //! Why two results may differ for reasons other than the code.
 
 use irweigh_results::diff::Pair;
-use irweigh_results::statistics::distinct;
+use irweigh_results::statistics::{Benchmark, distinct};
 use irweigh_results::{Method, Results};
-use irweigh_subject::Measurement;
+use irweigh_subject::{Measurement, Timing};
 
 use super::pipelines;
 use crate::gaps::{failures, unattributed};
@@ -34,6 +34,7 @@ pub(super) fn all(old: &Results, new: &Results, pairs: &[Pair]) -> Vec<String> {
     warnings.extend(loads().filter_map(inputs));
     warnings.extend(loads().filter_map(pipelines::mismatch));
     warnings.extend(loads().filter_map(first_edits));
+    warnings.extend(timed_differently(pairs));
     distinct(warnings)
 }
 
@@ -56,6 +57,28 @@ fn first_edits(pair: &Pair) -> Option<String> {
     (are_variants && differ && is_affected(pair.old) && is_affected(pair.new)).then(|| {
         "Only one side timed clone and replace-uses on fresh copies: those times cannot be compared."
             .to_owned()
+    })
+}
+
+/// A time by one method is never set against a time by another.
+fn timed_differently(pairs: &[Pair]) -> Option<String> {
+    let mut workloads = Vec::new();
+    for pair in pairs {
+        for old in pair.old.timings.iter().filter(|timing| !timing.samples_ns.is_empty()) {
+            let is_timed =
+                |new: &&Timing| new.workload == old.workload && !new.samples_ns.is_empty();
+            let new: Vec<_> = pair.new.timings.iter().filter(is_timed).collect();
+            let is_shared = |new: &&Timing| Benchmark::of(new).timing(pair.old).is_some();
+            if !new.is_empty() && !new.iter().any(is_shared) {
+                workloads.push(&old.workload);
+            }
+        }
+    }
+    (!workloads.is_empty()).then(|| {
+        format!(
+            "Only one side timed {} hot and cold, so those times are left out.",
+            prose::listed_briefly(&distinct(workloads))
+        )
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use irweigh_results::statistics::{Metric, distinct};
+use irweigh_results::statistics::{Benchmark, Metric, distinct};
 
 use super::shares::{ratio_bar, ratio_key};
 use super::{Report, vtable};
@@ -65,15 +65,16 @@ fn panel(report: &Report, family: &Family, telling: &str) -> Panel {
             Some(ratio_bar(report, name, &report.ratio(metric, name, first)?, name == first))
         };
         let bars: Vec<Bar> = family.variants.iter().filter_map(bar).collect();
-        chart::bars(metric.name(), &bars, Some(1.0))
+        chart::bars(&metric.name(), &bars, Some(1.0)).filter(|_| bars.len() > 1)
     };
-    let charted = [Metric::Heap, Metric::Time("load"), Metric::Time(telling)];
+    let mut charted = vec![Metric::Heap, Metric::Time(Benchmark::LOAD)];
+    charted.extend(report.benchmarks_of(&[telling]).into_iter().map(Metric::Time));
 
     let sizes =
         [Metric::BytesPerValue, Metric::Requested, Metric::Heap, Metric::Peak, Metric::Allocations];
     let metrics: Vec<Metric> =
-        sizes.into_iter().chain(report.workloads().into_iter().map(Metric::Time)).collect();
-    let names: Vec<&str> = metrics.iter().map(|metric| metric.name()).collect();
+        sizes.into_iter().chain(report.benchmarks().into_iter().map(Metric::Time)).collect();
+    let names: Vec<String> = metrics.iter().map(|metric| metric.name()).collect();
     let mut table = TextTable::of_names(&format!("relative to {first}"), &names);
     for variant in &family.variants[1..] {
         let cells = metrics.iter().map(|&metric| report.ratio_cell(metric, variant, first));

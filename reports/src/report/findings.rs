@@ -1,10 +1,13 @@
 //! The findings in plain sentences. Each is computed, and left out when its data are missing.
 
-use irweigh_results::statistics::{Metric, Ratio, Verdict};
+use irweigh_results::questions::{Question, Topic};
+use irweigh_results::statistics::{Benchmark, Metric, Ratio, Verdict};
 use irweigh_results::{Module, SYSTEM};
 
-use super::effects::{self, Varied};
-use super::{Report, history, ledger, lookups, project, question, vtable, warnings, workloads};
+use super::{
+    Report, answers, glossary, history, ledger, lookups, project, question, vtable, warnings,
+    workloads,
+};
 use crate::document::Block;
 use crate::figures::{self, times};
 use crate::groups::GROUPS;
@@ -28,21 +31,21 @@ pub(super) fn further(report: &Report, charts: Vec<Block>) -> Vec<Block> {
     if !are_variants_aside(report) {
         return charts;
     }
-    let blocks = [Block::List(ranking(report))].into_iter().chain(charts).collect();
+    let blocks = [answers::all(report), vec![Block::List(ranking(report))], charts].concat();
     vec![Block::fold("Findings about the variants", blocks)]
 }
 
 /// Whether variants were weighed beside the subjects that the user named.
-fn are_variants_aside(report: &Report) -> bool {
+pub(super) fn are_variants_aside(report: &Report) -> bool {
     !question::subjects(report).is_empty() && report.variants().next().is_some()
 }
 
 /// From a run or two, "not resolved" would be a finding about the runs.
-fn is_timed(report: &Report) -> bool {
+pub(super) fn is_timed(report: &Report) -> bool {
     warnings::few_runs(report).is_none()
 }
 
-/// Who is smallest and fastest, and what each layout and table costs.
+/// Who is smallest and fastest, and what each layout and table costs, beyond what the answers say.
 fn ranking(report: &Report) -> Vec<String> {
     // The change from one to the other says it all.
     if report.names().len() == 2 && !question::changes(report).is_empty() {
@@ -52,11 +55,10 @@ fn ranking(report: &Report) -> Vec<String> {
     let findings = [
         smallest(report),
         without_use_maps(report),
-        fastest_load(report).filter(|_| is_timed),
+        fastest_load(report).filter(|_| is_timed && !answers::have_every_time(report)),
         vtable::finding(report),
-        dispatch(report).filter(|_| is_timed),
-        enum_against_tag(report, is_timed),
-        smallest_table(report),
+        against_tags(report, "dyn").filter(|_| is_timed),
+        against_tags(report, "enum").filter(|_| is_timed),
         lookups::finding(report).filter(|_| is_timed),
         workloads::churn_finding(report),
     ];
@@ -100,6 +102,12 @@ pub(super) fn smallest_rival(report: &Report) -> Option<(&str, Ratio)> {
 fn smallest(report: &Report) -> Option<String> {
     let baseline = &report.baseline;
     let (name, ratio) = smallest_rival(report)?;
+    let is_answered = |it: &Question| {
+        it.topic == Topic::Smallest && it.against == baseline && it.subjects == [name]
+    };
+    if ratio.mean < 1.0 && answers::questions(report).iter().any(is_answered) {
+        return None;
+    }
     let share = format!("{} the heap of {baseline}{}", times(ratio.mean), across(report, &ratio));
     Some(match ratio.mean {
         ..1.0 => format!("{name} is the smallest, with {share}."),
@@ -131,17 +139,26 @@ fn without_use_maps(report: &Report) -> Option<String> {
 }
 
 fn fastest_load(report: &Report) -> Option<String> {
-    let metric = Metric::Time("load");
+    let metric = Metric::Time(Benchmark::LOAD);
     let baseline = report.baseline.as_str();
     let (rival, ratio) = best_of(report, &report.names(), metric, baseline)?;
     let fastest = if ratio.mean < 1.0 { rival } else { baseline };
     let is_close = |&name: &&str| {
         let ratio = report.ratio(metric, name, fastest);
-        name != fastest && ratio.is_some_and(|ratio| ratio.verdict() != Verdict::Higher)
+        name != fastest
+            && ratio.is_some_and(|ratio| {
+                !matches!(ratio.verdict(), Verdict::Higher | Verdict::Disjoint)
+            })
     };
     let close: Vec<&str> = report.names().into_iter().filter(is_close).collect();
     let verdict = format!("{}{}", figures::ratio_phrase(&ratio), across(report, &ratio));
+    let is_in_doubt = |name: &&str| {
+        report.ratio(metric, name, fastest).is_some_and(|it| it.verdict() == Verdict::Disjoint)
+    };
     let lead = match close.is_empty() {
+        true if report.names().iter().any(is_in_doubt) => {
+            format!("{fastest} probably loads fastest.")
+        }
         true => format!("{fastest} loads fastest."),
         false => {
             let close = prose::listed_briefly(&close);
@@ -151,45 +168,15 @@ fn fastest_load(report: &Report) -> Option<String> {
     Some(format!("{lead} Against {baseline}, {rival} is {verdict}."))
 }
 
-/// Lookups say more about the table than about the layout.
-fn layout_in_words(report: &Report, subject: &str, against: &str) -> Option<String> {
-    let mut workloads = report.workloads();
-    workloads.retain(|name| !name.starts_with("lookup"));
-    super::times::in_words(report, subject, against, &workloads)
-}
-
-fn dispatch(report: &Report) -> Option<String> {
-    let (with, without) = vtable::pair(report)?;
-    let verdicts = layout_in_words(report, with, without)?;
-    Some(format!("With its vtable, {with} against {without} is {verdicts}."))
-}
-
-fn enum_against_tag(report: &Report, is_timed: bool) -> Option<String> {
-    let (as_enum, tagged) = report.differing_in_layout("enum", "tagged")?;
-    let heap = report.ratio(Metric::Heap, as_enum, tagged)?;
-    let share = format!("{} the heap of {tagged}{}", times(heap.mean), across(report, &heap));
-    let verdicts = layout_in_words(report, as_enum, tagged).filter(|_| is_timed);
-    let verdicts = verdicts.map(|verdicts| format!(" It is {verdicts}.")).unwrap_or_default();
-    Some(format!("As an enum, {as_enum} takes {share}.{verdicts}"))
-}
-
-fn smallest_table(report: &Report) -> Option<String> {
-    let family = effects::families(report, Varied::UniquingTable).into_iter().next()?;
-    let first = family.variants[0];
-    let entries = family.variants.iter().zip(&family.choices);
-    let mut heaps: Vec<(f64, &str)> = entries
-        .filter_map(|(name, &table)| Some((report.ratio(Metric::Heap, name, first)?.mean, table)))
-        .collect();
-    heaps.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (&(least, smallest), rest) = heaps.split_first().filter(|(_, rest)| !rest.is_empty())?;
-    let more = |&(heap, table): &(f64, &str)| {
-        format!("{} with {table}", units::percent(heap / least - 1.0))
-    };
-    Some(format!(
-        "With the {} layout, {smallest} is the smallest table. The whole heap is larger by {}.",
-        family.fixed,
-        prose::listed(&rest.iter().map(more).collect::<Vec<_>>())
-    ))
+/// A layout in the workloads that its answer leaves out. Lookups say more about the table.
+fn against_tags(report: &Report, layout: &str) -> Option<String> {
+    let (subject, tagged) = report.differing_in_layout(layout, "tagged")?;
+    let mut benchmarks = report.benchmarks();
+    benchmarks.retain(|it| {
+        !it.workload.starts_with("lookup") && !Topic::Dispatch.workloads().contains(&it.workload)
+    });
+    let verdicts = super::times::in_words(report, subject, tagged, &benchmarks)?;
+    Some(format!("With {}, {subject} against {tagged} is {verdicts}.", glossary::term(layout)))
 }
 
 /// Of the largest module, since a mean would hide that debug info decides this.

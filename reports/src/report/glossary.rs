@@ -1,6 +1,6 @@
 //! A line on each layout, table and workload that a report names.
 
-use irweigh_results::statistics::distinct;
+use irweigh_results::statistics::{Benchmark, distinct};
 
 use super::Report;
 use crate::document::Block;
@@ -34,6 +34,18 @@ const WORKLOADS: [(&str, &str); 15] = [
     ("drop", "frees everything"),
 ];
 
+/// A layout or a table as a sentence names it.
+pub(super) fn term(part: &str) -> &str {
+    match part {
+        "dyn" => "trait objects",
+        "enum" => "an enum",
+        "btree" => "a BTreeMap",
+        "hashmap" => "a HashMap",
+        "dense" => "open addressing",
+        other => other,
+    }
+}
+
 pub(super) fn variants(report: &Report) -> Block {
     let used: Vec<&str> =
         report.variants().flat_map(|(_, layout, table)| [layout, table]).collect();
@@ -45,12 +57,28 @@ pub(super) fn variants(report: &Report) -> Block {
     Block::Note(format!("A variant is a layout and a uniquing table. {}", lines.join(" ")))
 }
 
-pub(super) fn workloads(names: &[&str]) -> Block {
-    let line = |name: &&str| {
+pub(super) fn benchmarks(benchmarks: &[Benchmark]) -> Block {
+    let line = |benchmark: &Benchmark| {
+        let name = benchmark.workload;
         let class = name.strip_prefix("lookup-").and_then(|rest| rest.rsplit('-').next());
         let (key, meaning) = WORKLOADS.iter().find(|(key, _)| *key == class.unwrap_or(name))?;
         let prefix = if class.is_some() { "lookup-…-" } else { "" };
         Some(format!("{prefix}{key} {meaning}."))
     };
-    Block::Note(distinct(names.iter().filter_map(line)).join(" "))
+    Block::Note(distinct(benchmarks.iter().filter_map(line)).join(" "))
+}
+
+/// What hot and cold mean, if any of these is either.
+pub(super) fn cache_states(benchmarks: &[Benchmark]) -> String {
+    let known: Vec<_> = benchmarks.iter().filter(|it| it.cache.is_some()).collect();
+    if known.is_empty() {
+        return String::new();
+    }
+    let mut text =
+        "Hot: the data is in the processor's cache. Cold: it was flushed to memory.".to_owned();
+    let is_known_too = |it: &Benchmark| known.iter().any(|other| other.workload == it.workload);
+    if benchmarks.iter().any(|it| it.cache.is_none() && is_known_too(it)) {
+        text += " Without either word, whole runs were timed with the cache as it was.";
+    }
+    text
 }

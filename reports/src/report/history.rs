@@ -109,7 +109,7 @@ fn chart(report: &Report, steps: &[Step], metric: Metric) -> Option<Chart> {
     let y = Axis::from_zero("change since the first commit", &changes, |at| {
         units::trimmed(units::percent_change(at))
     });
-    chart::plot(metric.name(), &x, &y, &series)
+    chart::plot(&metric.name(), &x, &y, &series)
 }
 
 /// The largest change in a heap since the commit before.

@@ -1,46 +1,54 @@
-//! Which table wins for each class of key, and where each table leaves the cache.
+//! Which table wins for each class of key.
 
-use irweigh_results::statistics::{Estimate, Metric, Samples, Verdict, distinct};
-use irweigh_results::{Module, SweepPoint};
+use irweigh_results::Module;
+use irweigh_results::statistics::{Benchmark, Metric, Verdict, distinct};
+use irweigh_subject::Cache;
 
 use super::effects::{self, Family, Varied};
-use super::{CONTEST_KEY, Report, contest, subject_table};
-use crate::chart::{self, Axis, Chart, Colour, Series};
+use super::{Report, contest, contest_key, subject_table, sweep};
 use crate::document::Block;
-use crate::{Cell, TextTable, figures, prose, units};
+use crate::{Cell, TextTable, figures, prose};
 
 /// The outcome for one class of key, among tables in one layout.
 struct Race<'a> {
-    workload: &'a str,
-    /// Such as `types, hits`.
+    benchmark: Benchmark<'a>,
+    /// Such as `types, hot hits`.
     class: String,
     /// The variant with the lowest time.
     fastest: &'a str,
-    /// Its table, then those with no clear difference from it.
+    /// Its table, then those whose samples overlap with its own and do not clearly differ.
     leaders: Vec<&'a str>,
+    /// Whether some other table is slower in every sample, though not clearly.
+    is_in_doubt: bool,
 }
 
-/// The workloads that replay real requests, each with its class of key.
-fn classes(report: &Report) -> Vec<(&str, String)> {
-    let workloads = report.workloads().into_iter();
-    workloads
-        .filter_map(|name| Some((name, name.strip_prefix("lookup-")?.replace('-', ", "))))
-        .collect()
+/// The benchmarks that replay real requests, each with its class of key.
+fn classes(report: &Report) -> Vec<(Benchmark<'_>, String)> {
+    let class = |benchmark: Benchmark| {
+        let class = benchmark.workload.strip_prefix("lookup-")?;
+        let Some((key, outcome)) = class.split_once('-') else { return Some(class.to_owned()) };
+        Some(format!("{key}, {}", Benchmark { workload: outcome, ..benchmark }))
+    };
+    report.benchmarks().into_iter().filter_map(|it| Some((it, class(it)?))).collect()
 }
 
 fn races<'a>(report: &'a Report, family: &Family<'a>) -> Vec<Race<'a>> {
-    let race = |(workload, class)| {
-        let ratio = |name, other| report.ratio(Metric::Time(workload), name, other);
+    let race = |(benchmark, class)| {
+        let ratio = |name, other| report.ratio(Metric::Time(benchmark), name, other);
         let entered =
             || family.variants.iter().zip(&family.choices).map(|(&name, &table)| (name, table));
         let times =
             entered().filter_map(|entry| Some((entry, ratio(entry.0, family.variants[0])?.mean)));
         let ((fastest, table), _) = times.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let close = entered().filter(|&(name, _)| {
-            name != fastest && ratio(name, fastest).is_some_and(|r| r.verdict() != Verdict::Higher)
-        });
-        let leaders = [table].into_iter().chain(close.map(|(_, table)| table)).collect();
-        Some(Race { workload, class, fastest, leaders })
+        let mut race = Race { benchmark, class, fastest, leaders: vec![table], is_in_doubt: false };
+        for (name, table) in entered().filter(|&(name, _)| name != fastest) {
+            match ratio(name, fastest).map(|ratio| ratio.verdict()) {
+                None | Some(Verdict::Higher) => {}
+                Some(Verdict::Disjoint) => race.is_in_doubt = true,
+                Some(_) => race.leaders.push(table),
+            }
+        }
+        Some(race)
     };
     classes(report).into_iter().filter_map(race).collect()
 }
@@ -48,33 +56,41 @@ fn races<'a>(report: &'a Report, family: &Family<'a>) -> Vec<Race<'a>> {
 pub(super) fn finding(report: &Report) -> Option<String> {
     let family = effects::families(report, Varied::UniquingTable).into_iter().next()?;
     let races = races(report, &family);
-    let leaders = |race: &Race| -> Vec<&str> {
-        family.choices.iter().copied().filter(|table| race.leaders.contains(table)).collect()
+    let outcome = |race: &Race| {
+        let leaders = family.choices.iter().copied().filter(|table| race.leaders.contains(table));
+        (leaders.collect::<Vec<_>>(), race.is_in_doubt)
     };
-    let clause = |tables: &Vec<&str>| {
-        let led = races.iter().filter(|race| leaders(race) == *tables);
+    let all: Vec<&str> = races.iter().map(|race| race.class.as_str()).collect();
+    let clause = |wanted: &(Vec<&str>, bool)| {
+        let led = races.iter().filter(|race| outcome(race) == *wanted);
         let classes: Vec<&str> = led.map(|race| race.class.as_str()).collect();
-        let classes = prose::listed(&briefly(&classes));
+        let classes = prose::listed(&briefly(&classes, &all));
+        let (tables, is_in_doubt) = wanted;
+        let probably = if *is_in_doubt { " probably" } else { "" };
         match tables[..] {
-            [only] => format!("{only} is fastest for {classes}"),
+            [only] => format!("{only} is{probably} fastest for {classes}"),
             _ if *tables == family.choices => format!("there is no clear winner for {classes}"),
-            _ => format!("{} share the lead for {classes}", prose::listed(tables)),
+            _ => format!("{}{probably} share the lead for {classes}", prose::listed(tables)),
         }
     };
-    let mut outcomes = distinct(races.iter().map(leaders));
-    outcomes.sort_by_key(Vec::len);
+    let mut outcomes = distinct(races.iter().map(outcome));
+    outcomes.sort_by_key(|(tables, _)| tables.len());
     let clauses = outcomes.iter().map(clause).reduce(|all, next| all + "; " + &next)?;
     Some(format!("In lookups with the {} layout, {clauses}.", family.fixed))
 }
 
-/// `types` for both its hits and its misses, and `types (hits)` for one of them.
-fn briefly(classes: &[&str]) -> Vec<String> {
-    let name = |class: &&str| match class.split_once(", ") {
-        Some((key, _)) if classes.iter().filter(|other| other.starts_with(key)).count() > 1 => {
-            key.to_owned()
+/// `types` where these are all of that key's classes, and otherwise such as `types (hot hits)`.
+fn briefly(classes: &[&str], all: &[&str]) -> Vec<String> {
+    let outcomes = |list: &[&str], key: &str| -> Vec<String> {
+        let parts = list.iter().filter_map(|class| class.split_once(", "));
+        parts.filter(|part| part.0 == key).map(|part| part.1.to_owned()).collect()
+    };
+    let name = |class: &&str| {
+        let Some((key, _)) = class.split_once(", ") else { return (*class).to_owned() };
+        match outcomes(classes, key) {
+            own if own.len() > 1 && own == outcomes(all, key) => key.to_owned(),
+            own => format!("{key} ({})", own.join(", ")),
         }
-        Some((key, outcome)) => format!("{key} ({outcome})"),
-        None => (*class).to_owned(),
     };
     distinct(classes.iter().map(name))
 }
@@ -90,19 +106,14 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             family.fixed
         );
         let table = Block::Table(winners(report, family));
-        blocks = Block::explained(vec![Block::Text(text)], table, super::times::MARKS);
+        blocks = Block::explained(vec![Block::Text(text)], table, figures::MARKS);
     }
     let modules = report.for_each_module(&|module| by_class(report, module));
     blocks.push(Block::fold(
         "Time and allocations for each lookup",
-        Block::explained(Vec::new(), modules, CONTEST_KEY),
+        Block::explained(Vec::new(), modules, &contest_key()),
     ));
-    blocks.push(Block::Charts(sweep_chart(&report.latest.sweep).into_iter().collect()));
-    let sweep = Block::Table(sweep_table(&report.latest.sweep));
-    blocks.push(Block::fold(
-        "The sweep in figures",
-        Block::explained(Vec::new(), sweep, CONTEST_KEY),
-    ));
+    blocks.extend(sweep::blocks(&report.latest.sweep));
     blocks
 }
 
@@ -110,15 +121,18 @@ fn winners(report: &Report, family: &Family) -> TextTable {
     let mut table = TextTable::new(&[&["key", "winner"], &family.choices[..]].concat());
     for race in races(report, family) {
         let winner = match race.leaders[..] {
+            [only] if race.is_in_doubt => format!("probably {only}"),
             [only] => only.to_owned(),
-            _ => format!("no clear difference: {}", race.leaders.join(", ")),
+            _ => format!("one of {}", race.leaders.join(", ")),
         };
-        let cell =
-            |&name: &&str| match report.ratio_cell(Metric::Time(race.workload), name, race.fastest)
-            {
-                cell if name == race.fastest => cell.marked(crate::table::Mark::Best),
-                cell => cell,
-            };
+        let cell = |&name: &&str| match report.ratio_cell(
+            Metric::Time(race.benchmark),
+            name,
+            race.fastest,
+        ) {
+            cell if name == race.fastest => cell.marked(crate::table::Mark::Best),
+            cell => cell,
+        };
         let names = [Cell::text(&race.class), Cell::text(winner)];
         table.push(names.into_iter().chain(family.variants.iter().map(cell)).collect());
     }
@@ -128,62 +142,16 @@ fn winners(report: &Report, family: &Family) -> TextTable {
 fn by_class(report: &Report, module: &Module) -> Vec<Block> {
     let mut times = subject_table(module);
     let mut allocations = subject_table(module);
-    for (workload, class) in classes(report) {
-        times.push_column(&class, contest(module, Metric::Time(workload), report.allocator()));
-        allocations.push_column(
-            &class,
-            contest(module, Metric::AllocationsIn(workload), report.allocator()),
-        );
+    for (benchmark, class) in classes(report) {
+        times.push_column(&class, contest(module, Metric::Time(benchmark), report.allocator()));
+        if benchmark.cache != Some(Cache::Cold) {
+            let each = Metric::AllocationsIn(benchmark.workload);
+            let heading = class.replace("hot ", "");
+            allocations.push_column(&heading, contest(module, each, report.allocator()));
+        }
     }
     let titled = |title, table: TextTable| {
         Block::explained(vec![Block::text(title)], Block::Table(table.pruned()), "")
     };
     titled("Time", times).into_iter().chain(titled("Allocations", allocations)).collect()
-}
-
-/// The tables that were swept, and the sizes, rising.
-fn swept(sweep: &[SweepPoint]) -> (Vec<&str>, Vec<u64>) {
-    let mut sizes =
-        distinct(sweep.iter().map(|point| point.entries).filter(|&entries| entries > 0));
-    sizes.sort_unstable();
-    (distinct(sweep.iter().map(|point| point.table.as_str())), sizes)
-}
-
-fn time_at<'a>(sweep: &'a [SweepPoint], table: &str, entries: u64) -> Option<Estimate<'a>> {
-    let point = sweep.iter().find(|point| point.table == table && point.entries == entries)?;
-    Estimate::of(Samples::alone(&point.samples_ns, point.operations as f64))
-}
-
-fn sweep_chart(sweep: &[SweepPoint]) -> Option<Chart> {
-    let (tables, sizes) = swept(sweep);
-    let series = |(at, table): (usize, &&str)| {
-        let times =
-            sizes.iter().filter_map(|&size| Some((size as f64, time_at(sweep, table, size)?)));
-        let (points, intervals) = times.map(|(x, t)| ((x, t.median), (x, t.low, t.high))).unzip();
-        Series { intervals, ..Series::new(table, Colour::nth(at), points) }
-    };
-    let series: Vec<Series> = tables.iter().enumerate().map(series).collect();
-    let (entries, times): (Vec<f64>, Vec<f64>) =
-        series.iter().flat_map(|series| &series.points).copied().unzip();
-    let x = Axis::logarithmic("entries in the table", &entries, &[1.0], units::short_count);
-    let y = Axis::logarithmic("each lookup", &times, &[1.0, 3.0], |at| {
-        units::trimmed(units::duration(at))
-    });
-    let chart = chart::plot("Lookup time against table size", &x, &y, &series)?;
-    Some(chart.with_note(
-        "Both scales are logarithmic. A line bends upward where its table outgrows a cache.",
-    ))
-}
-
-fn sweep_table(sweep: &[SweepPoint]) -> TextTable {
-    let (tables, sizes) = swept(sweep);
-    let mut table = TextTable::of_names("table", &tables);
-    for entries in sizes {
-        let times: Vec<_> = tables.iter().map(|table| time_at(sweep, table, entries)).collect();
-        table.push_column(
-            &units::count(entries),
-            figures::contest(Metric::Time("lookup"), &times, sweep.len()),
-        );
-    }
-    table.pruned()
 }

@@ -1,6 +1,7 @@
 //! The report on one or more runs. Each module below makes one section of it.
 
 mod allocations;
+mod answers;
 mod census;
 mod distributions;
 mod effects;
@@ -16,6 +17,7 @@ mod pipelines;
 mod project;
 mod question;
 mod shares;
+mod sweep;
 mod times;
 mod vtable;
 mod warnings;
@@ -24,7 +26,7 @@ mod workloads;
 use std::cmp::Reverse;
 
 use irweigh_results::merge::{self, Commit};
-use irweigh_results::statistics::{Metric, Ratio, distinct, newest_llvm};
+use irweigh_results::statistics::{Benchmark, Metric, Ratio, distinct, newest_llvm};
 use irweigh_results::{Module, Origin, Results, SYSTEM, SubjectResult};
 use irweigh_subject::Measurement;
 
@@ -97,14 +99,17 @@ impl Report {
         Ok(report)
     }
 
-    /// A table for each module, or the total of many, then the findings.
+    /// A project's total, the answers, a table for each module, then the other findings.
     pub fn terminal(&self, terminal: Terminal) -> String {
         if census::is_all(self) {
             return document::terminal(&self.of_censuses(), terminal);
         }
         let mut blocks = project::totals(self);
+        blocks.extend(answers::leading(self));
         blocks.extend(overview::summary(self));
-        blocks.extend(times::summary(self));
+        if !answers::have_every_time(self) {
+            blocks.extend(times::summary(self));
+        }
         blocks.extend(pipelines::summary(self));
         blocks.extend([Block::List(findings::leading(self)), Block::Warnings(self.warnings())]);
         document::terminal(&blocks, terminal)
@@ -153,6 +158,10 @@ impl Report {
     fn opening(&self, charts: Vec<Block>) -> Vec<Block> {
         let mut blocks = vec![Block::Warnings(self.warnings())];
         blocks.extend(project::totals(self));
+        let answers = answers::leading(self);
+        let heading = if answers.is_empty() { "" } else { "Other findings" };
+        blocks.extend(answers);
+        blocks.push(Block::Heading(heading.to_owned()));
         blocks.push(Block::List(findings::leading(self)));
         blocks.extend(findings::further(self, charts));
         blocks
@@ -288,9 +297,23 @@ impl Report {
         newest_llvm(self.subjects.iter().map(|(name, origin)| (name.as_str(), origin)))
     }
 
-    fn workloads(&self) -> Vec<&str> {
-        let measurements = self.all_subjects().flat_map(|subject| &subject.measurements);
-        distinct(measurements.flat_map(|m| &m.timings).map(|timing| timing.workload.as_str()))
+    /// In the order of the subject that ran most of them.
+    fn benchmarks(&self) -> Vec<Benchmark<'_>> {
+        let mut measurements: Vec<_> =
+            self.all_subjects().flat_map(|it| &it.measurements).collect();
+        measurements.sort_by_key(|measurement| Reverse(measurement.timings.len()));
+        let mut all = distinct(measurements.iter().flat_map(|m| &m.timings).map(Benchmark::of));
+        let workloads = distinct(all.iter().map(|benchmark| benchmark.workload));
+        all.sort_by_key(|it| (workloads.iter().position(|&name| name == it.workload), it.cache));
+        all
+    }
+
+    /// Those of these workloads, in their order.
+    fn benchmarks_of(&self, workloads: &[&str]) -> Vec<Benchmark<'_>> {
+        let all = self.benchmarks();
+        let of =
+            |workload| all.iter().copied().filter(move |it: &Benchmark| it.workload == workload);
+        workloads.iter().copied().flat_map(of).collect()
     }
 
     /// The allocator of every figure that names no other.
@@ -349,8 +372,13 @@ fn subject_table(module: &Module) -> TextTable {
 /// A column of a [`subject_table`], with its winner marked.
 fn contest(module: &Module, metric: Metric, allocator: &str) -> Vec<Cell> {
     let rivals = module.subjects.iter().map(|subject| metric.under(subject, allocator));
-    figures::contest(metric, &rivals.collect::<Vec<_>>(), module.timed_figures())
+    figures::contest(metric, &rivals.collect::<Vec<_>>(), module.comparisons())
 }
 
-const CONTEST_KEY: &str = "* lowest in its column. Times are medians, and ± is the margin of their \
-    ratio to the lowest: = the same within 2%, ≈ not resolved.";
+fn contest_key() -> String {
+    format!(
+        "* lowest in its column. Times are medians, and ± is the margin of their ratio to the \
+         lowest. {}",
+        figures::MARKS
+    )
+}

@@ -1,9 +1,9 @@
 //! The main figures of each module, and memory against time.
 
-use irweigh_results::statistics::{Metric, distinct};
+use irweigh_results::statistics::{Benchmark, Metric, distinct};
 use irweigh_results::{JEMALLOC, Module, Origin};
 
-use super::{CONTEST_KEY, Report, contest, glossary, project, subject_table, times};
+use super::{Report, answers, contest, contest_key, glossary, project, subject_table, times};
 use crate::chart::{self, Axis, Chart, Series};
 use crate::document::Block;
 use crate::figures::allocator_phrase;
@@ -13,24 +13,20 @@ use crate::{Cell, TextTable, prose, units};
 pub(super) const WORKLOADS: [&str; 3] = ["load", "lookup", "walk"];
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
-    let key = key(report);
-    let mut timed = report.workloads();
-    timed.retain(|workload| WORKLOADS.contains(workload));
+    let timed = report.benchmarks_of(&WORKLOADS);
+    let key = key(report, &timed);
     vec![report.for_each_module(&|module| {
-        let charts = ["load", "walk", "lookup"].map(|time| memory_against(report, module, time));
-        let mut blocks = figures(report, module, with_heap_first(table(report, module)));
+        let charts = timed.iter().filter_map(|&time| memory_against(report, module, time));
+        let mut blocks = figures(report, module, with_heap_first(table(report, module, &timed)));
         if !blocks.is_empty() {
             blocks.extend([
                 Block::note(&key),
-                glossary::workloads(&timed),
+                glossary::benchmarks(&timed),
                 Block::fold(
                     "Live, peak and resident memory under each allocator",
                     vec![Block::Table(memory(module))],
                 ),
-                Block::fold(
-                    "Memory against time",
-                    vec![Block::Charts(charts.into_iter().flatten().collect())],
-                ),
+                Block::fold("Memory against time", vec![Block::Charts(charts.collect())]),
             ]);
         }
         blocks
@@ -41,23 +37,29 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
     if project::is_project(report) {
         return project::standing_out(report);
     }
-    let modules = report.for_each_module(&|module| figures(report, module, table(report, module)));
-    Block::explained(Vec::new(), modules, &key(report))
+    let are_times_shown = answers::have_every_time(report);
+    let timed = if are_times_shown { Vec::new() } else { report.benchmarks_of(&WORKLOADS) };
+    let modules =
+        report.for_each_module(&|module| figures(report, module, table(report, module, &timed)));
+    Block::explained(Vec::new(), modules, &key(report, &timed))
 }
 
-fn key(report: &Report) -> String {
+fn key(report: &Report, timed: &[Benchmark]) -> String {
     let allocator = allocator_phrase(report.allocator());
     let sizes = match report.is_rounded_by(report.allocator()) {
         true => format!("what {allocator} spends, with its rounding and headers"),
         false => format!("as requested, since {allocator} did not say how it rounds"),
     };
-    let contest = match (report.names().len(), report.workloads().is_empty()) {
+    let contest = match (report.names().len(), timed.is_empty()) {
         (1, true) => String::new(),
         (1, false) => "Times are medians. ".to_owned(),
         (_, true) => "* lowest in its column. ".to_owned(),
-        (_, false) => format!("{CONTEST_KEY} "),
+        (_, false) => format!("{} ", contest_key()),
     };
     let mut key = format!("{contest}Sizes are {sizes}, unless a column says otherwise.");
+    if timed.iter().any(|benchmark| benchmark.cache.is_some()) {
+        key += &format!(" {}", glossary::cache_states(timed));
+    }
     if report.all_subjects().any(|subject| subject.predicted_jemalloc_bytes.is_some()) {
         key += " A predicted heap is worked out from block sizes, and was not measured.";
     }
@@ -82,38 +84,38 @@ fn figures(report: &Report, module: &Module, table: TextTable) -> Vec<Block> {
     if reads_llvm && !module.input_format.is_empty() {
         about += &format!(", read from {}", module.input_format);
     }
-    if let Some(regime) = times::regime(report, module) {
-        about += &format!(". {regime}");
+    if let Some(unpaired) = times::unpaired(report, module) {
+        about += &format!(". {unpaired}");
     }
     vec![Block::Note(about), Block::Table(table)]
 }
 
 /// A phone shows only the first columns. The requested bytes have a table of their own below.
 fn with_heap_first(mut table: TextTable) -> TextTable {
-    if let Some(column) = table.headings.iter().position(|name| name == Metric::Requested.name()) {
+    if let Some(column) = table.headings.iter().position(|name| *name == Metric::Requested.name()) {
         table.remove_column(column);
     }
-    table.move_to_front(Metric::Edited.name());
-    table.move_to_front(Metric::Heap.name());
+    table.move_to_front(&Metric::Edited.name());
+    table.move_to_front(&Metric::Heap.name());
     table
 }
 
-fn table(report: &Report, module: &Module) -> TextTable {
+fn table(report: &Report, module: &Module, timed: &[Benchmark]) -> TextTable {
     let mut table = subject_table(module);
     let column = |metric| contest(module, metric, report.allocator());
     for metric in [Metric::BytesPerValue, Metric::HeapPerInstruction, Metric::Requested] {
-        table.push_column(metric.name(), column(metric));
+        table.push_column(&metric.name(), column(metric));
     }
-    table.push_column(Metric::Heap.name(), heaps(module, report.allocator()));
+    table.push_column(&Metric::Heap.name(), heaps(module, report.allocator()));
     for allocator in &report.allocators[1..] {
         table.push_column(&format!("heap, {allocator}"), heaps(module, allocator));
     }
     for metric in [Metric::Peak, Metric::Allocations]
         .into_iter()
-        .chain(WORKLOADS.map(Metric::Time))
+        .chain(timed.iter().copied().map(Metric::Time))
         .chain([Metric::Edited])
     {
-        table.push_column(metric.name(), column(metric));
+        table.push_column(&metric.name(), column(metric));
     }
     table.pruned()
 }
@@ -162,10 +164,10 @@ fn heaps(module: &Module, allocator: &str) -> Vec<Cell> {
     cells
 }
 
-fn memory_against(report: &Report, module: &Module, workload: &str) -> Option<Chart> {
+fn memory_against(report: &Report, module: &Module, benchmark: Benchmark) -> Option<Chart> {
     let mut series = Vec::new();
     for (subject, measurement) in report.holders(module) {
-        let Some(time) = Metric::Time(workload).of(measurement) else { continue };
+        let Some(time) = Metric::Time(benchmark).of(measurement) else { continue };
         let heap = measurement.live_bytes as f64;
         series.push(Series {
             intervals: vec![(heap, time.low, time.high)],
@@ -174,12 +176,12 @@ fn memory_against(report: &Report, module: &Module, workload: &str) -> Option<Ch
         });
     }
     let (heaps, times): (Vec<f64>, Vec<f64>) = series.iter().map(|series| series.points[0]).unzip();
-    let each = if Metric::is_whole_run(workload) { "" } else { ", each operation" };
+    let each = if benchmark.is_shown_whole() { "" } else { ", each operation" };
     let x = Axis::from_zero("heap", &heaps, |at| units::trimmed(units::bytes(at)));
-    let y = Axis::from_zero(&format!("{workload}{each}"), &times, |at| {
+    let y = Axis::from_zero(&format!("{benchmark}{each}"), &times, |at| {
         units::trimmed(units::duration(at))
     });
-    let chart = chart::plot(&format!("Memory against {workload} time"), &x, &y, &series)?;
+    let chart = chart::plot(&format!("Memory against {benchmark} time"), &x, &y, &series)?;
     let llvm = if series.iter().any(|series| series.marked) { " ◆ is LLVM." } else { "" };
     Some(chart.with_note(&format!("Lower left is better. Upright lines are intervals.{llvm}")))
 }

@@ -131,7 +131,7 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
             let sum: Option<f64> = shared.iter().map(figure).sum();
             sum.map(|sum| Cell::figure(sum, figures::show(metric, sum))).unwrap_or_default()
         };
-        table.push_column(metric.name(), names.iter().map(sum).collect());
+        table.push_column(&metric.name(), names.iter().map(sum).collect());
     }
     let references = shared.iter().filter_map(|module| reference(report, module));
     let instructions = total(references.map(|each| each.instructions)) as u64;

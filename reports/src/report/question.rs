@@ -49,7 +49,7 @@ pub(super) fn findings(report: &Report, is_timed: bool) -> Vec<String> {
     }
     for [old, new] in changes(report) {
         findings.extend(diff::in_brief(report.modules(), [old, new]));
-        let verdicts = times::in_words(report, new, old, &report.workloads()).filter(|_| is_timed);
+        let verdicts = times::in_words(report, new, old, &report.benchmarks()).filter(|_| is_timed);
         findings.extend(
             verdicts.map(|verdicts| format!("In time, {new} against {old} is {verdicts}.")),
         );

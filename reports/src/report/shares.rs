@@ -3,12 +3,12 @@
 use std::slice;
 
 use irweigh_results::Module;
-use irweigh_results::statistics::{Metric, Ratio};
+use irweigh_results::statistics::{Benchmark, Metric, Ratio};
 
 use super::{Report, project};
 use crate::chart::{self, Bar, Chart};
 use crate::document::{Block, Panel};
-use crate::figures::{self, allocator_phrase, times};
+use crate::figures::{self, MARKS, allocator_phrase, times};
 use crate::{Cell, TextTable};
 
 const SPLIT: &str = " ↕ different by module.";
@@ -22,7 +22,7 @@ pub(super) fn ratio_key(report: &Report) -> String {
         ),
         _ => ("Geometric means over the modules. ", SPLIT),
     };
-    format!("{mean}Below 1× is smaller or faster. = the same within 2%. ≈ not resolved.{disagree}")
+    format!("{mean}Below 1× is smaller or faster. {MARKS}{disagree}")
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
@@ -31,7 +31,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         return blocks;
     }
     let panel =
-        |metric: Metric| Panel::new(metric.name(), vec![Block::Charts(charts(report, metric))]);
+        |metric: Metric| Panel::new(&metric.name(), vec![Block::Charts(charts(report, metric))]);
     if report.modules().len() > 1 {
         blocks.push(Block::choice("Figure", Metric::SHARED.map(panel).into()));
     }
@@ -52,7 +52,7 @@ pub(super) fn at_a_glance(report: &Report) -> Vec<Block> {
     let charts = [
         chart(Metric::Heap, "Heap"),
         chart(Metric::Allocations, "Allocations"),
-        chart(Metric::Time("load"), "Load time"),
+        chart(Metric::Time(Benchmark::LOAD), "Load time"),
     ];
     Block::explained(
         Vec::new(),
@@ -66,7 +66,7 @@ pub(super) fn means(report: &Report, baseline: &str) -> Vec<Block> {
     let mut table = TextTable::of_names("subject", &others);
     for metric in Metric::SHARED {
         let cells = others.iter().map(|name| report.ratio_cell(metric, name, baseline));
-        table.push_column(metric.name(), cells.collect());
+        table.push_column(&metric.name(), cells.collect());
     }
 
     let allocator = allocator_phrase(report.allocator_of(baseline));
@@ -94,7 +94,7 @@ fn by_module(report: &Report, baseline: &str) -> Block {
                 );
                 ratio.map(|ratio| figures::ratio_cell(&ratio, 1)).unwrap_or_default()
             };
-            table.push_column(metric.name(), report.modules().iter().map(cell).collect());
+            table.push_column(&metric.name(), report.modules().iter().map(cell).collect());
         }
         Panel::new(subject, vec![Block::Table(table.pruned())])
     };

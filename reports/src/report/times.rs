@@ -1,15 +1,13 @@
 //! The verdicts on time: each subject against the baseline, the control, and Cachegrind's counts.
 
 use irweigh_results::Module;
-use irweigh_results::statistics::{Estimate, Metric, Ratio, Samples, Verdict, distinct};
-use irweigh_subject::Timing;
+use irweigh_results::statistics::{Benchmark, Estimate, Metric, Ratio, Samples, Verdict, distinct};
+use irweigh_subject::Cache;
 
 use super::{Report, glossary, overview, project};
 use crate::document::{Block, Panel};
-use crate::figures::{self, EVENTS, plus_or_minus, times};
+use crate::figures::{self, EVENTS, MARKS, plus_or_minus, times};
 use crate::{Cell, TextTable, prose, units};
-
-pub(super) const MARKS: &str = "= the same within 2%. ≈ not resolved.";
 
 /// One table for the whole run: in words for two subjects, and in figures for more.
 pub(super) fn summary(report: &Report) -> Vec<Block> {
@@ -30,7 +28,7 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     if blocks.is_empty() {
         return blocks;
     }
-    blocks.push(glossary::workloads(&report.workloads()));
+    blocks.push(glossary::benchmarks(&report.benchmarks()));
     if report.names().len() > 2 {
         let panel = |name: &&str| Panel::new(name, verdicts(report, name));
         let choice = Block::choice("Subject", report.names().iter().map(panel).collect());
@@ -46,58 +44,65 @@ fn key(report: &Report) -> String {
     };
     format!(
         "Times relative to {}, or where it has none, to the subject at 1×.{mean} ± is half of the \
-         95% interval. {MARKS} The control is a subject against a second copy of itself.",
-        report.baseline
+         95% interval. {MARKS} The control is a subject against a second copy of itself. {}",
+        report.baseline,
+        glossary::cache_states(&report.benchmarks())
     )
 }
 
-/// The baseline, or else the first subject that ran the workload.
-fn reference<'a>(report: &'a Report, workload: &str) -> Option<&'a str> {
+/// The baseline, or else the first subject that ran the benchmark.
+fn reference<'a>(report: &'a Report, benchmark: Benchmark) -> Option<&'a str> {
     let mut candidates = [report.baseline.as_str()].into_iter().chain(report.names());
-    candidates.find(|name| report.ratio(Metric::Time(workload), name, name).is_some())
+    candidates.find(|name| report.ratio(Metric::Time(benchmark), name, name).is_some())
 }
 
-fn control(report: &Report, workload: &str) -> Option<Ratio> {
+fn control(report: &Report, benchmark: Benchmark) -> Option<Ratio> {
     let pairings = report.modules().iter().flat_map(Module::control_pairings);
     Ratio::of(
-        pairings.filter(|each| each.workload() == workload).map(|each| each.comparison).collect(),
+        pairings.filter(|each| each.benchmark() == benchmark).map(|each| each.comparison).collect(),
     )
 }
 
 fn ratios(report: &Report) -> TextTable {
-    let workloads = report.workloads();
-    let mut table = TextTable::of_names("workload", &workloads);
+    let benchmarks = report.benchmarks();
+    let mut table = TextTable::of_names("workload", &benchmarks);
     for name in report.names() {
-        let cell = |workload: &&str| match reference(report, workload) {
-            Some(base) if base != name => report.ratio_cell(Metric::Time(workload), name, base),
+        let cell = |&benchmark: &Benchmark| match reference(report, benchmark) {
+            Some(base) if base != name => report.ratio_cell(Metric::Time(benchmark), name, base),
             Some(base) if base != report.baseline => Cell::figure(1.0, "1×"),
             _ => Cell::default(),
         };
-        table.push_column(name, workloads.iter().map(cell).collect());
+        table.push_column(name, benchmarks.iter().map(cell).collect());
     }
-    let cell =
-        |workload: &&str| control(report, workload).map(|ratio| figures::ratio_cell(&ratio, 0));
-    table.push_column("control", workloads.iter().map(|w| cell(w).unwrap_or_default()).collect());
+    let cell = |&benchmark: &Benchmark| {
+        control(report, benchmark).map(|ratio| figures::ratio_cell(&ratio, 0))
+    };
+    table
+        .push_column("control", benchmarks.iter().map(|it| cell(it).unwrap_or_default()).collect());
     table.pruned()
 }
 
 fn verdicts(report: &Report, subject: &str) -> Vec<Block> {
     let mut table = TextTable::new(&["workload", "against", subject, "control"]);
-    for workload in report.workloads() {
-        let Some(base) = reference(report, workload).filter(|&base| base != subject) else {
+    for benchmark in report.benchmarks() {
+        let Some(base) = reference(report, benchmark).filter(|&base| base != subject) else {
             continue;
         };
-        let Some(ratio) = report.ratio(Metric::Time(workload), subject, base) else { continue };
-        let control = control(report, workload)
+        let Some(ratio) = report.ratio(Metric::Time(benchmark), subject, base) else { continue };
+        let control = control(report, benchmark)
             .map(|ratio| figures::ratio_phrase(&ratio))
             .unwrap_or_default();
         table.push(
-            [workload, base, &figures::ratio_phrase(&ratio), &control].map(Cell::text).into(),
+            [&benchmark.to_string(), base, &figures::ratio_phrase(&ratio), &control]
+                .map(Cell::text)
+                .into(),
         );
     }
-    let key =
-        "Times, with 95% intervals. The control is a subject against a second copy of itself.";
-    Block::explained(Vec::new(), Block::Table(table.pruned()), key)
+    let key = format!(
+        "Times, with 95% intervals. The control is a subject against a second copy of itself. {}",
+        glossary::cache_states(&report.benchmarks())
+    );
+    Block::explained(Vec::new(), Block::Table(table.pruned()), &key)
 }
 
 const UNRIVALLED_KEY: &str = "Times that no other subject has: of a whole run for load, drop and the \
@@ -106,10 +111,10 @@ const UNRIVALLED_KEY: &str = "Times that no other subject has: of a whole run fo
 /// No ratio shows a workload that only one subject ran.
 fn unrivalled(report: &Report, module: &Module) -> TextTable {
     let mut table = TextTable::new(&["workload", "subject", "time"]);
-    for workload in report.workloads() {
+    for benchmark in report.benchmarks() {
         let is_in_overview =
-            overview::WORKLOADS.contains(&workload) && !project::is_project(report);
-        let metric = Metric::Time(workload);
+            overview::WORKLOADS.contains(&benchmark.workload) && !project::is_project(report);
+        let metric = Metric::Time(benchmark);
         let holders = report.holders(module).into_iter();
         let timed: Vec<_> =
             holders.filter_map(|(subject, held)| Some((subject, metric.of(held)?))).collect();
@@ -117,7 +122,7 @@ fn unrivalled(report: &Report, module: &Module) -> TextTable {
             && !is_in_overview
         {
             table.push(vec![
-                Cell::text(workload),
+                Cell::text(benchmark.to_string()),
                 Cell::text(&subject.name),
                 figures::cell(metric, time),
             ]);
@@ -137,14 +142,15 @@ fn counts_of_modules(report: &Report) -> Block {
 fn counts(report: &Report, module: &Module) -> TextTable {
     let headings = ["workload", "subject", "time"].into_iter().chain(EVENTS.map(|event| event.0));
     let mut table = TextTable::new(&headings.collect::<Vec<_>>());
-    for workload in report.workloads() {
+    // A workload is counted once, whatever the cache that it is timed with.
+    for benchmark in report.benchmarks().into_iter().filter(|it| it.cache != Some(Cache::Cold)) {
         for (subject, measurement) in report.holders(module) {
-            let Some(timing) = Metric::timing(measurement, workload) else { continue };
+            let Some(timing) = benchmark.timing(measurement) else { continue };
             let Some(events) = timing.events else { continue };
             let time = Estimate::of(Samples::of(timing, timing.operations));
             let time =
-                time.map(|time| figures::cell(Metric::Time(workload), time)).unwrap_or_default();
-            let mut row = vec![Cell::text(workload), Cell::text(&subject.name), time];
+                time.map(|time| figures::cell(Metric::Time(benchmark), time)).unwrap_or_default();
+            let mut row = vec![Cell::text(benchmark.to_string()), Cell::text(&subject.name), time];
             row.extend(EVENTS.map(|(_, count)| {
                 let each = count(events) as f64 / timing.operations.max(1) as f64;
                 Cell::figure(
@@ -158,25 +164,25 @@ fn counts(report: &Report, module: &Module) -> TextTable {
     table.pruned()
 }
 
-/// How `subject` stands to `against` in these workloads: the clear differences with their figures,
+/// How `subject` stands to `against` in these benchmarks: the clear differences with their figures,
 /// the largest first, and then the rest.
 pub(super) fn in_words(
     report: &Report,
     subject: &str,
     against: &str,
-    workloads: &[&str],
+    benchmarks: &[Benchmark],
 ) -> Option<String> {
     let ratio = |&name| Some((name, report.ratio(Metric::Time(name), subject, against)?));
-    let mut ratios: Vec<(&str, Ratio)> = workloads.iter().filter_map(ratio).collect();
+    let mut ratios: Vec<(Benchmark, Ratio)> = benchmarks.iter().filter_map(ratio).collect();
     ratios.sort_by(|a, b| b.1.mean.ln().abs().total_cmp(&a.1.mean.ln().abs()));
     let with = |wanted: &[Verdict]| {
         ratios.iter().filter(|(_, ratio)| wanted.contains(&ratio.verdict())).collect::<Vec<_>>()
     };
-    let names = |group: &[&(&str, Ratio)]| {
+    let names = |group: &[&(Benchmark, Ratio)]| {
         prose::listed_briefly(&group.iter().map(|(name, _)| name).collect::<Vec<_>>())
     };
 
-    let clear = with(&[Verdict::Lower, Verdict::Higher]);
+    let clear = with(&[Verdict::Lower, Verdict::Higher, Verdict::Disjoint]);
     let clear: Vec<_> = clear
         .iter()
         .map(|(name, ratio)| format!("{} in {name}", figures::ratio_phrase(ratio)))
@@ -216,7 +222,7 @@ pub(super) fn failed_control(module: &Module) -> Option<String> {
     let pairings = module.control_pairings();
     let clear = pairings.iter().filter(|each| each.comparison.verdict.is_clear());
     let clear: Vec<_> = clear
-        .map(|each| format!("{} ({})", each.workload(), times(each.comparison.ratio)))
+        .map(|each| format!("{} ({})", each.benchmark(), times(each.comparison.ratio)))
         .collect();
     (!clear.is_empty()).then(|| {
         format!(
@@ -227,34 +233,20 @@ pub(super) fn failed_control(module: &Module) -> Option<String> {
     })
 }
 
-/// Whether a module's times are warm or cold, and in which subjects it fits the cache.
-pub(super) fn regime(report: &Report, module: &Module) -> Option<String> {
-    let is_timed = |timing: &&Timing| !timing.samples_ns.is_empty();
-    let timed: Vec<_> = (report.holders(module).into_iter())
-        .filter_map(|(subject, held)| {
-            Some((&*subject.name, held, held.timings.iter().find(is_timed)?))
-        })
-        .collect();
-    let cold: Vec<_> = timed.iter().filter(|each| !each.2.paired).map(|each| each.0).collect();
-    let mut text = match cold.len() {
-        _ if timed.is_empty() => return None,
-        0 => "Times are warm and paired.".to_owned(),
-        all if all == timed.len() => "Times are cold and unpaired.".to_owned(),
-        _ => format!(
-            "Times are warm and paired, but cold and unpaired for {}.",
-            prose::listed_briefly(&cold)
-        ),
-    };
-    if let Some(cache) = report.latest.newest().cache_bytes {
-        let fitting = timed.iter().filter(|each| each.1.live_bytes <= cache);
-        let fitting: Vec<_> = fitting.map(|each| each.0).collect();
-        let subjects = match fitting.len() {
-            0 => "no subject".to_owned(),
-            all if all == timed.len() => "every subject".to_owned(),
-            _ => format!("{} only", prose::listed_briefly(&fitting)),
+/// Who took turns on a module, if not all did.
+pub(super) fn unpaired(report: &Report, module: &Module) -> Option<String> {
+    let mut timed = Vec::new();
+    let mut unpaired = Vec::new();
+    for (subject, held) in report.holders(module) {
+        let Some(timing) = held.timings.iter().find(|it| !it.samples_ns.is_empty()) else {
+            continue;
         };
-        let cache = units::bytes(cache as f64);
-        text += &format!(" The module fits the last-level cache of {cache} in {subjects}.");
+        timed.push(&subject.name);
+        unpaired.extend((!timing.paired).then_some(&subject.name));
     }
-    Some(text)
+    match unpaired.len() {
+        0 => None,
+        all if all == timed.len() => Some("Times are unpaired.".to_owned()),
+        _ => Some(format!("The times of {} are unpaired.", prose::listed_briefly(&unpaired))),
+    }
 }

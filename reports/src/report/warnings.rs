@@ -1,7 +1,7 @@
 //! What is missing from the figures, and what could make them mislead.
 
 use irweigh_results::merge::Remark;
-use irweigh_results::statistics::{Estimate, MIN_RUNS, Metric, Samples, distinct};
+use irweigh_results::statistics::{Benchmark, Estimate, MIN_RUNS, Metric, Samples, distinct};
 use irweigh_results::{Module, Origin, SYSTEM, SubjectResult};
 use irweigh_subject::AllocatorModel;
 
@@ -97,7 +97,8 @@ fn counted_in_part(report: &Report) -> Vec<String> {
 
 pub(super) fn few_runs(report: &Report) -> Option<String> {
     let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
-    let loads = measurements.filter_map(|measurement| Metric::Time("load").of(measurement)?.runs());
+    let loads = measurements
+        .filter_map(|measurement| Metric::Time(Benchmark::LOAD).of(measurement)?.runs());
     let most = loads.max().filter(|&most| most < MIN_RUNS && report.subjects.len() > 1)?;
     Some(format!(
         "Each time comes from {}. It takes {MIN_RUNS} to call a difference clear.",
@@ -105,7 +106,7 @@ pub(super) fn few_runs(report: &Report) -> Option<String> {
     ))
 }
 
-/// A rival's warm times and a script's cold ones differ by more than their code.
+/// A rival's repeated runs and a script's first one differ by more than their code.
 fn unpaired(report: &Report) -> Option<String> {
     let names = |is_paired: bool| {
         let has_such = |subject: &&SubjectResult| {
@@ -114,12 +115,12 @@ fn unpaired(report: &Report) -> Option<String> {
         };
         distinct(report.all_subjects().filter(has_such).map(|subject| subject.name.as_str()))
     };
-    let cold = names(false);
-    (!cold.is_empty() && !names(true).is_empty()).then(|| {
+    let unpaired = names(false);
+    (!unpaired.is_empty() && !names(true).is_empty()).then(|| {
         format!(
-            "The times of {} are unpaired and cold, so only a large difference from the others \
+            "The times of {} are unpaired first runs, so only a large difference from the others \
              counts. A subject built with this version's irweigh-subject is paired.",
-            prose::listed_briefly(&cold)
+            prose::listed_briefly(&unpaired)
         )
     })
 }

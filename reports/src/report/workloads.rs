@@ -1,26 +1,25 @@
 //! Every workload's time with its interval, and the heap after edits.
 
-use irweigh_results::statistics::{Comparison, Estimate, Metric, distinct, lowest};
+use irweigh_results::statistics::{Benchmark, Comparison, Estimate, Metric, distinct, lowest};
 use irweigh_results::{Module, SubjectResult};
 
-use super::times::MARKS;
 use super::{Report, glossary};
 use crate::chart::{self, Bar, Chart};
 use crate::document::Block;
+use crate::figures::MARKS;
 use crate::{Cell, TextTable, figures, units};
 
 /// Charts beyond these are folded away.
 const SHOWN: usize = 6;
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
-    let mut workloads = report.workloads();
+    let mut benchmarks = report.benchmarks();
     // Classes of key have a section of their own.
-    workloads.sort_by_key(|workload| workload.starts_with("lookup-"));
+    benchmarks.sort_by_key(|benchmark| benchmark.workload.starts_with("lookup-"));
     let modules = report.for_each_module(&|module| {
         let mut charts = Vec::new();
         for allocator in &report.allocators {
-            charts
-                .extend(workloads.iter().filter_map(|name| times(report, module, name, allocator)));
+            charts.extend(benchmarks.iter().filter_map(|&it| times(report, module, it, allocator)));
         }
         let folded = charts.split_off(charts.len().min(SHOWN));
         vec![
@@ -30,18 +29,19 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         ]
     });
     let key = format!(
-        "Bars are medians. Whiskers are the intervals of the ratios to the fastest, *. {MARKS}"
+        "Bars are medians. Whiskers are the intervals of the ratios to the fastest, *. {MARKS} {}",
+        glossary::cache_states(&benchmarks)
     );
-    Block::explained(vec![glossary::workloads(&workloads)], modules, &key)
+    Block::explained(vec![glossary::benchmarks(&benchmarks)], modules, &key)
 }
 
-fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> Option<Chart> {
-    let metric = Metric::Time(workload);
+fn times(report: &Report, module: &Module, benchmark: Benchmark, allocator: &str) -> Option<Chart> {
+    let metric = Metric::Time(benchmark);
     let timed: Vec<(&SubjectResult, Estimate)> =
         module.subjects.iter().filter_map(|s| Some((s, metric.under(s, allocator)?))).collect();
     let fastest = lowest(&timed.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
     let bar = |&(subject, time): &(&SubjectResult, Estimate)| {
-        let against = Comparison::of(time, fastest, module.timed_figures());
+        let against = Comparison::of(time, fastest, module.comparisons());
         let against = against.filter(|_| time != fastest);
         let mark = match against {
             Some(against) => figures::mark(against.verdict).sign(),
@@ -53,11 +53,11 @@ fn times(report: &Report, module: &Module, workload: &str, allocator: &str) -> O
         let interval = reach.map(|reach| (time.median / reach, time.median * reach));
         Bar { interval, ..Bar::new(&subject.name, time.median, report.colour(&subject.name), text) }
     };
-    let each = if Metric::is_whole_run(workload) { "" } else { ", each operation" };
+    let each = if benchmark.is_shown_whole() { "" } else { ", each operation" };
     let under =
         if allocator == report.allocator() { String::new() } else { format!(", {allocator}") };
     chart::bars(
-        &format!("{workload}{each}{under}"),
+        &format!("{benchmark}{each}{under}"),
         &timed.iter().map(bar).collect::<Vec<_>>(),
         None,
     )

@@ -1,6 +1,6 @@
 //! A run, its modules and their subjects.
 
-use irweigh_subject::{Distribution, Measurement};
+use irweigh_subject::{Cache, Distribution, Measurement};
 use serde::{Deserialize, Serialize};
 
 use super::pipeline::Pipeline;
@@ -78,7 +78,8 @@ pub struct Module {
     pub failure: Option<String>,
     /// Whatever held the module.
     pub subjects: Vec<SubjectResult>,
-    /// Each subject's times against the baseline's. Reports work them out again from the samples.
+    /// Each subject's times against the baseline's, and the pairs that answer the project's
+    /// questions. Reports work them out again from the samples.
     #[serde(default)]
     pub ratios: Vec<TimeRatio>,
     /// What shows the resolution of the times.
@@ -180,6 +181,12 @@ pub struct SweepPoint {
     pub table: String,
     /// Entries in the table.
     pub entries: u64,
+    /// The state that the cache was put in. Without one, it was left as it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache: Option<Cache>,
+    /// Points with the same number took turns, and their samples pair up in order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<u32>,
     /// Lookups in one run.
     pub operations: u64,
     /// Nanoseconds that each run took.

@@ -1,6 +1,6 @@
 //! The part of the result format that sets each subject's times against a baseline's.
 
-use irweigh_subject::Timing;
+use irweigh_subject::{Cache, Timing};
 use serde::{Deserialize, Serialize};
 
 /// One subject's time for a workload, divided by another's.
@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct TimeRatio {
     /// Such as `load`.
     pub workload: String,
+    /// The state of the cache on both sides, or null for whole runs with the cache as it was.
+    pub cache: Option<Cache>,
     /// Whose time is divided.
     pub subject: String,
     /// By whose.

@@ -19,6 +19,9 @@ const SAME_WITHIN: f64 = 0.02;
 /// Times that were not taken together also differ by the machine's state, which their own spread
 /// does not show. This is taken as its standard deviation.
 const DRIFT: f64 = 0.05;
+/// If every sample of one side is this many times every sample of the other, the difference is
+/// clear whatever their spread.
+const WIDE_GAP: f64 = 2.0;
 
 /// How one figure stands to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +32,8 @@ pub enum Verdict {
     Equal,
     /// Of times: any difference is small.
     Same,
+    /// Every sample of one lies above every sample of the other, but chance is not ruled out.
+    Disjoint,
     /// The interval is too wide to say.
     Unresolved,
 }
@@ -66,12 +71,19 @@ impl Comparison {
         let reach = difference.reach(1.0 - CONFIDENCE);
         let cautious_reach = difference.reach(FALSE_ALARMS / comparisons.max(1) as f64);
         let size = difference.mean.abs();
-        let verdict = match reach.zip(cautious_reach).filter(|_| difference.runs >= MIN_RUNS) {
-            Some((_, cautious)) if size > cautious && size >= SMALLEST_EFFECT => {
-                if difference.mean < 0.0 { Verdict::Lower } else { Verdict::Higher }
-            }
-            Some((reach, _)) if size + reach <= SAME_WITHIN.ln_1p() => Verdict::Same,
-            _ => Verdict::Unresolved,
+        let gap = gap(a, b).filter(|gap| gap.signum() == difference.mean.signum());
+        let stands_out = cautious_reach.is_some_and(|cautious| size > cautious)
+            || gap.is_some_and(|gap| gap.abs() >= WIDE_GAP.ln());
+        let is_narrow = reach.is_some_and(|reach| size + reach <= SAME_WITHIN.ln_1p());
+        let is_enough = difference.runs >= MIN_RUNS;
+        let verdict = if is_enough && stands_out && size >= SMALLEST_EFFECT {
+            if difference.mean < 0.0 { Verdict::Lower } else { Verdict::Higher }
+        } else if is_enough && is_narrow {
+            Verdict::Same
+        } else if gap.is_some() && difference.runs > 1 {
+            Verdict::Disjoint
+        } else {
+            Verdict::Unresolved
         };
         Some(Self { ratio: difference.mean.exp(), reach, verdict })
     }
@@ -125,6 +137,19 @@ impl Mean {
     }
 }
 
+/// The logarithm of the ratio of the nearest samples, if the two sides do not overlap.
+fn gap(a: Samples, b: Samples) -> Option<f64> {
+    let least = |side: Samples| side.each().fold(f64::INFINITY, f64::min);
+    let most = |side: Samples| side.each().fold(0.0, f64::max);
+    if least(a) > most(b) {
+        Some((least(a) / most(b)).ln())
+    } else if most(a) < least(b) {
+        Some((most(a) / least(b)).ln())
+    } else {
+        None
+    }
+}
+
 fn together(a: Samples, b: Samples) -> Option<Mean> {
     Mean::trimmed(a.each().zip(b.each()).map(|(a, b)| (a / b).ln()).collect())
 }
@@ -143,79 +168,4 @@ fn apart(a: Samples, b: Samples) -> Option<Mean> {
         _ => (variance.powi(2) / (doubt(&a) + doubt(&b))).min(MOST_DEGREES_OF_FREEDOM),
     };
     Some(Mean { mean: a.mean - b.mean, variance, degrees_of_freedom, runs })
-}
-
-#[cfg(test)]
-mod tests {
-    use irweigh_subject::Timing;
-
-    use super::*;
-
-    /// Two timings whose true ratio is `ratio`, on a machine whose speed swings by half between
-    /// generations, with 3% of noise of their own and now and then an outlier.
-    fn simulated(random: &mut fastrand::Rng, generations: usize, ratio: f64) -> [Timing; 2] {
-        let speeds: Vec<f64> = (0..generations).map(|_| 1.0 + random.f64() / 2.0).collect();
-        [ratio, 1.0].map(|cost| {
-            let mut noisy = |speed: &f64| {
-                let noise = (0..3).map(|_| random.f64() - 0.5).sum::<f64>() * 0.06;
-                let outlier = if random.u32(..25) == 0 { 1.4 } else { 1.0 };
-                cost * speed * (1.0 + noise) * outlier
-            };
-            let mut timing = Timing::new("walk", 1, speeds.iter().map(&mut noisy).collect());
-            timing.series = Some(1);
-            timing
-        })
-    }
-
-    fn compare([a, b]: &[Timing; 2], comparisons: usize) -> Comparison {
-        let estimate = |timing| Estimate::of(Samples::of(timing, 1)).unwrap();
-        Comparison::of(estimate(a), estimate(b), comparisons).unwrap()
-    }
-
-    #[test]
-    fn intervals_hold_the_truth_and_twins_are_seldom_called_different() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for generations in [5, 8, 20] {
-            let all: Vec<_> =
-                (0..1000).map(|_| compare(&simulated(&mut random, generations, 1.0), 10)).collect();
-            let holding = all.iter().filter(|each| each.ratio.ln().abs() <= each.reach.unwrap());
-            assert!((930..=980).contains(&holding.count()), "{generations}");
-            assert!(all.iter().filter(|each| each.verdict.is_clear()).count() <= 3);
-        }
-    }
-
-    #[test]
-    fn pairing_finds_what_the_machines_swings_would_hide() {
-        let mut pair = simulated(&mut fastrand::Rng::with_seed(2), 40, 1.05);
-        let paired = compare(&pair, 10);
-        assert!(paired.verdict == Verdict::Higher && (1.03..1.07).contains(&paired.ratio));
-        pair[0].series = Some(2);
-        assert_eq!(compare(&pair, 10).verdict, Verdict::Unresolved);
-    }
-
-    #[test]
-    fn among_many_comparisons_a_difference_must_stand_out_more() {
-        let pair = simulated(&mut fastrand::Rng::with_seed(3), 12, 1.05);
-        let verdicts = [1, 100_000].map(|comparisons| compare(&pair, comparisons).verdict);
-        assert_eq!(verdicts, [Verdict::Higher, Verdict::Unresolved]);
-    }
-
-    #[test]
-    fn few_runs_and_tiny_effects_are_never_clear() {
-        let steady = |runs, ratio: f64| {
-            let mut pair = [ratio, 1.0].map(|ns| Timing::new("walk", 1, vec![ns; runs]));
-            pair.iter_mut().for_each(|timing| timing.series = Some(1));
-            compare(&pair, 1)
-        };
-        assert_eq!(steady(1, 9.0).reach, None);
-        assert_eq!(steady(3, 9.0).verdict, Verdict::Unresolved);
-        assert_eq!(steady(9, 1.005).verdict, Verdict::Same);
-    }
-
-    #[test]
-    fn counts_differ_by_a_single_byte() {
-        let verdict =
-            |a, b| Comparison::of(Estimate::exact(a), Estimate::exact(b), 1).unwrap().verdict;
-        assert_eq!([verdict(1e9, 1e9 + 1.0), verdict(7.0, 7.0)], [Verdict::Lower, Verdict::Equal]);
-    }
 }

@@ -3,6 +3,8 @@
 use irweigh_subject::Timing;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
+use crate::SweepPoint;
+
 const CONFIDENCE: f64 = 0.95;
 
 /// The times behind an [`Estimate`].
@@ -21,6 +23,11 @@ impl<'a> Samples<'a> {
         Self { series: timing.series, is_paired: timing.paired, ..alone }
     }
 
+    pub fn of_sweep(point: &'a SweepPoint) -> Self {
+        let alone = Self::alone(&point.samples_ns, point.operations as f64);
+        Self { series: point.series, is_paired: point.series.is_some(), ..alone }
+    }
+
     /// Times that belong to no series.
     pub fn alone(times: &'a [f64], divisor: f64) -> Self {
         Self { times, divisor, series: None, is_paired: false }
@@ -30,7 +37,7 @@ impl<'a> Samples<'a> {
         self.times.iter().map(move |time| time / self.divisor)
     }
 
-    /// Whether the two are from the same generations, and both warm or both cold.
+    /// Whether the two are from the same generations, and both or neither took turns.
     pub fn are_taken_with(self, other: Self) -> bool {
         self.series.is_some() && (self.series, self.is_paired) == (other.series, other.is_paired)
     }

@@ -2,6 +2,7 @@
 
 use irweigh_subject::{Group, Measurement, Timing};
 
+use super::benchmark::Benchmark;
 use super::comparison::Comparison;
 use super::estimate::{Estimate, Samples};
 use crate::SubjectResult;
@@ -16,7 +17,7 @@ pub enum Metric<'a> {
     Edited,
     Peak,
     Allocations,
-    Time(&'a str),
+    Time(Benchmark<'a>),
     /// Allocations in one operation of a workload.
     AllocationsIn(&'a str),
 }
@@ -28,23 +29,27 @@ pub fn total(figures: impl Iterator<Item = u64>) -> f64 {
 
 impl<'a> Metric<'a> {
     /// What every kind of subject can report, LLVM included.
-    pub const SHARED: [Self; 9] = [
+    pub const SHARED: [Self; 13] = [
         Self::Heap,
         Self::Peak,
         Self::Allocations,
-        Self::Time("load"),
-        Self::Time("lookup"),
-        Self::Time("walk"),
-        Self::Time("clone"),
-        Self::Time("replace-uses"),
-        Self::Time("drop"),
+        Self::Time(Benchmark::LOAD),
+        Self::Time(Benchmark::hot("lookup")),
+        Self::Time(Benchmark::cold("lookup")),
+        Self::Time(Benchmark::whole("lookup")),
+        Self::Time(Benchmark::hot("walk")),
+        Self::Time(Benchmark::cold("walk")),
+        Self::Time(Benchmark::whole("walk")),
+        Self::Time(Benchmark::whole("clone")),
+        Self::Time(Benchmark::whole("replace-uses")),
+        Self::Time(Benchmark::whole("drop")),
     ];
 
     /// Those whose sum over modules means something.
     pub const SUMMED: [Self; 4] = [Self::Heap, Self::Edited, Self::Requested, Self::Allocations];
 
-    pub fn name(self) -> &'a str {
-        match self {
+    pub fn name(self) -> String {
+        let name = match self {
             Self::BytesPerValue => "bytes /value",
             Self::HeapPerInstruction => "heap /instr",
             Self::Requested => "requested",
@@ -52,16 +57,14 @@ impl<'a> Metric<'a> {
             Self::Edited => "heap after edits",
             Self::Peak => "peak",
             Self::Allocations => "allocations",
-            Self::Time(workload) | Self::AllocationsIn(workload) => workload,
-        }
+            Self::AllocationsIn(workload) => workload,
+            Self::Time(benchmark) => return benchmark.to_string(),
+        };
+        name.to_owned()
     }
 
-    /// Whether a workload is shown as the time of a whole run, and not of one operation.
-    pub fn is_whole_run(workload: &str) -> bool {
-        matches!(workload, "load" | "drop" | "mergefunc" | "devirt")
-    }
-
-    pub fn timing<'m>(measurement: &'m Measurement, workload: &str) -> Option<&'m Timing> {
+    /// Any timing of the workload, for the counts that all of them share.
+    fn timing<'m>(measurement: &'m Measurement, workload: &str) -> Option<&'m Timing> {
         measurement.timings.iter().find(|timing| timing.workload == workload)
     }
 
@@ -88,15 +91,15 @@ impl<'a> Metric<'a> {
                 let timing = Self::timing(measurement, workload)?;
                 per(timing.allocations? as f64, timing.operations)?
             }
-            Self::Time(workload) => return Self::time(measurement, workload),
+            Self::Time(benchmark) => return Self::time(measurement, benchmark),
         };
         Some(Estimate::exact(exact))
     }
 
-    fn time<'m>(measurement: &'m Measurement, workload: &str) -> Option<Estimate<'m>> {
-        match Self::timing(measurement, workload) {
+    fn time<'m>(measurement: &'m Measurement, benchmark: Benchmark) -> Option<Estimate<'m>> {
+        match benchmark.timing(measurement) {
             Some(timing) => Self::time_of(timing),
-            None if workload == "load" && measurement.load_ms > 0.0 => {
+            None if benchmark == Benchmark::LOAD && measurement.load_ms > 0.0 => {
                 Estimate::of(Samples::alone(std::slice::from_ref(&measurement.load_ms), 1e-6))
             }
             None => None,
@@ -104,8 +107,8 @@ impl<'a> Metric<'a> {
     }
 
     pub fn time_of(timing: &Timing) -> Option<Estimate<'_>> {
-        let is_whole_run = Self::is_whole_run(&timing.workload);
-        Estimate::of(Samples::of(timing, if is_whole_run { 1 } else { timing.operations }))
+        let is_whole = Benchmark::of(timing).is_shown_whole();
+        Estimate::of(Samples::of(timing, if is_whole { 1 } else { timing.operations }))
     }
 
     pub fn under<'s>(self, subject: &'s SubjectResult, allocator: &str) -> Option<Estimate<'s>> {

@@ -35,7 +35,7 @@ impl Ratio {
         }
         let compare = |module| {
             let [ours, theirs] = figures(module)?;
-            Comparison::of(ours, theirs, module.timed_figures())
+            Comparison::of(ours, theirs, module.comparisons())
         };
         Self::of(modules.iter().filter_map(compare).collect())
     }
@@ -84,8 +84,16 @@ impl Ratio {
             (0, higher) if is_most(higher) && self.mean > 1.0 => Verdict::Higher,
             _ if self.modules_where(Verdict::Equal) == self.modules() => Verdict::Equal,
             _ if self.modules_where(Verdict::Same) == self.modules() => Verdict::Same,
+            _ if self.is_disjoint_throughout() => Verdict::Disjoint,
             _ => Verdict::Unresolved,
         }
+    }
+
+    /// Whether the same side is ahead on every module, clearly or in every sample.
+    fn is_disjoint_throughout(&self) -> bool {
+        let is_apart =
+            |each: &Comparison| each.verdict.is_clear() || each.verdict == Verdict::Disjoint;
+        self.each.iter().all(is_apart) && (self.least > 1.0 || self.most < 1.0)
     }
 
     /// The mean with its interval, which is about these modules and no others.
@@ -97,6 +105,7 @@ impl Ratio {
 
     /// Whether it is clear on some modules, but not in one way on most.
     pub fn is_split(&self) -> bool {
-        self.each.iter().any(|each| each.verdict.is_clear()) && !self.verdict().is_clear()
+        self.each.iter().any(|each| each.verdict.is_clear())
+            && self.verdict() == Verdict::Unresolved
     }
 }

@@ -1,9 +1,12 @@
 //! An IR of any variant, with the hot loops of the workloads compiled for that variant.
 
+use std::ops::Range;
+
 use irweigh_core::{Constructions, Invalid, Ir, Requests, Storage, ValueId};
 
+use super::edits;
 use super::lookups::Recording;
-use super::{edits, walks};
+use super::walks::Walk;
 
 /// An IR in one of the variants.
 pub struct Loaded {
@@ -33,17 +36,16 @@ impl Loaded {
     }
 }
 
-/// One virtual call leads into a whole workload, within which nothing is virtual but what the
-/// layout makes so. Only `churn` also goes through `ir_mut`, to clone whole functions.
+/// One virtual call leads into a workload or a segment of it, within which nothing is virtual but
+/// what the layout makes so. Only `churn` also goes through `ir_mut`, to clone whole functions.
 pub(crate) trait AnyIr {
     fn ir(&self) -> &Ir;
     fn ir_mut(&mut self) -> &mut Ir;
     fn empty(&self) -> Box<dyn AnyIr>;
     fn replay(&mut self, requests: &Requests) -> u64;
-    fn construct(&mut self, calls: &Constructions) -> Result<u64, Invalid>;
-    fn walk(&self) -> u64;
-    fn walk_uses(&self) -> u64;
-    fn successors(&self) -> u64;
+    fn construct(&mut self, all: &Constructions, calls: Range<usize>) -> Result<u64, Invalid>;
+    fn walk(&self, walk: Walk, globals: &[ValueId]) -> u64;
+    fn warm(&self, walk: Walk, globals: &[ValueId]) -> u64;
     fn clone_instructions(&mut self) -> Result<u64, Invalid>;
     fn erase_all(&mut self, values: &[ValueId]) -> Result<(), Invalid>;
     fn replace_uses(&mut self, pairs: &[(ValueId, ValueId)]) -> Result<(), Invalid>;
@@ -67,24 +69,19 @@ where
     }
 
     fn replay(&mut self, requests: &Requests) -> u64 {
-        std::hint::black_box(Ir::replay(self, requests));
-        requests.count()
+        Ir::replay(self, requests)
     }
 
-    fn construct(&mut self, calls: &Constructions) -> Result<u64, Invalid> {
-        calls.run(self)
+    fn construct(&mut self, all: &Constructions, calls: Range<usize>) -> Result<u64, Invalid> {
+        all.run(self, calls)
     }
 
-    fn walk(&self) -> u64 {
-        walks::instructions(self)
+    fn walk(&self, walk: Walk, globals: &[ValueId]) -> u64 {
+        walk.run(self, globals)
     }
 
-    fn walk_uses(&self) -> u64 {
-        walks::uses(self)
-    }
-
-    fn successors(&self) -> u64 {
-        walks::successors(self)
+    fn warm(&self, walk: Walk, globals: &[ValueId]) -> u64 {
+        walk.warm(self, globals)
     }
 
     fn clone_instructions(&mut self) -> Result<u64, Invalid> {

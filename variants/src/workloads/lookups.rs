@@ -1,7 +1,11 @@
 //! A module's own lookups in the uniquing tables.
 
+use std::hint::black_box;
+use std::ops::Range;
+
 use irweigh_core::{Constructions, Error, Input, KeyClass, Requests};
 
+use super::segments::{SEGMENT_OPERATIONS, Segments};
 use super::{AnyIr, Run};
 
 /// The requests of one load, by class and outcome. One recording serves all lookup workloads.
@@ -29,15 +33,71 @@ impl Recording {
     }
 }
 
-/// Asks the constructors again for what the module uses, and checks their answers.
-pub(super) fn in_module_order(any_ir: &mut dyn AnyIr) -> Box<dyn Run + '_> {
-    let calls = Constructions::in_module_order(any_ir.ir());
-    Box::new(move || any_ir.construct(&calls).expect("the module holds all that is asked for"))
+/// Asks the constructors again for what the module uses.
+pub(super) struct InModuleOrder(Constructions);
+
+impl InModuleOrder {
+    pub(super) fn new(any_ir: &mut dyn AnyIr) -> Self {
+        let calls = Constructions::in_module_order(any_ir.ir());
+        calls.check(any_ir.ir_mut()).expect("the module holds all that is asked for");
+        Self(calls)
+    }
+
+    fn calls(&self, segment: usize) -> Range<usize> {
+        let start = segment * SEGMENT_OPERATIONS;
+        start..self.0.count().min(start + SEGMENT_OPERATIONS)
+    }
 }
 
-/// Asks the loaded module's tables again for keys that they have.
-pub(super) fn hits<'a>(requests: Requests, any_ir: &'a mut dyn AnyIr) -> Box<dyn Run + 'a> {
-    Box::new(move || any_ir.replay(&requests))
+impl Segments for InModuleOrder {
+    fn count(&self) -> usize {
+        self.0.count().div_ceil(SEGMENT_OPERATIONS)
+    }
+
+    fn operations(&self, segment: usize) -> u64 {
+        self.calls(segment).len() as u64
+    }
+
+    fn warm(&mut self, any_ir: &mut dyn AnyIr, segment: usize) {
+        self.0.reverse(self.calls(segment));
+        black_box(self.run(any_ir, segment));
+        self.0.reverse(self.calls(segment));
+    }
+
+    fn run(&self, any_ir: &mut dyn AnyIr, segment: usize) -> u64 {
+        any_ir.construct(&self.0, self.calls(segment)).expect("the calls have been checked")
+    }
+}
+
+/// Asks the tables again for keys that they have. Each segment is held forwards and backwards.
+pub(crate) struct Hits(Vec<[Requests; 2]>);
+
+impl Hits {
+    pub(crate) fn new(requests: &Requests) -> Self {
+        Self(requests.split(SEGMENT_OPERATIONS))
+    }
+}
+
+impl Segments for Hits {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn operations(&self, segment: usize) -> u64 {
+        let [forwards, _] = &self.0[segment];
+        forwards.count()
+    }
+
+    fn warm(&mut self, any_ir: &mut dyn AnyIr, segment: usize) {
+        let [forwards, backwards] = &self.0[segment];
+        black_box(any_ir.replay(backwards));
+        black_box(forwards.checksum());
+    }
+
+    fn run(&self, any_ir: &mut dyn AnyIr, segment: usize) -> u64 {
+        let [forwards, _] = &self.0[segment];
+        any_ir.replay(forwards)
+    }
 }
 
 /// Asks an empty IR for the keys that a load had to add. Each costs a failed search, a new node,
@@ -59,6 +119,7 @@ impl Run for Misses {
     }
 
     fn run(&mut self) -> u64 {
-        self.any_ir.replay(&self.adopted)
+        black_box(self.any_ir.replay(&self.adopted));
+        self.adopted.count()
     }
 }

@@ -4,12 +4,17 @@ mod any_ir;
 mod edits;
 mod erasing;
 mod lookups;
+mod segments;
 mod walks;
 
 use irweigh_core::{Error, Input, Invalid, KeyClass, Pass};
 
 pub(crate) use any_ir::AnyIr;
 pub use any_ir::Loaded;
+pub(crate) use lookups::Hits;
+use lookups::InModuleOrder;
+pub use segments::Reading;
+use walks::{SegmentedWalk, Walk};
 
 /// A workload that is ready to be timed.
 pub trait Run {
@@ -32,13 +37,33 @@ type Edit = fn(&mut dyn AnyIr) -> Result<u64, Invalid>;
 enum Job {
     Load,
     Drop,
-    Lookup,
-    Requests(KeyClass, bool),
-    Read(fn(&dyn AnyIr) -> u64),
+    Read(Read),
+    Misses(KeyClass),
     Erase { from_blocks: bool },
     ReplaceUses,
     Edit(Edit),
     Pass(Pass),
+}
+
+/// The jobs that only read.
+#[derive(Clone, Copy, Debug)]
+enum Read {
+    Lookup,
+    Hits(KeyClass),
+    Walk(Walk),
+}
+
+impl Read {
+    fn prepare(self, loaded: &mut Loaded, input: &Input) -> Result<Reading, Error> {
+        let any_ir = &mut *loaded.any_ir;
+        Ok(Reading(match self {
+            Self::Lookup => Box::new(InModuleOrder::new(any_ir)),
+            Self::Hits(class) => {
+                Box::new(Hits::new(&loaded.recording.take(class, true, any_ir, input)?))
+            }
+            Self::Walk(walk) => Box::new(SegmentedWalk::new(walk, any_ir.ir())),
+        }))
+    }
 }
 
 macro_rules! workloads {
@@ -53,18 +78,18 @@ macro_rules! workloads {
 
 workloads! {
     "load" Job::Load;
-    "lookup" Job::Lookup;
-    "walk" Job::Read(|any_ir| any_ir.walk());
-    "walk-uses" Job::Read(|any_ir| any_ir.walk_uses());
-    "successors" Job::Read(|any_ir| any_ir.successors());
-    "lookup-types-hits" Job::Requests(KeyClass::Types, true);
-    "lookup-types-misses" Job::Requests(KeyClass::Types, false);
-    "lookup-integers-hits" Job::Requests(KeyClass::Integers, true);
-    "lookup-integers-misses" Job::Requests(KeyClass::Integers, false);
-    "lookup-aggregates-hits" Job::Requests(KeyClass::Aggregates, true);
-    "lookup-aggregates-misses" Job::Requests(KeyClass::Aggregates, false);
-    "lookup-metadata-hits" Job::Requests(KeyClass::Metadata, true);
-    "lookup-metadata-misses" Job::Requests(KeyClass::Metadata, false);
+    "lookup" Job::Read(Read::Lookup);
+    "walk" Job::Read(Read::Walk(Walk::Instructions));
+    "walk-uses" Job::Read(Read::Walk(Walk::Uses));
+    "successors" Job::Read(Read::Walk(Walk::Successors));
+    "lookup-types-hits" Job::Read(Read::Hits(KeyClass::Types));
+    "lookup-types-misses" Job::Misses(KeyClass::Types);
+    "lookup-integers-hits" Job::Read(Read::Hits(KeyClass::Integers));
+    "lookup-integers-misses" Job::Misses(KeyClass::Integers);
+    "lookup-aggregates-hits" Job::Read(Read::Hits(KeyClass::Aggregates));
+    "lookup-aggregates-misses" Job::Misses(KeyClass::Aggregates);
+    "lookup-metadata-hits" Job::Read(Read::Hits(KeyClass::Metadata));
+    "lookup-metadata-misses" Job::Misses(KeyClass::Metadata);
     "clone" Job::Edit(|any_ir| any_ir.clone_instructions());
     "replace-uses" Job::ReplaceUses;
     "destroy" Job::Erase { from_blocks: false };
@@ -86,6 +111,11 @@ impl Workload {
         Self::ALL.iter().copied().find(|workload| workload.name == name)
     }
 
+    /// Whether it only reads, and so is timed hot and cold.
+    pub fn only_reads(self) -> bool {
+        matches!(self.job, Job::Read(_))
+    }
+
     /// Whether it changes the loaded module, or at least where its values lie.
     pub fn edits(self) -> bool {
         self.needs_fresh_module() || matches!(self.job, Job::Erase { .. })
@@ -97,6 +127,13 @@ impl Workload {
         matches!(self.job, Job::Edit(_) | Job::ReplaceUses | Job::Pass(_))
     }
 
+    /// Makes a workload that only reads ready to be timed hot and cold, on a `loaded` as for
+    /// [`Self::prepare`]. Any other gives `None`.
+    pub fn reading(self, loaded: &mut Loaded, input: &Input) -> Result<Option<Reading>, Error> {
+        let Job::Read(read) = self.job else { return Ok(None) };
+        read.prepare(loaded, input).map(Some)
+    }
+
     /// Makes the workload ready to run on `loaded`, which must hold `input` and not have been
     /// edited. One that needs a fresh module loads the input again before each further run.
     pub fn prepare<'a>(
@@ -104,42 +141,43 @@ impl Workload {
         loaded: &'a mut Loaded,
         input: &'a Input,
     ) -> Result<Box<dyn Run + 'a>, Error> {
-        let any_ir = &mut loaded.any_ir;
         Ok(match self.job {
             Job::Load => Box::new(LoadOrDrop {
-                like: &**any_ir,
+                like: &*loaded.any_ir,
                 input,
                 copy: None,
                 loads: true,
-                instructions: count(&**any_ir),
+                instructions: count(&*loaded.any_ir),
             }),
             Job::Drop => Box::new(LoadOrDrop {
-                like: &**any_ir,
+                like: &*loaded.any_ir,
                 input,
                 copy: None,
                 loads: false,
-                instructions: count(&**any_ir),
+                instructions: count(&*loaded.any_ir),
             }),
-            Job::Lookup => lookups::in_module_order(&mut **any_ir),
-            Job::Requests(class, hits) => {
-                let requests = loaded.recording.take(class, hits, &**any_ir, input)?;
-                if hits {
-                    lookups::hits(requests, &mut **any_ir)
-                } else {
-                    lookups::misses(requests, &**any_ir)
-                }
+            Job::Read(read) => {
+                let reading = read.prepare(loaded, input)?;
+                Box::new(move || reading.run(&mut *loaded.any_ir))
             }
-            Job::Read(read) => Box::new(move || read(&**any_ir)),
+            Job::Misses(class) => lookups::misses(
+                loaded.recording.take(class, false, &*loaded.any_ir, input)?,
+                &*loaded.any_ir,
+            ),
             Job::Erase { from_blocks } => {
-                Box::new(erasing::Erasing::new(&mut **any_ir, from_blocks))
+                Box::new(erasing::Erasing::new(&mut *loaded.any_ir, from_blocks))
             }
-            Job::ReplaceUses => Box::new(edits::ReplaceUses::new(Fresh::new(any_ir, input))),
-            Job::Edit(edit) => Box::new(Editing { module: Fresh::new(any_ir, input), edit }),
+            Job::ReplaceUses => {
+                Box::new(edits::ReplaceUses::new(Fresh::new(&mut loaded.any_ir, input)))
+            }
+            Job::Edit(edit) => {
+                Box::new(Editing { module: Fresh::new(&mut loaded.any_ir, input), edit })
+            }
             Job::Pass(pass) => {
-                let instructions = count(&**any_ir);
+                let instructions = count(&*loaded.any_ir);
                 let edit =
                     move |any_ir: &mut dyn AnyIr| pass.run(any_ir.ir_mut()).map(|_| instructions);
-                Box::new(Editing { module: Fresh::new(any_ir, input), edit })
+                Box::new(Editing { module: Fresh::new(&mut loaded.any_ir, input), edit })
             }
         })
     }

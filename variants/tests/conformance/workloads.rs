@@ -1,5 +1,6 @@
 //! The workloads do the same work in every variant, and what they say they do.
 
+use irweigh_subject::Cache;
 use irweigh_variants::{Workload, all, sweep, tables};
 
 use crate::{fixtures, input, invariants, print};
@@ -62,9 +63,12 @@ fn each_workload_does_the_same_in_every_variant_and_on_every_run() {
 #[test]
 fn the_sweep_only_hits() {
     for table in tables() {
-        let mut lookups = sweep(table, 300).unwrap();
-        lookups.reset();
-        assert_eq!(crate::heap::allocations(|| assert!(lookups.run() > 0)), 0);
+        let (mut loaded, mut lookups) = sweep(table, 300).unwrap();
+        let before = loaded.ir().counts();
+        for cache in Cache::ALL {
+            assert!(!lookups.time(&mut loaded, cache, 0).is_empty());
+        }
+        assert_eq!(loaded.ir().counts(), before);
     }
     assert!(sweep("no such table", 1).is_none());
 }

@@ -92,10 +92,30 @@ impl Constructions {
         }
     }
 
-    /// Makes each call, and returns their number. Fails unless the answers are what `ir` holds.
-    pub fn run<S: Storage + ?Sized>(&self, ir: &mut Ir<S>) -> Result<u64, Invalid> {
+    /// How many calls there are.
+    pub fn count(&self) -> usize {
+        self.calls.len()
+    }
+
+    /// Puts these calls in the opposite order.
+    pub fn reverse(&mut self, calls: Range<usize>) {
+        self.calls[calls].reverse();
+    }
+
+    /// Makes every call. Fails unless the answers are what `ir` holds.
+    pub fn check(&self, ir: &mut Ir) -> Result<(), Invalid> {
+        let sum = self.run(ir, 0..self.count())?;
+        require(sum == self.expected_sum, "a lookup did not find the node that the module holds")
+    }
+
+    /// Makes these calls. Returns a sum of the ids, so that no lookup can be optimised away.
+    pub fn run<S: Storage + ?Sized>(
+        &self,
+        ir: &mut Ir<S>,
+        calls: Range<usize>,
+    ) -> Result<u64, Invalid> {
         let mut sum = 0_u64;
-        for call in &self.calls {
+        for call in &self.calls[calls] {
             let id = match call {
                 Call::FunctionType { result, parameters, variadic } => {
                     ir.function_type(*result, list(&self.types, parameters), *variadic)?.0
@@ -115,7 +135,6 @@ impl Constructions {
             };
             sum = sum.wrapping_add(id.into());
         }
-        require(sum == self.expected_sum, "a lookup did not find the node that the module holds")?;
-        Ok(self.calls.len() as u64)
+        Ok(sum)
     }
 }

@@ -36,6 +36,13 @@ pub struct Requests {
     elements: Vec<ValueId>,
 }
 
+struct Request<'a> {
+    class: KeyClass,
+    key: &'a [u32],
+    /// Those of an aggregate.
+    elements: &'a [ValueId],
+}
+
 impl Requests {
     /// How many there are.
     pub fn count(&self) -> u64 {
@@ -66,6 +73,44 @@ impl Requests {
         self.push(KeyClass::Metadata, tag.into(), words);
     }
 
+    /// The same requests in parts of `size`, each in its order and in the opposite one.
+    pub fn split(&self, size: usize) -> Vec<[Self; 2]> {
+        let all: Vec<Request> = self.each().collect();
+        let both_ways = |part: &[Request]| [Self::of(part.iter()), Self::of(part.iter().rev())];
+        all.chunks(size).map(both_ways).collect()
+    }
+
+    /// Reads the keys, which brings them into the cache, and returns a sum of them.
+    pub fn checksum(&self) -> u32 {
+        let elements = self.elements.iter().map(|element| element.raw());
+        self.words.iter().copied().chain(elements).fold(0, u32::wrapping_add)
+    }
+
+    fn of<'a>(each: impl Iterator<Item = &'a Request<'a>>) -> Self {
+        let mut requests = Self::default();
+        for request in each {
+            requests.push(request.class, request.key[0], &request.key[1..]);
+            requests.elements.extend(request.elements);
+        }
+        requests
+    }
+
+    #[inline]
+    fn each(&self) -> impl Iterator<Item = Request<'_>> {
+        let mut words = &self.words[..];
+        let mut all_elements = &self.elements[..];
+        std::iter::from_fn(move || {
+            let [class, len, rest @ ..] = words else { return None };
+            let class = CLASSES[*class as usize];
+            let key;
+            (key, words) = rest.split_at(*len as usize);
+            let count = if class == KeyClass::Aggregates { key[1] as usize } else { 0 };
+            let elements;
+            (elements, all_elements) = all_elements.split_at(count);
+            Some(Request { class, key, elements })
+        })
+    }
+
     /// Requests for these 64-bit integers.
     pub fn integers(numbers: impl IntoIterator<Item = u64>) -> Self {
         let mut requests = Self::default();
@@ -79,23 +124,15 @@ impl<S: Storage + ?Sized> Ir<S> {
     /// lookup can be optimised away. Requests must come from this `Ir`, or one that read the same
     /// input in the same variant, or have been adopted.
     pub fn replay(&mut self, requests: &Requests) -> u64 {
-        let mut words = &requests.words[..];
-        let mut elements = &requests.elements[..];
         let mut sum = 0u64;
-        while let [class, len, rest @ ..] = words {
-            let key;
-            (key, words) = rest.split_at(*len as usize);
-            let id = match CLASSES[*class as usize] {
+        for Request { class, key, elements } in requests.each() {
+            let id = match class {
                 KeyClass::Types => self.store.intern::<TypeId>(key[0] as u8, &key[1..]).0,
                 KeyClass::Integers => {
                     let number = u64::from(key[2]) << 32 | u64::from(key[1]);
                     self.store.intern_scalar(Kind::Integer, TypeId(key[0]), number).raw()
                 }
-                KeyClass::Aggregates => {
-                    let own;
-                    (own, elements) = elements.split_at(key[1] as usize);
-                    self.intern_aggregate(TypeId(key[0]), own).raw()
-                }
+                KeyClass::Aggregates => self.intern_aggregate(TypeId(key[0]), elements).raw(),
                 KeyClass::Metadata => {
                     self.store.intern_metadata(key[0] as u8, &key[1..], None).raw()
                 }

@@ -34,7 +34,8 @@ pub(crate) struct Args {
     /// Count memory under each of these, and take times under the first [default: all]
     #[arg(long, visible_alias = "allocator", value_name = "NAMES", value_delimiter = ',')]
     pub(super) allocators: Vec<Allocator>,
-    /// What to time [default: all on a small module, fewer on a large one]
+    /// What to time in every contender, or `all` [default: load, lookup, walk and successors, each
+    /// in the contenders that it tells apart]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::workload_names())]
     pub(super) workloads: Vec<String>,
@@ -45,7 +46,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ENTRIES", default_value_t = 300_000)]
     #[arg(value_parser = clap::value_parser!(u64).range(..=100_000_000))]
     pub(super) sweep: u64,
-    /// Leave out dhat's check of the counts and its call sites, which are slow on large modules
+    /// Leave out dhat's check of the counts and its call sites. On a large module it watches only
+    /// the variants that allocate least, unless --variants or --dhat-profiles is given
     #[arg(long)]
     pub(super) no_dhat: bool,
     /// Write dhat's profiles, with deep backtraces, into DIR/dhat for its viewer

@@ -2,31 +2,28 @@
 
 use std::time::Duration;
 
+use irweigh_results::statistics::MIN_RUNS;
+
 use crate::process::machine;
 
 /// Unless `--runs` says otherwise, there are this many generations however long they take.
-const FEWEST_GENERATIONS: u32 = 5;
-/// A narrow interval from fewer may be luck, and does not end a workload.
-const FEWEST_TO_TRUST: u32 = 8;
-/// Time is short when fewer generations than this would still fit.
-const GENERATIONS_AHEAD: u32 = 20;
-const DEFAULT_PRECISION: f64 = 1.0;
-const DEFAULT_MOST_GENERATIONS: u32 = 40;
-const DEFAULT_BUDGET: Duration = Duration::from_secs(80);
+const FEWEST_GENERATIONS: u32 = 6;
+const DEFAULT_MOST_GENERATIONS: u32 = 20;
+const DEFAULT_BUDGET: Duration = Duration::from_secs(48);
 const BUDGET_FOR_PRECISION: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Timing")]
 pub(super) struct Effort {
     /// Generations of fresh processes that take turns; 0 takes no times. With --precision or
-    /// --budget, the fewest [default: 5 to 40, as the intervals and the budget have it]
+    /// --budget, the fewest [default: 6 to 20, as the budget allows]
     #[arg(long, value_name = "N")]
     runs: Option<u32>,
     /// Go on until each ratio is known to ± this many percent, or the budget ends
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     precision: Option<f64>,
     /// Start no generation that would end this long after the start; modules share the time
-    /// [default: 80, or 600 with --precision]
+    /// [default: 48, or 600 with --precision]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
     /// The memory that the processes may take together. Beyond it they live in smaller groups,
@@ -57,22 +54,8 @@ impl Effort {
         }
     }
 
-    /// Whether a workload with intervals of this half-width needs no further generation.
-    pub(super) fn is_precise(&self, generations: u32, half_width: f64) -> bool {
-        generations >= self.fewest_generations().max(FEWEST_TO_TRUST)
-            && half_width * 100.0 <= self.precision.unwrap_or(DEFAULT_PRECISION)
-    }
-
-    /// Whether a workload that gives no ratio against the baseline should leave the rest of the
-    /// budget to those that do.
-    pub(super) fn is_enough_without_ratio(
-        &self,
-        generations: u32,
-        last_took: Duration,
-        time_left: Duration,
-    ) -> bool {
-        let is_time_short = last_took * GENERATIONS_AHEAD > time_left;
-        self.is_default() && is_time_short && generations >= FEWEST_GENERATIONS
+    pub(super) fn generations_of_sweep(&self) -> u32 {
+        self.runs.unwrap_or(MIN_RUNS as u32)
     }
 
     /// The precision in percent, if it was asked for.
@@ -88,22 +71,5 @@ impl Effort {
     pub(super) fn memory_bytes(&self) -> u64 {
         let default = || machine::available_memory_bytes() / 2;
         self.memory_limit.map_or_else(default, |megabytes| u64::from(megabytes) * 1_000_000)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_workload_without_a_ratio_ends_early_only_in_a_default_run_that_is_short_of_time() {
-        let default = Effort { runs: None, precision: None, budget: None, memory_limit: None };
-        let second = Duration::from_secs(1);
-        assert!(default.is_enough_without_ratio(5, second, 10 * second));
-        assert!(!default.is_enough_without_ratio(4, second, 10 * second));
-        assert!(!default.is_enough_without_ratio(5, second, 60 * second));
-
-        let asked = Effort { budget: Some(15), ..default };
-        assert!(!asked.is_enough_without_ratio(5, second, 10 * second));
     }
 }

@@ -8,6 +8,7 @@ mod record;
 mod sample;
 mod sweep;
 mod times;
+mod workloads;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -5,11 +5,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_results::{Dhat, JEMALLOC, Module, SubjectResult};
 use irweigh_subject::{AllocatorModel, Measurement};
-use irweigh_variants::Workload;
 
 use super::plan::{Depth, Plan, Step, Task};
 use super::record::Record;
-use super::times;
+use super::{times, workloads};
 use crate::contenders::contender::{Contender, note_outside_only};
 use crate::contenders::own_process;
 use crate::inputs::module_names::Named;
@@ -42,17 +41,18 @@ pub(super) fn weigh(
     module.file_digest = source.digest();
     module.input_format = source.unpacked().map_or("", |held| held.format.name()).to_owned();
     record.results.modules.push(module);
-    let workloads = plan.workloads(&source, depth);
-    let steps = plan.steps(&workloads, depth);
-    Weighing { plan, source: &source, workloads: &workloads, record, steps, refusal: None }
-        .run(title)?;
+    let mut weighing = Weighing { plan, source: &source, record, steps: Vec::new(), refusal: None };
+    weighing.run(title, plan.first_steps())?;
+    weighing.report_refusal();
+    let workloads = workloads::assign(plan, weighing.record.module(), depth);
+    let steps = plan.further_steps(weighing.record.module(), &workloads, depth);
+    weighing.run(title, steps)?;
     times::run(plan, &source, title, workloads, deadline, record)
 }
 
 struct Weighing<'a> {
     plan: &'a Plan<'a>,
     source: &'a Source,
-    workloads: &'a [Workload],
     record: &'a mut Record,
     /// What is left to do.
     steps: Vec<Step>,
@@ -61,7 +61,8 @@ struct Weighing<'a> {
 }
 
 impl Weighing<'_> {
-    fn run(mut self, title: &str) -> Result<()> {
+    fn run(&mut self, title: &str, steps: Vec<Step>) -> Result<()> {
+        self.steps = steps;
         let all = self.steps.len();
         let bar = progress::bar(title, all);
         while !self.steps.is_empty() {
@@ -76,7 +77,6 @@ impl Weighing<'_> {
             self.check_digests()?;
             self.record.save_if_due()?;
         }
-        self.report_refusal();
         Ok(())
     }
 
@@ -114,9 +114,9 @@ impl Weighing<'_> {
                     own_process::work(contender.name(), timed_under, source, &churn, true)?;
                 self.first_measurement(contender)?.edited_bytes = samples::edited_bytes(&counted);
             }
-            Task::CountEvents => {
+            Task::CountEvents(workloads) => {
                 if contender.takes_turns(&self.record.subject(contender).measurements[0]) {
-                    let counted = timing::count_events(contender, source, self.workloads)?;
+                    let counted = timing::count_events(contender, source, workloads)?;
                     samples::merge(self.first_measurement(contender)?, counted);
                 } else {
                     console::note(format!(

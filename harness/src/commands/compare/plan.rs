@@ -3,34 +3,29 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use irweigh_core::Format;
+use irweigh_results::Module;
 use irweigh_variants::Workload;
 
 use super::args::Args;
 use super::effort::Effort;
 use crate::contenders::contender::{Contender, Sharing};
 use crate::contenders::variants;
-use crate::inputs::source::Source;
 use crate::process::allocator::Allocator;
-use crate::process::console;
 use crate::timing::samples;
 
-/// Each further workload costs time in every variant and generation. So unless workloads are named,
-/// edits and replays are timed only up to these sizes of bitcode.
-const MOST_BYTES_TO_EDIT: u64 = 2_000_000;
-const MOST_BYTES_TO_REPLAY: u64 = 16_000_000;
-const TEXT_BYTES_PER_BITCODE_BYTE: u64 = 5;
-const MAIN_WORKLOADS: [&str; 4] = ["load", "lookup", "walk", "drop"];
+/// dhat takes a backtrace of each allocation. By default it watches no more than about this many
+/// on a module, in the variants that allocate least.
+const MOST_ALLOCATIONS_FOR_DHAT: u64 = 500_000;
 
 pub(super) struct Plan<'a> {
     pub(super) contenders: Vec<Contender<'a>>,
     /// Never empty. Times are taken under the first.
     pub(super) allocators: Vec<Allocator>,
     /// Empty if none was named.
-    workloads: Vec<Workload>,
+    pub(super) workloads: Vec<Workload>,
     pub(super) effort: &'a Effort,
     /// Whether Cachegrind counts each workload.
-    counts: bool,
+    pub(super) counts: bool,
     pub(super) baseline: Option<&'a str>,
     dhat: bool,
     pub(super) keeps_dhat_profiles: bool,
@@ -45,14 +40,13 @@ pub(super) struct Plan<'a> {
 pub(super) enum Depth {
     /// All that the plan has.
     Full,
-    /// The same with the main workloads only.
+    /// The same, with other IRs in the main workloads only.
     Sampled,
     /// The heaps, without times or dhat.
     Memory,
 }
 
 /// What one process does.
-#[derive(Clone, PartialEq)]
 pub(super) enum Task {
     Count(Allocator),
     Passes,
@@ -60,7 +54,7 @@ pub(super) enum Task {
     CountWorkloads(Vec<&'static str>),
     /// The heap after `churn`, if that is not among the workloads and so is to have no timing.
     CountEdited,
-    CountEvents,
+    CountEvents(Vec<Workload>),
 }
 
 impl fmt::Display for Task {
@@ -70,7 +64,7 @@ impl fmt::Display for Task {
             Self::Passes => write!(f, "running the passes"),
             Self::Dhat => write!(f, "running dhat"),
             Self::CountEdited => write!(f, "counting the heap after edits"),
-            Self::CountEvents => write!(f, "counting instructions"),
+            Self::CountEvents(_) => write!(f, "counting instructions"),
             Self::CountWorkloads(batch) => match batch.as_slice() {
                 [only] => write!(f, "counting {only}"),
                 _ => write!(f, "counting workloads"),
@@ -117,8 +111,17 @@ impl<'a> Plan<'a> {
         !self.workloads.is_empty()
     }
 
-    /// All but the timing.
-    pub(super) fn steps(&self, workloads: &[Workload], depth: Depth) -> Vec<Step> {
+    /// Whether the user asked for this contender, and did not merely get it by default.
+    pub(super) fn names(&self, contender: Contender) -> bool {
+        let is_listed = match contender {
+            Contender::Variant(_) => self.variants_were_asked_for,
+            Contender::Subject(_) => self.llvm_was_asked_for || !contender.reads_llvm(),
+        };
+        is_listed || self.baseline == Some(contender.name())
+    }
+
+    /// The steps that count the heaps.
+    pub(super) fn first_steps(&self) -> Vec<Step> {
         let contenders = || self.contenders.iter().copied().enumerate();
         let variants = || contenders().filter(|(_, contender)| contender.is_variant());
         let mut steps: Vec<Step> =
@@ -128,50 +131,52 @@ impl<'a> Plan<'a> {
         }
         let with_passes = contenders().filter(|(_, contender)| contender.has_passes());
         steps.extend(with_passes.map(|(at, _)| (at, Task::Passes)));
-        for (at, _) in variants() {
-            let batches = Sharing::batches(workloads).into_iter();
-            let batches = batches.filter(|batch| samples::needs_counting(batch));
-            steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
-            if !workloads.iter().any(|workload| workload.name() == samples::CHURN) {
-                steps.push((at, Task::CountEdited));
+        steps
+    }
+
+    /// All else but the timing, for those that held the module. Each contender has its `workloads`.
+    pub(super) fn further_steps(
+        &self,
+        module: &Module,
+        workloads: &[Vec<Workload>],
+        depth: Depth,
+    ) -> Vec<Step> {
+        let mut steps = Vec::new();
+        let mut allocations_of_variants = Vec::new();
+        for (at, contender) in self.contenders.iter().enumerate() {
+            let subject = module.subject(contender.name());
+            let Some(counted) = subject.and_then(|it| it.measurements.first()) else { continue };
+            if contender.is_variant() {
+                allocations_of_variants.push((counted.allocations, at));
+                let batches = Sharing::batches(&workloads[at]).into_iter();
+                let batches = batches.filter(|batch| samples::needs_counting(batch));
+                steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
+                if !workloads[at].iter().any(|workload| workload.name() == samples::CHURN) {
+                    steps.push((at, Task::CountEdited));
+                }
+            }
+            if self.counts && !workloads[at].is_empty() {
+                steps.push((at, Task::CountEvents(workloads[at].clone())));
             }
         }
-        if self.counts {
-            steps.extend(contenders().map(|(at, _)| (at, Task::CountEvents)));
-        }
         if self.dhat && depth != Depth::Memory {
-            steps.extend(variants().map(|(at, _)| (at, Task::Dhat)));
+            steps.extend(self.dhat_steps(allocations_of_variants));
         }
         steps
     }
 
-    pub(super) fn workloads(&self, source: &Source, depth: Depth) -> Vec<Workload> {
-        if depth == Depth::Memory || (self.effort.most_generations() == 0 && !self.counts) {
-            return Vec::new();
+    /// From each variant's allocations and its place in the plan.
+    fn dhat_steps(&self, mut variants: Vec<(u64, usize)>) -> Vec<Step> {
+        let is_for_all = self.variants_were_asked_for || self.keeps_dhat_profiles;
+        variants.sort_unstable();
+        let mut steps = Vec::new();
+        let mut watched = 0;
+        for (allocations, at) in variants {
+            watched += allocations;
+            if is_for_all || steps.is_empty() || watched <= MOST_ALLOCATIONS_FOR_DHAT {
+                steps.push((at, Task::Dhat));
+            }
         }
-        if self.names_workloads() {
-            return self.workloads.clone();
-        }
-        if depth == Depth::Sampled {
-            let is_main = |workload: &Workload| MAIN_WORKLOADS.contains(&workload.name());
-            return Workload::ALL.iter().copied().filter(is_main).collect();
-        }
-        let bytes = source.unpacked().map_or(0, |unpacked| match unpacked.format {
-            Format::Text => unpacked.bytes / TEXT_BYTES_PER_BITCODE_BYTE,
-            _ => unpacked.bytes,
-        });
-        if bytes <= MOST_BYTES_TO_EDIT {
-            return Workload::ALL.to_vec();
-        }
-        let (most, left_out) = if bytes <= MOST_BYTES_TO_REPLAY {
-            (Sharing::Replay, "edits and passes")
-        } else {
-            (Sharing::ReadOnly, "edits, passes and lookups by class")
-        };
-        let name = source.name();
-        console::note(format!(
-            "{name} is large, so its {left_out} are timed only with `--workloads all`"
-        ));
-        Workload::ALL.iter().copied().filter(|&workload| Sharing::of(workload) <= most).collect()
+        steps
     }
 }

@@ -1,39 +1,30 @@
 //! Lookup time against table size, for the tables of the variants that were weighed.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
+use irweigh_results::statistics::distinct;
 
 use super::plan::Plan;
 use super::record::Record;
-use crate::contenders::own_process;
-use crate::process::{interrupt, progress};
+use crate::process::progress;
+use crate::timing::Sweep;
 
 const FEWEST_ENTRIES: u64 = 1000;
 
 pub(super) fn run(plan: &Plan, most_entries: u64, record: &mut Record) -> Result<()> {
-    let runs = plan.effort.fewest_generations();
-    if runs == 0 {
-        return Ok(());
-    }
     let weighed = irweigh_variants::all().iter().filter(|v| record.has_figures_of(v.name()));
-    let tables: BTreeSet<_> = weighed.map(|variant| variant.table()).collect();
-    let sizes = sizes(most_entries);
-    let bar = progress::bar("table sweep", sizes.len() * tables.len());
-    for entries in sizes {
-        for table in &tables {
-            let step = format!("{table} with {entries} entries");
-            bar.set_message(step.clone());
-            match own_process::sweep(table, entries, runs, plan.allocators[0]) {
-                Ok(point) => record.results.sweep.push(point),
-                Err(error) => {
-                    interrupt::check()?;
-                    record.fail(&error.context(step));
-                }
-            }
-            record.save_if_due()?;
-            bar.inc(1);
+    let tables = distinct(weighed.map(|variant| variant.table()));
+    let effort = plan.effort;
+    let mut sweep =
+        Sweep::new(&tables, &sizes(most_entries), plan.allocators[0], effort.memory_bytes());
+    let generations = effort.generations_of_sweep();
+    let bar = progress::bar("table sweep", generations as usize);
+    for _ in 0..generations {
+        for error in sweep.next_generation()? {
+            record.fail(&error);
         }
+        record.results.sweep = sweep.points();
+        record.save_if_due()?;
+        bar.inc(1);
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Timing one module: generations of processes, until the ratios are precise or the time is up.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use irweigh_reports::prose::counted;
 use irweigh_reports::units;
+use irweigh_results::statistics::{distinct, is_precise};
 use irweigh_results::{Control, Module, Origin};
 use irweigh_subject::Timing;
 use irweigh_variants::Workload;
@@ -15,56 +17,65 @@ use crate::inputs::source::Source;
 use crate::process::{console, progress};
 use crate::timing::{Entrant, Generations, samples};
 
-/// Adds times to the record's last module. An error ends the whole run.
+/// Adds times to the record's last module, with each of the plan's contenders in its `workloads`.
+/// An error ends the whole run.
 pub(super) fn run(
     plan: &Plan,
     source: &Source,
     title: &str,
-    mut workloads: Vec<Workload>,
+    workloads: Vec<Vec<Workload>>,
     deadline: Instant,
     record: &mut Record,
 ) -> Result<()> {
     let effort = plan.effort;
-    let mut entrants = entrants(plan, source, record.module());
+    let mut entrants = entrants(plan, source, record.module(), workloads);
     let mut generations = Generations::new(source, plan.allocators[0], effort.memory_bytes());
     let start = Instant::now();
     let budget = deadline.saturating_duration_since(start);
     let bar = progress::bar(title, budget.as_secs() as usize);
-    let asked = workloads.clone();
+    // For each workload, its widest interval after each generation.
+    let mut half_widths: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
     let mut done = 0;
     let mut last_took = Duration::ZERO;
     while done < effort.most_generations()
-        && !workloads.is_empty()
-        && entrants.iter().any(|entrant| !entrant.is_control)
+        && entrants.iter().any(|entrant| !entrant.is_control && !entrant.workloads.is_empty())
         && (done < effort.fewest_generations() || start.elapsed() + last_took <= budget)
     {
         bar.set_position(start.elapsed().as_secs());
         bar.set_message(format!("timing, generation {}", done + 1));
         let began = Instant::now();
-        let outcomes = generations.next(&mut entrants, &workloads)?;
+        let outcomes = generations.next(&mut entrants)?;
         last_took = began.elapsed();
         done += 1;
         keep(plan, &mut entrants, outcomes, record);
 
         let module = record.module();
         module.set_ratios(plan.baseline, irweigh_reports::phrase);
-        let time_left = budget.saturating_sub(start.elapsed());
-        if effort.is_enough_without_ratio(done, last_took, time_left) && !module.ratios.is_empty() {
-            workloads.retain(|each| module.ratios.iter().any(|it| it.workload == each.name()));
+        if let Some(percent) = effort.asked_precision() {
+            for workload in unfinished(&entrants) {
+                let so_far = half_widths.entry(workload).or_default();
+                so_far.push(module.widest_interval(workload, plan.baseline));
+                if done >= effort.fewest_generations() && is_precise(so_far, percent / 100.0) {
+                    for entrant in &mut entrants {
+                        entrant.workloads.retain(|each| each.name() != workload);
+                    }
+                }
+            }
         }
-        workloads.retain(|workload| {
-            let half_width = module.widest_interval(workload.name(), plan.baseline);
-            !effort.is_precise(done, half_width)
-        });
         record.save_if_due()?;
     }
     if plan.names_workloads() && done > 0 {
-        note_untimed(record.module(), &asked);
+        note_untimed(record.module(), &plan.workloads);
     }
     if let Some(percent) = effort.asked_precision().filter(|_| done > 0) {
-        tell_precision(plan, record.module(), percent, done, &workloads);
+        tell_precision(plan, record.module(), percent, done, &unfinished(&entrants));
     }
     Ok(())
+}
+
+/// The workloads that are still being timed.
+fn unfinished(entrants: &[Entrant]) -> Vec<&'static str> {
+    distinct(entrants.iter().flat_map(|entrant| &entrant.workloads).map(|each| each.name()))
 }
 
 /// Other IRs need not have every workload.
@@ -81,17 +92,22 @@ fn note_untimed(module: &Module, asked: &[Workload]) {
     }
 }
 
-/// All that held the module, and the control.
-fn entrants<'a>(plan: &Plan<'a>, source: &Source, module: &Module) -> Vec<Entrant<'a>> {
-    let held = plan.contenders.iter().filter_map(|&contender| {
+/// All that held the module and have something to run, and the control.
+fn entrants<'a>(
+    plan: &Plan<'a>,
+    source: &Source,
+    module: &Module,
+    workloads: Vec<Vec<Workload>>,
+) -> Vec<Entrant<'a>> {
+    let held = plan.contenders.iter().zip(workloads).filter_map(|(&contender, workloads)| {
         let counted = module.subject(contender.name())?.measurements.first()?;
-        Some(Entrant::new(contender, counted, source))
+        Some(Entrant::new(contender, workloads, counted, source))
     });
-    let mut entrants: Vec<_> = held.collect();
-    // The one in the middle of the list is as a rule neither the fastest nor the slowest.
-    let paired: Vec<_> = entrants.iter().filter(|entrant| entrant.is_paired).collect();
-    let middle = paired.get(paired.len().saturating_sub(1) / 2).copied();
-    let control = middle.or(entrants.first()).map(Entrant::control);
+    let mut entrants: Vec<_> = held.filter(|entrant| !entrant.workloads.is_empty()).collect();
+    let reference = module.questions().first().map(|question| question.against);
+    let of_reference = entrants.iter().find(|entrant| Some(entrant.contender.name()) == reference);
+    let first_paired = entrants.iter().find(|entrant| entrant.is_paired);
+    let control = of_reference.or(first_paired).or(entrants.first()).map(Entrant::control);
     entrants.extend(control);
     entrants
 }
@@ -125,12 +141,12 @@ fn keep(
     entrants.retain(|entrant| !failed.contains(&entrant.contender.name()));
 }
 
-fn tell_precision(plan: &Plan, module: &Module, percent: f64, done: u32, unmet: &[Workload]) {
+fn tell_precision(plan: &Plan, module: &Module, percent: f64, done: u32, unmet: &[&str]) {
     let name = &module.name;
     let done = counted(done as usize, "generation");
     let widths = unmet.iter().filter_map(|workload| {
-        let half_width = module.widest_interval(workload.name(), plan.baseline);
-        let text = format!("{} ±{}", workload.name(), units::percent(half_width));
+        let half_width = module.widest_interval(workload, plan.baseline);
+        let text = format!("{workload} ±{}", units::percent(half_width));
         (half_width * 100.0 > percent).then_some(text)
     });
     match widths.collect::<Vec<_>>().join(", ").as_str() {

@@ -43,7 +43,7 @@ fn work(Args { job, module }: Args) -> Result<()> {
             answer(workloads::run(variant, &input, &workloads, counting)?)
         }
         Job::Turns { variant } => turns::take(variants::find(&variant)?, &module.read()?),
-        Job::Sweep { table, entries, runs } => answer(workloads::sweep(&table, entries, runs)?),
+        Job::Sweep { table, entries } => turns::take_in_sweep(&table, entries),
     }
 }
 

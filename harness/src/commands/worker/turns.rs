@@ -1,9 +1,12 @@
 //! A variant that stays alive, and runs a workload whenever it is given a turn.
 
+use std::collections::btree_map::{BTreeMap, Entry};
+
 use anyhow::{Context, Result};
 use irweigh_core::Input;
+use irweigh_subject::Cache;
 use irweigh_subject::turns::{self, Request, Runs};
-use irweigh_variants::{NamedVariant, Run, Workload};
+use irweigh_variants::{Loaded, NamedVariant, Reading, Run, Workload};
 
 /// The first copy of the module serves the workloads that leave it as it was. The others, and the
 /// load itself, are timed on a second.
@@ -11,10 +14,19 @@ pub(super) fn take(variant: &NamedVariant, input: &Input) -> Result<()> {
     turns::greet()?;
     let mut loaded = variant.load(input)?;
     let instructions = loaded.ir().counts().instructions;
+    let mut readings = BTreeMap::new();
     let mut next = turns::next_request()?;
     while let Some(request) = next.take() {
         let workload = Workload::from_name(&request.workload).context("no such workload")?;
-        if workload.name() == "load" {
+        if let Some(cache) = request.cache {
+            let reading = match readings.entry(workload.name()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(workload.reading(&mut loaded, input)?.context("it does not read")?)
+                }
+            };
+            turns::answer(&[in_segments(reading, &mut loaded, cache, &request)])?;
+        } else if workload.name() == "load" {
             turns::answer(&load_and_drop(variant, input, instructions, &request)?)?;
         } else if workload.needs_fresh_module() {
             turns::answer(&[on_fresh_copies(variant, input, workload, &request)?])?;
@@ -27,6 +39,32 @@ pub(super) fn take(variant: &NamedVariant, input: &Input) -> Result<()> {
     // The process is about to end, which frees a large module much sooner.
     std::mem::forget(loaded);
     Ok(())
+}
+
+/// A table of the sweep, whose one workload is its lookups.
+pub(super) fn take_in_sweep(table: &str, entries: u64) -> Result<()> {
+    turns::greet()?;
+    let filled = irweigh_variants::sweep(table, entries as usize);
+    let (mut loaded, mut lookups) =
+        filled.with_context(|| format!("there is no table `{table}`"))?;
+    while let Some(request) = turns::next_request()? {
+        let cache = request.cache.context("the sweep is timed hot or cold")?;
+        turns::answer(&[in_segments(&mut lookups, &mut loaded, cache, &request)])?;
+    }
+    std::mem::forget(loaded);
+    Ok(())
+}
+
+fn in_segments(
+    reading: &mut Reading,
+    loaded: &mut Loaded,
+    cache: Cache,
+    request: &Request,
+) -> Runs {
+    let mut runs = request.runs_of(&request.workload, reading.operations());
+    let times = reading.time(loaded, cache, request.phase);
+    runs.segments_ns = times.iter().map(|time| time.as_nanos() as u64).collect();
+    runs
 }
 
 /// Takes all the turns of one workload, and returns the first request for another.

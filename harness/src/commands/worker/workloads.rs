@@ -3,9 +3,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use irweigh_core::Input;
-use irweigh_results::SweepPoint;
 use irweigh_subject::Timing;
 use irweigh_variants::NamedVariant;
 
@@ -49,20 +48,6 @@ pub(super) fn run(
         .into_iter()
         .map(|(name, operations, usage)| usage.timing(name, operations, counting))
         .collect())
-}
-
-pub(super) fn sweep(table: &str, entries: u64, runs: u32) -> Result<SweepPoint> {
-    let lookups = irweigh_variants::sweep(table, entries as usize);
-    let mut lookups = lookups.with_context(|| format!("there is no table `{table}`"))?;
-    let mut point = SweepPoint::new(table, entries);
-    for _ in 0..runs {
-        lookups.reset();
-        let (operations, usage) = Usage::of(|| lookups.run());
-        point.operations = operations;
-        point.samples_ns.push(usage.nanoseconds);
-    }
-    std::mem::forget(lookups);
-    Ok(point)
 }
 
 struct Usage {

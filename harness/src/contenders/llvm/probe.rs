@@ -25,14 +25,17 @@ const SOURCES: &[(&str, &str)] = &sources![
     "distributions.h",
     "edits.h",
     "fields.cpp",
+    "flush.h",
     "heap.h",
     "inference.h",
     "ledger.h",
     "load.h",
     "lookups.h",
     "passes.cpp",
+    "segments.h",
     "time.cpp",
     "turns.h",
+    "walk.h",
     "weigh.h"
 ];
 /// What `time.cpp` can time.

@@ -73,6 +73,7 @@ pub(super) fn timings(printed: &[u8], workloads: &[&str]) -> Result<Vec<Timing>>
     ensure_distinct("workload", timings.iter().map(|timing| &timing.workload))?;
     // How its times stand to others' is not for a subject to say.
     for timing in &mut timings {
+        timing.cache = None;
         timing.series = None;
         timing.paired = false;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "load.h"
+#include "segments.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -18,16 +19,28 @@ public:
       for (GlobalVariable &Global : M->globals())
         if (Global.hasInitializer())
           addAggregate(Global.getInitializer());
+    if (runWhole(*this) != ExpectedSum)
+      fail("a lookup did not find the node that the module holds");
   }
 
-  uint64_t size() const { return Requests.size(); }
+  static constexpr bool IsSequential = false;
+  uint64_t operations(size_t Segment) const { return start(Segment + 1) - start(Segment); }
+  size_t segments() const { return divideCeil(Requests.size(), SegmentOperations); }
 
-  // Says whether every answer was the node that the module holds.
-  bool run() const {
-    uintptr_t Sum = 0;
-    for (const Request &Each : Requests)
-      Sum += reinterpret_cast<uintptr_t>(ask(Each));
-    return Sum == ExpectedSum;
+  // Returns the sum of the answers.
+  uint64_t run(size_t Segment) const {
+    uint64_t Sum = 0;
+    for (size_t At = start(Segment), End = start(Segment + 1); At < End; ++At)
+      Sum += reinterpret_cast<uintptr_t>(ask(Requests[At]));
+    return Sum;
+  }
+
+  // Asks for the same backwards, so that the branch predictor does not learn the timed order.
+  void warm(size_t Segment) {
+    auto First = Requests.begin() + start(Segment), End = Requests.begin() + start(Segment + 1);
+    std::reverse(First, End);
+    Checksum = run(Segment);
+    std::reverse(First, End);
   }
 
 private:
@@ -65,7 +78,11 @@ private:
   std::vector<Constant *> Constants;
   std::vector<Metadata *> Operands;
   std::vector<Location> Locations;
-  uintptr_t ExpectedSum = 0;
+  uint64_t ExpectedSum = 0;
+
+  size_t start(size_t Segment) const {
+    return std::min(Segment * SegmentOperations, Requests.size());
+  }
 
   const void *ask(const Request &R) const {
     auto List = [&](const auto &Pool) { return ArrayRef(Pool.data() + R.Number, R.Length); };

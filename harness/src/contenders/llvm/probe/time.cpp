@@ -4,6 +4,7 @@
 #include "edits.h"
 #include "lookups.h"
 #include "turns.h"
+#include "walk.h"
 
 #include <cstdio>
 #include <malloc.h>
@@ -11,19 +12,6 @@
 using namespace probe;
 
 namespace {
-
-// Keeps the compiler from dropping a walk whose result is not needed.
-volatile uint64_t Checksum;
-
-void walk(const Loaded &Program) {
-  uint64_t Sum = 0;
-  Program.forEachInstruction([&](const Instruction &I) {
-    Sum += I.getOpcode();
-    for (const Value *Operand : I.operand_values())
-      Sum += Operand->getValueID();
-  });
-  Checksum = Sum;
-}
 
 template <class Work> Runs repeat(const char *Name, uint64_t Operations, unsigned Count, Work Run) {
   Runs Measured{Name, Operations};
@@ -38,15 +26,17 @@ public:
   explicit Server(ArrayRef<Input> Inputs)
       : Inputs(Inputs), Program(Inputs), Instructions(Program.instructions()) {}
 
-  SmallVector<Runs, 2> turn(StringRef Name, unsigned Count) {
+  // `How` is the number of runs, or `hot PHASE` or `cold PHASE`.
+  SmallVector<Runs, 2> turn(StringRef Name, StringRef How) {
+    if (Name == "lookup")
+      return {read("lookup", Requests, How)};
+    if (Name == "walk")
+      return {read("walk", Walking, How)};
+    unsigned Count = numberIn(How);
     if (Name == "nothing")
       return {repeat("nothing", 1, Count, [] {})};
     if (Name == "load")
       return loadAndDrop(Count);
-    if (Name == "lookup")
-      return {lookUp(Count)};
-    if (Name == "walk")
-      return {repeat("walk", Instructions, Count, [&] { walk(Program); })};
     if (Name == "clone")
       return {clone(Count)};
     if (Name == "replace-uses")
@@ -59,6 +49,24 @@ private:
   Loaded Program;
   uint64_t Instructions;
   std::optional<Lookups> Requests;
+  std::optional<Walk> Walking;
+
+  static unsigned numberIn(StringRef Text) {
+    unsigned Number;
+    if (Text.getAsInteger(10, Number))
+      fail("`" + Text + "` is not a number");
+    return Number;
+  }
+
+  template <class Reading>
+  Runs read(const char *Name, std::optional<Reading> &Work, StringRef How) {
+    if (!Work)
+      Work.emplace(Program);
+    auto [Cache, Phase] = How.split(' ');
+    if (!Phase.empty())
+      return {Name, operationsOf(*Work), {}, timeSegments(*Work, Cache == "hot", numberIn(Phase))};
+    return repeat(Name, operationsOf(*Work), numberIn(How), [&] { Checksum = runWhole(*Work); });
+  }
 
   SmallVector<Runs, 2> loadAndDrop(unsigned Count) {
     Runs Loads{"load", Instructions}, Drops{"drop", Instructions};
@@ -94,15 +102,6 @@ private:
     }
     return Measured;
   }
-
-  Runs lookUp(unsigned Count) {
-    if (!Requests)
-      Requests.emplace(Program);
-    return repeat("lookup", Requests->size(), Count, [&] {
-      if (!Requests->run())
-        fail("a lookup did not find the node that the module holds");
-    });
-  }
 };
 
 } // namespace
@@ -113,10 +112,9 @@ int main(int Argc, char **Argv) {
   Runs::IsUnderCachegrind = Clock && StringRef(Clock) == "cachegrind";
   say("irweigh turns 1");
   Server Ready(Inputs);
-  char Name[64];
-  unsigned Count;
-  while (scanf("%63s %u", Name, &Count) == 2)
-    answer(Ready.turn(Name, Count));
+  char Name[64], How[64];
+  while (scanf("%63s %63[^\n]", Name, How) == 2)
+    answer(Ready.turn(Name, How));
   // Without the wait for LLVM's destructors.
   _exit(0);
 }

@@ -14,6 +14,8 @@ struct Runs {
   const char *Workload;
   uint64_t Operations;
   SmallVector<std::pair<uint64_t, uint64_t>, 16> Readings = {};
+  // In their place, for a hot or a cold run.
+  std::vector<uint64_t> SegmentsNs = {};
 
   template <class Work> void measure(Work Run) {
     uint64_t Start = readClock();
@@ -53,7 +55,8 @@ inline void answer(ArrayRef<Runs> All) {
       Readings.push_back(json::Array{Start, End});
     List.push_back(json::Object{{"workload", Each.Workload},
                                 {"operations", Each.Operations},
-                                {"readings", std::move(Readings)}});
+                                {"readings", std::move(Readings)},
+                                {"segments_ns", Each.SegmentsNs}});
   }
   outs() << json::Value(std::move(List));
   say("");

@@ -1,0 +1,82 @@
+//! Turns for the workloads that only read. A process's sample is the sum of each segment's least
+//! time over many rounds: noise only adds time, and seldom spoils one segment in all of them.
+//!
+//! A round has every process, workload and state of the cache once, in random order. So the turns
+//! of each are spread over the whole generation, and all meet the same quiet moments.
+
+use std::time::{Duration, Instant};
+
+use irweigh_subject::Cache;
+use irweigh_subject::turns::Runs;
+
+use super::live::Live;
+
+/// The machine's slow spells last up to about a second.
+const LEAST_TIME: Duration = Duration::from_millis(1500);
+/// The rounds take about this many times as long as the processes took to start.
+const TIME_PER_START: u32 = 2;
+const FEWEST_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 16;
+
+/// How long the rounds go on.
+pub(super) struct Rounds {
+    fewest: usize,
+    time: Duration,
+}
+
+impl Rounds {
+    pub(super) fn after_start(took: Duration) -> Self {
+        Self { fewest: FEWEST_ROUNDS, time: LEAST_TIME.max(took * TIME_PER_START) }
+    }
+
+    pub(super) fn exactly(rounds: usize) -> Self {
+        Self { fewest: rounds, time: Duration::ZERO }
+    }
+}
+
+/// One workload of one process, in one state of the cache.
+struct Turn<'a> {
+    /// Its place among the live ones.
+    process: usize,
+    workload: &'a str,
+    cache: Cache,
+    /// With the least time of each segment so far.
+    least: Option<Runs>,
+}
+
+/// Gives each of these processes a hot and a cold sample of the workload that is named beside it.
+pub(super) fn take_turns(live: &mut [Live], wanted: &[(usize, &str)], phase: u32, rounds: &Rounds) {
+    let mut turns = Vec::new();
+    for &(process, workload) in wanted {
+        turns.extend(Cache::ALL.map(|cache| Turn { process, workload, cache, least: None }));
+    }
+    let start = Instant::now();
+    for round in 0..MOST_ROUNDS {
+        if round >= rounds.fewest && start.elapsed() >= rounds.time {
+            break;
+        }
+        fastrand::shuffle(&mut turns);
+        for turn in &mut turns {
+            if let Some(runs) = live[turn.process].ask_segments(turn.workload, turn.cache, phase) {
+                turn.keep_least(runs);
+            }
+        }
+    }
+    for Turn { process, cache, least, .. } in turns {
+        let Some(least) = least else { continue };
+        let sum: u64 = least.segments_ns.iter().sum();
+        live[process].add(&least, Some(cache), sum.max(1) as f64);
+    }
+}
+
+impl Turn<'_> {
+    fn keep_least(&mut self, runs: Runs) {
+        let Some(least) = &mut self.least else {
+            self.least = Some(runs);
+            return;
+        };
+        for (least, new) in least.segments_ns.iter_mut().zip(runs.segments_ns) {
+            *least = new.min(*least);
+        }
+    }
+}
