@@ -49,7 +49,7 @@ pub(crate) fn count_events(
     let mut command =
         under_cachegrind(&contender.turns(source, Allocator::System)?, scratch.path());
     let timeout = contender.timeout().map(|timeout| timeout.saturating_mul(SLOWDOWN));
-    let mut process = Process::start(&mut command, contender.timeout(), timeout)?;
+    let mut process = Process::spawn(&mut command, timeout)?.greeted(contender.timeout())?;
     let mut last_run = |workload: &str, runs: usize| -> Result<Vec<(Runs, Totals)>> {
         let answer = process.ask(workload, runs)?.into_iter();
         answer.map(|runs| Totals::of_last(&runs, scratch.path()).map(|all| (runs, all))).collect()

@@ -106,14 +106,9 @@ impl<'a> Generations<'a> {
         let paired: Vec<_> = order.iter().copied().filter(|&at| entrants[at].is_paired).collect();
         let needs: Vec<_> = paired.iter().map(|&at| (at, entrants[at].memory_bytes)).collect();
         for group in groups(&needs, self.memory_bytes) {
-            let mut live = Vec::new();
-            let mut starts = Vec::new();
-            for at in group {
-                let began = Instant::now();
-                live.extend(self.start(at, entrants, core));
-                starts.push(began.elapsed());
-            }
-            self.time_group(&mut live, entrants, &starts);
+            let began = Instant::now();
+            let mut live = self.start(&group, entrants, core);
+            self.time_group(&mut live, entrants, began.elapsed());
             for each in live {
                 let at = each.entrant;
                 outcomes[at] = each.into_samples();
@@ -136,26 +131,48 @@ impl<'a> Generations<'a> {
         Ok(outcomes)
     }
 
-    /// Returns when the module is loaded. A subject whose first process does not greet is timed
-    /// unpaired from then on.
-    fn start(&self, at: usize, entrants: &mut [Entrant], core: Option<usize>) -> Option<Live> {
+    /// Returns when all have loaded the module. The variants and LLVM load it at the same time, so
+    /// that they draw on the same pages. Loaded one by one, even twins differ by 3% when cold.
+    fn start(&self, group: &[usize], entrants: &mut [Entrant], core: Option<usize>) -> Vec<Live> {
+        let (ours, others): (Vec<usize>, Vec<usize>) =
+            group.iter().partition(|&&at| entrants[at].contender.reads_llvm());
+        let spawned: Vec<_> =
+            ours.iter().map(|&at| self.spawn(entrants[at].contender, core)).collect();
+        let mut live = Vec::new();
+        for (at, process) in ours.into_iter().zip(spawned) {
+            let patience = entrants[at].contender.timeout();
+            live.push(Live::new(at, process.and_then(|process| process.greeted(patience))));
+        }
+        live.extend(others.into_iter().filter_map(|at| self.start_other_ir(at, entrants, core)));
+        live
+    }
+
+    fn spawn(&self, contender: Contender, core: Option<usize>) -> Result<Process> {
+        let mut command = contender.turns(self.source, self.allocator)?;
+        machine::pin(&mut command, core);
+        Process::spawn(&mut command, contender.timeout())
+    }
+
+    /// A subject whose first process does not greet is timed unpaired from then on.
+    fn start_other_ir(
+        &self,
+        at: usize,
+        entrants: &mut [Entrant],
+        core: Option<usize>,
+    ) -> Option<Live> {
         let Entrant { contender, is_paired, has_greeted, .. } = entrants[at];
         if !is_paired {
             return None;
         }
-        let is_in_doubt = !has_greeted && !contender.reads_llvm();
         let timeout = contender.timeout();
-        let patience = match is_in_doubt {
-            true => Some(timeout.map_or(TIME_TO_GREET, |timeout| timeout.min(TIME_TO_GREET))),
-            false => timeout,
+        let patience = match has_greeted {
+            true => timeout,
+            false => Some(timeout.map_or(TIME_TO_GREET, |timeout| timeout.min(TIME_TO_GREET))),
         };
-        let started = contender.turns(self.source, self.allocator).and_then(|mut command| {
-            machine::pin(&mut command, core);
-            Process::start(&mut command, patience, timeout)
-        });
+        let started = self.spawn(contender, core).and_then(|process| process.greeted(patience));
         let copies = entrants.iter_mut().filter(|each| each.contender.name() == contender.name());
         if let Err(cause) = &started
-            && is_in_doubt
+            && !has_greeted
             && !interrupt::requested()
         {
             console::note(format!("{} is timed unpaired: {cause:#}", contender.name()));
@@ -166,11 +183,11 @@ impl<'a> Generations<'a> {
         Some(Live::new(at, started))
     }
 
-    /// `starts` is how long each process took to start.
-    fn time_group(&mut self, live: &mut [Live], entrants: &[Entrant], starts: &[Duration]) {
+    /// `start_took` is how long the processes took to start, all together.
+    fn time_group(&mut self, live: &mut [Live], entrants: &[Entrant], start_took: Duration) {
         let workloads: Vec<_> = entrants.iter().flat_map(|each| each.workloads.clone()).collect();
         let all = requests(&workloads);
-        let time = time_for_turns(starts.iter().copied().max().unwrap_or_default(), all.len());
+        let time = time_for_turns(start_took / live.len().max(1) as u32, all.len());
         // Other IRs take no turns in segments, and need whole runs to be set against.
         let has_other_ir = entrants.iter().any(|each| !each.contender.reads_llvm());
         let in_whole_runs = all.iter().copied().filter(|it| has_other_ir || !it.only_reads());
@@ -187,7 +204,7 @@ impl<'a> Generations<'a> {
                 wanted.extend(readings.map(|workload| (process, workload.name())));
             }
         }
-        segments::take_turns(live, &wanted, self.phase, &Rounds::after_start(starts.iter().sum()));
+        segments::take_turns(live, &wanted, self.phase, &Rounds::after_start(start_took));
         for workload in last {
             self.take_turns(live, entrants, workload, time);
         }

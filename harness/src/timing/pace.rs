@@ -46,9 +46,9 @@ impl FirstRound {
 }
 
 /// What the slowest process may spend on each of the workloads.
-pub(super) fn time_for_turns(slowest_start: Duration, workloads: usize) -> Duration {
+pub(super) fn time_for_turns(one_start: Duration, workloads: usize) -> Duration {
     let share = TURNS_PER_START / workloads.max(1) as f64;
-    slowest_start.mul_f64(share).clamp(LEAST_TIME_FOR_TURNS, MOST_TIME_FOR_TURNS)
+    one_start.mul_f64(share).clamp(LEAST_TIME_FOR_TURNS, MOST_TIME_FOR_TURNS)
 }
 
 #[cfg(test)]

@@ -31,12 +31,8 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Waits for the greeting for at most `patience`, and later for each answer until `timeout`.
-    pub(super) fn start(
-        command: &mut Command,
-        patience: Option<Duration>,
-        timeout: Option<Duration>,
-    ) -> Result<Self> {
+    /// Waits for nothing. Later each answer may take until `timeout`.
+    pub(super) fn spawn(command: &mut Command, timeout: Option<Duration>) -> Result<Self> {
         interrupt::watch();
         let stderr = scratch::file()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
@@ -44,11 +40,16 @@ impl Process {
         let requests = child.stdin.take().expect("it is piped");
         let output = child.stdout.take().expect("it is piped");
         let (sender, lines) = mpsc::sync_channel(1);
-        let mut process = Self { child, requests, lines, stderr, timeout, _group };
+        let process = Self { child, requests, lines, stderr, timeout, _group };
         thread::Builder::new().spawn(move || forward_lines(output, &sender))?;
-        let greeting = process.line(patience)?;
-        ensure!(greeting.trim_ascii() == GREETING.as_bytes(), "it did not begin to take turns");
         Ok(process)
+    }
+
+    /// Waits for the greeting for at most `patience`.
+    pub(super) fn greeted(mut self, patience: Option<Duration>) -> Result<Self> {
+        let greeting = self.line(patience)?;
+        ensure!(greeting.trim_ascii() == GREETING.as_bytes(), "it did not begin to take turns");
+        Ok(self)
     }
 
     /// One turn. Workloads that the process does not know are missing from the answer.

@@ -1,20 +1,22 @@
 //! Turns for the workloads that only read. A process's sample is the sum of each segment's least
 //! time over many rounds: noise only adds time, and seldom spoils one segment in all of them.
 //!
-//! A round has every process, workload and state of the cache once, in random order. So the turns
-//! of each are spread over the whole generation, and all meet the same quiet moments.
+//! A round has every workload and state of the cache once, in random order, so that the turns of
+//! each are spread over the whole generation. The processes take each one right after another, also
+//! in random order, so that they meet the same quiet moments.
 
 use std::time::{Duration, Instant};
 
+use irweigh_results::statistics::distinct;
 use irweigh_subject::Cache;
 use irweigh_subject::turns::Runs;
 
 use super::live::Live;
 
 /// The machine's slow spells last up to about a second.
-const LEAST_TIME: Duration = Duration::from_millis(1500);
+const LEAST_TIME: Duration = Duration::from_secs(2);
 /// The rounds take about this many times as long as the processes took to start.
-const TIME_PER_START: u32 = 2;
+const TIME_PER_START: f64 = 2.5;
 const FEWEST_ROUNDS: usize = 6;
 const MOST_ROUNDS: usize = 16;
 
@@ -26,7 +28,7 @@ pub(super) struct Rounds {
 
 impl Rounds {
     pub(super) fn after_start(took: Duration) -> Self {
-        Self { fewest: FEWEST_ROUNDS, time: LEAST_TIME.max(took * TIME_PER_START) }
+        Self { fewest: FEWEST_ROUNDS, time: LEAST_TIME.max(took.mul_f64(TIME_PER_START)) }
     }
 
     pub(super) fn exactly(rounds: usize) -> Self {
@@ -34,42 +36,55 @@ impl Rounds {
     }
 }
 
-/// One workload of one process, in one state of the cache.
-struct Turn<'a> {
-    /// Its place among the live ones.
-    process: usize,
+/// One workload in one state of the cache.
+struct Contest<'a> {
     workload: &'a str,
     cache: Cache,
+    players: Vec<Player>,
+}
+
+struct Player {
+    /// Its place among the live ones.
+    process: usize,
     /// With the least time of each segment so far.
     least: Option<Runs>,
 }
 
 /// Gives each of these processes a hot and a cold sample of the workload that is named beside it.
 pub(super) fn take_turns(live: &mut [Live], wanted: &[(usize, &str)], phase: u32, rounds: &Rounds) {
-    let mut turns = Vec::new();
-    for &(process, workload) in wanted {
-        turns.extend(Cache::ALL.map(|cache| Turn { process, workload, cache, least: None }));
+    let mut contests = Vec::new();
+    for workload in distinct(wanted.iter().map(|&(_, workload)| workload)) {
+        for cache in Cache::ALL {
+            let entered = wanted.iter().filter(|(_, name)| *name == workload);
+            let players = entered.map(|&(process, _)| Player { process, least: None }).collect();
+            contests.push(Contest { workload, cache, players });
+        }
     }
     let start = Instant::now();
     for round in 0..MOST_ROUNDS {
         if round >= rounds.fewest && start.elapsed() >= rounds.time {
             break;
         }
-        fastrand::shuffle(&mut turns);
-        for turn in &mut turns {
-            if let Some(runs) = live[turn.process].ask_segments(turn.workload, turn.cache, phase) {
-                turn.keep_least(runs);
+        fastrand::shuffle(&mut contests);
+        for Contest { workload, cache, players } in &mut contests {
+            fastrand::shuffle(players);
+            for player in players {
+                if let Some(runs) = live[player.process].ask_segments(workload, *cache, phase) {
+                    player.keep_least(runs);
+                }
             }
         }
     }
-    for Turn { process, cache, least, .. } in turns {
-        let Some(least) = least else { continue };
-        let sum: u64 = least.segments_ns.iter().sum();
-        live[process].add(&least, Some(cache), sum.max(1) as f64);
+    for Contest { cache, players, .. } in contests {
+        for Player { process, least } in players {
+            let Some(least) = least else { continue };
+            let sum: u64 = least.segments_ns.iter().sum();
+            live[process].add(&least, Some(cache), sum.max(1) as f64);
+        }
     }
 }
 
-impl Turn<'_> {
+impl Player {
     fn keep_least(&mut self, runs: Runs) {
         let Some(least) = &mut self.least else {
             self.least = Some(runs);

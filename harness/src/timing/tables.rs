@@ -58,8 +58,11 @@ impl Sweep {
         let mut failed = Vec::new();
         let mut errors = Vec::new();
         for group in groups(&needs, self.memory_bytes) {
-            let mut live: Vec<Live> =
-                group.into_iter().map(|at| Live::new(at, self.start(at, core))).collect();
+            let spawned: Vec<_> = group.into_iter().map(|at| (at, self.spawn(at, core))).collect();
+            let ready = |(at, process): (usize, Result<Process>)| {
+                Live::new(at, process.and_then(|process| process.greeted(None)))
+            };
+            let mut live: Vec<Live> = spawned.into_iter().map(ready).collect();
             let wanted: Vec<_> = (0..live.len()).map(|process| (process, "lookup")).collect();
             segments::take_turns(&mut live, &wanted, 0, &Rounds::exactly(ROUNDS));
             interrupt::check()?;
@@ -77,11 +80,11 @@ impl Sweep {
         Ok(errors)
     }
 
-    fn start(&self, at: usize, core: Option<usize>) -> Result<Process> {
+    fn spawn(&self, at: usize, core: Option<usize>) -> Result<Process> {
         let [point, _] = &self.points[at];
         let mut command = own_process::sweep(&point.table, point.entries, self.allocator)?;
         machine::pin(&mut command, core);
-        Process::start(&mut command, None, None)
+        Process::spawn(&mut command, None)
     }
 
     fn keep(&mut self, live: Live) -> Result<()> {

@@ -41,7 +41,7 @@ pub(super) fn all(report: &Report) -> Vec<Block> {
     blocks
 }
 
-/// Whether they lead, and leave no time of the run to be shown but those that serve the control.
+/// Whether they lead, and the run timed nothing else.
 pub(super) fn have_every_time(report: &Report) -> bool {
     let [module] = report.modules() else { return false };
     let questions = questions(report);
@@ -49,8 +49,7 @@ pub(super) fn have_every_time(report: &Report) -> bool {
         return false;
     }
     let is_asked = |subject: &str, workload: &str| {
-        let mut own =
-            questions.iter().filter(|it| it.involves(subject) || questions[0].against == subject);
+        let mut own = questions.iter().filter(|question| question.involves(subject));
         own.any(|question| question.topic.workloads().contains(&workload))
     };
     module.subjects.iter().all(|subject| {

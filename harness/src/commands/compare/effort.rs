@@ -9,7 +9,7 @@ use crate::process::machine;
 /// Unless `--runs` says otherwise, there are this many generations however long they take.
 const FEWEST_GENERATIONS: u32 = 6;
 const DEFAULT_MOST_GENERATIONS: u32 = 20;
-const DEFAULT_BUDGET: Duration = Duration::from_secs(48);
+const DEFAULT_BUDGET: Duration = Duration::from_secs(50);
 const BUDGET_FOR_PRECISION: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args, Debug)]
@@ -23,7 +23,7 @@ pub(super) struct Effort {
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     precision: Option<f64>,
     /// Start no generation that would end this long after the start; modules share the time
-    /// [default: 48, or 600 with --precision]
+    /// [default: 50, or 600 with --precision]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
     /// The memory that the processes may take together. Beyond it they live in smaller groups,

@@ -7,6 +7,7 @@ mod plan;
 mod record;
 mod sample;
 mod sweep;
+mod task;
 mod times;
 mod workloads;
 

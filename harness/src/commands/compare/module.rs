@@ -1,21 +1,29 @@
-//! Weighing one module: the plan's steps, one at a time, and the checks on what they find.
+//! Weighing one module: the plan's steps, and the checks on what they find.
 
+use std::panic::resume_unwind;
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_results::{Dhat, JEMALLOC, Module, SubjectResult};
 use irweigh_subject::{AllocatorModel, Measurement};
 
-use super::plan::{Depth, Plan, Step, Task};
+use super::plan::{Depth, Plan, Step};
 use super::record::Record;
+use super::task::Finding;
 use super::{times, workloads};
 use crate::contenders::contender::{Contender, note_outside_only};
-use crate::contenders::own_process;
 use crate::inputs::module_names::Named;
 use crate::inputs::source::{Refused, Source};
 use crate::output::folder::profile_file;
 use crate::process::{console, interrupt, progress};
-use crate::timing::{self, samples};
+use crate::timing::samples;
+
+/// Each step keeps a core busy, and more than a few gain little.
+const MOST_STEPS_AT_ONCE: usize = 4;
+/// A step may take this many times the highest peak so far: for a larger layout, for copies of the
+/// module, or for dhat's records.
+const PEAKS_IN_A_STEP: u64 = 8;
 
 /// Adds a module to the record. An error ends the whole run; a failure of this module or of one
 /// contender is only recorded. Memory comes first, so that an interrupted run has the most to show.
@@ -67,17 +75,37 @@ impl Weighing<'_> {
         let bar = progress::bar(title, all);
         while !self.steps.is_empty() {
             bar.set_position((all - self.steps.len()) as u64);
-            let step = self.steps.remove(0);
-            let contender = self.plan.contenders[step.0];
-            bar.set_message(format!("{}: {}", contender.name(), step.1));
-            if let Err(error) = self.take(contender, &step.1) {
-                interrupt::check()?;
-                self.give_up(step, error);
+            let count = self.steps_at_once();
+            let steps: Vec<Step> = self.steps.drain(..count).collect();
+            let (first, task) = &steps[0];
+            bar.set_message(format!("{}: {task}", self.plan.contenders[*first].name()));
+            let findings = side_by_side(self.plan, self.source, &steps);
+            for (step, finding) in steps.into_iter().zip(findings) {
+                let contender = self.plan.contenders[step.0];
+                if let Err(error) = finding.and_then(|finding| self.keep(contender, finding)) {
+                    interrupt::check()?;
+                    self.give_up(step, error);
+                }
+                self.check_digests()?;
             }
-            self.check_digests()?;
             self.record.save_if_due()?;
         }
         Ok(())
+    }
+
+    /// Steps of different variants run together, once it is known that they fit the memory.
+    fn steps_at_once(&mut self) -> usize {
+        let measurements = self.record.module().subjects.iter().flat_map(|it| &it.measurements);
+        let Some(peak) = measurements.map(|it| it.peak_bytes).max() else { return 1 };
+        let need = peak.saturating_mul(PEAKS_IN_A_STEP).saturating_add(self.source.size());
+        let fitting = (self.plan.effort.memory_bytes() / need.max(1)) as usize;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let can_join = |&(at, (contender, _)): &(usize, &Step)| {
+            let is_new = self.steps[..at].iter().all(|earlier| earlier.0 != *contender);
+            is_new && self.plan.contenders[*contender].is_variant()
+        };
+        let joining = self.steps.iter().enumerate().take_while(can_join).count();
+        joining.min(fitting).min(cores).clamp(1, MOST_STEPS_AT_ONCE)
     }
 
     /// The measurement that times belong to.
@@ -85,12 +113,9 @@ impl Weighing<'_> {
         self.record.subject(contender).measurements.first_mut().context("the heap was not counted")
     }
 
-    fn take(&mut self, contender: Contender, task: &Task) -> Result<()> {
-        let source = self.source;
-        let timed_under = self.plan.allocators[0];
-        match task {
-            Task::Count(allocator) => {
-                let measurement = contender.count(source, *allocator)?;
+    fn keep(&mut self, contender: Contender, finding: Finding) -> Result<()> {
+        match finding {
+            Finding::Heap(measurement) => {
                 let subject = self.record.subject(contender);
                 let has_blocks = measurement.listed_blocks() > 0;
                 if !contender.is_variant() && has_blocks && measurement.allocator != JEMALLOC {
@@ -99,38 +124,13 @@ impl Weighing<'_> {
                 }
                 subject.measurements.push(measurement);
             }
-            Task::Passes => {
-                let pipeline = contender.run_passes(source)?;
-                self.record.subject(contender).pipeline = Some(pipeline);
-            }
-            Task::CountWorkloads(batch) => {
-                let counted =
-                    own_process::work(contender.name(), timed_under, source, batch, true)?;
-                samples::merge(self.first_measurement(contender)?, counted);
-            }
-            Task::CountEdited => {
-                let churn = [samples::CHURN];
-                let counted =
-                    own_process::work(contender.name(), timed_under, source, &churn, true)?;
-                self.first_measurement(contender)?.edited_bytes = samples::edited_bytes(&counted);
-            }
-            Task::CountEvents(workloads) => {
-                if contender.takes_turns(&self.record.subject(contender).measurements[0]) {
-                    let counted = timing::count_events(contender, source, workloads)?;
-                    samples::merge(self.first_measurement(contender)?, counted);
-                } else {
-                    console::note(format!(
-                        "{} takes no turns, and so has no counts",
-                        contender.name()
-                    ));
-                }
-            }
-            Task::Dhat => {
-                let is_kept = self.plan.keeps_dhat_profiles;
-                let (dhat, profile) = own_process::profile(contender.name(), source, is_kept)?;
-                if is_kept {
+            Finding::Pipeline(pipeline) => self.record.subject(contender).pipeline = Some(pipeline),
+            Finding::Counts(counts) => samples::merge(self.first_measurement(contender)?, counts),
+            Finding::EditedBytes(bytes) => self.first_measurement(contender)?.edited_bytes = bytes,
+            Finding::Dhat(dhat, profile) => {
+                if self.plan.keeps_dhat_profiles {
                     let number = self.record.results.modules.len();
-                    let file = profile_file(number, source.name(), contender.name());
+                    let file = profile_file(number, self.source.name(), contender.name());
                     self.record.folder.write_profile(&file, &profile)?;
                 }
                 let agreed = check_agreement(&dhat, self.first_measurement(contender)?);
@@ -193,6 +193,19 @@ impl Weighing<'_> {
             anyhow!("{}: {error}", module.name)
         })
     }
+}
+
+fn side_by_side(plan: &Plan, source: &Source, steps: &[Step]) -> Vec<Result<Finding>> {
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for (at, task) in steps {
+            let run = || task.run(plan, plan.contenders[*at], source);
+            threads.push(thread::Builder::new().spawn_scoped(scope, run));
+        }
+        let join =
+            |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|it| resume_unwind(it));
+        threads.into_iter().map(|thread| join(thread?)).collect()
+    })
 }
 
 fn agreed_digest<'a>(variants: impl Iterator<Item = &'a SubjectResult>) -> Result<Option<String>> {

@@ -1,16 +1,16 @@
 //! What is done with each module: a list of steps, each a fresh process.
 
-use std::fmt;
-
 use clap::ValueEnum;
 use irweigh_results::Module;
 use irweigh_variants::Workload;
 
 use super::args::Args;
 use super::effort::Effort;
+use super::task::Task;
 use crate::contenders::contender::{Contender, Sharing};
 use crate::contenders::variants;
 use crate::process::allocator::Allocator;
+use crate::process::console;
 use crate::timing::samples;
 
 /// dhat takes a backtrace of each allocation. By default it watches no more than about this many
@@ -44,33 +44,6 @@ pub(super) enum Depth {
     Sampled,
     /// The heaps, without times or dhat.
     Memory,
-}
-
-/// What one process does.
-pub(super) enum Task {
-    Count(Allocator),
-    Passes,
-    Dhat,
-    CountWorkloads(Vec<&'static str>),
-    /// The heap after `churn`, if that is not among the workloads and so is to have no timing.
-    CountEdited,
-    CountEvents(Vec<Workload>),
-}
-
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Count(_) => write!(f, "counting the heap"),
-            Self::Passes => write!(f, "running the passes"),
-            Self::Dhat => write!(f, "running dhat"),
-            Self::CountEdited => write!(f, "counting the heap after edits"),
-            Self::CountEvents(_) => write!(f, "counting instructions"),
-            Self::CountWorkloads(batch) => match batch.as_slice() {
-                [only] => write!(f, "counting {only}"),
-                _ => write!(f, "counting workloads"),
-            },
-        }
-    }
 }
 
 /// A contender's place in the plan, and its task.
@@ -156,9 +129,16 @@ impl<'a> Plan<'a> {
                 }
             }
             if self.counts && !workloads[at].is_empty() {
-                steps.push((at, Task::CountEvents(workloads[at].clone())));
+                if contender.takes_turns(counted) {
+                    steps.push((at, Task::CountEvents(workloads[at].clone())));
+                } else {
+                    let name = contender.name();
+                    console::note(format!("{name} takes no turns, and so has no counts"));
+                }
             }
         }
+        // Like tasks become neighbours, which are of different variants and so can run together.
+        steps.sort_by_key(|(_, task)| task.to_string());
         if self.dhat && depth != Depth::Memory {
             steps.extend(self.dhat_steps(allocations_of_variants));
         }

@@ -37,8 +37,6 @@ fn default_names(plan: &Plan, module: &Module, contender: Contender) -> Vec<&'st
     if questions.is_empty() || plan.names(contender) || is_reference {
         return OF_NAMED.to_vec();
     }
-    // The control is a copy of the first question's reference, and so covers every workload.
-    let has_control = questions[0].against == contender.name();
-    let own = questions.iter().filter(|it| has_control || it.involves(contender.name()));
+    let own = questions.iter().filter(|question| question.involves(contender.name()));
     own.flat_map(|question| question.topic.workloads()).copied().collect()
 }

@@ -1,0 +1,80 @@
+//! What one process does before the timing, and what it finds.
+
+use std::fmt;
+
+use anyhow::Result;
+use irweigh_results::{Dhat, Pipeline};
+use irweigh_subject::{Measurement, Timing};
+use irweigh_variants::Workload;
+
+use super::plan::Plan;
+use crate::contenders::contender::Contender;
+use crate::contenders::own_process;
+use crate::inputs::source::Source;
+use crate::process::allocator::Allocator;
+use crate::timing::{self, samples};
+
+pub(super) enum Task {
+    Count(Allocator),
+    Passes,
+    Dhat,
+    CountWorkloads(Vec<&'static str>),
+    /// The heap after `churn`, if that is not among the workloads and so is to have no timing.
+    CountEdited,
+    CountEvents(Vec<Workload>),
+}
+
+pub(super) enum Finding {
+    Heap(Measurement),
+    Pipeline(Pipeline),
+    /// With its profile.
+    Dhat(Dhat, String),
+    Counts(Vec<Timing>),
+    EditedBytes(Option<u64>),
+}
+
+impl Task {
+    /// Takes no time that is kept, so several may run at once.
+    pub(super) fn run(
+        &self,
+        plan: &Plan,
+        contender: Contender,
+        source: &Source,
+    ) -> Result<Finding> {
+        let count = |workloads: &[&str]| {
+            own_process::work(contender.name(), plan.allocators[0], source, workloads, true)
+        };
+        Ok(match self {
+            Self::Count(allocator) => Finding::Heap(contender.count(source, *allocator)?),
+            Self::Passes => Finding::Pipeline(contender.run_passes(source)?),
+            Self::Dhat => {
+                let is_deep = plan.keeps_dhat_profiles;
+                let (dhat, profile) = own_process::profile(contender.name(), source, is_deep)?;
+                Finding::Dhat(dhat, profile)
+            }
+            Self::CountWorkloads(batch) => Finding::Counts(count(batch)?),
+            Self::CountEdited => {
+                Finding::EditedBytes(samples::edited_bytes(&count(&[samples::CHURN])?))
+            }
+            Self::CountEvents(workloads) => {
+                Finding::Counts(timing::count_events(contender, source, workloads)?)
+            }
+        })
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(_) => write!(f, "counting the heap"),
+            Self::Passes => write!(f, "running the passes"),
+            Self::Dhat => write!(f, "running dhat"),
+            Self::CountEdited => write!(f, "counting the heap after edits"),
+            Self::CountEvents(_) => write!(f, "counting instructions"),
+            Self::CountWorkloads(batch) => match batch.as_slice() {
+                [only] => write!(f, "counting {only}"),
+                _ => write!(f, "counting workloads"),
+            },
+        }
+    }
+}
