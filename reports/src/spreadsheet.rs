@@ -258,3 +258,21 @@ impl Sheet {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::has_headings;
+
+    #[test]
+    fn a_file_from_before_the_cache_column_is_known_as_ours() {
+        let ratios = "commit,date,module,workload,subject,against,ratio,low,high,clear,paired";
+        let sweep = "commit,date,table,entries,operations,runs,median_ns,low_ns,high_ns";
+        let times = "commit,date,module,subject,allocator,workload,operations,runs,median_ns,\
+            low_ns,high_ns,allocations,live_bytes_after,paired,instructions,branches,\
+            indirect_branches,mispredictions,first_level_misses,last_level_misses";
+        for (name, row) in [("ratios.csv", ratios), ("sweep.csv", sweep), ("times.csv", times)] {
+            assert!(has_headings(name, &format!("{row}\n")), "{name}");
+            assert!(!has_headings(name, &format!("{row},my notes\n")), "{name}");
+        }
+    }
+}

@@ -29,29 +29,39 @@ class Module:
         measurements = found["measurements"]
         return dict(next(each for each in measurements if each["allocator"] == allocator))
 
-    def timing(self, subject: str, workload: str) -> Measurement | None:
-        timings = self.of(subject)["timings"]
-        return next((each for each in timings if each["workload"] == workload), None)
+    def timing(self, subject: str, name: str) -> Measurement | None:
+        timings = self.of(subject).get("timings", [])
+        return next((each for each in timings if benchmark(each) == name), None)
 
-    def ratio(self, subject: str, workload: str, against: str) -> dict[str, Any] | None:
-        """The command's own verdict, which it gives against its baseline alone."""
-        if any(each["against"] != against for each in self.ratios):
+    def ratio(self, subject: str, name: str, against: str) -> dict[str, Any] | None:
+        """The command's own verdict on a benchmark."""
+        if self.ratios and all(each["against"] != against for each in self.ratios):
             fail(f"{self.name} was not measured with --baseline {against}")
-        wanted = (subject, workload)
-        found = (each for each in self.ratios if (each["subject"], each["workload"]) == wanted)
-        return next(found, None)
+        for each in self.ratios:
+            if (each["subject"], benchmark(each), each["against"]) == (subject, name, against):
+                return each
+        return None
+
+
+def benchmark(timed: dict[str, Any]) -> str:
+    """The name of a timing or a ratio, such as `load` or `hot walk`."""
+    return f"{timed.get('cache') or ''} {timed['workload']}".strip()
+
+
+def half_width(ratio: dict[str, Any]) -> float:
+    """Half of a ratio's interval, as a fraction of the ratio."""
+    return float(ratio["high"] - ratio["low"]) / 2 / float(ratio["ratio"])
 
 
 def margin(ratio: dict[str, Any]) -> str:
-    """Half of a ratio's interval."""
-    return f"±{(ratio['high'] - ratio['low']) / 2 / ratio['ratio']:.1%}"
+    return f"±{half_width(ratio):.1%}"
 
 
 def mark(ratio: dict[str, Any]) -> str:
     """The sign that reports put before a ratio."""
     if ratio["clear"]:
         return ""
-    return "=" if ratio["verdict"].startswith("the same") else "≈"
+    return {"the": "=", "probably": "?"}.get(ratio["verdict"].split()[0], "≈")
 
 
 def load(file: str | Path) -> tuple[list[Module], list[Measurement]]:

@@ -1,3 +1,5 @@
+use irweigh_results::statistics::Benchmark;
+
 use super::*;
 
 /// The least work that still gives figures.
@@ -8,11 +10,13 @@ fn quick(arguments: &str) -> String {
 #[test]
 fn every_variant_is_counted_timed_and_reported() {
     let folder = Folder::new();
-    let printed = folder.run("compare shapes.ll --no-llvm --no-dhat --runs 2 --sweep 1000", 0);
+    let options = "--no-llvm --no-dhat --runs 2 --sweep 1000 --workloads load,lookup,walk,drop";
+    let printed = folder.run(&format!("compare shapes.ll {options}"), 0);
     let results = folder.results();
     assert!(results.finished);
     assert_has(&results.method.profile, "opt-level");
-    assert_eq!(results.sweep.len(), irweigh_variants::tables().len());
+    assert_eq!(results.sweep.len(), 2 * irweigh_variants::tables().len());
+    assert!(results.sweep.iter().all(|point| point.series.is_some() && point.cache.is_some()));
     let [module] = results.modules.as_slice() else { panic!("not one module") };
     assert_has(&folder.read("irweigh-report/index.html"), "Cheapest wins");
     for variant in variants() {
@@ -24,12 +28,10 @@ fn every_variant_is_counted_timed_and_reported() {
             assert_eq!(measurement.instructions, SHAPES_INSTRUCTIONS);
             assert_eq!(measurement.digest, module.content_digest);
         }
-        for workload in ["load", "lookup", "walk", "drop"] {
-            let timings = &subject.under("system").unwrap().timings;
-            let timing = timings.iter().find(|timing| timing.workload == workload).unwrap();
-            assert_eq!(timing.samples_ns.len(), 2, "{variant}, {workload}");
-            assert!(timing.allocations.is_some());
-        }
+        let timings = &subject.under("system").unwrap().timings;
+        let names: Vec<_> = timings.iter().map(|it| Benchmark::of(it).to_string()).collect();
+        assert_eq!(names, ["load", "hot lookup", "cold lookup", "hot walk", "cold walk", "drop"]);
+        assert!(timings.iter().all(|it| it.samples_ns.len() == 2 && it.allocations.is_some()));
     }
 }
 

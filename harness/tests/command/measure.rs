@@ -60,6 +60,8 @@ fn every_workload_runs_and_an_edit_has_its_heap_measured_again() {
     let timing = |name| all.timings.iter().find(|timing| timing.workload == name).unwrap();
     assert!(timing("churn").live_bytes_after.unwrap() > all.live_bytes / 2);
     assert_eq!((timing("walk").live_bytes_after, timing("walk").allocations), (None, Some(0)));
+    let walks = all.timings.iter().filter(|timing| timing.workload == "walk");
+    assert_eq!(Vec::from_iter(walks.map(|it| it.cache)), irweigh_subject::Cache::ALL.map(Some));
     assert_eq!(timing("load").allocations, Some(all.allocations));
 }
 

@@ -1,6 +1,7 @@
 //! Paired timing. The subjects here report made-up clock readings, so no test depends on speed.
 
 use irweigh_results::Module;
+use irweigh_subject::Cache;
 
 use super::*;
 
@@ -95,6 +96,45 @@ fn a_subject_that_takes_no_turns_is_timed_unpaired() {
         assert_has(&printed.out, "The times of mine are unpaired");
         assert_eq!((samples(&module, "mine"), module.ratios[0].paired), (2, false));
     }
+}
+
+#[test]
+fn a_default_run_times_what_its_questions_need_and_no_more() {
+    let folder = Folder::new();
+    folder.run("compare shapes.ll --no-llvm --no-dhat --allocators system --sweep 0 --runs 1", 0);
+    let module = folder.results().modules.remove(0);
+    let mut expected = Vec::new();
+    for question in module.questions() {
+        for &workload in question.topic.workloads() {
+            let states = if workload == "load" { &[None][..] } else { &Cache::ALL.map(Some) };
+            for &subject in &question.subjects {
+                let ratios = module.ratios.iter().filter(|ratio| {
+                    [&ratio.subject, &ratio.against, &ratio.workload]
+                        == [subject, question.against, workload]
+                });
+                assert_eq!(ratios.map(|ratio| ratio.cache).collect::<Vec<_>>(), states);
+                expected.extend([(subject, workload), (question.against, workload)]);
+            }
+        }
+    }
+    for subject in module.subjects.iter().filter(|_| !expected.is_empty()) {
+        for timing in &subject.measurements[0].timings {
+            assert!(expected.contains(&(&subject.name, &timing.workload)), "{}", subject.name);
+        }
+    }
+}
+
+#[test]
+fn another_ir_is_set_against_whole_runs_of_a_variant() {
+    let folder = Folder::new();
+    let mine = write_subject(&folder, "mine", 1_000_000, ":");
+    let options = format!("--variants {} --workloads walk --runs 1 --sweep 0", variants()[0]);
+    folder.run(&format!("compare shapes.ll --no-llvm --no-dhat {mine} {options}"), 0);
+    let module = folder.results().modules.remove(0);
+    let [ratio] = &module.ratios[..] else { panic!("{:?}", module.ratios) };
+    assert_eq!((&*ratio.subject, ratio.cache), ("mine", None));
+    let of_variant = module.subjects[0].measurements[0].timings.iter().map(|it| it.cache);
+    assert_eq!(Vec::from_iter(of_variant), [None, Some(Cache::Hot), Some(Cache::Cold)]);
 }
 
 #[test]

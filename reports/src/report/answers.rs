@@ -36,9 +36,18 @@ pub(super) fn all(report: &Report) -> Vec<Block> {
         timed.extend(benchmarks(report, &question));
     }
     if !blocks.is_empty() {
-        blocks.push(Block::Note(key(report, &timed)));
+        blocks.extend([Block::Note(key(report, &timed)), glossary::benchmarks(&timed)]);
     }
     blocks
+}
+
+/// Where the charts are shown, the tables say little more.
+pub(super) fn with_tables_folded(blocks: Vec<Block>) -> Vec<Block> {
+    let fold = |block| match block {
+        Block::Table(_) => Block::fold("As a table", vec![block]),
+        other => other,
+    };
+    blocks.into_iter().map(fold).collect()
 }
 
 /// Whether they lead, and the run timed nothing else.

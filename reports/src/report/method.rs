@@ -5,7 +5,7 @@ use irweigh_results::{AllocatorRecord, Method, Origin};
 
 use super::{Report, census, project};
 use crate::document::Block;
-use crate::{Cell, TextTable, prose};
+use crate::{Cell, TextTable, prose, units};
 
 type Fact = fn(&Method) -> String;
 
@@ -61,8 +61,11 @@ fn setup(report: &Report) -> TextTable {
         };
         method.allocators.iter().map(name).collect::<Vec<_>>().join(", ")
     };
-    let facts: [(&str, Fact); 8] = [
+    let facts: [(&str, Fact); 9] = [
         ("machine", |method| method.machine.clone()),
+        ("last-level cache", |method| {
+            method.cache_bytes.map(|bytes| units::bytes(bytes as f64)).unwrap_or_default()
+        }),
         ("compiler", |method| method.compiler.clone()),
         ("target", |method| method.target.clone()),
         ("profile", |method| method.profile.clone()),

@@ -121,7 +121,7 @@ impl Report {
         if census::is_all(self) {
             blocks.extend(self.of_censuses());
         } else {
-            blocks.extend(self.opening(Vec::new()));
+            blocks.extend(self.opening(answers::leading(self), Vec::new()));
             blocks.push(Block::fold("What changed", question::section(self)));
             blocks.extend(shares::means(self, &self.baseline));
             blocks.extend(overview::summary(self));
@@ -155,10 +155,9 @@ impl Report {
         &self.runs
     }
 
-    fn opening(&self, charts: Vec<Block>) -> Vec<Block> {
+    fn opening(&self, answers: Vec<Block>, charts: Vec<Block>) -> Vec<Block> {
         let mut blocks = vec![Block::Warnings(self.warnings())];
         blocks.extend(project::totals(self));
-        let answers = answers::leading(self);
         let heading = if answers.is_empty() { "" } else { "Other findings" };
         blocks.extend(answers);
         blocks.push(Block::Heading(heading.to_owned()));
@@ -170,8 +169,9 @@ impl Report {
     fn sections(&self) -> Vec<(&'static str, Vec<Block>)> {
         let mut charts = shares::at_a_glance(self);
         charts.push(glossary::variants(self));
+        let answers = answers::with_tables_folded(answers::leading(self));
         let mut sections = vec![
-            ("Findings", self.opening(charts)),
+            ("Findings", self.opening(answers, charts)),
             ("What changed", question::section(self)),
             ("Modules", project::section(self)),
             ("Overview", overview::section(self)),

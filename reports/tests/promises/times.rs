@@ -3,7 +3,7 @@
 use irweigh_reports::Results;
 use irweigh_results::Control;
 use irweigh_results::diff::Selection;
-use irweigh_subject::{Events, Timing};
+use irweigh_subject::{Cache, Events, Timing};
 
 use crate::synthetic::*;
 
@@ -68,14 +68,74 @@ fn an_unpaired_subject_is_marked_and_needs_a_large_difference() {
     module.subjects[1].measurements[0].timings.iter_mut().for_each(|timing| timing.paired = false);
     module.set_ratios(None, irweigh_reports::phrase);
     assert!(module.ratios.iter().all(|ratio| !ratio.paired && !ratio.clear));
-    assert_has(&text(&[results]), "cold and unpaired for dyn-folding");
+    assert_has(&text(&[results]), "The times of dyn-folding are unpaired");
+}
+
+/// The vtable costs 10% in hot `successors`, and nothing in cold.
+fn hot_and_cold_run() -> Results {
+    let mut results = paired_run(1e6);
+    let module = &mut results.modules[0];
+    module.control = None;
+    for (subject, (hot_ns, seed)) in module.subjects.iter_mut().zip([(1e4, 1), (1.1e4, 3)]) {
+        let timed = [(Cache::Hot, hot_ns, seed), (Cache::Cold, 5e4, seed + 1)];
+        subject.measurements[0].timings = Vec::from(timed.map(|(cache, ns, seed)| {
+            let mut timing = paired("successors", ns, seed);
+            timing.cache = Some(cache);
+            timing
+        }));
+    }
+    module.set_ratios(None, irweigh_reports::phrase);
+    results
 }
 
 #[test]
-fn a_module_is_placed_inside_or_outside_the_cache() {
-    let mut results = paired_run(1e6);
-    results.method.cache_bytes = Some(200_000);
-    assert_has(&text(&[results]), "fits the last-level cache of 200 kB in tagged-folding only.");
+fn the_report_opens_with_the_answers_hot_and_cold() {
+    let results = [hot_and_cold_run()];
+    let text = text(&results);
+    assert!(text.starts_with("Trait objects against tags and enums"), "{text}");
+    assert_has(&text, "in hot successors; the same within ±2% in cold successors.");
+    for row in ["bytes /value 48.0 64.0 1.33×", "allocations 4,000 4,000 1.00×", "ns 1.10× ±0."]
+    {
+        assert_has(&text, row);
+    }
+    for file in ["index.html", "report.md"] {
+        let written = file_of(&results, file);
+        assert!(written.find("Trait objects").unwrap() < written.find("Other findings").unwrap());
+    }
+    for file in ["times.csv", "ratios.csv"] {
+        let written = file_of(&results, file);
+        assert!(
+            [",cache\n", ",hot\n", ",cold\n"].iter().all(|end| written.contains(end)),
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_time_by_one_method_is_never_set_against_one_by_another() {
+    let new = hot_and_cold_run();
+    let mut old = new.clone();
+    for subject in &mut old.modules[0].subjects {
+        subject.measurements[0].timings = vec![paired("successors", 1e6, 9)];
+    }
+    let across_runs = diff(&old, &new, &Selection::default());
+    assert_has(&across_runs, "Only one side timed successors hot and cold");
+    assert_lacks(&across_runs, "Times:");
+
+    let mut mixed = new.modules[0].clone();
+    mixed.subjects[0] = old.modules[0].subjects[0].clone();
+    mixed.set_ratios(None, irweigh_reports::phrase);
+    assert_eq!(mixed.ratios, []);
+}
+
+#[test]
+fn a_table_that_is_behind_in_every_sample_does_not_share_the_lead() {
+    let mut subjects = vec![variant("tagged-folding", 40, 20.0), variant("tagged-btree", 40, 20.0)];
+    let samples = [[1e4, 1.1e4, 1.9e4, 1e4], [2e4, 9e4, 2.1e4, 3e4]];
+    for (subject, samples) in subjects.iter_mut().zip(samples) {
+        subject.measurements[0].timings.push(Timing::new("lookup-types-hits", 9, samples.into()));
+    }
+    assert_has(&text(&[run("aaaa", 1, subjects)]), "folding is probably fastest for types (hits)");
 }
 
 #[test]

@@ -72,15 +72,17 @@ impl Comparison {
         let cautious_reach = difference.reach(FALSE_ALARMS / comparisons.max(1) as f64);
         let size = difference.mean.abs();
         let gap = gap(a, b).filter(|gap| gap.signum() == difference.mean.signum());
-        let stands_out = cautious_reach.is_some_and(|cautious| size > cautious)
-            || gap.is_some_and(|gap| gap.abs() >= WIDE_GAP.ln());
+        let is_wide = gap.is_some_and(|gap| gap.abs() >= WIDE_GAP.ln());
+        let stands_out = is_wide || cautious_reach.is_some_and(|cautious| size > cautious);
+        // Two samples a side lie apart by chance one time in three.
+        let is_disjoint = gap.is_some() && difference.runs >= if is_wide { 2 } else { 3 };
         let is_narrow = reach.is_some_and(|reach| size + reach <= SAME_WITHIN.ln_1p());
         let is_enough = difference.runs >= MIN_RUNS;
         let verdict = if is_enough && stands_out && size >= SMALLEST_EFFECT {
             if difference.mean < 0.0 { Verdict::Lower } else { Verdict::Higher }
         } else if is_enough && is_narrow {
             Verdict::Same
-        } else if gap.is_some() && difference.runs > 1 {
+        } else if is_disjoint {
             Verdict::Disjoint
         } else {
             Verdict::Unresolved

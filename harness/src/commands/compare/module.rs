@@ -199,7 +199,7 @@ fn side_by_side(plan: &Plan, source: &Source, steps: &[Step]) -> Vec<Result<Find
     thread::scope(|scope| {
         let mut threads = Vec::new();
         for (at, task) in steps {
-            let run = || task.run(plan, plan.contenders[*at], source);
+            let run = || task.run(plan.contenders[*at], source);
             threads.push(thread::Builder::new().spawn_scoped(scope, run));
         }
         let join =

@@ -115,6 +115,7 @@ impl<'a> Plan<'a> {
         depth: Depth,
     ) -> Vec<Step> {
         let mut steps = Vec::new();
+        let timed_under = self.allocators[0];
         let mut allocations_of_variants = Vec::new();
         for (at, contender) in self.contenders.iter().enumerate() {
             let subject = module.subject(contender.name());
@@ -123,9 +124,9 @@ impl<'a> Plan<'a> {
                 allocations_of_variants.push((counted.allocations, at));
                 let batches = Sharing::batches(&workloads[at]).into_iter();
                 let batches = batches.filter(|batch| samples::needs_counting(batch));
-                steps.extend(batches.map(|batch| (at, Task::CountWorkloads(batch))));
+                steps.extend(batches.map(|batch| (at, Task::CountWorkloads(timed_under, batch))));
                 if !workloads[at].iter().any(|workload| workload.name() == samples::CHURN) {
-                    steps.push((at, Task::CountEdited));
+                    steps.push((at, Task::CountEdited(timed_under)));
                 }
             }
             if self.counts && !workloads[at].is_empty() {
@@ -154,7 +155,7 @@ impl<'a> Plan<'a> {
         for (allocations, at) in variants {
             watched += allocations;
             if is_for_all || steps.is_empty() || watched <= MOST_ALLOCATIONS_FOR_DHAT {
-                steps.push((at, Task::Dhat));
+                steps.push((at, Task::Dhat { is_deep: self.keeps_dhat_profiles }));
             }
         }
         steps

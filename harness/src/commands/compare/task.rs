@@ -7,7 +7,6 @@ use irweigh_results::{Dhat, Pipeline};
 use irweigh_subject::{Measurement, Timing};
 use irweigh_variants::Workload;
 
-use super::plan::Plan;
 use crate::contenders::contender::Contender;
 use crate::contenders::own_process;
 use crate::inputs::source::Source;
@@ -17,10 +16,12 @@ use crate::timing::{self, samples};
 pub(super) enum Task {
     Count(Allocator),
     Passes,
-    Dhat,
-    CountWorkloads(Vec<&'static str>),
+    Dhat {
+        is_deep: bool,
+    },
+    CountWorkloads(Allocator, Vec<&'static str>),
     /// The heap after `churn`, if that is not among the workloads and so is to have no timing.
-    CountEdited,
+    CountEdited(Allocator),
     CountEvents(Vec<Workload>),
 }
 
@@ -35,26 +36,20 @@ pub(super) enum Finding {
 
 impl Task {
     /// Takes no time that is kept, so several may run at once.
-    pub(super) fn run(
-        &self,
-        plan: &Plan,
-        contender: Contender,
-        source: &Source,
-    ) -> Result<Finding> {
-        let count = |workloads: &[&str]| {
-            own_process::work(contender.name(), plan.allocators[0], source, workloads, true)
+    pub(super) fn run(&self, contender: Contender, source: &Source) -> Result<Finding> {
+        let count = |allocator: &Allocator, workloads: &[&str]| {
+            own_process::work(contender.name(), *allocator, source, workloads, true)
         };
         Ok(match self {
             Self::Count(allocator) => Finding::Heap(contender.count(source, *allocator)?),
             Self::Passes => Finding::Pipeline(contender.run_passes(source)?),
-            Self::Dhat => {
-                let is_deep = plan.keeps_dhat_profiles;
-                let (dhat, profile) = own_process::profile(contender.name(), source, is_deep)?;
+            Self::Dhat { is_deep } => {
+                let (dhat, profile) = own_process::profile(contender.name(), source, *is_deep)?;
                 Finding::Dhat(dhat, profile)
             }
-            Self::CountWorkloads(batch) => Finding::Counts(count(batch)?),
-            Self::CountEdited => {
-                Finding::EditedBytes(samples::edited_bytes(&count(&[samples::CHURN])?))
+            Self::CountWorkloads(allocator, batch) => Finding::Counts(count(allocator, batch)?),
+            Self::CountEdited(allocator) => {
+                Finding::EditedBytes(samples::edited_bytes(&count(allocator, &[samples::CHURN])?))
             }
             Self::CountEvents(workloads) => {
                 Finding::Counts(timing::count_events(contender, source, workloads)?)
@@ -68,10 +63,10 @@ impl fmt::Display for Task {
         match self {
             Self::Count(_) => write!(f, "counting the heap"),
             Self::Passes => write!(f, "running the passes"),
-            Self::Dhat => write!(f, "running dhat"),
-            Self::CountEdited => write!(f, "counting the heap after edits"),
+            Self::Dhat { .. } => write!(f, "running dhat"),
+            Self::CountEdited(_) => write!(f, "counting the heap after edits"),
             Self::CountEvents(_) => write!(f, "counting instructions"),
-            Self::CountWorkloads(batch) => match batch.as_slice() {
+            Self::CountWorkloads(_, batch) => match batch.as_slice() {
                 [only] => write!(f, "counting {only}"),
                 _ => write!(f, "counting workloads"),
             },
