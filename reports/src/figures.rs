@@ -136,7 +136,14 @@ pub(crate) fn times(ratio: f64) -> String {
 }
 
 pub(crate) fn ratio_mark(ratio: &Ratio) -> Mark {
-    if ratio.is_split() { Mark::Split } else { mark(ratio.verdict()) }
+    match ratio.is_split() {
+        // Counts can differ both ways by less than the digits show.
+        true if times(ratio.least) == times(ratio.most) && ratio.overall().reach.is_none() => {
+            Mark::None
+        }
+        true => Mark::Split,
+        false => mark(ratio.verdict()),
+    }
 }
 
 /// The verdict on two times over several modules, with its figures.

@@ -115,11 +115,13 @@ fn in_segments(
     let mut batches = Batches::default();
     group.bench_function(id, |bencher| {
         let (loaded, reading) = prepared.get_or_insert_with(&prepare);
+        // A module may have no request of some class. The closing table leaves that out.
+        if reading.operations() == 0 {
+            return bencher.iter(|| ());
+        }
         bencher.iter_custom(|runs| {
             let phases = phases.by_ref().take(runs as usize);
-            let total: Duration = phases.flat_map(|at| reading.time(loaded, cache, at)).sum();
-            // Criterion refuses a time of zero, which a module without such requests would give.
-            batches.add(runs, total.max(Duration::from_nanos(runs)))
+            batches.add(runs, phases.flat_map(|at| reading.time(loaded, cache, at)).sum())
         });
     });
     batches
