@@ -13,10 +13,10 @@ use irweigh_subject::turns::Runs;
 
 use super::live::Live;
 
-/// The machine's slow spells last up to about a second.
-const LEAST_TIME: Duration = Duration::from_secs(2);
+/// Most of a shared machine's slow spells are shorter than this.
+const LEAST_TIME: Duration = Duration::from_millis(1500);
 /// The rounds take about this many times as long as the processes took to start.
-const TIME_PER_START: f64 = 2.5;
+const TIME_PER_START: f64 = 1.8;
 const FEWEST_ROUNDS: usize = 6;
 const MOST_ROUNDS: usize = 16;
 

@@ -31,7 +31,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
          time. A hot or a cold sample is the sum of the least times of short segments: hot right \
          after other code has read the same data, and cold after the heap was flushed from the \
          caches. A ratio is a trimmed geometric mean over those generations, with its 95% \
-         interval. It is clear if it differs from 1 by 1% or more, on {MIN_RUNS} samples or more, \
+         interval. In a hot or a cold one, generations that were slow on both sides count less. \
+         It is clear if it differs from 1 by 1% or more, on {MIN_RUNS} samples or more, \
          and by so much that chance would give any such verdict on the module in one run of 100, \
          or if the nearest samples of the two sides are a factor of 2 apart. Times that were not \
          taken together are allowed 5% of drift besides. Over several modules, a difference must \

@@ -3,9 +3,8 @@
 //! Times of one series are compared generation by generation, so whatever slowed both sides
 //! cancels. The ratio is a trimmed mean of those ratios' logarithms, with Student's interval.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
 use super::estimate::{Estimate, Samples};
+use super::mean::Mean;
 
 /// Fewer samples say too little about their own spread.
 pub const MIN_RUNS: usize = 4;
@@ -22,6 +21,8 @@ const DRIFT: f64 = 0.05;
 /// If every sample of one side is this many times every sample of the other, the difference is
 /// clear whatever their spread.
 const WIDE_GAP: f64 = 2.0;
+/// A generation of least times counts half when it is this much slower than the quiet ones.
+const DISTURBANCE_AT_HALF_WEIGHT: f64 = 0.03;
 
 /// How one figure stands to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,45 +101,6 @@ impl Comparison {
     }
 }
 
-/// A mean of logarithms, and how well it is known.
-struct Mean {
-    mean: f64,
-    /// Of the mean.
-    variance: f64,
-    degrees_of_freedom: f64,
-    runs: usize,
-}
-
-impl Mean {
-    /// Leaves out a sixth at each end, once there are enough. The variance is Tukey and
-    /// McLaughlin's, from the samples with those replaced by the nearest that stay.
-    fn trimmed(mut logs: Vec<f64>) -> Option<Self> {
-        logs.retain(|log| log.is_finite());
-        logs.sort_by(f64::total_cmp);
-        let runs = logs.len();
-        let cut = if runs < 8 { 0 } else { runs / 6 };
-        let kept = &logs[cut..runs - cut];
-        let (least, most) = (*kept.first()?, *kept.last()?);
-        let count = kept.len() as f64;
-
-        let clamped = || logs.iter().map(|log| log.clamp(least, most));
-        let centre = clamped().sum::<f64>() / runs as f64;
-        let squares: f64 = clamped().map(|log| (log - centre).powi(2)).sum();
-        Some(Self {
-            mean: kept.iter().sum::<f64>() / count,
-            variance: squares / (count * (count - 1.0)),
-            degrees_of_freedom: count - 1.0,
-            runs,
-        })
-    }
-
-    /// How far from the mean the truth lies, but for this chance.
-    fn reach(&self, chance: f64) -> Option<f64> {
-        let student = StudentsT::new(0.0, 1.0, self.degrees_of_freedom).ok()?;
-        Some(student.inverse_cdf(1.0 - chance / 2.0) * self.variance.sqrt())
-    }
-}
-
 /// The logarithm of the ratio of the nearest samples, if the two sides do not overlap.
 fn gap(a: Samples, b: Samples) -> Option<f64> {
     let least = |side: Samples| side.each().fold(f64::INFINITY, f64::min);
@@ -153,15 +115,35 @@ fn gap(a: Samples, b: Samples) -> Option<f64> {
 }
 
 fn together(a: Samples, b: Samples) -> Option<Mean> {
-    Mean::trimmed(a.each().zip(b.each()).map(|(a, b)| (a / b).ln()).collect())
+    let pairs = || a.each().zip(b.each());
+    let logs = pairs().map(|(a, b)| (a / b).ln());
+    if !a.are_least_times() {
+        return Mean::trimmed(logs);
+    }
+    let levels: Vec<f64> = pairs().map(|(a, b)| (a * b).sqrt().ln()).collect();
+    Mean::weighted(logs.zip(weights_by_quiet(&levels)?))
+}
+
+/// A least time is an undisturbed core's only if its generation had quiet moments. One that had
+/// none is slower on both sides, and its ratio is noisier and of another state of the machine. The
+/// weights depend on the two sides alike, and so favour neither.
+fn weights_by_quiet(levels: &[f64]) -> Option<Vec<f64>> {
+    let mut sorted = levels.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let quiet = sorted.get(sorted.len() / 4)?;
+    let weight = |level: &f64| {
+        let disturbance = (level - quiet).max(0.0) / DISTURBANCE_AT_HALF_WEIGHT;
+        1.0 / (1.0 + disturbance.powi(2))
+    };
+    Some(levels.iter().map(weight).collect())
 }
 
 /// Welch's comparison, with the drift added.
 fn apart(a: Samples, b: Samples) -> Option<Mean> {
     /// The drift is a guess, and is not trusted further than this many samples would be.
     const MOST_DEGREES_OF_FREEDOM: f64 = 30.0;
-    let a = Mean::trimmed(a.each().map(f64::ln).collect())?;
-    let b = Mean::trimmed(b.each().map(f64::ln).collect())?;
+    let a = Mean::trimmed(a.each().map(f64::ln))?;
+    let b = Mean::trimmed(b.each().map(f64::ln))?;
     let variance = a.variance + b.variance + DRIFT.powi(2);
     let doubt = |side: &Mean| side.variance.powi(2) / side.degrees_of_freedom;
     let runs = a.runs.min(b.runs);

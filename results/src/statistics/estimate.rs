@@ -1,6 +1,6 @@
 //! A count, or a median of times with its interval.
 
-use irweigh_subject::Timing;
+use irweigh_subject::{Cache, Timing};
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::SweepPoint;
@@ -15,26 +15,37 @@ pub struct Samples<'a> {
     divisor: f64,
     series: Option<u32>,
     is_paired: bool,
+    cache: Option<Cache>,
 }
 
 impl<'a> Samples<'a> {
     pub fn of(timing: &'a Timing, operations: u64) -> Self {
         let alone = Self::alone(&timing.samples_ns, operations as f64);
-        Self { series: timing.series, is_paired: timing.paired, ..alone }
+        Self { series: timing.series, is_paired: timing.paired, cache: timing.cache, ..alone }
     }
 
     pub fn of_sweep(point: &'a SweepPoint) -> Self {
         let alone = Self::alone(&point.samples_ns, point.operations as f64);
-        Self { series: point.series, is_paired: point.series.is_some(), ..alone }
+        Self {
+            series: point.series,
+            is_paired: point.series.is_some(),
+            cache: point.cache,
+            ..alone
+        }
     }
 
     /// Times that belong to no series.
     pub fn alone(times: &'a [f64], divisor: f64) -> Self {
-        Self { times, divisor, series: None, is_paired: false }
+        Self { times, divisor, series: None, is_paired: false, cache: None }
     }
 
     pub(super) fn each(self) -> impl Iterator<Item = f64> {
         self.times.iter().map(move |time| time / self.divisor)
+    }
+
+    /// Whether each is a sum of the least times of segments.
+    pub(super) fn are_least_times(self) -> bool {
+        self.cache.is_some()
     }
 
     /// Whether the two are from the same generations, and both or neither took turns.

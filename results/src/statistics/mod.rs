@@ -3,6 +3,7 @@
 mod benchmark;
 mod comparison;
 mod estimate;
+mod mean;
 mod metric;
 mod pairing;
 mod ratio;

@@ -1,6 +1,6 @@
 //! The rules for verdicts, tried on seeded times whose true ratios are known.
 
-use irweigh_subject::{Measurement, Timing};
+use irweigh_subject::{Cache, Measurement, Timing};
 
 use super::*;
 use crate::{Module, Origin, SubjectResult};
@@ -138,4 +138,44 @@ fn samples_that_do_not_overlap_are_never_left_unresolved() {
     assert_eq!(verdict(&[100.0, 190.0, 60.0, 110.0, 300.0], &fast), Verdict::Higher);
     assert_eq!(verdict(&fast, &[20.0, 40.0, 21.0, 33.0, 20.0]), Verdict::Disjoint);
     assert_eq!(verdict(&fast, &[18.0, 40.0, 21.0, 33.0, 20.0]), Verdict::Unresolved);
+}
+
+/// Two hot timings whose ratio on a quiet machine is `ratio`. Two generations in five are slowed by
+/// up to 30%, and then have more noise, which is `unequal` times as much for the first side.
+fn disturbed(random: &mut fastrand::Rng, ratio: f64, unequal: f64) -> [Timing; 2] {
+    let mut slowdown = |_| if random.u32(..5) < 2 { random.f64() * 0.3 } else { 0.0 };
+    let slowdowns: Vec<f64> = (0..12).map(&mut slowdown).collect();
+    [(ratio, unequal), (1.0, 1.0)].map(|(cost, share)| {
+        let sample = |&slowdown: &f64| {
+            let noise = normal(random, 1, f64::hypot(0.01, 0.3 * slowdown)).samples_ns[0];
+            cost * (1.0 + share * slowdown) * noise
+        };
+        let mut timing = in_series(slowdowns.iter().map(sample).collect());
+        timing.cache = Some(Cache::Hot);
+        timing
+    })
+}
+
+#[test]
+fn weighting_by_quiet_keeps_the_coverage_and_raises_no_false_alarms() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let all: Vec<_> = (0..2000).map(|_| compare(&disturbed(&mut random, 1.0, 1.0), 10)).collect();
+    let holding = all.iter().filter(|each| each.ratio.ln().abs() <= each.reach.unwrap()).count();
+    assert!((1860..=1960).contains(&holding), "{holding}");
+    assert!(all.iter().filter(|each| each.verdict.is_clear()).count() <= 4);
+}
+
+#[test]
+fn disturbed_generations_hardly_move_a_hot_ratio() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut weighted = Vec::new();
+    let mut unweighted = Vec::new();
+    for _ in 0..200 {
+        let mut pair = disturbed(&mut random, 1.05, 2.0);
+        weighted.push(compare(&pair, 10).ratio);
+        pair.iter_mut().for_each(|timing| timing.cache = None);
+        unweighted.push(compare(&pair, 10).ratio);
+    }
+    assert!((1.045..1.06).contains(&median(&weighted)), "{}", median(&weighted));
+    assert!(median(&unweighted) > 1.07);
 }

@@ -23,10 +23,9 @@ const READINGS_OF_NOTHING: usize = 32;
 pub(crate) trait Segments {
     fn count(&self) -> usize;
     fn operations(&self, segment: usize) -> u64;
-    /// Whether each segment's data follows the last one's, so that the processor fetches it ahead.
-    /// A cold run that skipped segments would lose that gain.
-    fn is_sequential(&self) -> bool {
-        false
+    /// Whether a turn may time only some of the segments.
+    fn can_be_sampled(&self) -> bool {
+        true
     }
     /// Reads a segment's data by other code or in another order than [`Self::run`] does. The same
     /// run twice would teach the branch predictor each outcome, and so hide the cost of dispatch.
@@ -47,7 +46,7 @@ impl Reading {
     /// Does one turn, and returns the time of each segment in it, less that of reading the clock.
     /// `phase` chooses the segments. Their times are scaled to add up to a whole run's.
     pub fn time(&mut self, loaded: &mut Loaded, cache: Cache, phase: usize) -> Vec<Duration> {
-        let segments = self.segments_of_turn(cache, phase);
+        let segments = self.segments_of_turn(phase);
         let timed_operations: u64 = segments.iter().map(|&at| self.0.operations(at)).sum();
         let scale = self.operations() as f64 / timed_operations.max(1) as f64;
         let nothing = (0..READINGS_OF_NOTHING).map(|_| Instant::now().elapsed()).min();
@@ -68,9 +67,9 @@ impl Reading {
         times.iter().map(|time| time.mul_f64(scale)).collect()
     }
 
-    fn segments_of_turn(&self, cache: Cache, phase: usize) -> Vec<usize> {
+    fn segments_of_turn(&self, phase: usize) -> Vec<usize> {
         let count = self.0.count();
-        let is_whole = cache == Cache::Cold && self.0.is_sequential();
+        let is_whole = !self.0.can_be_sampled();
         let stride = if is_whole { 1 } else { count.div_ceil(MOST_SEGMENTS_IN_A_TURN).max(1) };
         (phase % stride..count).step_by(stride).collect()
     }
@@ -90,7 +89,7 @@ mod tests {
 
     struct Plain {
         count: usize,
-        is_sequential: bool,
+        can_be_sampled: bool,
     }
 
     impl Segments for Plain {
@@ -102,8 +101,8 @@ mod tests {
             1
         }
 
-        fn is_sequential(&self) -> bool {
-            self.is_sequential
+        fn can_be_sampled(&self) -> bool {
+            self.can_be_sampled
         }
 
         fn warm(&mut self, _: &mut dyn AnyIr, _: usize) {}
@@ -115,8 +114,8 @@ mod tests {
 
     #[test]
     fn consecutive_phases_time_every_segment_once() {
-        let reading = Reading(Box::new(Plain { count: 150, is_sequential: false }));
-        let turns: Vec<_> = (7..10).map(|at| reading.segments_of_turn(Cache::Hot, at)).collect();
+        let reading = Reading(Box::new(Plain { count: 150, can_be_sampled: true }));
+        let turns: Vec<_> = (7..10).map(|at| reading.segments_of_turn(at)).collect();
         assert!(turns.iter().all(|turn| turn.len() == 50));
         let mut timed = turns.concat();
         timed.sort_unstable();
@@ -124,8 +123,8 @@ mod tests {
     }
 
     #[test]
-    fn a_cold_walk_skips_nothing() {
-        let reading = Reading(Box::new(Plain { count: 150, is_sequential: true }));
-        assert_eq!(reading.segments_of_turn(Cache::Cold, 7).len(), 150);
+    fn a_walk_skips_nothing() {
+        let reading = Reading(Box::new(Plain { count: 150, can_be_sampled: false }));
+        assert_eq!(reading.segments_of_turn(7).len(), 150);
     }
 }

@@ -134,8 +134,9 @@ impl Segments for SegmentedWalk {
         self.segments[segment].operations
     }
 
-    fn is_sequential(&self) -> bool {
-        true
+    /// Functions differ too much for some to stand for all, and skipping would defeat prefetching.
+    fn can_be_sampled(&self) -> bool {
+        false
     }
 
     fn warm(&mut self, any_ir: &mut dyn AnyIr, segment: usize) {

@@ -10,6 +10,10 @@ use crate::process::machine;
 const FEWEST_GENERATIONS: u32 = 6;
 const DEFAULT_MOST_GENERATIONS: u32 = 20;
 const DEFAULT_BUDGET: Duration = Duration::from_secs(50);
+/// A larger module's generations take longer, and it needs as many. So the default budget grows
+/// with the heap beyond this size, up to a limit.
+const HEAP_FOR_DEFAULT_BUDGET: f64 = 50e6;
+const MOST_STRETCH: f64 = 3.0;
 const BUDGET_FOR_PRECISION: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args, Debug)]
@@ -23,7 +27,7 @@ pub(super) struct Effort {
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     precision: Option<f64>,
     /// Start no generation that would end this long after the start; modules share the time
-    /// [default: 50, or 600 with --precision]
+    /// [default: 50, up to 150 for a large module, or 600 with --precision]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
     /// The memory that the processes may take together. Beyond it they live in smaller groups,
@@ -68,8 +72,30 @@ impl Effort {
         self.budget.map_or(default, |seconds| Duration::from_secs(seconds.into()))
     }
 
+    /// A module's share of the budget, given the largest heap that holds it.
+    pub(super) fn stretched(&self, share: Duration, heap_bytes: u64) -> Duration {
+        let stretch = (heap_bytes as f64 / HEAP_FOR_DEFAULT_BUDGET).clamp(1.0, MOST_STRETCH);
+        if self.is_default() { share.mul_f64(stretch) } else { share }
+    }
+
     pub(super) fn memory_bytes(&self) -> u64 {
         let default = || machine::available_memory_bytes() / 2;
         self.memory_limit.map_or_else(default, |megabytes| u64::from(megabytes) * 1_000_000)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_default_budget_grows_with_the_module() {
+        let default = Effort { runs: None, precision: None, budget: None, memory_limit: None };
+        let seconds = |effort: &Effort, heap| effort.stretched(effort.budget(), heap).as_secs();
+        assert_eq!(
+            [1 << 20, 100_000_000, 1 << 40].map(|heap| seconds(&default, heap)),
+            [50, 100, 150]
+        );
+        assert_eq!(seconds(&Effort { budget: Some(15), ..default }, 1 << 40), 15);
     }
 }

@@ -128,7 +128,7 @@ fn weigh_all(
             1 => named.name.clone(),
             all => format!("{} ({} of {all})", named.name, at + 1),
         };
-        module::weigh(plan, named, &title, depths[at], start + budget, record)?;
+        module::weigh(plan, named, &title, depths[at], start, budget, record)?;
         interrupt::check()?;
         start = Instant::now();
     }

@@ -2,7 +2,7 @@
 
 use std::panic::resume_unwind;
 use std::thread::{self, ScopedJoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use irweigh_results::{Dhat, JEMALLOC, Module, SubjectResult};
@@ -32,7 +32,8 @@ pub(super) fn weigh(
     named: &Named,
     title: &str,
     depth: Depth,
-    deadline: Instant,
+    start: Instant,
+    budget: Duration,
     record: &mut Record,
 ) -> Result<()> {
     let mut module = Module::new(&named.name);
@@ -55,6 +56,8 @@ pub(super) fn weigh(
     let workloads = workloads::assign(plan, weighing.record.module(), depth);
     let steps = plan.further_steps(weighing.record.module(), &workloads, depth);
     weighing.run(title, steps)?;
+    let deadline =
+        start + plan.effort.stretched(budget, highest_peak(record.module()).unwrap_or(0));
     times::run(plan, &source, title, workloads, deadline, record)
 }
 
@@ -95,8 +98,7 @@ impl Weighing<'_> {
 
     /// Steps of different variants run together, once it is known that they fit the memory.
     fn steps_at_once(&mut self) -> usize {
-        let measurements = self.record.module().subjects.iter().flat_map(|it| &it.measurements);
-        let Some(peak) = measurements.map(|it| it.peak_bytes).max() else { return 1 };
+        let Some(peak) = highest_peak(self.record.module()) else { return 1 };
         let need = peak.saturating_mul(PEAKS_IN_A_STEP).saturating_add(self.source.size());
         let fitting = (self.plan.effort.memory_bytes() / need.max(1)) as usize;
         let cores = thread::available_parallelism().map_or(1, usize::from);
@@ -193,6 +195,11 @@ impl Weighing<'_> {
             anyhow!("{}: {error}", module.name)
         })
     }
+}
+
+fn highest_peak(module: &Module) -> Option<u64> {
+    let measurements = module.subjects.iter().flat_map(|subject| &subject.measurements);
+    measurements.map(|measurement| measurement.peak_bytes).max()
 }
 
 fn side_by_side(plan: &Plan, source: &Source, steps: &[Step]) -> Vec<Result<Finding>> {

@@ -23,7 +23,7 @@ public:
       fail("a lookup did not find the node that the module holds");
   }
 
-  static constexpr bool IsSequential = false;
+  static constexpr bool CanBeSampled = true;
   uint64_t operations(size_t Segment) const { return start(Segment + 1) - start(Segment); }
   size_t segments() const { return divideCeil(Requests.size(), SegmentOperations); }
 

@@ -1,5 +1,5 @@
 // Timing a workload that only reads, hot or cold, as the variants' segments.rs does. A workload has
-// `IsSequential`, `segments`, and `operations`, `warm` and `run` for one segment.
+// `CanBeSampled`, `segments`, and `operations`, `warm` and `run` for one segment.
 #pragma once
 
 #include "flush.h"
@@ -32,7 +32,7 @@ uint64_t operationsOf(const Reading &Work, size_t First = 0, size_t Stride = 1) 
 template <class Reading>
 std::vector<uint64_t> timeSegments(Reading &Work, bool IsHot, size_t Phase) {
   size_t Count = Work.segments();
-  bool IsWhole = Count == 0 || (!IsHot && Reading::IsSequential);
+  bool IsWhole = Count == 0 || !Reading::CanBeSampled;
   size_t Stride = IsWhole ? 1 : (Count + MostSegmentsInATurn - 1) / MostSegmentsInATurn;
   size_t First = Phase % Stride;
   uint64_t Timed = std::max<uint64_t>(operationsOf(Work, First, Stride), 1);

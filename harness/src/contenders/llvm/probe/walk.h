@@ -23,7 +23,7 @@ public:
     Starts.push_back(Functions.size());
   }
 
-  static constexpr bool IsSequential = true;
+  static constexpr bool CanBeSampled = false;
   uint64_t operations(size_t Segment) const { return Instructions[Segment]; }
   size_t segments() const { return Starts.size() - 1; }
 
