@@ -1,7 +1,9 @@
 //! Figures, ratios and verdicts as cells and as words.
 
 use irweigh_results::SYSTEM;
-use irweigh_results::statistics::{Comparison, Estimate, Metric, Ratio, Verdict, lowest};
+use irweigh_results::statistics::{
+    Benchmark, Comparison, Estimate, Metric, Ratio, Verdict, lowest,
+};
 use irweigh_subject::Events;
 
 use crate::table::{Cell, Mark};
@@ -22,6 +24,12 @@ pub(crate) const EVENTS: [(&str, EventCount); 6] = [
 /// An allocator as a sentence names it.
 pub(crate) fn allocator_phrase(allocator: &str) -> &str {
     if allocator == SYSTEM { "the system allocator" } else { allocator }
+}
+
+/// What a chart calls a benchmark's time.
+pub(crate) fn time_title(benchmark: Benchmark) -> String {
+    let each = if benchmark.is_shown_whole() { "" } else { ", each operation" };
+    format!("{benchmark}{each}")
 }
 
 pub(crate) fn show(metric: Metric, value: f64) -> String {

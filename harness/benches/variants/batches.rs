@@ -20,7 +20,8 @@ impl Batches {
     /// The time of one run in the samples. A benchmark that was filtered out has none.
     pub(crate) fn median(&self) -> Option<Duration> {
         // Criterion does not say when its warm-up ends, but that doubles the runs from one, and its
-        // samples are all of one size. With `--quick` or `--test` there are none, and the last serves.
+        // samples are all of one size. With `--quick` or `--test` there are none, and the last
+        // batch serves.
         let is_warm_up =
             |(batch, doublings): &(&Batch, u32)| Some(batch.runs) == 1_u64.checked_shl(*doublings);
         let warm_ups = self.0.iter().zip(0..).take_while(is_warm_up).count();

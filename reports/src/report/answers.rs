@@ -25,15 +25,17 @@ pub(super) fn all(report: &Report) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut timed = Vec::new();
     for question in questions(report) {
-        let metrics = metrics(report, &question);
-        let sentences = question.subjects.iter().filter_map(|it| sentence(report, &question, it));
+        let benchmarks = benchmarks(report, &question);
+        let telling = telling(question.topic, &benchmarks);
+        let sentence = |subject: &&str| sentence(report, &question, subject, &telling);
+        let charts = metrics(&telling).into_iter().filter_map(|it| chart(report, &question, it));
         blocks.extend([
             Block::Heading(heading(report, &question).to_owned()),
-            Block::List(sentences.collect()),
-            Block::Charts(charts(report, &question, &metrics)),
-            Block::Table(table(report, &question, &metrics)),
+            Block::List(question.subjects.iter().filter_map(sentence).collect()),
+            Block::Charts(charts.collect()),
+            Block::Table(table(report, &question, &metrics(&benchmarks))),
         ]);
-        timed.extend(benchmarks(report, &question));
+        timed.extend(benchmarks);
     }
     if !blocks.is_empty() {
         blocks.extend([Block::Note(key(report, &timed)), glossary::benchmarks(&timed)]);
@@ -86,11 +88,23 @@ fn benchmarks<'a>(report: &'a Report, question: &Question) -> Vec<Benchmark<'a>>
     benchmarks
 }
 
-fn metrics<'a>(report: &'a Report, question: &Question) -> Vec<Metric<'a>> {
-    SIZES.into_iter().chain(benchmarks(report, question).into_iter().map(Metric::Time)).collect()
+/// Those that the sentences and the charts give. Dispatch shows best in its first workload.
+fn telling<'a>(topic: Topic, benchmarks: &[Benchmark<'a>]) -> Vec<Benchmark<'a>> {
+    let is_telling =
+        |it: &Benchmark| topic != Topic::Dispatch || it.workload == benchmarks[0].workload;
+    benchmarks.iter().copied().filter(is_telling).collect()
 }
 
-fn sentence(report: &Report, question: &Question, subject: &str) -> Option<String> {
+fn metrics<'a>(benchmarks: &[Benchmark<'a>]) -> Vec<Metric<'a>> {
+    SIZES.into_iter().chain(benchmarks.iter().copied().map(Metric::Time)).collect()
+}
+
+fn sentence(
+    report: &Report,
+    question: &Question,
+    subject: &str,
+    telling: &[Benchmark],
+) -> Option<String> {
     let against = question.against;
     let heap = report.ratio(Metric::Heap, subject, against)?;
     let across = findings::across(report, &heap);
@@ -102,11 +116,7 @@ fn sentence(report: &Report, question: &Question, subject: &str) -> Option<Strin
         Topic::Smallest if heap.mean < 1.0 => format!("{subject} is the smallest, with {share}."),
         Topic::Smallest => format!("{subject} is the smallest variant, with {share}."),
     };
-    let mut telling = benchmarks(report, question);
-    if let (Topic::Dispatch, Some(&first)) = (question.topic, telling.first()) {
-        telling.retain(|benchmark| benchmark.workload == first.workload);
-    }
-    match times::in_words(report, subject, against, &telling) {
+    match times::in_words(report, subject, against, telling) {
         Some(verdicts) if findings::is_timed(report) => Some(format!("{size} It is {verdicts}.")),
         _ => Some(size),
     }
@@ -148,21 +158,6 @@ fn table(report: &Report, question: &Question, metrics: &[Metric]) -> TextTable 
     table
 }
 
-/// Of the sizes, and of the most telling workload.
-fn charts(report: &Report, question: &Question, metrics: &[Metric]) -> Vec<Chart> {
-    let telling = match question.topic {
-        Topic::Dispatch | Topic::Uniquing => {
-            benchmarks(report, question).first().map(|it| it.workload)
-        }
-        Topic::Smallest => None,
-    };
-    let is_charted = |metric: &&Metric| match metric {
-        Metric::Time(benchmark) => telling.is_none_or(|workload| workload == benchmark.workload),
-        _ => true,
-    };
-    metrics.iter().filter(is_charted).filter_map(|&it| chart(report, question, it)).collect()
-}
-
 fn chart(report: &Report, question: &Question, metric: Metric) -> Option<Chart> {
     let against = question.against;
     let bar = |&name: &&str| {
@@ -177,9 +172,7 @@ fn chart(report: &Report, question: &Question, metric: Metric) -> Option<Chart> 
     let bars: Vec<Bar> = [against].iter().chain(&question.subjects).filter_map(bar).collect();
     let title = match metric {
         Metric::BytesPerValue => "bytes per value".to_owned(),
-        Metric::Time(benchmark) if !benchmark.is_shown_whole() => {
-            format!("{benchmark}, each operation")
-        }
+        Metric::Time(benchmark) => figures::time_title(benchmark),
         _ => metric.name(),
     };
     chart::bars(&title, &bars, Some(1.0))

@@ -6,7 +6,7 @@ use irweigh_results::{JEMALLOC, Module, Origin};
 use super::{Report, answers, contest, contest_key, glossary, project, subject_table, times};
 use crate::chart::{self, Axis, Chart, Series};
 use crate::document::Block;
-use crate::figures::allocator_phrase;
+use crate::figures::{allocator_phrase, time_title};
 use crate::{Cell, TextTable, prose, units};
 
 /// Those whose times stand beside the sizes.
@@ -176,11 +176,9 @@ fn memory_against(report: &Report, module: &Module, benchmark: Benchmark) -> Opt
         });
     }
     let (heaps, times): (Vec<f64>, Vec<f64>) = series.iter().map(|series| series.points[0]).unzip();
-    let each = if benchmark.is_shown_whole() { "" } else { ", each operation" };
     let x = Axis::from_zero("heap", &heaps, |at| units::trimmed(units::bytes(at)));
-    let y = Axis::from_zero(&format!("{benchmark}{each}"), &times, |at| {
-        units::trimmed(units::duration(at))
-    });
+    let y =
+        Axis::from_zero(&time_title(benchmark), &times, |at| units::trimmed(units::duration(at)));
     let chart = chart::plot(&format!("Memory against {benchmark} time"), &x, &y, &series)?;
     let llvm = if series.iter().any(|series| series.marked) { " ◆ is LLVM." } else { "" };
     Some(chart.with_note(&format!("Lower left is better. Upright lines are intervals.{llvm}")))

@@ -53,11 +53,10 @@ fn times(report: &Report, module: &Module, benchmark: Benchmark, allocator: &str
         let interval = reach.map(|reach| (time.median / reach, time.median * reach));
         Bar { interval, ..Bar::new(&subject.name, time.median, report.colour(&subject.name), text) }
     };
-    let each = if benchmark.is_shown_whole() { "" } else { ", each operation" };
     let under =
         if allocator == report.allocator() { String::new() } else { format!(", {allocator}") };
     chart::bars(
-        &format!("{benchmark}{each}{under}"),
+        &format!("{}{under}", figures::time_title(benchmark)),
         &timed.iter().map(bar).collect::<Vec<_>>(),
         None,
     )
