@@ -27,8 +27,17 @@ pub(crate) struct VectorHint {
     pub(crate) capacity: Option<String>,
     /// A generic parameter or a full path. Without one, what the pointer points to.
     pub(crate) element: Option<String>,
+    /// What lies before the elements that the pointer is to.
+    pub(crate) header: Option<HeaderHint>,
     #[serde(default)]
     pub(crate) borrowed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "a number of bytes, or the full path of a type")]
+pub(crate) enum HeaderHint {
+    Bytes(u64),
+    Type(String),
 }
 
 /// A pointer to one value, whose spare bits may say of which type.

@@ -6,28 +6,42 @@ use std::ops::Index;
 /// The size of a pointer. Only 64-bit programs take snapshots.
 pub(crate) const WORD: u64 = 8;
 
-/// The crates whose types are plumbing: what they hold counts for the field that holds them.
+/// The crates and modules whose types are plumbing: what they hold counts for the field that holds
+/// them.
 const LIBRARIES: &[&str] = &[
     "alloc",
     "allocator_api2",
     "arrayvec",
+    "boxcar",
     "bumpalo",
+    "bytes",
     "char_str",
     "compact_str",
     "core",
+    "ecow",
     "hashbrown",
     "indexmap",
+    "lasso",
+    "lazy_static",
     "lean_string",
     "lock_api",
     "once_cell",
     "oxc_allocator",
+    "rowan::arc",
     "smallvec",
     "smol_str",
     "std",
+    "tendril",
     "thin_vec",
     "triomphe",
     "typed_arena",
 ];
+
+/// Whether this is the full path of a type or a function of one of those.
+pub(crate) fn is_in_library(path: &str) -> bool {
+    let is_in = |library: &&str| path.strip_prefix(library).is_some_and(|it| it.starts_with("::"));
+    LIBRARIES.iter().any(is_in)
+}
 
 /// One description of a type. Each compilation unit has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -118,7 +132,7 @@ impl Type {
 
     pub(crate) fn is_library(&self) -> bool {
         let is_built_in = self.name.starts_with(['(', '[', '&', '*']);
-        is_built_in || self.name.split_once("::").is_none_or(|(name, _)| LIBRARIES.contains(&name))
+        is_built_in || !self.name.contains("::") || is_in_library(&self.name)
     }
 
     pub(crate) fn parameter(&self, name: &str) -> Option<TypeId> {
@@ -166,6 +180,13 @@ impl Types {
 
     pub(crate) fn define(&mut self, id: TypeId, definition: Type) {
         self.0[id.0 as usize] = definition;
+    }
+
+    /// A type that the debug info does not describe.
+    pub(crate) fn add(&mut self, definition: Type) -> TypeId {
+        let id = self.reserve();
+        self.define(id, definition);
+        id
     }
 
     /// The nearest field of this name, in the type itself or in what it holds inline. So a reader

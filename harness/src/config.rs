@@ -37,7 +37,7 @@ pub(crate) struct Config {
     /// A pipeline that each of those builds runs.
     pub(crate) llvm_passes: Option<String>,
     pub(crate) subjects: BTreeMap<String, Outside>,
-    /// Programs that take snapshots, by name.
+    /// Programs of which a census is taken, by name.
     pub(crate) census: BTreeMap<String, CensusProgram>,
     pub(crate) containers: Hints,
     /// The workloads whose machine instructions are counted.
@@ -60,6 +60,9 @@ pub(crate) struct Outside {
 #[serde(deny_unknown_fields)]
 pub(crate) struct CensusProgram {
     pub(crate) command: String,
+    /// As the option `--at` of `census`.
+    #[serde(default)]
+    pub(crate) at: Vec<String>,
 }
 
 impl Default for Config {

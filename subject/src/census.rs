@@ -20,7 +20,7 @@ records! {
     /// One snapshot.
     pub struct Census {
         pub name: String,
-        /// The root's type.
+        /// The root's type. It is empty in a census of the whole program, which reaches every block.
         pub root: String,
         /// The compiler that laid the types out.
         pub compiler: String,
@@ -66,6 +66,63 @@ records! {
         pub gaps: Vec<Gap>,
         /// The sizes that take the most of the heap that is neither reached nor borrowed.
         pub unreached: Vec<Blocks>,
+        /// The blocks whose type no owner tells, or those that a root does not lead to. The largest
+        /// first.
+        pub sites: Vec<Site>,
+        /// The name of the program's file, in a census of all of it.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub program: Option<String>,
+        /// Why that has no types, if it lacks the debug info.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub lack_of_types: Option<String>,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub resident: Option<Resident>,
+        /// The heap over the whole run.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub curve: Vec<CurvePoint>,
+        /// Where this snapshot is on that curve.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub allocations_so_far: Option<u64>,
+    }
+
+    /// The blocks of one type that one line allocated.
+    pub struct Site {
+        /// The innermost that is no allocator's or container's. It is empty if that is not known.
+        pub function: String,
+        /// `FILE:LINE`, if the debug info has it.
+        pub location: Option<String>,
+        /// The container that the call stack names.
+        #[cfg_attr(feature = "protocol", serde(rename = "type"))]
+        pub type_name: Option<String>,
+        /// Whether the values in these blocks are in the counts of their types.
+        pub is_counted: bool,
+        /// For blocks without a type, what no reference with a type leads to.
+        pub bytes: u64,
+        pub blocks: u64,
+    }
+
+    /// What lies between the heap, with the allocator's rounding, and resident memory.
+    #[derive(Copy)]
+    pub struct Resident {
+        /// The most at any time of the run. The other figures are of the snapshot's moment.
+        pub maximum_bytes: u64,
+        /// The part of the heap that is not resident, since it was never written to.
+        pub untouched_bytes: u64,
+        /// What the allocator keeps between the blocks.
+        pub free_bytes: u64,
+        /// Code, constants and any other mapped file.
+        pub file_bytes: u64,
+        pub stack_bytes: u64,
+        /// Statics, and anonymous mappings that hold no block.
+        pub other_bytes: u64,
+    }
+
+    /// The highest heap since the point before.
+    #[derive(Copy)]
+    pub struct CurvePoint {
+        /// The clock, which repeats from run to run.
+        pub allocations: u64,
+        pub bytes: u64,
     }
 
     /// A struct, an enum or a container that takes space.
@@ -76,6 +133,9 @@ records! {
         pub align: u64,
         /// Every live instance, inline ones too.
         pub count: u64,
+        /// The blocks that may hold more instances, since their lengths are not known.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub uncounted_bytes: u64,
         /// In each instance of a struct, the bytes that no field covers.
         pub padding: u64,
         /// In all instances of an enum, the bytes that their variants do not need.
@@ -161,6 +221,9 @@ records! {
         pub element_types: Vec<String>,
         /// Whether the way here leads through a reference.
         pub is_borrowed: bool,
+        /// Whether the type of the blocks comes from their allocation sites, and not from an owner.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub is_typed_by_site: bool,
         /// How many containers.
         pub count: u64,
         pub elements: u64,
@@ -243,6 +306,18 @@ records! {
         pub doubtful_bytes: Option<u64>,
         /// The sizes that take the most of both.
         pub blocks: Vec<Blocks>,
+    }
+}
+
+impl Census {
+    /// Whether it starts from every live block, and not from a root.
+    pub fn is_of_whole_program(&self) -> bool {
+        self.root.is_empty()
+    }
+
+    /// What its arenas have reserved, and not handed out.
+    pub fn free_arena_bytes(&self) -> u64 {
+        self.arenas.iter().filter_map(|arena| arena.free_bytes).fold(0, u64::saturating_add)
     }
 }
 

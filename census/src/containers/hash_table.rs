@@ -6,6 +6,7 @@
 //! ```
 
 use super::{Allocator, BoxedReader, Buffer, Contents, Element, Ownership, Reader, Role, Source};
+use crate::memory::Block;
 use crate::types::{Integer, TypeId, Types};
 
 /// The control bytes that are probed at once.
@@ -43,7 +44,6 @@ impl Reader for HashTable {
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
         let memory = source.memory;
-        let Element { type_id, size: each, align } = self.element;
         let items = memory.integer(at, self.items)?;
         let mask = memory.integer(at, self.mask)?;
         self.allocator.add_to(at, contents);
@@ -51,18 +51,39 @@ impl Reader for HashTable {
             contents.lengths = Some((0, 0));
             return (items == 0).then_some(());
         }
-
-        let buckets = mask.checked_add(1)?;
         let control = memory.integer(at, self.control)?;
-        let controls = memory.bytes(control, buckets)?;
-        let before = buckets.checked_mul(each)?.checked_next_multiple_of(align.max(GROUP))?;
-        contents.add_buffer(Buffer {
-            address: control.checked_sub(before)?,
-            size: before + buckets + GROUP,
-            spare: buckets.checked_sub(items)? * each,
-            slots: buckets,
-        });
-        contents.lengths = Some((items, buckets));
+        let found = self.read_buckets(control, mask.checked_add(1)?, source, contents)?;
+        (found == items).then_some(())
+    }
+
+    fn read_block(&self, block: Block, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let powers = (1..48).map(|bits| 1 << bits);
+        let mut layouts = powers.map_while(|buckets| Some((buckets, self.data_bytes(buckets)?)));
+        let (buckets, data) = layouts.find(|(buckets, data)| {
+            source.memory.block(block.start, data + buckets + GROUP).is_some()
+        })?;
+        self.read_buckets(block.start + data, buckets, source, contents).map(drop)
+    }
+}
+
+impl HashTable {
+    fn data_bytes(&self, buckets: u64) -> Option<u64> {
+        let Element { size, align, .. } = self.element;
+        buckets.checked_mul(size)?.checked_next_multiple_of(align.max(GROUP))
+    }
+
+    /// Returns how many are full.
+    fn read_buckets(
+        &self,
+        control: u64,
+        buckets: u64,
+        source: &Source,
+        contents: &mut Contents,
+    ) -> Option<u64> {
+        let Element { type_id, size: each, .. } = self.element;
+        let controls = source.memory.bytes(control, buckets)?;
+        let before = self.data_bytes(buckets)?;
+        let address = control.checked_sub(before)?;
 
         let mut passed = 0;
         let mut found = 0;
@@ -74,6 +95,14 @@ impl Reader for HashTable {
                 found += count;
             }
         }
-        (found == items).then_some(())
+        let size = before + buckets + GROUP;
+        contents.add_buffer(Buffer {
+            address,
+            size,
+            spare: (buckets - found) * each,
+            slots: buckets,
+        });
+        contents.lengths = Some((found, buckets));
+        Some(found)
     }
 }

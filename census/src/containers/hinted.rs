@@ -3,13 +3,11 @@
 //! A description may leave something out, and must not hide it. So the fields that it does not name
 //! are walked, and the walk is told where it points, to check the block there.
 
-use std::ops::Range;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use anyhow::{Context, Result, anyhow, ensure};
-
-use super::vector::Vector;
-use super::{Allocator, BoxedReader, Contents, Element, Ownership, Reader, Source};
-use crate::hints::{Hints, PointerHint, VectorHint};
+use super::rest::Rest;
+use super::{BoxedReader, Buffer, Contents, Element, Ownership, Reader, Role, Source};
+use crate::hints::{HeaderHint, Hints, PointerHint, VectorHint};
 use crate::program::Program;
 use crate::types::{Field, Integer, Shape, TypeId, Types, WORD};
 
@@ -30,73 +28,90 @@ pub(super) fn reader_for(
     reader.map(Some).with_context(|| format!("the config file's description of `{name}`"))
 }
 
-/// What a type has beside the fields that its description names.
-#[derive(Default)]
-struct Rest {
-    fields: Vec<Field>,
-    /// The offsets of each enum or union that has a named field inside.
-    partly_named: Vec<Range<u64>>,
-}
-
-impl Rest {
-    fn new(types: &Types, id: TypeId, named: &[Integer]) -> Self {
-        let mut rest = Self::default();
-        rest.add(types, Field::whole(id), named);
-        rest
-    }
-
-    fn add(&mut self, types: &Types, field: Field, named: &[Integer]) {
-        let of = &types[field.type_id];
-        let bytes = field.offset..field.offset + of.size;
-        match (named.iter().find(|named| bytes.contains(&named.offset)), &of.shape) {
-            (None, _) => self.fields.push(field),
-            (Some(named), _) if named.size == of.size => {}
-            (Some(_), Shape::Struct(fields)) => {
-                for inner in fields {
-                    let name = match &*field.name {
-                        "" => inner.name.clone(),
-                        outer => format!("{outer}.{}", inner.name),
-                    };
-                    let offset = field.offset + inner.offset;
-                    self.add(types, Field { name, offset, ..*inner }, named);
-                }
-            }
-            (Some(_), _) => self.partly_named.push(bytes),
-        }
-    }
-
-    fn note_unread(&self, at: u64, contents: &mut Contents) {
-        contents.unread.extend(self.partly_named.iter().map(|it| at + it.start..at + it.end));
-    }
-}
+/// A name that begins so is that of a field in the header.
+const IN_HEADER: &str = "->";
 
 struct DescribedVector {
-    vector: Vector,
+    element: Element,
+    pointer: Integer,
+    length: Number,
+    capacity: Number,
+    header: Header,
+    ownership: Ownership,
     rest: Rest,
 }
 
+#[derive(Clone, Copy)]
+enum Number {
+    InContainer(Integer),
+    InHeader(Integer),
+}
+
+/// What a buffer has before its elements.
+#[derive(Clone, Copy, Default)]
+struct Header {
+    type_id: Option<TypeId>,
+    /// Up to the first element.
+    size: u64,
+    /// Whether the pointer is to the header, and not past it.
+    is_pointed_to: bool,
+}
+
 fn vector(id: TypeId, program: &mut Program, hint: &VectorHint) -> Result<BoxedReader> {
-    let element = element(id, program, hint.element.as_deref(), &hint.pointer)?;
-    let types = &program.types;
-    let vector = Vector {
-        element,
-        pointer: address(types, id, &hint.pointer)?,
-        length: integer(types, id, &hint.length)?,
-        capacity: integer(types, id, hint.capacity.as_ref().unwrap_or(&hint.length))?,
-        ownership: ownership(hint.borrowed),
-        allocator: Allocator::default(),
+    let pointer = address(&program.types, id, &hint.pointer)?;
+    let capacity = hint.capacity.as_ref().unwrap_or(&hint.length);
+    let is_pointed_to = hint.header.is_none()
+        && [&hint.length, capacity].iter().any(|it| it.starts_with(IN_HEADER));
+    let header_type = match &hint.header {
+        Some(HeaderHint::Type(name)) => Some(element(id, program, Some(name), &hint.pointer)?),
+        None if is_pointed_to => Some(element(id, program, None, &hint.pointer)?),
+        _ => None,
     };
-    let rest = Rest::new(types, id, &[vector.pointer, vector.length, vector.capacity]);
-    Ok(Box::new(DescribedVector { vector, rest }))
+    let tail = header_type.and_then(|header| empty_tail(&program.types, header.type_id));
+    let element = match (tail, hint.element.as_deref()) {
+        (Some((_, element)), None) => Element::new(&program.types, element),
+        (None, None) if is_pointed_to => bail!("its pointer is to a header, so name the `element`"),
+        (_, name) => element(id, program, name, &hint.pointer)?,
+    };
+    let size = match (&hint.header, tail) {
+        (Some(HeaderHint::Bytes(bytes)), _) => *bytes,
+        (_, Some((offset, _))) => offset,
+        _ => header_type.map_or(0, |header| header.size.next_multiple_of(element.align)),
+    };
+    let header = Header { type_id: header_type.map(|header| header.type_id), size, is_pointed_to };
+
+    let types = &program.types;
+    let mut named = vec![pointer];
+    let mut number = |name: &str| match (name.strip_prefix(IN_HEADER), header.type_id) {
+        (Some(name), Some(header)) => integer(types, header, name).map(Number::InHeader),
+        (Some(_), None) => bail!("`{name}` is in the header, so `header` must name its type"),
+        (None, _) => {
+            integer(types, id, name).inspect(|&it| named.push(it)).map(Number::InContainer)
+        }
+    };
+    let length = number(&hint.length)?;
+    let capacity = number(capacity)?;
+    let ownership = ownership(hint.borrowed);
+    let rest = Rest::new(types, id, &named);
+    Ok(Box::new(DescribedVector { element, pointer, length, capacity, header, ownership, rest }))
+}
+
+/// The offset and the element of the array without elements that a header may end in.
+fn empty_tail(types: &Types, header: TypeId) -> Option<(u64, TypeId)> {
+    let last = types[header].fields().last()?;
+    match types[last.type_id].shape {
+        Shape::Array { element, length: 0 } => Some((last.offset, element)),
+        _ => None,
+    }
 }
 
 impl Reader for DescribedVector {
     fn elements(&self) -> Vec<TypeId> {
-        self.vector.elements()
+        vec![self.element.type_id]
     }
 
     fn ownership(&self) -> Ownership {
-        self.vector.ownership
+        self.ownership
     }
 
     fn other_fields(&self) -> &[Field] {
@@ -104,9 +119,31 @@ impl Reader for DescribedVector {
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let memory = source.memory;
+        let header = self.header;
         self.rest.note_unread(at, contents);
-        contents.described_address = source.memory.integer(at, self.vector.pointer);
-        self.vector.read(at, source, contents)
+        let pointer = memory.integer(at, self.pointer)?;
+        contents.described_address = Some(pointer);
+        let start = pointer.wrapping_sub(if header.is_pointed_to { 0 } else { header.size });
+        // An empty one has a null or a dangling pointer, or a header that is a constant.
+        let has_header = header.size > 0 && memory.block_around(start).is_some();
+        let number = |number| match number {
+            Number::InContainer(field) => memory.integer(at, field),
+            Number::InHeader(field) if has_header => memory.integer(start, field),
+            Number::InHeader(_) => Some(0),
+        };
+        let elements = start.wrapping_add(header.size);
+        contents.add_array(self.element, elements, number(self.length)?, number(self.capacity)?)?;
+        if has_header {
+            let array = contents.buffers.pop().unwrap_or_default();
+            let size = array.size.checked_add(header.size)?;
+            // The end may be padded to the header's alignment.
+            let padded = size.checked_next_multiple_of(WORD)?;
+            let size = if memory.block(start, padded).is_some() { padded } else { size };
+            contents.add_buffer(Buffer { address: start, size, ..array });
+            header.type_id.inspect(|&header| contents.add_run(Role::Extra, header, start, 1));
+        }
+        Some(())
     }
 }
 

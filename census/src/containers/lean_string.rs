@@ -57,7 +57,7 @@ impl Reader for LeanString {
             header if header == 2 * WORD || header == WORD => first,
             _ => return None,
         };
-        contents.counts = Some(ReferenceCounts { strong, weak: 0, is_weak_pointer: false });
+        contents.counts = Some(ReferenceCounts::strong(strong));
         Some(())
     }
 }

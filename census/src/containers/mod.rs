@@ -7,17 +7,25 @@
 //! and enums around those that are here.
 
 mod arena;
+mod boxcar;
 mod btree;
 mod compact_str;
 mod deque;
+mod ecow;
 mod hash_table;
 mod hinted;
+mod lasso;
 mod lean_string;
 mod linked_list;
 mod locks;
+mod lone;
 mod optional;
 mod pointer;
+mod rest;
+mod salsa;
+mod shared_bytes;
 mod small_vector;
+mod thin_arc;
 mod thin_vector;
 mod unsized_value;
 mod vector;
@@ -26,9 +34,12 @@ use std::ops::Range;
 
 use anyhow::Result;
 pub(crate) use locks::Lock;
+pub(crate) use lone::Lone;
 
 use crate::Hints;
-use crate::dump::Memory;
+use crate::births::Births;
+use crate::hash::Map;
+use crate::memory::{Block, BlockId, Memory};
 use crate::program::Program;
 use crate::types::{Field, TypeId, Types};
 
@@ -38,6 +49,11 @@ pub(crate) trait Reader {
 
     fn ownership(&self) -> Ownership {
         Ownership::Owned
+    }
+
+    /// Whether it learns its elements from the allocation sites of its blocks.
+    fn is_typed_by_site(&self) -> bool {
+        false
     }
 
     /// Where the container has room for elements within itself.
@@ -53,6 +69,11 @@ pub(crate) trait Reader {
     /// Says what the container at this address holds, or declines with `None`. The walk checks the
     /// buffers against the allocator's blocks before it looks at any value.
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()>;
+
+    /// The same from one of its blocks alone, for a container whose blocks say what they hold.
+    fn read_block(&self, _: Block, _: &mut Source, _: &mut Contents) -> Option<()> {
+        None
+    }
 }
 
 /// Room for elements within a container.
@@ -79,6 +100,9 @@ pub(crate) enum Ownership {
 pub(crate) struct Source<'a, 'data> {
     pub(crate) memory: &'a Memory,
     pub(crate) program: &'a mut Program<'data>,
+    pub(crate) births: &'a Births,
+    /// The lengths of vectors whose owners are not known. `None` where a search found several.
+    pub(crate) found_lengths: &'a Map<BlockId, Option<u64>>,
 }
 
 /// What one container holds.
@@ -88,6 +112,8 @@ pub(crate) struct Contents {
     pub(crate) runs: Vec<Run>,
     /// For a list, its length and its capacity.
     pub(crate) lengths: Option<(u64, u64)>,
+    /// Whether a buffer may have live elements that are in no run.
+    pub(crate) is_length_unknown: bool,
     /// The type behind a `dyn` or a tagged pointer.
     pub(crate) concrete: Option<TypeId>,
     /// For a pointer that shares its buffer.
@@ -107,7 +133,14 @@ pub(crate) struct ReferenceCounts {
     pub(crate) is_weak_pointer: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl ReferenceCounts {
+    /// For a container that has no weak pointers.
+    fn strong(strong: u64) -> Self {
+        Self { strong, weak: 0, is_weak_pointer: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Buffer {
     pub(crate) address: u64,
     pub(crate) size: u64,
@@ -142,6 +175,7 @@ impl Contents {
         self.buffers.clear();
         self.runs.clear();
         self.lengths = None;
+        self.is_length_unknown = false;
         self.concrete = None;
         self.counts = None;
         self.described_address = None;
@@ -179,9 +213,9 @@ impl Contents {
 
 /// What a reader must know of the type that it holds.
 #[derive(Clone, Copy, Debug)]
-struct Element {
-    type_id: TypeId,
-    size: u64,
+pub(crate) struct Element {
+    pub(crate) type_id: TypeId,
+    pub(crate) size: u64,
     align: u64,
 }
 
@@ -244,18 +278,32 @@ fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
         | "bumpalo::collections::vec::Vec"
         | "oxc_allocator::vec2::Vec" => vector::vector,
         "alloc::string::String" => vector::string,
+        "alloc::vec::into_iter::IntoIter" => vector::into_iter,
         "alloc::collections::vec_deque::VecDeque" => deque::reader,
         "alloc::collections::linked_list::LinkedList" => linked_list::reader,
         "alloc::collections::btree::map::BTreeMap" => btree::reader,
         "hashbrown::raw::RawTable" | "hashbrown::raw::inner::RawTable" => hash_table::reader,
         "std::sync::once_lock::OnceLock" => optional::once,
         "std::sync::lazy_lock::LazyLock" => optional::lazy,
+        "lazy_static::lazy::Lazy" => optional::lazy_static,
+        "std::sys::thread_local::native::lazy::Storage" => optional::lazy_thread_local,
+        "std::sys::thread_local::native::eager::Storage" => optional::constant_thread_local,
         "slotmap::basic::Slot" | "slotmap::hop::Slot" => optional::slot,
         "smallvec::SmallVec" => small_vector::small_vec,
         "arrayvec::arrayvec::ArrayVec" | "arrayvec::array_string::ArrayString" => {
             small_vector::array_vec
         }
         "thin_vec::ThinVec" => thin_vector::reader,
+        "rowan::arc::ThinArc" | "triomphe::thin_arc::ThinArc" => thin_arc::reader,
+        "boxcar::raw::Vec" | "boxcar::vec::raw::Vec" => boxcar::reader,
+        "salsa::table::Page" => salsa::page,
+        "salsa::table::memo::storage::MemoEntries" => salsa::memos,
+        "ecow::vec::EcoVec" => ecow::vector,
+        "ecow::bytes::Repr" | "ecow::dynamic::Repr" => ecow::string,
+        "bytes::bytes::Bytes" | "bytes::bytes_mut::BytesMut" => shared_bytes::bytes,
+        "tendril::tendril::Tendril" => shared_bytes::tendril,
+        "lasso::arenas::bucket::Bucket" => lasso::bucket,
+        "lasso::arenas::atomic_bucket::AtomicBucketList" => lasso::bucket_list,
         "compact_str::CompactString" => compact_str::reader,
         "char_str::repr::Repr" | "lean_string::repr::Repr" => lean_string::reader,
         "bumpalo::Bump" | "oxc_allocator::bump::Bump" => arena::bumpalo,

@@ -6,6 +6,9 @@ use crate::types::{Field, Integer, TypeId, Types};
 /// The states of a `Once`, in its implementation on futexes.
 const COMPLETE: u64 = 0;
 const NOT_YET_RUN: u64 = 3;
+/// Those of a thread-local, after the first.
+const ALIVE: u64 = 1;
+const DESTROYED: u64 = 2;
 
 struct Optional {
     state: Integer,
@@ -24,6 +27,18 @@ pub(super) fn lazy(types: &Types, id: TypeId) -> Option<BoxedReader> {
     Some(Box::new(Optional { initializer, ..Optional::after_once(types, id)? }))
 }
 
+pub(super) fn lazy_static(types: &Types, id: TypeId) -> Option<BoxedReader> {
+    Some(Box::new(Optional::new(types, id, "1.state_and_queued", |state| state == COMPLETE)?))
+}
+
+pub(super) fn lazy_thread_local(types: &Types, id: TypeId) -> Option<BoxedReader> {
+    Some(Box::new(Optional::new(types, id, "state", |state| state == ALIVE)?))
+}
+
+pub(super) fn constant_thread_local(types: &Types, id: TypeId) -> Option<BoxedReader> {
+    Some(Box::new(Optional::new(types, id, "state", |state| state != DESTROYED)?))
+}
+
 /// A slot of a `SlotMap`.
 pub(super) fn slot(types: &Types, id: TypeId) -> Option<BoxedReader> {
     Some(Box::new(Optional::new(types, id, "version", |version| version % 2 == 1)?))
@@ -32,7 +47,7 @@ pub(super) fn slot(types: &Types, id: TypeId) -> Option<BoxedReader> {
 impl Optional {
     fn new(types: &Types, id: TypeId, state: &str, is_full: fn(u64) -> bool) -> Option<Self> {
         let element = types[id].parameter("T")?;
-        let is_room = |field: &&Field| ["value", "data", "u"].contains(&&*field.name);
+        let is_room = |field: &&Field| ["value", "val", "data", "u", "0"].contains(&&*field.name);
         let offset = types[id].fields().iter().find(is_room)?.offset;
         let room = Room { offset, element, slots: 1 };
         Some(Self { state: types.integer(id, state)?, is_full, room, initializer: None })

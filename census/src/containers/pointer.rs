@@ -2,7 +2,7 @@
 
 use super::unsized_value::Pointee;
 use super::{BoxedReader, Contents, Ownership, Reader, ReferenceCounts, Source};
-use crate::dump::Memory;
+use crate::memory::{Block, Memory};
 use crate::types::{Field, Integer, Shape, TypeId, Types};
 
 /// The address in a `Weak::new()`.
@@ -142,9 +142,24 @@ impl Reader for Pointer {
         self.pointee(address, metadata, memory)?.read(address, metadata, source, contents)?;
         contents.counts = self.counters.as_ref().and_then(|it| it.read(address, memory));
         // The value is gone, and the weak pointers keep its block.
-        if contents.counts.is_some_and(|counts| counts.strong == 0) {
+        if contents.counts.is_some_and(|counts| counts.strong == 0 && counts.is_weak_pointer) {
             contents.runs.clear();
         }
+        Some(())
+    }
+
+    fn read_block(&self, block: Block, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let [pointee] = &self.pointees[..] else { return None };
+        pointee.element()?;
+        let (length, is_only_length) = pointee.length_filling(block.size)?;
+        pointee.read(block.start, length, source, contents)?;
+        contents.counts = self.counters.as_ref().and_then(|it| it.read(block.start, source.memory));
+        let is_gone = contents.counts.is_some_and(|counts| counts.strong == 0 && counts.weak > 0);
+        if is_gone || !is_only_length {
+            contents.runs.clear();
+            contents.lengths = None;
+        }
+        contents.is_length_unknown = !is_only_length;
         Some(())
     }
 }

@@ -1,4 +1,4 @@
-//! Vectors with room for elements within themselves: `SmallVec` 1, `ArrayVec` and `ArrayString`.
+//! Vectors with room for elements within themselves: `SmallVec`, `ArrayVec` and `ArrayString`.
 
 use super::{BoxedReader, Contents, Element, Reader, Role, Room, Source};
 use crate::types::{Field, Integer, Shape, TypeId, Types, WORD};
@@ -17,7 +17,9 @@ struct Spilled {
 }
 
 pub(super) fn small_vec(types: &Types, id: TypeId) -> Option<BoxedReader> {
-    let array = types[id].parameter("A")?;
+    let Some(array) = types[id].parameter("A").filter(|&it| types[it].name.starts_with('[')) else {
+        return Some(Box::new(SmallVec2::new(types, id)?));
+    };
     let Shape::Array { element, length } = types[array].shape else { return None };
 
     // An enum, or with the feature `union` a union.
@@ -76,5 +78,52 @@ impl Reader for SmallVector {
         let address = source.memory.integer(at, spilled.pointer)?;
         let length = source.memory.integer(at, spilled.length)?;
         contents.add_array(self.element, address, length, count)
+    }
+}
+
+/// From version 2 on, the lowest bit of the length says whether the elements are in the heap.
+struct SmallVec2 {
+    element: Element,
+    room: Room,
+    tagged_length: Integer,
+    /// Of a pointer, and a capacity after it.
+    heap_offset: u64,
+}
+
+impl SmallVec2 {
+    fn new(types: &Types, id: TypeId) -> Option<Self> {
+        let element = Element::new(types, types[id].parameters.first()?.1);
+        let inline = types.follow(id, "raw.inline")?;
+        let heap = types.follow(id, "raw.heap").filter(|it| types[it.type_id].size == 2 * WORD)?;
+        let slots = types[inline.type_id].size.checked_div(element.size)?;
+        let is_length = |field: &&Field| field.name.starts_with("len");
+        Some(Self {
+            element,
+            room: Room { offset: inline.offset, element: element.type_id, slots },
+            tagged_length: types.integer(id, &types[id].fields().iter().find(is_length)?.name)?,
+            heap_offset: heap.offset,
+        })
+    }
+}
+
+impl Reader for SmallVec2 {
+    fn elements(&self) -> Vec<TypeId> {
+        vec![self.element.type_id]
+    }
+
+    fn inline_room(&self) -> Option<Room> {
+        Some(self.room)
+    }
+
+    fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let tagged = source.memory.integer(at, self.tagged_length)?;
+        let length = tagged >> 1;
+        if tagged & 1 == 0 {
+            contents.add_run(Role::Element, self.element.type_id, at + self.room.offset, length);
+            contents.lengths = Some((length, self.room.slots));
+            return (length <= self.room.slots).then_some(());
+        }
+        let word = |index: u64| source.memory.word(at + self.heap_offset + index * WORD);
+        contents.add_array(self.element, word(0)?, length, word(1)?)
     }
 }

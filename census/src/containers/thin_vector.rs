@@ -1,6 +1,7 @@
 //! `ThinVec`: one pointer to a length, a capacity and the elements. The empty one is a static.
 
 use super::{BoxedReader, Buffer, Contents, Element, Reader, Role, Source};
+use crate::memory::Block;
 use crate::types::{Integer, TypeId, Types};
 
 struct ThinVector {
@@ -30,13 +31,17 @@ impl Reader for ThinVector {
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
-        let Element { type_id, size: each, .. } = self.element;
         let address = source.memory.integer(at, self.pointer)?;
-        let has_header = source.memory.block_around(address).is_some();
-        if !has_header && (each == 0 || source.program.is_static(address)) {
+        let Some(block) = source.memory.block_around(address) else {
             contents.lengths = Some((0, 0));
-            return Some(());
-        }
+            return (self.element.size == 0 || source.program.is_static(address)).then_some(());
+        };
+        self.read_block(Block { start: address, ..source.memory[block] }, source, contents)
+    }
+
+    fn read_block(&self, block: Block, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let Element { type_id, size: each, .. } = self.element;
+        let address = block.start;
         let length = source.memory.integer(address, self.length)?;
         let capacity = source.memory.integer(address, self.capacity)?;
         let size = capacity.checked_mul(each)?.checked_add(self.header_size)?;

@@ -143,6 +143,16 @@ impl Pointee {
         self.size_with(element, length)
     }
 
+    /// The greatest length with which it fits into so many bytes, and whether a lesser one would take
+    /// fewer. A value that ends in no slice has the length 1.
+    pub(super) fn length_filling(&self, bytes: u64) -> Option<(u64, bool)> {
+        let Tail::Slice(element) = self.tail else { return Some((1, true)) };
+        let most = bytes.checked_div(element.size)?;
+        let length =
+            (0..=most).rev().find(|&it| self.size(it).is_some_and(|size| size <= bytes))?;
+        Some((length, length == 0 || self.size(length - 1) < self.size(length)))
+    }
+
     fn size_with(&self, element: Element, count: u64) -> Option<u64> {
         let mut size = element.size.checked_mul(count)?;
         let mut align = element.align;

@@ -1,6 +1,6 @@
 //! `Vec` and its likes: a pointer, a length and a capacity.
 
-use super::{Allocator, BoxedReader, Contents, Element, Ownership, Reader, Source};
+use super::{Allocator, BoxedReader, Contents, Element, Ownership, Reader, Role, Source};
 use crate::types::{Integer, TypeId, Types};
 
 pub(super) struct Vector {
@@ -65,5 +65,45 @@ impl Reader for Vector {
         let capacity = source.memory.integer(at, self.capacity)?;
         self.allocator.add_to(at, contents);
         contents.add_array(self.element, address, length, capacity)
+    }
+}
+
+/// What is left of a vector that is being consumed.
+struct IntoIter {
+    element: Element,
+    buffer: Integer,
+    capacity: Integer,
+    next: Integer,
+    end: Integer,
+}
+
+pub(super) fn into_iter(types: &Types, id: TypeId) -> Option<BoxedReader> {
+    types[id].name.ends_with("::Global>").then_some(())?;
+    Some(Box::new(IntoIter {
+        element: Element::of_parameter(types, id, "T").filter(|element| element.size > 0)?,
+        buffer: types.integer(id, "buf")?,
+        capacity: types.integer(id, "cap")?,
+        next: types.integer(id, "ptr")?,
+        end: types.integer(id, "end")?,
+    }))
+}
+
+impl Reader for IntoIter {
+    fn elements(&self) -> Vec<TypeId> {
+        vec![self.element.type_id]
+    }
+
+    fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let field = |field| source.memory.integer(at, field);
+        let Element { type_id, size, .. } = self.element;
+        let buffer = field(self.buffer)?;
+        let next = field(self.next)?;
+        let length = field(self.end)?.checked_sub(next)? / size;
+        let capacity = field(self.capacity)?;
+        let consumed = next.checked_sub(buffer)? / size;
+        contents.add_array(self.element, buffer, length, capacity)?;
+        contents.runs.clear();
+        contents.add_run(Role::Element, type_id, next, length);
+        (consumed <= capacity - length).then_some(())
     }
 }

@@ -1,17 +1,16 @@
 //! The files that `irweigh_subject::snapshot` leaves. Its `files.rs` describes them.
 
-mod blocks;
-#[allow(unsafe_code)]
-mod memory;
+mod marks;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
-pub(crate) use blocks::BlockId;
+use irweigh_recorder::map;
 use irweigh_subject::AllocatorModel;
-pub(crate) use memory::{Memory, map};
+
+use crate::memory::Memory;
 
 const VERSION: &str = "1";
 
@@ -19,6 +18,8 @@ const VERSION: &str = "1";
 #[derive(Debug, Default)]
 pub(crate) struct Dump {
     index: PathBuf,
+    /// Among those of the command.
+    pub(crate) number: usize,
     pub(crate) name: String,
     /// Empty if the program's allocator recorded nothing.
     pub(crate) allocator: String,
@@ -44,11 +45,12 @@ pub(crate) struct Dump {
 impl Dump {
     /// The snapshots in a folder, in the order in which they were taken.
     pub(crate) fn all_in(folder: &Path) -> Vec<Result<Self>> {
-        let indexes = (0..).map(|number| folder.join(format!("{number}.index")));
-        indexes.take_while(|index| index.exists()).map(Self::read).collect()
+        let indexes = (0..).map(|number| (folder.join(format!("{number}.index")), number));
+        let indexes = indexes.take_while(|(index, _)| index.exists());
+        indexes.map(|(index, number)| Self::read(index, number)).collect()
     }
 
-    fn read(index: PathBuf) -> Result<Self> {
+    fn read(index: PathBuf, number: usize) -> Result<Self> {
         let text = std::fs::read(&index).with_context(|| index.display().to_string())?;
         let text = String::from_utf8_lossy(&text);
         let Some((lines, name)) = text.split_once("\nend\n") else {
@@ -57,7 +59,7 @@ impl Dump {
                  is full (TMPDIR names another)"
             );
         };
-        let mut dump = Self { index, name: name.to_owned(), ..Self::default() };
+        let mut dump = Self { index, number, name: name.to_owned(), ..Self::default() };
         for line in lines.lines() {
             dump.read_line(line).with_context(|| format!("snapshot `{name}`, at `{line}`"))?;
         }
@@ -85,7 +87,11 @@ impl Dump {
             "other-threads" => self.has_other_threads = value.parse()?,
             "reference" => self.reference = hexadecimal(value)?,
             "marker" => self.marker = hexadecimal(value)?,
-            "region" => self.regions.push(addresses(value)?),
+            "region" => match (addresses(value)?, self.regions.last_mut()) {
+                // A block may span neighbouring mappings.
+                (region, Some(last)) if last.end == region.start => last.end = region.end,
+                (region, _) => self.regions.push(region),
+            },
             "code" => {
                 let words: Vec<&str> = value.splitn(6, ' ').collect();
                 let [range, _, offset, _, _, path] = words[..] else { bail!("too few words") };
@@ -112,13 +118,10 @@ impl Dump {
 
     pub(crate) fn memory(&self) -> Result<Memory> {
         let file = |extension| map(&self.index.with_extension(extension));
-        Memory::new(
-            &self.regions,
-            file("memory")?,
-            &file("marks")?,
-            self.allocator_model.header_bytes(),
-        )
-        .with_context(|| format!("the snapshot `{}` is damaged", self.name))
+        let bytes = file("memory")?;
+        marks::blocks(&self.regions, &file("marks")?, self.allocator_model.header_bytes())
+            .and_then(|blocks| Memory::new(&self.regions, bytes, blocks))
+            .with_context(|| format!("the snapshot `{}` is damaged", self.name))
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) enum Cause {
     Undescribed,
     /// Not the cause of a stop, but what is left of an arena.
     NoReference,
+    /// Nor is this, but what is left of the whole heap.
+    NoOwner,
     /// The walk goes on from here and from the next two, but what it counts may be stale.
     MaybeTaken,
     Locked,
@@ -61,6 +63,7 @@ impl Cause {
             Self::NotCopied => "outside the heap",
             Self::Undescribed => "more than its description says",
             Self::NoReference => "handed out, not reached",
+            Self::NoOwner => "no owner was found",
             Self::MaybeTaken => "a ManuallyDrop, which may have been taken",
             Self::Locked => "locked, so a thread may be changing it",
             Self::TwoOwners => "a second owner of one block",

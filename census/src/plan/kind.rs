@@ -14,6 +14,8 @@ pub(crate) struct Kind {
     pub(crate) elements: Option<Vec<TypeId>>,
     pub(crate) room: Option<Room>,
     pub(crate) count: Cell<u64>,
+    /// The blocks that may hold more, since their lengths are not known.
+    pub(crate) uncounted_bytes: Cell<u64>,
     pub(crate) variant_counts: Vec<Cell<u64>>,
     pub(crate) owned: Owned,
     /// For each variant, or once for a struct, by field.

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 
 pub(crate) use cause::Cause;
 pub(crate) use kind::{Kind, Owned};
-pub(crate) use planner::{Arenas, Planner};
+pub(crate) use planner::{Arenas, Planner, inner_plans};
 pub(crate) use site::{Place, Site, Tally};
 
 use crate::containers::{BoxedReader, Lock, Role};

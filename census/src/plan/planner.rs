@@ -1,6 +1,7 @@
 //! Makes the plans.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use anyhow::Result;
 use typed_arena::Arena;
@@ -8,7 +9,7 @@ use typed_arena::Arena;
 use super::cause::is_opaque;
 use super::{Cases, Cause, Container, Doubt, Kind, Owned, Part, Parts, Place, Plan, Site, Step};
 use crate::Hints;
-use crate::containers::{self, Lock, Ownership, Reader, Role};
+use crate::containers::{self, Lock, Lone, Ownership, Reader, Role};
 use crate::hash::{Map, Set};
 use crate::program::Program;
 use crate::types::{Enum, Field, Shape, Type, TypeId, WORD};
@@ -87,15 +88,38 @@ impl<'p, 'data> Planner<'p, 'data> {
         Ok(plan)
     }
 
+    /// For blocks that are read without their container, which is therefore not counted.
+    pub(crate) fn plan_by_site(
+        &mut self,
+        container: Rc<Lone>,
+        place: &Place,
+    ) -> Result<&'p Plan<'p>> {
+        let step = self.container(container.type_id, "", place, Box::new(container))?;
+        Ok(self.arenas.plans.alloc(Plan {
+            id: self.arenas.plans.len() as u32,
+            size: 0,
+            kind: None,
+            step,
+            can_own: true,
+            has_raw_storage: false,
+            doubt: None,
+        }))
+    }
+
+    pub(crate) fn site_without_type(&mut self, place: &Place) -> &'p Site {
+        let nothing = self.program.types.add(Type::default());
+        self.site(nothing, place, |site| site)
+    }
+
     /// The site of those `dyn`s or tagged pointers that lead to this type.
     pub(crate) fn concrete_site(&mut self, container: &Container<'p>, id: TypeId) -> &'p Site {
         container.concrete_sites.borrow_mut().entry(id).or_insert_with(|| {
-            let Site { place, type_id, ownership, .. } = container.site;
-            let mut place = place.clone();
-            place.name = format!("{} as {}", place.name, self.program.types[id].name);
+            let Site { place, type_id, ownership, is_typed_by_site, .. } = container.site;
+            let place = place.as_type(&self.program.types[id].name);
             self.site(*type_id, &place, |site| Site {
                 ownership: *ownership,
                 elements: vec![id],
+                is_typed_by_site: *is_typed_by_site,
                 ..site
             })
         })
@@ -137,7 +161,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             None => None,
         };
         let plan: &'p Plan<'p> = self.arenas.plans.alloc(Plan {
-            id: self.plans.len() as u32,
+            id: self.arenas.plans.len() as u32,
             size: of.size,
             kind,
             can_own,
@@ -164,7 +188,9 @@ impl<'p, 'data> Planner<'p, 'data> {
         let elements = reader.elements();
         let is_text = matches!(elements[..], [only] if self.program.types[only].name == "u8");
         let ownership = Some(reader.ownership());
-        let site = self.site(id, place, |site| Site { ownership, elements, is_text, ..site });
+        let is_typed_by_site = reader.is_typed_by_site();
+        let complete = |site| Site { ownership, elements, is_text, is_typed_by_site, ..site };
+        let site = self.site(id, place, complete);
         let place_of = |field: &Field| Place::field(name, None, &field.name);
         let other_fields = self.parts(reader.other_fields(), 0, None, &place_of)?;
         Ok(Step::Container(Container {
@@ -284,6 +310,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 elements: reader.map(Reader::elements),
                 room: reader.and_then(Reader::inline_room),
                 count: Cell::new(0),
+                uncounted_bytes: Cell::new(0),
                 variant_counts: vec![Cell::new(0); of.variants().len()],
                 owned: Owned::default(),
                 owned_by_fields: owned_by_fields(of),
@@ -318,6 +345,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 ownership: None,
                 elements: Vec::new(),
                 is_text: false,
+                is_typed_by_site: false,
                 tallies: Default::default(),
                 filled: Cell::new(0),
                 doubtful: Owned::default(),
@@ -337,7 +365,8 @@ fn owned_by_fields(of: &Type) -> Vec<Vec<Owned>> {
     }
 }
 
-fn inner_plans<'p>(step: &Step<'p>) -> Vec<&'p Plan<'p>> {
+/// Those of what lies inline.
+pub(crate) fn inner_plans<'p>(step: &Step<'p>) -> Vec<&'p Plan<'p>> {
     let parts = match step {
         Step::Array { element, .. } => return vec![element],
         Step::Struct(parts) => std::slice::from_ref(parts),

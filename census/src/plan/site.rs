@@ -42,6 +42,11 @@ impl Place {
         Self { name: format!("{}{step}", self.name), steps: self.steps + 1, ..self.clone() }
     }
 
+    /// Where a pointer that may lead to several types leads to this one.
+    pub(crate) fn as_type(&self, name: &str) -> Self {
+        Self { name: format!("{} as {name}", self.name), ..self.clone() }
+    }
+
     /// Where the values in a container at this place are.
     pub(super) fn inside(&self, role: Role) -> Self {
         let place = match role {
@@ -65,6 +70,8 @@ pub(crate) struct Site {
     pub(crate) elements: Vec<TypeId>,
     /// Whether it holds a string or other bytes.
     pub(crate) is_text: bool,
+    /// Whether its elements are known from the allocation sites of its blocks.
+    pub(crate) is_typed_by_site: bool,
     /// What the root owns, and what it borrows.
     pub(crate) tallies: [RefCell<Tally>; 2],
     /// For an `Option`, how many are `Some`.

@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gimli::{AttributeValue, DwAt, DwarfPackage, NativeEndian, SectionId, UnitHeader};
+use irweigh_recorder::{linked_debug_file, map};
 use memmap2::Mmap;
 use object::{Object, ObjectSection};
 use typed_arena::Arena;
 
 use super::image::Image;
-use super::unit::{Die, Dwarf, Slice, Unit, Value};
-use crate::dump::map;
+use super::unit::{Die, Dwarf, Slice, Unit, Value, length_of_range, number};
+use crate::types::WORD;
 
 /// Keeps the files and their unpacked sections for as long as they are read.
 #[derive(Default)]
@@ -47,19 +49,22 @@ pub(super) struct DebugInfo<'data> {
     storage: &'data Storage,
     path: PathBuf,
     pub(super) image: Image<'data>,
-    dwarf: Rc<Dwarf<'data>>,
+    pub(super) dwarf: Arc<Dwarf<'data>>,
     package: Option<DwarfPackage<Slice<'data>>>,
     /// By offset. Each is opened when it is first needed.
     units: Vec<(UnitHeader<Slice<'data>>, OnceCell<Unit<'data>>)>,
+    /// The code of each unit, by address.
+    code: OnceCell<Vec<(Range<u64>, usize)>>,
 }
 
 impl<'data> DebugInfo<'data> {
     pub(super) fn open(path: &Path, storage: &'data Storage) -> Result<Self> {
         let bytes = storage.map(path)?;
         let program = object::File::parse(bytes).with_context(|| path.display().to_string())?;
-        let linked = linked_file(path, &program)?.map(|path| storage.open(&path)).transpose()?;
+        let linked =
+            linked_debug_file(path, &program)?.map(|path| storage.open(&path)).transpose()?;
         let file = linked.as_ref().unwrap_or(&program);
-        let dwarf = Rc::new(Dwarf::load(|id| storage.section(file, Some(id.name())))?);
+        let dwarf = Arc::new(Dwarf::load(|id| storage.section(file, Some(id.name())))?);
 
         let package_path = path.with_added_extension("dwp");
         let mut package = None;
@@ -75,7 +80,15 @@ impl<'data> DebugInfo<'data> {
             units.push((header, OnceCell::new()));
         }
         let image = Image::new(bytes, program, linked);
-        Ok(Self { storage, path: path.to_owned(), image, dwarf, package, units })
+        Ok(Self {
+            storage,
+            path: path.to_owned(),
+            image,
+            dwarf,
+            package,
+            units,
+            code: OnceCell::new(),
+        })
     }
 
     pub(super) fn unit_count(&self) -> usize {
@@ -107,17 +120,25 @@ impl<'data> DebugInfo<'data> {
     }
 
     /// The unit whose code holds this address.
-    pub(super) fn unit_at(&self, address: u64) -> Result<Option<usize>> {
-        for (number, (header, _)) in self.units.iter().enumerate() {
-            let mut ranges = self.dwarf.unit_ranges(&self.dwarf.unit(*header)?)?;
-            while let Some(range) = ranges.next()? {
-                // Functions that the linker dropped begin at 0.
-                if range.begin != 0 && (range.begin..range.end).contains(&address) {
-                    return Ok(Some(number));
-                }
-            }
+    pub(super) fn unit_at(&self, address: u64) -> Option<usize> {
+        let code = self.code.get_or_init(|| {
+            let of_unit = |unit| self.code_of(unit).into_iter().flatten().map(move |it| (it, unit));
+            let mut code: Vec<_> = (0..self.units.len()).flat_map(of_unit).collect();
+            code.sort_by_key(|(range, _)| range.start);
+            code
+        });
+        let (range, unit) = code[..code.partition_point(|(it, _)| it.start <= address)].last()?;
+        range.contains(&address).then_some(*unit)
+    }
+
+    fn code_of(&self, number: usize) -> Result<Vec<Range<u64>>> {
+        let mut code = Vec::new();
+        let mut ranges = self.dwarf.unit_ranges(&self.dwarf.unit(self.units[number].0)?)?;
+        while let Some(range) = ranges.next()? {
+            // Functions that the linker dropped begin at 0.
+            code.extend((range.begin != 0).then_some(range.begin..range.end));
         }
-        Ok(None)
+        Ok(code)
     }
 
     pub(super) fn unit(&self, number: usize) -> Result<&Unit<'data>> {
@@ -128,7 +149,7 @@ impl<'data> DebugInfo<'data> {
         let unit = self.dwarf.unit(*header)?;
         let unit = match unit.dwo_id {
             Some(id) => self.split_unit(&unit, id)?,
-            None => Unit::new(Rc::clone(&self.dwarf), unit)?,
+            None => Unit::new(Arc::clone(&self.dwarf), unit)?,
         };
         Ok(opened.get_or_init(|| unit))
     }
@@ -149,7 +170,7 @@ impl<'data> DebugInfo<'data> {
             let mut unit = dwarf.unit(header)?;
             if unit.dwo_id == Some(id) {
                 unit.copy_relocated_attributes(skeleton);
-                return Unit::new(Rc::new(dwarf), unit);
+                return Unit::new(Arc::new(dwarf), unit);
             }
         }
         bail!("the split debug info of {} is from another build", self.path.display())
@@ -193,27 +214,30 @@ impl<'data> DebugInfo<'data> {
         self.unit(die.unit)?.full_name(die.offset)
     }
 
+    /// Of a type.
+    pub(super) fn size_of(&self, die: Die) -> Result<u64> {
+        let unit = self.unit(die.unit)?;
+        let entry = unit.entry(die.offset)?;
+        Ok(match entry.tag() {
+            gimli::DW_TAG_pointer_type => WORD,
+            gimli::DW_TAG_array_type => {
+                let element = self.size_of(self.referred(die, gimli::DW_AT_type)?)?;
+                let lengths = unit.children(die.offset)?;
+                lengths.iter().map(length_of_range).fold(element, u64::saturating_mul)
+            }
+            _ => number(&entry, gimli::DW_AT_byte_size).unwrap_or(0),
+        })
+    }
+
+    /// The entry that has the name and the type of a function or a variable. Each inlined copy
+    /// refers to it, and so does the code of a method.
+    pub(super) fn declaration(&self, die: Die) -> Die {
+        let step = |die, attribute| self.referred(die, attribute).unwrap_or(die);
+        step(step(die, gimli::DW_AT_abstract_origin), gimli::DW_AT_specification)
+    }
+
     pub(super) fn referred(&self, die: Die, attribute: DwAt) -> Result<Die> {
         let value = self.unit(die.unit)?.entry(die.offset)?.attr_value(attribute);
         self.resolve(die.unit, value.with_context(|| format!("an entry has no {attribute}"))?)
     }
-}
-
-/// The file that `objcopy --add-gnu-debuglink` named, if the program has no debug info itself.
-fn linked_file(path: &Path, program: &object::File) -> Result<Option<PathBuf>> {
-    let link = program.gnu_debuglink()?.filter(|_| !program.has_debug_symbols());
-    let Some((name, checksum)) = link else { return Ok(None) };
-    let name = String::from_utf8_lossy(name);
-    let linked = path.with_file_name(&*name);
-    ensure!(
-        linked.exists(),
-        "the debug info of {} is missing: put {name} beside it",
-        path.display()
-    );
-    ensure!(
-        crc32fast::hash(&map(&linked)?) == checksum,
-        "{} is the debug info of another build",
-        linked.display()
-    );
-    Ok(Some(linked))
 }

@@ -8,9 +8,17 @@ use std::time::SystemTime;
 use anyhow::Result;
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol, RelocationTarget, SymbolKind};
 
-use crate::dump::Dump;
 use crate::hash::Map;
 use crate::types::WORD;
+
+/// What is known of a program's file from when it ran.
+pub(super) struct AsItRan<'a> {
+    pub(super) path: &'a Path,
+    /// Its first page.
+    pub(super) header: &'a [u8],
+    /// When it was still at that path, if it was.
+    pub(super) seen: Option<SystemTime>,
+}
 
 pub(super) struct Image<'data> {
     bytes: &'data [u8],
@@ -42,15 +50,14 @@ impl<'data> Image<'data> {
         }
     }
 
-    /// Whether this is the file that took the snapshot. Its build id tells. Without one, the file
+    /// Whether this is the file that ran. Its build id tells. Without one, the file
     /// must not have been touched since.
-    pub(super) fn is_build_of(&self, dump: &Dump) -> Result<bool> {
-        let header = dump.program_header();
+    pub(super) fn is_build_of(&self, AsItRan { path, header, seen }: AsItRan) -> Result<bool> {
         let own_header = &self.bytes[..header.len().min(self.bytes.len())];
         let id = self.program.build_id()?.filter(|id| !id.is_empty() && contains(own_header, id));
         Ok(match id {
-            Some(id) => contains(&header, id),
-            None => !dump.was_program_deleted && last_change(&dump.program)? <= dump.time()?,
+            Some(id) => contains(header, id),
+            None => Some(last_change(path)?) <= seen,
         })
     }
 

@@ -1,35 +1,40 @@
-//! What a program's debug info says: the root's type, and the type behind each vtable.
+//! What a program's debug info says: its types, its variables, the type behind each vtable, and the
+//! functions at each address.
 
+mod calls;
 mod files;
 mod image;
+mod locations;
 mod methods;
 mod reading;
 mod sources;
 mod unit;
+mod variables;
 mod vtables;
 
 use std::cell::OnceCell;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
+pub(crate) use calls::Call;
 use files::DebugInfo;
 pub(crate) use files::Storage;
+use image::AsItRan;
+use irweigh_recorder::{Capture, FULL_DEBUG_INFO};
 use sources::Sources;
-use unit::Die;
+use unit::{Die, Slice};
+pub(crate) use variables::{Trust, Variable};
 use vtables::{Vtables, is_of_string_error};
 
 use crate::dump::Dump;
 use crate::hash::Map;
 use crate::types::{TypeId, Types};
 
-const FULL_DEBUG_INFO: &str = "Build it with these lines in Cargo.toml, under the profile that \
-    you use:\n\n    [profile.release]\n    debug = true\n    strip = false";
-
 const NO_ALLOCATOR: &str = "the program's global allocator does not record its blocks. Add:\n\n    \
     #[global_allocator]\n    \
     static HEAP: irweigh_subject::Counting<std::alloc::System> =\n        \
     irweigh_subject::Counting::new(std::alloc::System);\n\n\
-    To keep another allocator, implement `irweigh_subject::Backend` for it and wrap that.";
+    It can wrap any other allocator in the same way.";
 const SHARED_STD: &str = "the program links the standard library dynamically, whose code then \
     bypasses the allocator that the program declares. Build it without `-C prefer-dynamic`, and \
     without a dependency that is a `dylib`";
@@ -47,6 +52,10 @@ pub(crate) struct Program<'data> {
     /// By the vtable's address in the file.
     concrete_types: Map<u64, Option<TypeId>>,
     sources: OnceCell<Sources>,
+    /// Finds the inlined functions and the line at an address.
+    lines: OnceCell<Option<addr2line::Context<Slice<'data>>>>,
+    /// The types of variables and of allocations, by name and size. Each unit describes them anew.
+    by_name: Map<(String, u64), TypeId>,
 }
 
 impl<'data> Program<'data> {
@@ -60,6 +69,8 @@ impl<'data> Program<'data> {
             vtables: None,
             concrete_types: Map::default(),
             sources: OnceCell::new(),
+            lines: OnceCell::new(),
+            by_name: Map::default(),
         })
     }
 
@@ -68,29 +79,73 @@ impl<'data> Program<'data> {
     pub(crate) fn enter(&mut self, dump: &Dump) -> Result<TypeId> {
         let path = dump.program.display();
         let image = &self.info.image;
-        ensure!(
-            image.is_build_of(dump)?,
-            "{path} was rebuilt or replaced after it started, so its types are not those of the \
-             snapshot `{}`. Run it again",
-            dump.name
-        );
+        let seen = (!dump.was_program_deleted).then_some(dump.time()?);
+        let as_it_ran = AsItRan { path: &dump.program, header: &dump.program_header(), seen };
+        self.ensure_unchanged(as_it_ran, &dump.name)?;
         ensure!(!image.has_shared_std(), SHARED_STD);
         ensure!(!dump.allocator.is_empty(), NO_ALLOCATOR);
         let marker = image.address_of(dump.marker_in_file);
         let marker = marker.with_context(|| format!("{path} has changed since it ran"))?;
         self.bias = dump.marker.wrapping_sub(marker);
 
-        let lacks = |what: &str| anyhow!("{path} {what}. {FULL_DEBUG_INFO}");
-        let Some(unit) = self.info.unit_at(marker)? else {
-            return Err(lacks(match image.has_symbols() {
-                true => "has no debug info for the code that calls `snapshot`",
-                false => "is stripped of its symbols and debug info",
-            }));
-        };
+        if let Some(lack) = self.lack_of_types(marker) {
+            bail!("{path} cannot be read where it calls `snapshot`: {lack}");
+        }
+        let unit = self.info.unit_at(marker).context("its debug info is damaged")?;
         self.compiler = self.info.unit(unit)?.compiler()?;
         let root = self.info.unit(unit)?.type_argument_of_function(marker)?;
-        let root = root.ok_or_else(|| lacks("has only line tables or limited debug info"))?;
+        let root =
+            root.with_context(|| format!("{path} has limited debug info. {FULL_DEBUG_INFO}"))?;
         self.read_type(self.info.resolve(unit, root)?)
+    }
+
+    /// From here on, addresses are taken to be those of this process.
+    pub(crate) fn enter_process(&mut self, capture: &Capture) -> Result<()> {
+        let Capture { program: path, program_header: header, start, .. } = capture;
+        let as_it_ran = AsItRan { path, header, seen: Some(*start) };
+        self.ensure_unchanged(as_it_ran, &capture.moment.to_string())?;
+        self.bias = capture.bias;
+        let units = (0..self.info.unit_count()).filter_map(|unit| self.info.unit(unit).ok());
+        let mut compilers = units.filter_map(|unit| unit.compiler().ok());
+        self.compiler = compilers.find(|name| name.starts_with("rustc")).unwrap_or_default();
+        Ok(())
+    }
+
+    fn ensure_unchanged(&self, as_it_ran: AsItRan, snapshot: &str) -> Result<()> {
+        let path = as_it_ran.path.display();
+        ensure!(
+            self.info.image.is_build_of(as_it_ran)?,
+            "{path} was rebuilt or replaced after it started, so its types are not those of the \
+             snapshot `{snapshot}`. Run it again"
+        );
+        Ok(())
+    }
+
+    /// Why the code at this address of the file has no types, unless it has.
+    pub(crate) fn lack_of_types(&self, address: u64) -> Option<String> {
+        let lack = match self.info.unit_at(address).map(|unit| self.info.unit(unit)) {
+            Some(Ok(unit)) if unit.has_types() => return None,
+            Some(Ok(_)) => "has only line tables or limited debug info",
+            Some(Err(cause)) => return Some(format!("{cause:#}")),
+            None if self.info.image.has_symbols() => "has no debug info",
+            None => "is stripped of its symbols and debug info",
+        };
+        Some(format!("the program {lack}. {FULL_DEBUG_INFO}"))
+    }
+
+    /// As [`Self::read_type`], but one description stands for all of its name and size.
+    fn read_type_once(&mut self, die: Die) -> Result<TypeId> {
+        let name = self.info.full_name(die)?;
+        if name.is_empty() {
+            return self.read_type(die);
+        }
+        let key = (name, self.info.size_of(die)?);
+        if let Some(&known) = self.by_name.get(&key) {
+            return Ok(known);
+        }
+        let id = self.read_type(die)?;
+        self.by_name.insert(key, id);
+        Ok(id)
     }
 
     /// Whether the address is in the program's own code, constants or statics.

@@ -1,11 +1,11 @@
 //! Turns the entries that rustc and C++ compilers write for types into [`Type`]s.
 
 use anyhow::{Context, Result, bail};
-use gimli::{AttributeValue, DwAt, constants as dw};
+use gimli::{AttributeValue, constants as dw};
 
 use super::Program;
 use super::files::DebugInfo;
-use super::unit::{Die, Entry, Value};
+use super::unit::{Die, Entry, Value, length_of_range, number};
 use crate::hash::Map;
 use crate::types::{Enum, Field, Form, Integer, Shape, Type, TypeId, Types, Variant, WORD};
 
@@ -208,20 +208,11 @@ fn place(entry: &Entry) -> Option<(u64, Form)> {
     }
 }
 
-fn length_of_range(range: &Entry) -> u64 {
-    let from_bound = number(range, dw::DW_AT_upper_bound).map(|last| last.wrapping_add(1));
-    number(range, dw::DW_AT_count).or(from_bound).unwrap_or(0)
-}
-
 fn with_tag<'a, 'data>(
     entries: &'a [Entry<'data>],
     tag: gimli::DwTag,
 ) -> impl Iterator<Item = &'a Entry<'data>> {
     entries.iter().filter(move |entry| entry.tag() == tag)
-}
-
-fn number(entry: &Entry, attribute: DwAt) -> Option<u64> {
-    entry.attr_value(attribute)?.udata_value()
 }
 
 /// The bits that a tag of this size has in memory. A value is written in as few bytes as hold it.

@@ -1,9 +1,9 @@
 //! One compilation unit, with an index of the entries that a census looks for.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use gimli::{DwarfFileType, NativeEndian, Operation, UnitOffset, constants as dw};
+use gimli::{DwAt, DwarfFileType, NativeEndian, Operation, UnitOffset, constants as dw};
 
 pub(super) type Slice<'data> = gimli::EndianSlice<'data, NativeEndian>;
 pub(super) type Dwarf<'data> = gimli::Dwarf<Slice<'data>>;
@@ -17,28 +17,31 @@ pub(super) struct Die {
     pub(super) offset: UnitOffset,
 }
 
-/// A module or a type.
+/// A module, a type, or a function or a static in one.
+#[derive(Clone, Copy)]
 struct Scope {
     offset: UnitOffset,
-    /// An index into the same list.
+    /// An index into the modules and types.
     parent: Option<usize>,
     is_type: bool,
 }
 
 pub(super) struct Unit<'data> {
-    dwarf: Rc<Dwarf<'data>>,
-    unit: gimli::Unit<Slice<'data>>,
+    pub(super) dwarf: Arc<Dwarf<'data>>,
+    pub(super) unit: gimli::Unit<Slice<'data>>,
     /// By offset.
     scopes: Vec<Scope>,
-    functions: Vec<UnitOffset>,
+    functions: Vec<Scope>,
+    statics: Vec<Scope>,
     /// The variables outside all modules, which is where vtables are.
     globals: Vec<UnitOffset>,
 }
 
 impl<'data> Unit<'data> {
-    pub(super) fn new(dwarf: Rc<Dwarf<'data>>, unit: gimli::Unit<Slice<'data>>) -> Result<Self> {
+    pub(super) fn new(dwarf: Arc<Dwarf<'data>>, unit: gimli::Unit<Slice<'data>>) -> Result<Self> {
         let mut scopes = Vec::new();
         let mut functions = Vec::new();
+        let mut statics = Vec::new();
         let mut globals = Vec::new();
         // The scopes around the current entry, each with its depth.
         let mut open: Vec<(isize, usize)> = Vec::new();
@@ -49,22 +52,25 @@ impl<'data> Unit<'data> {
             let Some(abbreviation) = entries.read_abbreviation()? else { continue };
             entries.skip_attributes(abbreviation.attributes())?;
             while open.pop_if(|scope| scope.0 >= depth).is_some() {}
+            let parent = open.last().map(|scope| scope.1);
+            let item = Scope { offset, parent, is_type: false };
+            let is_in_scope = open.last().is_some_and(|scope| scope.0 == depth - 1);
             match abbreviation.tag() {
                 tag @ (dw::DW_TAG_namespace
                 | dw::DW_TAG_structure_type
                 | dw::DW_TAG_class_type
                 | dw::DW_TAG_union_type
                 | dw::DW_TAG_enumeration_type) => {
-                    let parent = open.last().map(|scope| scope.1);
                     open.push((depth, scopes.len()));
-                    scopes.push(Scope { offset, parent, is_type: tag != dw::DW_TAG_namespace });
+                    scopes.push(Scope { is_type: tag != dw::DW_TAG_namespace, ..item });
                 }
-                dw::DW_TAG_subprogram => functions.push(offset),
+                dw::DW_TAG_subprogram => functions.push(item),
                 dw::DW_TAG_variable if depth == 1 => globals.push(offset),
+                dw::DW_TAG_variable if is_in_scope => statics.push(item),
                 _ => {}
             }
         }
-        Ok(Self { dwarf, unit, scopes, functions, globals })
+        Ok(Self { dwarf, unit, scopes, functions, statics, globals })
     }
 
     pub(super) fn is_split(&self) -> bool {
@@ -107,13 +113,39 @@ impl<'data> Unit<'data> {
     /// The name with the modules around it.
     pub(super) fn full_name(&self, offset: UnitOffset) -> Result<String> {
         let mut names = vec![self.name(&self.entry(offset)?)?];
-        let mut scope = self.scopes.binary_search_by_key(&offset, |scope| scope.offset).ok();
-        while let Some(parent) = scope.and_then(|index| self.scopes[index].parent) {
-            names.push(self.name(&self.entry(self.scopes[parent].offset)?)?);
-            scope = Some(parent);
+        let mut parent = self.parent(offset);
+        while let Some(scope) = parent {
+            names.push(self.name(&self.entry(scope.offset)?)?);
+            parent = scope.parent.map(|index| self.scopes[index]);
         }
         names.reverse();
         Ok(names.join("::"))
+    }
+
+    fn parent(&self, offset: UnitOffset) -> Option<Scope> {
+        let find = |list: &Vec<Scope>| {
+            list.binary_search_by_key(&offset, |item| item.offset).ok().map(|index| list[index])
+        };
+        let item = [&self.scopes, &self.functions, &self.statics].into_iter().find_map(find)?;
+        Some(self.scopes[item.parent?])
+    }
+
+    /// The type in which a method is declared.
+    pub(super) fn type_around(&self, function: UnitOffset) -> Option<UnitOffset> {
+        self.parent(function).filter(|scope| scope.is_type).map(|scope| scope.offset)
+    }
+
+    /// False with line tables, and with limited debug info.
+    pub(super) fn has_types(&self) -> bool {
+        let has_size = |scope: &Scope| {
+            self.entry(scope.offset).is_ok_and(|entry| entry.has_attr(dw::DW_AT_byte_size))
+        };
+        self.scopes.iter().filter(|scope| scope.is_type).any(has_size)
+    }
+
+    /// Thread-locals too.
+    pub(super) fn statics(&self) -> impl Iterator<Item = UnitOffset> {
+        self.statics.iter().map(|item| item.offset)
     }
 
     pub(super) fn type_named(&self, full_name: &str) -> Result<Option<UnitOffset>> {
@@ -129,7 +161,7 @@ impl<'data> Unit<'data> {
     /// Each with its address. Those that the linker dropped have the address 0, and are left out.
     pub(super) fn functions_with_code(&self) -> Result<Vec<(UnitOffset, u64)>> {
         let mut functions = Vec::new();
-        for &function in &self.functions {
+        for &Scope { offset: function, .. } in &self.functions {
             let Some(start) = self.entry(function)?.attr_value(dw::DW_AT_low_pc) else { continue };
             let address = self.dwarf.attr_address(&self.unit, start)?;
             functions.extend(address.filter(|&it| it != 0).map(|address| (function, address)));
@@ -149,7 +181,7 @@ impl<'data> Unit<'data> {
     /// That of each instance of a function template.
     pub(super) fn type_arguments_of_instances(&self, template: &str) -> Result<Vec<Value<'data>>> {
         let mut arguments = Vec::new();
-        for &function in &self.functions {
+        for &Scope { offset: function, .. } in &self.functions {
             if self.name(&self.entry(function)?)?.split('<').next() == Some(template) {
                 arguments.extend(self.type_argument(function)?);
             }
@@ -186,4 +218,13 @@ impl<'data> Unit<'data> {
         let is_plain = operations.next()?.is_none();
         address.filter(|_| is_plain).context("no fixed address")
     }
+}
+
+pub(super) fn number(entry: &Entry, attribute: DwAt) -> Option<u64> {
+    entry.attr_value(attribute)?.udata_value()
+}
+
+pub(super) fn length_of_range(range: &Entry) -> u64 {
+    let from_bound = number(range, dw::DW_AT_upper_bound).map(|last| last.wrapping_add(1));
+    number(range, dw::DW_AT_count).or(from_bound).unwrap_or(0)
 }

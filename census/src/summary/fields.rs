@@ -146,7 +146,10 @@ impl Booked {
         if !gap.blocks.is_empty() {
             let bar = |(&size, &count)| Blocks { size, count, uses: 0, nodes: Some(0) };
             let row = Row {
-                name: format!("not typed: {field} ({type_name})"),
+                name: match gap.cause {
+                    Cause::NoOwner => format!("not typed: {field}"),
+                    _ => format!("not typed: {field} ({type_name})"),
+                },
                 inferred: true,
                 count: gap.blocks.values().sum(),
                 blocks: gap.blocks.iter().map(bar).collect(),
@@ -155,6 +158,10 @@ impl Booked {
             self.add_row(row, bytes(&gap.blocks) - gap.lent_bytes, gap.rounding);
         }
 
+        // The sites list these.
+        if gap.cause == Cause::NoOwner {
+            return;
+        }
         let mut sizes = gap.guessed.clone();
         gap.blocks.iter().for_each(|(&size, count)| *sizes.entry(size).or_default() += count);
         self.gaps.push(census::Gap {
@@ -195,6 +202,7 @@ fn owning_field(
         container: names.types[site.type_id].name.clone(),
         element_types: site.elements.iter().map(|&id| names.types[id].name.clone()).collect(),
         is_borrowed,
+        is_typed_by_site: site.is_typed_by_site,
         count: tally.containers,
         elements: tally.elements,
         blocks: tally.block_count(),

@@ -2,23 +2,28 @@
 
 mod fields;
 mod niches;
+mod sites;
 mod tree;
 mod types;
 
 use std::cmp::Reverse;
 
 use irweigh_subject::census::Census;
-use irweigh_subject::{Blocks, Measurement};
+use irweigh_subject::{AllocatorModel, Blocks, Measurement};
 
-use crate::dump::Dump;
 use crate::hash::Map;
-use crate::types::TypeId;
 use crate::walk::{State, Walk};
 
 /// How many sizes are listed of the blocks that are not understood.
 const LISTED_SIZES: usize = 8;
 
-pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measurement {
+/// All that the walk knows. Its caller adds what it knows of the moment.
+pub(crate) fn measurement(
+    walk: &Walk,
+    name: String,
+    allocator: &str,
+    model: AllocatorModel,
+) -> Measurement {
     let names = fields::Names::new(walk);
     let booked = fields::Booked::new(walk, &names);
     let blocks = walk.memory.blocks();
@@ -30,10 +35,8 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
             *unreached.entry(block.size).or_default() += 1;
         }
     }
-    let root = &walk.planner.program.types[reference].name;
     let census = Census {
-        name: dump.name.clone(),
-        root: root.strip_prefix('&').unwrap_or(root).to_owned(),
+        name,
         compiler: walk.planner.program.compiler.clone(),
         reached_bytes: totals.reached.bytes,
         reached_blocks: totals.reached.blocks,
@@ -44,8 +47,7 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
         shared_blocks: totals.shared.blocks,
         held_outside_bytes: totals.held_outside.bytes,
         held_outside_blocks: totals.held_outside.blocks,
-        peak_bytes: dump.requested_peak_bytes,
-        heap_bytes: blocks.iter().map(|block| block.size).sum(),
+        heap_bytes: blocks.iter().map(|block| block.size).sum::<u64>() - totals.unrequested_bytes,
         heap_blocks: blocks.len() as u64,
         types: types::rows(walk),
         fields: booked.fields,
@@ -54,15 +56,14 @@ pub(crate) fn measurement(walk: &Walk, dump: &Dump, reference: TypeId) -> Measur
         arenas: booked.arenas,
         gaps: booked.gaps,
         unreached: largest_sizes(&unreached),
+        sites: sites::rows(walk),
         ..Census::default()
     };
 
     let ledger = booked.ledger;
-    let mut result = Measurement::new("", &dump.allocator, dump.allocator_model);
+    let mut result = Measurement::new("", allocator, model);
     result.requested_bytes = ledger.iter().map(|row| row.requested_bytes).sum();
     result.live_bytes = ledger.iter().map(|row| row.bytes).sum();
-    result.peak_bytes = dump.peak_bytes.max(result.live_bytes);
-    result.allocations = dump.allocations;
     result.ledger = ledger;
     result.live_blocks = Some(result.listed_blocks());
     result.set_kinds(types::kinds(&census.types));

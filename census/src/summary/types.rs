@@ -34,6 +34,7 @@ fn row(types: &Types, niches: &Niches, kind: &Kind) -> census::Type {
         size: of.size,
         align: of.align,
         count: kind.count.get(),
+        uncounted_bytes: kind.uncounted_bytes.get(),
         owned_bytes: kind.owned.bytes.get(),
         is_library: of.is_library(),
         niche: niches.of(kind.type_id),

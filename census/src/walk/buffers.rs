@@ -6,8 +6,8 @@ use foldhash::quality::FixedState;
 
 use super::{BranchId, Frame, Walk};
 use crate::containers::{Buffer, Contents, Ownership, Role};
-use crate::dump::BlockId;
 use crate::hash::{Map, Set};
+use crate::memory::BlockId;
 use crate::plan::{Cause, Site};
 
 /// What the walk knows of a block.
@@ -36,6 +36,8 @@ pub(crate) struct Totals {
     pub(crate) held_outside: Amount,
     /// The part of the reached bytes that has no known type.
     pub(crate) untyped_bytes: u64,
+    /// What the allocator was asked for beyond the sizes that the containers have.
+    pub(crate) unrequested_bytes: u64,
     /// The blocks that hold nodes and have no known owner, and the bytes of those nodes.
     pub(crate) ownerless: Amount,
     pub(crate) ownerless_node_bytes: u64,
@@ -209,7 +211,8 @@ impl<'p> Walk<'p, '_> {
         }
         self.sharing.shared.insert(block);
         let can_share = contents.counts.is_some() || site.ownership == Some(Ownership::Placed);
-        if !can_share && !self.is_borrowing {
+        // Without a root, a block may have been claimed by its site or by a stale variable.
+        if !can_share && !self.is_borrowing && !self.is_whole_program {
             self.count_gap(site, Cause::TwoOwners);
             site.doubtful.bytes.update(|bytes| bytes + self.memory[block].size);
         }
@@ -235,14 +238,16 @@ impl<'p> Walk<'p, '_> {
         site: &'p Site,
         branch: BranchId,
     ) {
-        if !self.take(block, state, branch) {
+        if !self.take(block, buffer.size, state, branch) {
             return;
         }
+        let unrequested = self.memory[block].size - buffer.size;
+        self.totals.unrequested_bytes += unrequested;
         self.booked_bytes += buffer.size;
         let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
         *tally.blocks.entry((buffer.size, buffer.slots)).or_default() += 1;
         tally.spare += buffer.spare;
-        tally.rounding += self.memory[block].rounding;
+        tally.rounding += self.memory[block].rounding + unrequested;
         if site.ownership == Some(Ownership::Arena) && site.elements.is_empty() {
             let gap = self.gap(site, Cause::NoReference);
             self.gaps[gap].count += 1;
@@ -252,19 +257,29 @@ impl<'p> Walk<'p, '_> {
     }
 
     /// Gives a block to a branch, unless it has an owner.
-    pub(super) fn take(&mut self, block: BlockId, state: State, branch: BranchId) -> bool {
+    pub(super) fn take(
+        &mut self,
+        block: BlockId,
+        size: u64,
+        state: State,
+        branch: BranchId,
+    ) -> bool {
         if self.states[block.index()].has_owner() {
             return false;
         }
         self.states[block.index()] = state;
         self.is_borrowed[block.index()] = self.tree[branch].is_borrowed;
-        let size = self.memory[block].size;
         self.tree[branch].bytes += size;
         match self.tree[branch].is_borrowed {
             true => self.totals.borrowed.add(size),
             false => self.totals.reached.add(size),
         }
         true
+    }
+
+    /// What no owner and no reference gives a type to, in a block that was claimed without one.
+    pub(crate) fn untyped_bytes_in(&self, block: BlockId) -> u64 {
+        self.untyped_blocks.get(&block).map_or(0, |untyped| untyped.unknown_bytes)
     }
 
     /// Notes a buffer that is no block of its own. Returns how many of its bytes in the heap are new,

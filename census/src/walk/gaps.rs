@@ -3,18 +3,26 @@
 
 use std::ops::Range;
 
+use anyhow::Result;
+
 use super::buffers::UntypedBlock;
-use super::{BranchId, Frame, State, Walk};
+use super::unowned::Holder;
+use super::{BranchId, Frame, Knowledge, State, Walk};
 use crate::containers::Ownership;
-use crate::dump::BlockId;
 use crate::hash::{Map, Set};
+use crate::memory::BlockId;
 use crate::plan::{Cause, Doubt, Site};
+use crate::program::Trust;
 use crate::types::WORD;
 
 /// An owning pointer may have a tag, or point past a header, but is no cursor deep in a block.
 const LARGEST_HEADER: u64 = 64;
 /// The bits of a word that an address needs. A tag or a NaN may be in the others.
 const ADDRESS_BITS: u64 = (1 << 48) - 1;
+
+/// The crates that erase the types behind their raw pointers. Even a root's census takes those from
+/// the allocation sites.
+const TYPE_ERASING: [&str; 2] = ["rowan::", "salsa::"];
 
 pub(crate) struct Gap<'p> {
     pub(crate) site: &'p Site,
@@ -55,6 +63,8 @@ struct Suspect {
 #[derive(Default)]
 pub(super) struct Suspects {
     list: Vec<Suspect>,
+    /// How many of those have been tried by their sites.
+    followed: usize,
     gap_by_site: Map<(u32, Cause), usize>,
     /// The first address in each block that a described container points to.
     described: Map<BlockId, u64>,
@@ -102,7 +112,10 @@ impl<'p> Walk<'p, '_> {
 
     /// Notes values that are not understood, and the blocks that their words point into.
     pub(super) fn stop(&mut self, site: &'p Site, cause: Cause, values: Frame<'p>) {
-        let Frame { plan, address, count, .. } = values;
+        let Frame { plan, address, count, trust, .. } = values;
+        if trust != Trust::Sure {
+            return;
+        }
         if cause.hides_values() {
             self.count_gap(site, cause);
         }
@@ -183,6 +196,47 @@ impl<'p> Walk<'p, '_> {
         });
     }
 
+    /// Goes on through each raw pointer to a block whose site tells what it holds.
+    pub(super) fn follow_raw_pointers(&mut self) -> Result<()> {
+        while let Some(&suspect) = self.suspects.list.get(self.suspects.followed) {
+            self.suspects.followed += 1;
+            self.adopt_suspect(suspect, Knowledge::Counted)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn adopt_uncountable_suspects(&mut self) -> Result<()> {
+        (0..self.suspects.list.len()).try_for_each(|index| {
+            self.adopt_suspect(self.suspects.list[index], Knowledge::Uncounted)
+        })
+    }
+
+    fn adopt_suspect(&mut self, suspect: Suspect, wanted: Knowledge) -> Result<()> {
+        let Suspect { block, gap, owner, within, .. } = suspect;
+        let Gap { site, cause, .. } = self.gaps[gap];
+        let is_allowed = self.is_whole_program
+            || TYPE_ERASING.iter().any(|name| site.place.owner.starts_with(name));
+        match owner.filter(|_| is_allowed && cause == Cause::OwningPointer) {
+            Some(branch) => {
+                let holder = Holder { site, branch: self.tree[branch].parent, within };
+                self.adopt(block, Some(holder), wanted)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Claims a block of which nothing is counted, unless it has an owner.
+    pub(super) fn take_untyped(&mut self, block: BlockId, gap: usize, branch: BranchId) -> bool {
+        let size = self.memory[block].size;
+        let is_taken = self.take(block, size, State::Claimed, branch);
+        if is_taken {
+            *self.gaps[gap].blocks.entry(size).or_default() += 1;
+            self.gaps[gap].rounding += self.memory[block].rounding;
+            self.untyped_blocks.insert(block, UntypedBlock { branch, gap, unknown_bytes: size });
+        }
+        is_taken
+    }
+
     /// Gives each block that is left to the raw pointer that may own it. Nothing in it is counted.
     pub(super) fn claim_untyped(&mut self) {
         let suspects = std::mem::take(&mut self.suspects.list);
@@ -190,13 +244,8 @@ impl<'p> Walk<'p, '_> {
             let is_described = self.gaps[gap].cause == Cause::Undescribed;
             let is_pool = is_described && self.suspects.pools.contains(&block);
             let Some(branch) = owner.filter(|_| !is_pool) else { continue };
-            if self.take(block, State::Claimed, branch) {
+            if self.take_untyped(block, gap, branch) {
                 self.sharing.add_block(within, block);
-                let size = self.memory[block].size;
-                *self.gaps[gap].blocks.entry(size).or_default() += 1;
-                self.gaps[gap].rounding += self.memory[block].rounding;
-                self.untyped_blocks
-                    .insert(block, UntypedBlock { branch, gap, unknown_bytes: size });
             }
         }
         let with_nodes = self.views.blocks_with_nodes();

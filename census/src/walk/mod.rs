@@ -1,4 +1,5 @@
-//! The walk from the root: first through all that it owns, then through its references.
+//! The walk from a root, or from all of a program's variables: first through all that is owned, then
+//! through references.
 //!
 //! A value in a block that was just claimed is seen once, and needs no bookkeeping. Any other may
 //! be reached again, as a whole or in part, and is looked up by its type and address.
@@ -7,7 +8,11 @@ mod buffers;
 mod gaps;
 mod sharing;
 mod tree;
+mod unowned;
+mod variables;
 mod visited;
+
+use std::ops::Range;
 
 use anyhow::{Result, bail};
 use buffers::Entry;
@@ -15,12 +20,15 @@ pub(crate) use buffers::{State, Totals};
 pub(crate) use gaps::Gap;
 use sharing::Sharing;
 pub(crate) use tree::{BranchId, Tree};
+pub(crate) use unowned::Knowledge;
 use visited::Visited;
 
+use crate::births::Births;
 use crate::containers::{Contents, Ownership, Role, Run, Source};
-use crate::dump::{BlockId, Dump, Memory};
 use crate::hash::Map;
+use crate::memory::{BlockId, Memory};
 use crate::plan::{Cases, Cause, Container, Owned, Part, Parts, Place, Plan, Planner, Step};
+use crate::program::{Trust, Variable};
 use crate::types::{TypeId, WORD};
 
 /// The row of a root that lies in the heap itself.
@@ -38,6 +46,14 @@ struct Frame<'p> {
     is_exclusive: bool,
     /// The nearest block on the way to them that several `Rc`s or `Weak`s lead to.
     within: Option<BlockId>,
+    trust: Trust,
+}
+
+impl<'p> Frame<'p> {
+    fn of_root(plan: &'p Plan<'p>, address: u64, count: u64) -> Self {
+        let branch = BranchId::ROOT;
+        Self { plan, address, count, branch, is_exclusive: false, within: None, trust: Trust::Sure }
+    }
 }
 
 enum Task<'p> {
@@ -53,10 +69,15 @@ enum Task<'p> {
 
 pub(crate) struct Walk<'p, 'data> {
     pub(crate) memory: &'p Memory,
+    pub(crate) births: &'p Births,
     pub(crate) planner: Planner<'p, 'data>,
+    /// Without a root, nothing is borrowed and every block is reached.
+    pub(crate) is_whole_program: bool,
     pub(crate) tree: Tree<'p>,
     /// For each block.
     pub(crate) states: Vec<State>,
+    /// Likewise.
+    pub(crate) knowledge: Vec<Knowledge>,
     /// For each block, whether its owner was reached only through a reference.
     is_borrowed: Vec<bool>,
     has_other_threads: bool,
@@ -66,7 +87,9 @@ pub(crate) struct Walk<'p, 'data> {
     tasks: Vec<Task<'p>>,
     /// The references that are yet to be followed.
     references: Vec<Frame<'p>>,
-    /// False until all that the root owns has been claimed.
+    /// False until all that is owned has been claimed.
+    follows_references: bool,
+    /// The same, but only where there is a root.
     is_borrowing: bool,
     /// All that has been booked to owning fields so far.
     booked_bytes: u64,
@@ -76,29 +99,34 @@ pub(crate) struct Walk<'p, 'data> {
     untyped_blocks: Map<BlockId, buffers::UntypedBlock>,
     suspects: gaps::Suspects,
     sharing: Sharing,
+    unowned: unowned::Unowned<'p>,
+    found_lengths: Map<BlockId, Option<u64>>,
     /// Kept for its capacity.
     contents: Contents,
 }
 
 impl<'p, 'data> Walk<'p, 'data> {
-    /// Walks from the snapshot's reference to its root, which has this type.
-    pub(crate) fn run(
+    pub(crate) fn new(
         memory: &'p Memory,
+        births: &'p Births,
         planner: Planner<'p, 'data>,
-        reference: TypeId,
-        dump: &Dump,
-    ) -> Result<Self> {
-        let mut walk = Self {
+        has_other_threads: bool,
+    ) -> Self {
+        Self {
             memory,
+            births,
             planner,
+            is_whole_program: false,
             tree: Tree::new(),
             states: vec![State::Unseen; memory.blocks().len()],
+            knowledge: vec![Knowledge::NotFromSite; memory.blocks().len()],
             is_borrowed: vec![false; memory.blocks().len()],
-            has_other_threads: dump.has_other_threads,
+            has_other_threads,
             totals: Totals::default(),
             gaps: Vec::new(),
             tasks: Vec::new(),
             references: Vec::new(),
+            follows_references: false,
             is_borrowing: false,
             booked_bytes: 0,
             visited: Visited::default(),
@@ -106,25 +134,64 @@ impl<'p, 'data> Walk<'p, 'data> {
             untyped_blocks: Map::default(),
             suspects: gaps::Suspects::default(),
             sharing: Sharing::default(),
+            unowned: unowned::Unowned::default(),
+            found_lengths: Map::default(),
             contents: Contents::default(),
-        };
-        walk.enter_root(reference, dump.reference)?;
-        walk.finish_tasks()?;
+        }
+    }
 
-        walk.is_borrowing = true;
-        while !walk.references.is_empty() {
-            for frame in std::mem::take(&mut walk.references) {
+    /// Walks from a snapshot's reference to its root, which has this type and address.
+    pub(crate) fn root(&mut self, reference: TypeId, address: u64) -> Result<()> {
+        self.enter_root(reference, address)?;
+        self.finish_tasks()?;
+        self.follow_raw_pointers()?;
+        self.is_borrowing = true;
+        self.follow_references()?;
+        self.adopt_uncountable_suspects()?;
+        self.claim_untyped();
+        self.book_interior_pointers();
+        self.total_shared();
+        self.scan_gaps_conservatively();
+        self.note_uncounted_types();
+        self.type_unreached_blocks();
+        Ok(())
+    }
+
+    /// Claims every block, by the best knowledge that there is of it. `stacks` are the addresses of
+    /// the live frames.
+    pub(crate) fn whole_program(
+        &mut self,
+        variables: &[Variable],
+        stacks: &[Range<u64>],
+    ) -> Result<()> {
+        self.is_whole_program = true;
+        self.enter_variables(variables)?;
+        self.follow_raw_pointers()?;
+        self.find_lengths(stacks);
+        self.adopt_countable_blocks()?;
+        self.follow_references()?;
+        self.adopt_uncountable_suspects()?;
+        self.adopt_uncountable_blocks()?;
+        self.claim_untyped();
+        self.claim_remainder();
+        self.book_interior_pointers();
+        self.total_shared();
+        self.note_uncounted_types();
+        Ok(())
+    }
+
+    fn follow_references(&mut self) -> Result<()> {
+        self.follows_references = true;
+        while !self.references.is_empty() {
+            for frame in std::mem::take(&mut self.references) {
                 if let Step::Container(container) = &frame.plan.step {
-                    walk.open(container, frame)?;
-                    walk.finish_tasks()?;
+                    self.open(container, frame)?;
+                    self.finish_tasks()?;
                 }
             }
+            self.follow_raw_pointers()?;
         }
-        walk.claim_untyped();
-        walk.book_interior_pointers();
-        walk.total_shared();
-        walk.scan_gaps_conservatively();
-        Ok(walk)
+        Ok(())
     }
 
     fn enter_root(&mut self, reference: TypeId, address: u64) -> Result<()> {
@@ -144,14 +211,14 @@ impl<'p, 'data> Walk<'p, 'data> {
         }
         for Run { type_id, address, count, .. } in contents.runs {
             let plan = self.planner.plan(type_id, &Place::named("root"))?;
-            let branch = BranchId::ROOT;
-            self.push(Frame { plan, address, count, branch, is_exclusive: false, within: None });
+            self.push(Frame::of_root(plan, address, count));
         }
         Ok(())
     }
 
     fn source(&mut self) -> Source<'_, 'data> {
-        Source { memory: self.memory, program: self.planner.program }
+        let Self { memory, births, found_lengths, .. } = self;
+        Source { memory, program: self.planner.program, births, found_lengths }
     }
 
     fn push(&mut self, frame: Frame<'p>) {
@@ -269,7 +336,10 @@ impl<'p, 'data> Walk<'p, 'data> {
                 && container.site.ownership != Some(Ownership::Arena);
             let cause = if is_dyn { Cause::UnknownConcreteType } else { Cause::Declined };
             self.stop(container.site, cause, frame);
-        } else if contents.is_owned_by_others() && !self.is_borrowing {
+        } else if frame.trust != Trust::Sure && !self.is_credible(container, &contents, frame.trust)
+        {
+            // It is a stale copy, or its block has a better owner.
+        } else if contents.is_owned_by_others() && !self.follows_references {
             self.count_pointer(&contents, frame);
             self.references.push(frame);
         } else {
@@ -306,7 +376,9 @@ impl<'p, 'data> Walk<'p, 'data> {
 
         for &Run { role, type_id, address, count } in contents.runs.iter().rev() {
             let plan = self.planner.plan_within(container, role, type_id)?;
-            let frame = Frame { plan, address, count, ..owner };
+            let is_inline = matches!(entry, Entry::Inline) || role == Role::Allocator;
+            let trust = if is_inline { owner.trust } else { Trust::Sure };
+            let frame = Frame { plan, address, count, trust, ..owner };
             match entry {
                 _ if role == Role::Allocator => {
                     self.push(Frame { branch: BranchId::ROOT, ..frame })
@@ -328,7 +400,8 @@ impl<'p, 'data> Walk<'p, 'data> {
     /// pointer to that.
     fn count_pointer(&mut self, contents: &Contents, holder: Frame<'p>) -> Option<BlockId> {
         let counts = contents.counts.filter(|it| it.strong.saturating_add(it.weak) > 1)?;
-        let buffer = contents.buffers.first().filter(|_| !self.is_borrowing)?;
+        let buffer =
+            contents.buffers.first().filter(|_| !self.is_borrowing && !self.is_whole_program)?;
         let block = self.memory.block(buffer.address, buffer.size)?;
         self.sharing.add_pointer(holder.within, block, counts);
         Some(block)

@@ -4,8 +4,8 @@
 //! owner outside. That owner keeps its value alive, and all that the value owns in turn.
 
 use crate::containers::ReferenceCounts;
-use crate::dump::BlockId;
 use crate::hash::{Map, Set};
+use crate::memory::BlockId;
 
 #[derive(Default)]
 pub(super) struct Sharing {

@@ -38,5 +38,5 @@ pub(crate) fn census(
     let folder = tempfile::tempdir().unwrap();
     let variable = CENSUS_VARIABLE.to_str().unwrap();
     let printed = succeed(Command::new(program).args(arguments).env(variable, folder.path()));
-    (printed, Snapshots::read(folder.path(), hints).all())
+    (printed, Snapshots::read(folder.path(), Default::default(), hints).all())
 }

@@ -1,11 +1,13 @@
-//! `census`: every byte that a Rust program's structures hold, by type and by field.
+//! `census`: every byte of a Rust program's heap, by type and by field.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Result, bail};
+use clap::builder::NonEmptyStringValueParser;
 use irweigh_census::{Hints, Snapshots};
+use irweigh_recorder::Moment;
 use irweigh_reports::authorship::PAGE_FILE;
 use irweigh_reports::{Report, Terminal};
 use irweigh_results::{Module, Origin, Results, SubjectResult};
@@ -15,6 +17,7 @@ use serde::Serialize;
 
 use crate::config::Config;
 use crate::contenders::snapshots::{self, SnapshotFolder};
+use crate::inputs::cargo_project;
 use crate::output::folder::{self, Completeness, OutputFolder};
 use crate::output::method;
 use crate::process::allocator::note_jemalloc_page;
@@ -27,16 +30,26 @@ const FORMAT_VERSION: u32 = 1;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
-The program needs `debug = true` in its cargo profile, and these lines:
-  #[global_allocator]
-  static HEAP: Counting<System> = Counting::new(System);
-  irweigh_subject::snapshot(\"parsed\", &module);
+The program needs no change, only `debug = true` in its cargo profile. Its heap is taken at its peak,
+unless it calls `irweigh_subject::snapshot` for a structure and a moment of its own choice.
 
 Examples:
   irweigh census -- target/release/my-compiler big.input
-  irweigh census --out after -- cargo run --release -- big.input
+  irweigh census --cargo -- big.input
+  irweigh census --at peak --at exit --out after -- cargo test --release
   irweigh census --json -- target/release/my-compiler big.input | jq .snapshots[0].types")]
 pub(crate) struct Args {
+    /// When to take the whole heap: `peak`, `exit`, or the first call of a function. It may be given
+    /// more than once [default: peak, for a program that takes no snapshot]
+    #[arg(long, value_name = "MOMENT", value_parser = NonEmptyStringValueParser::new())]
+    at: Vec<String>,
+    /// Build the Cargo project in the current folder with debug info, apart from your own builds, and
+    /// run its program. COMMAND is then only the arguments
+    #[arg(long)]
+    cargo: bool,
+    /// Options for that `cargo build`, such as '--release --bin NAME' [default: --release]
+    #[arg(long, value_name = "OPTIONS", requires = "cargo", allow_hyphen_values = true)]
+    cargo_args: Option<String>,
     /// Print every figure as JSON. The program's own output then goes to standard error
     #[arg(long)]
     json: bool,
@@ -51,7 +64,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID")]
     commit: Option<String>,
     /// The program and its arguments
-    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+    #[arg(value_name = "COMMAND", required_unless_present = "cargo", trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
@@ -63,16 +76,22 @@ struct Json<'a> {
     snapshots: Vec<&'a Census>,
 }
 
-pub(crate) fn run(args: Args) -> Result<ExitCode> {
+pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     SnapshotFolder::ensure_supported()?;
     let hints = Config::find(args.config.as_deref())?.containers;
     let mut folder = OutputFolder::open(&args.out, &[])?;
-    let (status, taken) = snapshots::take(&mut command(&args), &hints, child::run_attached)?;
+    if args.cargo {
+        let program = cargo_project::build_program(args.cargo_args.as_deref())?;
+        args.command.insert(0, program.into());
+    }
+    let moments: Vec<Moment> = args.at.iter().map(|name| Moment::from(&**name)).collect();
+    let (status, taken) =
+        snapshots::take(&mut command(&args), &moments, &hints, child::run_attached)?;
     let failure = failure(status, &taken);
     if let Some(failure) = failure.as_ref().filter(|_| taken.whole.is_empty()) {
         bail!("{failure}");
     }
-    let measurements = snapshots::at_least_one(taken.whole)?;
+    let measurements = taken.whole;
     let snapshots: Vec<&Census> =
         measurements.iter().filter_map(|it| it.census.as_deref()).collect();
     warn_of_unused(&hints, &snapshots);
@@ -111,9 +130,7 @@ fn failure(status: ExitStatus, taken: &Snapshots) -> Option<String> {
     causes.dedup();
     if !status.success() {
         let failed = Failed { status, stderr: String::new() };
-        let took_none = causes.is_empty() && taken.whole.is_empty();
-        let when = if took_none { ", before any snapshot" } else { "" };
-        causes.insert(0, format!("{failed}{when}"));
+        causes.insert(0, failed.to_string());
     }
     (!causes.is_empty()).then(|| causes.join(", and "))
 }

@@ -1,10 +1,12 @@
-//! The snapshots that another program takes while irweigh runs it.
+//! The snapshots of another program: those that it takes itself, and those that a recorder takes.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use irweigh_census::{Hints, ROOT_ITSELF, Snapshots};
+use irweigh_recorder::{Moment, Recorder, Recording, Wishes};
 use irweigh_subject::{CENSUS_VARIABLE, Measurement, SUBJECT_SNAPSHOT};
 
 use crate::inputs::command_inputs::NamedPaths;
@@ -31,15 +33,22 @@ impl SnapshotFolder {
         Ok(())
     }
 
-    fn read(&self, hints: &Hints) -> Result<Snapshots> {
+    /// `recording` is told whether the program took any snapshot itself.
+    fn read(
+        &self,
+        hints: &Hints,
+        recording: impl FnOnce(bool) -> Recording + Send + 'static,
+    ) -> Result<Snapshots> {
         let folder = self.0.path().to_owned();
         let hints = hints.clone();
-        interrupt::wait_for(move || Snapshots::read(&folder, &hints))
+        interrupt::wait_for(move || {
+            Snapshots::read(&folder, recording(Snapshots::are_in(&folder)), &hints)
+        })
     }
 
     /// Gives a subject that wrote no ledger the rows and the kinds of its census, if it has one.
     pub(crate) fn complete(&self, subject: &mut Measurement) -> Result<()> {
-        let snapshots = self.read(&Hints::default())?;
+        let snapshots = self.read(&Hints::default(), |_| Recording::default())?;
         let Some(mut taken) = snapshots.whole.into_iter().find(|it| name(it) == SUBJECT_SNAPSHOT)
         else {
             if let Some(cause) = snapshots.errors.first() {
@@ -58,16 +67,30 @@ impl SnapshotFolder {
     }
 }
 
-/// Has `run` run the command, and reads its snapshots, each with the command's inputs.
+/// Has `run` run the command, and reads its snapshots, each with the command's inputs. Without
+/// any `moments`, a program that takes none has its peak taken.
 pub(crate) fn take<T>(
     command: &mut Command,
+    moments: &[Moment],
     hints: &Hints,
     run: impl FnOnce(&mut Command) -> Result<T>,
 ) -> Result<(T, Snapshots)> {
     let named_paths = NamedPaths::of(command);
     let folder = SnapshotFolder::of(command)?;
+    let mut wishes = Wishes { moments: moments.to_vec(), is_plumbing: irweigh_census::is_plumbing };
+    let mut seen = BTreeSet::new();
+    wishes.moments.retain(|moment| seen.insert(moment.clone()));
+    let recorder = match Recorder::attach(command, folder.0.path(), wishes) {
+        Err(cause) if !moments.is_empty() => return Err(cause),
+        recorder => recorder,
+    };
     let outcome = run(command)?;
-    let mut snapshots = folder.read(hints)?;
+    // A program's own snapshots can do without a recorder.
+    let mut snapshots = folder.read(hints, |has_snapshots| match recorder {
+        Ok(recorder) => recorder.finish(has_snapshots),
+        Err(_) if has_snapshots => Recording::default(),
+        Err(cause) => Recording { errors: vec![cause], ..Recording::default() },
+    })?;
     let programs = snapshots.programs.clone();
     let inputs = interrupt::wait_for(move || named_paths.inputs(&programs))??;
     for census in snapshots.whole.iter_mut().filter_map(|it| it.census.as_mut()) {
@@ -80,13 +103,4 @@ pub(crate) fn take<T>(
 /// The name that the program gave a snapshot.
 pub(crate) fn name(measurement: &Measurement) -> &str {
     measurement.census.as_ref().map_or("", |census| &census.name)
-}
-
-pub(crate) fn at_least_one(measurements: Vec<Measurement>) -> Result<Vec<Measurement>> {
-    ensure!(
-        !measurements.is_empty(),
-        "the program took no snapshot. Add this where the structure is whole:\n\n    \
-         irweigh_subject::snapshot(\"parsed\", &module);"
-    );
-    Ok(measurements)
 }

@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use irweigh_census::Hints;
+use irweigh_recorder::Moment;
 use irweigh_results::guard::{Figures, Input};
 use irweigh_subject::Measurement;
 
+use crate::config::CensusProgram;
 use crate::contenders::snapshots::{self, SnapshotFolder};
 use crate::inputs::stored;
 use crate::process::child;
@@ -23,6 +25,7 @@ pub(super) struct Censuses<'a> {
 
 struct Program<'a> {
     words: Vec<String>,
+    moments: Vec<Moment>,
     hints: &'a Hints,
     timeout: Option<Duration>,
 }
@@ -30,16 +33,17 @@ struct Program<'a> {
 impl<'a> Censuses<'a> {
     pub(super) fn of_command(
         name: &str,
-        command: &str,
+        program: &CensusProgram,
         hints: &'a Hints,
         timeout: Option<Duration>,
     ) -> Result<Self> {
         SnapshotFolder::ensure_supported()?;
-        let words = shlex::split(command).filter(|words| !words.is_empty());
+        let words = shlex::split(&program.command).filter(|words| !words.is_empty());
         let words = words.with_context(|| {
             format!("census.{name}: the command is empty, or a quote is left open")
         })?;
-        let command = Some(Program { words, hints, timeout });
+        let moments = program.at.iter().map(|name| Moment::from(&**name)).collect();
+        let command = Some(Program { words, moments, hints, timeout });
         Ok(Self { name: name.to_owned(), command, runs: Vec::new() })
     }
 
@@ -67,14 +71,14 @@ impl<'a> Censuses<'a> {
 
     /// The snapshots of one run, which is made if it is the next.
     pub(super) fn run(&mut self, number: usize) -> Result<&[Measurement]> {
-        let Some(Program { words, hints, timeout }) = &self.command else {
+        let Some(Program { words, moments, hints, timeout }) = &self.command else {
             return Ok(&self.runs[0]);
         };
         if number == self.runs.len() {
             let mut command = Command::new(&words[0]);
             let run = |command: &mut Command| child::run(command, *timeout);
-            let (_, taken) = snapshots::take(command.args(&words[1..]), hints, run)?;
-            self.runs.push(snapshots::at_least_one(taken.all()?)?);
+            let (_, taken) = snapshots::take(command.args(&words[1..]), moments, hints, run)?;
+            self.runs.push(taken.all()?);
         }
         Ok(&self.runs[number])
     }

@@ -46,7 +46,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     if censuses.is_empty() {
         for (name, program) in &config.census {
             let timeout = args.subjects.timeout();
-            censuses.push(Censuses::of_command(name, &program.command, &hints, timeout)?);
+            censuses.push(Censuses::of_command(name, program, &hints, timeout)?);
         }
     }
     // Whoever guards a program of their own does not mean our variants too, unless they say so.

@@ -1,10 +1,11 @@
-//! The bitcode of each crate of a Cargo project.
+//! The bitcode of each crate of a Cargo project, or its program with debug info.
 //!
 //! The project is built in a target folder of its own, so the user's builds stay fresh. Cargo says
 //! which artifacts belong to this build, which leaves out what earlier ones left there.
 
 mod artifacts;
 mod paths;
+mod program;
 mod settings;
 mod wrapper;
 
@@ -20,6 +21,7 @@ use crate::inputs::module_names::Named;
 use crate::process::scratch::Scratch;
 use crate::process::{child, console};
 use artifacts::Crates;
+pub(crate) use program::build_program;
 use settings::Settings;
 use wrapper::Wrapper;
 pub(crate) use wrapper::run_as_wrapper;
@@ -31,9 +33,17 @@ const RUSTC_FLAGS: [&str; 4] =
 
 /// `project` is a folder or its `Cargo.toml`, and `options` are for `cargo build`.
 pub(crate) fn build(project: &Path, options: Option<&str>) -> Result<Vec<Named>> {
-    let options = options.unwrap_or(DEFAULT_OPTIONS);
-    let options = shlex::split(options).context("--cargo-args: a quote is not closed")?;
-    build_in(project, &options).with_context(|| format!("--cargo {}", project.display()))
+    build_in(project, &split(options)?).with_context(|| format!("--cargo {}", project.display()))
+}
+
+fn split(options: Option<&str>) -> Result<Vec<String>> {
+    shlex::split(options.unwrap_or(DEFAULT_OPTIONS)).context("--cargo-args: a quote is not closed")
+}
+
+fn workspace(folder: &Path) -> Result<Metadata> {
+    let mut metadata = cargo(folder, "metadata");
+    metadata.args(["--no-deps", "--format-version=1"]);
+    Ok(serde_json::from_slice(&child::run(&mut metadata, None)?)?)
 }
 
 fn build_in(project: &Path, options: &[String]) -> Result<Vec<Named>> {
@@ -42,9 +52,7 @@ fn build_in(project: &Path, options: &[String]) -> Result<Vec<Named>> {
         ensure!(folder.ends_with("Cargo.toml"), "name the project's folder, or its Cargo.toml");
         folder.pop();
     }
-    let mut metadata = cargo(&folder, "metadata");
-    metadata.args(["--no-deps", "--format-version=1"]);
-    let workspace: Metadata = serde_json::from_slice(&child::run(&mut metadata, None)?)?;
+    let workspace = workspace(&folder)?;
     let output = workspace.target_directory.as_std_path().join("irweigh");
 
     // It will hold a build script, and TMPDIR may be on a file system that runs no programs.

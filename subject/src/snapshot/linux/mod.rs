@@ -64,9 +64,21 @@ fn write(folder: &OsStr, name: &str, reference: usize, marker: usize) -> io::Res
     // A folder has a link from its parent, its own, and one from each folder in it.
     let threads = std::fs::metadata("/proc/self/task")?.nlink().saturating_sub(2);
     let is_alone = threads == 1;
+    let record_sites = recorder();
     let mut heap = if is_alone { heap::lock() } else { heap::lock_when_settled() };
     heap.last_snapshot = Some(files.number);
+    record_sites.inspect(|record| record(files.number));
     let request = Request { name, reference, marker, is_alone };
     let mut write = || files.write(&heap, &request);
     if is_alone { write() } else { frozen::run(&mut write) }
+}
+
+/// The function by which irweigh's preloaded library notes where each block of a snapshot was
+/// allocated, if that library is there.
+fn recorder() -> Option<extern "C" fn(usize)> {
+    // SAFETY: the name is a C string, and the function of that name has this signature.
+    unsafe {
+        let function = libc::dlsym(libc::RTLD_DEFAULT, c"irweigh_record_snapshot".as_ptr());
+        std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn(usize)>>(function)
+    }
 }

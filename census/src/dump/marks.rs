@@ -1,39 +1,29 @@
 //! The live blocks, from the three bits that the allocator kept beside each address.
 
-use anyhow::{Result, ensure};
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::memory::Block;
 
 /// Each group of this many addresses has three words of marks.
-pub(super) const GROUP: usize = 64;
-pub(super) const GROUP_BYTES: usize = 24;
+const GROUP: usize = 64;
+const GROUP_BYTES: usize = 24;
 
-/// A block's rank by address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct BlockId(pub(crate) u32);
-
-impl BlockId {
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
+/// The marks are those of these regions, one after another.
+pub(super) fn blocks(regions: &[Range<u64>], mut marks: &[u8], header: u64) -> Result<Vec<Block>> {
+    let mut blocks = Vec::new();
+    for region in regions {
+        let length = region.end.saturating_sub(region.start) as usize / GROUP * GROUP_BYTES;
+        let own = marks.split_off(..length).context("marks are missing")?;
+        read(region.start, own, header, &mut blocks)?;
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Block {
-    pub(crate) start: u64,
-    /// As requested.
-    pub(crate) size: u64,
-    /// What the allocator added, with its header.
-    pub(crate) rounding: u64,
-}
-
-impl Block {
-    pub(crate) fn end(&self) -> u64 {
-        self.start + self.size
-    }
+    Ok(blocks)
 }
 
 /// Appends the blocks of the addresses from `base` on. Blocks do not overlap, so the n-th mark of
 /// each sort belongs to the n-th block.
-pub(super) fn read(base: u64, marks: &[u8], header: u64, blocks: &mut Vec<Block>) -> Result<()> {
+fn read(base: u64, marks: &[u8], header: u64, blocks: &mut Vec<Block>) -> Result<()> {
     let mut without_size = blocks.len();
     let mut without_rounding = blocks.len();
     for (index, group) in marks.as_chunks::<GROUP_BYTES>().0.iter().enumerate() {
@@ -58,7 +48,6 @@ pub(super) fn read(base: u64, marks: &[u8], header: u64, blocks: &mut Vec<Block>
         }
     }
     ensure!(without_rounding == blocks.len(), UNPAIRED);
-    ensure!(u32::try_from(blocks.len()).is_ok(), "it has more than four billion blocks");
     Ok(())
 }
 

@@ -1,24 +1,41 @@
 //! A copy of the program's memory. Every read is checked, so no address can do harm.
 
-use std::fs::File;
 use std::ops::{Index, Range};
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use memmap2::Mmap;
 
-use super::blocks::{self, Block, BlockId, GROUP, GROUP_BYTES};
 use crate::types::{Integer, WORD};
 
 /// A search for a block looks only at those that begin within this many bytes.
 const STRETCH: u64 = 1024;
 
-pub(crate) fn map(path: &Path) -> Result<Mmap> {
-    let name = || format!("cannot read {}", path.display());
-    let file = File::open(path).with_context(name)?;
-    // SAFETY: these are the files of a program that has ended, and nothing writes to them. A linker
-    // replaces a program, and does not change it in place.
-    unsafe { Mmap::map(&file) }.with_context(name)
+/// Where the values lie that were put together from registers. No process has this address.
+const ASSEMBLED: u64 = 1 << 62;
+
+/// A block's rank by address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BlockId(pub(crate) u32);
+
+impl BlockId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    pub(crate) start: u64,
+    /// As requested.
+    pub(crate) size: u64,
+    /// What the allocator added, with its header.
+    pub(crate) rounding: u64,
+}
+
+impl Block {
+    pub(crate) fn end(&self) -> u64 {
+        self.start + self.size
+    }
 }
 
 struct Region {
@@ -32,6 +49,9 @@ pub(crate) struct Memory {
     bytes: Mmap,
     regions: Vec<Region>,
     blocks: Vec<Block>,
+    /// Whether the allocator was asked for whole words, so that a block's size is not exact.
+    pub(crate) has_sizes_in_words: bool,
+    assembled: Vec<u8>,
 }
 
 impl Index<BlockId> for Memory {
@@ -43,40 +63,37 @@ impl Index<BlockId> for Memory {
 }
 
 impl Memory {
-    pub(super) fn new(
-        mappings: &[Range<u64>],
-        bytes: Mmap,
-        marks: &[u8],
-        header: u64,
-    ) -> Result<Self> {
+    /// `bytes` are those of the `addresses`, one range after another. Both lists rise.
+    pub(crate) fn new(addresses: &[Range<u64>], bytes: Mmap, blocks: Vec<Block>) -> Result<Self> {
+        ensure!(u32::try_from(blocks.len()).is_ok(), "it has more than four billion blocks");
         let mut regions = Vec::new();
-        let mut blocks = Vec::new();
         let mut in_file = 0;
-        // A block may span neighbouring mappings.
-        for run in mappings.chunk_by(|before, after| before.end == after.start) {
-            let addresses = run[0].start..run[run.len() - 1].end;
+        let mut before = 0;
+        for addresses in addresses {
             let length = addresses.end.saturating_sub(addresses.start);
-            let in_marks = |offset: u64| offset as usize / GROUP * GROUP_BYTES;
-            let marks = marks.get(in_marks(in_file)..in_marks(in_file + length));
-            let mut before = blocks.len();
-            blocks::read(
-                addresses.start,
-                marks.context("marks are missing")?,
-                header,
-                &mut blocks,
-            )?;
-
             let count_before = |stretch: u64| {
-                let start = addresses.start + stretch * STRETCH;
+                let start = addresses.end.min(addresses.start + stretch * STRETCH);
                 before += blocks[before..].iter().take_while(|block| block.start < start).count();
                 before as u32
             };
             let blocks_before = (0..=length.div_ceil(STRETCH)).map(count_before).collect();
-            regions.push(Region { addresses, in_file, blocks_before });
+            regions.push(Region { addresses: addresses.clone(), in_file, blocks_before });
             in_file += length;
         }
         ensure!(in_file == bytes.len() as u64, "memory is missing");
-        Ok(Self { bytes, regions, blocks })
+        Ok(Self { bytes, regions, blocks, has_sizes_in_words: false, assembled: Vec::new() })
+    }
+
+    /// Gives an address to a value that has none in the program.
+    pub(crate) fn add_assembled(&mut self, value: &[u8]) -> u64 {
+        self.assembled.resize(self.assembled.len().next_multiple_of(WORD as usize), 0);
+        let address = ASSEMBLED + self.assembled.len() as u64;
+        self.assembled.extend(value);
+        address
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
     }
 
     pub(crate) fn blocks(&self) -> &[Block] {
@@ -89,7 +106,10 @@ impl Memory {
     }
 
     pub(crate) fn bytes(&self, address: u64, length: u64) -> Option<&[u8]> {
-        let region = self.region(address)?;
+        let Some(region) = self.region(address) else {
+            let start = address.checked_sub(ASSEMBLED)? as usize;
+            return self.assembled.get(start..)?.get(..length as usize);
+        };
         if length > region.addresses.end - address {
             return None;
         }
@@ -143,8 +163,19 @@ impl Memory {
         (address < self.blocks[at].end()).then_some(BlockId(at as u32))
     }
 
-    /// The live block with just this start and size.
+    /// The live block that a request of this size gave at this address.
     pub(crate) fn block(&self, start: u64, size: u64) -> Option<BlockId> {
-        self.block_around(start).filter(|&id| self[id].start == start && self[id].size == size)
+        let fits = |block: Block| block.size.checked_sub(size).is_some_and(|it| it <= self.slack());
+        self.block_around(start).filter(|&id| self[id].start == start && fits(self[id]))
+    }
+
+    /// How many bytes a block may have beyond what the program asked for.
+    pub(crate) fn slack(&self) -> u64 {
+        if self.has_sizes_in_words { WORD - 1 } else { 0 }
+    }
+
+    /// Whether any of the words at these addresses points into a block.
+    pub(crate) fn leads_to_heap(&self, addresses: Range<u64>) -> bool {
+        self.words(addresses).any(|word| self.block_near(word).is_some())
     }
 }

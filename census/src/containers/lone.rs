@@ -1,0 +1,179 @@
+//! Reads a block without the container that owns it, given that container's type.
+
+use std::rc::Rc;
+
+use super::{BoxedReader, Buffer, Contents, Element, Reader, Role, Source, built_in};
+use crate::memory::Block;
+use crate::types::{Shape, Type, TypeId, Types};
+
+const GLOBAL: &str = "::Global>";
+const VEC: &str = "alloc::vec::Vec";
+const RAW_VEC: &str = "alloc::raw_vec::RawVec";
+const BOX: &str = "alloc::boxed::Box";
+
+/// Those whose blocks say nothing of how many elements are live.
+const OF_SLOTS: [&str; 5] = [
+    VEC,
+    RAW_VEC,
+    "alloc::collections::vec_deque::VecDeque",
+    "smallvec::SmallVec",
+    "ecow::vec::EcoVec",
+];
+/// Those whose readers have `read_block`.
+const SELF_DESCRIBING: [&str; 9] = [
+    BOX,
+    "alloc::rc::Rc",
+    "alloc::sync::Arc",
+    "hashbrown::raw::RawTable",
+    "hashbrown::raw::inner::RawTable",
+    "rowan::arc::ThinArc",
+    "thin_vec::ThinVec",
+    "triomphe::arc::Arc",
+    "triomphe::thin_arc::ThinArc",
+];
+
+/// As a [`Reader`], it is given the address of the block.
+pub(crate) struct Lone {
+    pub(crate) type_id: TypeId,
+    /// What to call a block's type.
+    pub(crate) name: String,
+    pub(crate) element: Element,
+    element_name: String,
+    /// Whether it is only how another container gets its memory.
+    is_provisional: bool,
+    contents: Form,
+}
+
+enum Form {
+    /// Room for elements, after so many bytes.
+    Slots {
+        header: u64,
+        is_vec: bool,
+    },
+    SelfDescribing(BoxedReader),
+}
+
+impl Lone {
+    pub(crate) const BYTES: &str = "alloc::vec::Vec<u8, alloc::alloc::Global>";
+
+    /// By a type's full name. One with an allocator of its own has parts of blocks.
+    pub(crate) fn is_container(name: &str) -> bool {
+        let path = name.split('<').next().unwrap_or(name);
+        let has_allocator = path.starts_with("alloc::") || path.starts_with("hashbrown::");
+        OF_SLOTS.iter().chain(&SELF_DESCRIBING).any(|known| *known == path)
+            && (!has_allocator || name.ends_with(GLOBAL))
+    }
+
+    pub(crate) fn new(types: &Types, id: TypeId) -> Option<Self> {
+        let of = &types[id];
+        let reader = built_in(types, id);
+        let element = match &reader {
+            Some(reader) => *reader.elements().first()?,
+            None => of.parameter("T")?,
+        };
+        let uninitialised = uninitialised(types, element).filter(|_| of.path() == BOX);
+        let element = Element::new(types, uninitialised.unwrap_or(element));
+        let contents = match reader {
+            Some(reader) if SELF_DESCRIBING.contains(&of.path()) && uninitialised.is_none() => {
+                Form::SelfDescribing(reader)
+            }
+            _ if of.path() == "ecow::vec::EcoVec" => {
+                Form::Slots { header: super::ecow::header_bytes(element), is_vec: false }
+            }
+            _ => Form::Slots { header: 0, is_vec: [VEC, RAW_VEC, BOX].contains(&of.path()) },
+        };
+        let held = types[element.type_id].path();
+        let is_counted_block = ["alloc::rc::RcInner", "alloc::rc::RcBox", "alloc::sync::ArcInner"];
+        Some(Self {
+            type_id: id,
+            name: of.name.replacen(RAW_VEC, VEC, 1),
+            element,
+            element_name: types[element.type_id].name.clone(),
+            is_provisional: uninitialised.is_some() || is_counted_block.contains(&held),
+            contents,
+        })
+    }
+
+    /// For the standard library's own code, whose debug info has only the names of types.
+    pub(crate) fn of_bytes(types: &mut Types) -> Self {
+        let byte = types.add(Type { name: "u8".to_owned(), size: 1, align: 1, ..Type::default() });
+        let parameters = vec![("T".to_owned(), byte)];
+        let vector =
+            types.add(Type { name: Self::BYTES.to_owned(), parameters, ..Type::default() });
+        Self::new(types, vector).expect("it has its parameter")
+    }
+
+    /// Whether this container, whose function called one of `inner`, is the better name for a block.
+    pub(crate) fn overrules(&self, inner: &Self, may_be_merged: bool) -> bool {
+        let is_around = self.element_name.contains(&inner.element_name);
+        let is_inside = inner.element_name.contains(&self.element_name);
+        match self.element_name == inner.element_name {
+            true => true,
+            false if inner.is_provisional && is_inside => true,
+            false => may_be_merged && !is_around && self.element.size == inner.element.size,
+        }
+    }
+
+    pub(crate) fn element_name(&self) -> &str {
+        &self.element_name
+    }
+
+    /// For a block that a `Vec` or a boxed slice may have: its capacity.
+    pub(crate) fn capacity_as_vec(&self, block: Block) -> Option<u64> {
+        let is_vec = matches!(self.contents, Form::Slots { is_vec: true, .. });
+        block.size.checked_div(self.element.size).filter(|_| is_vec)
+    }
+}
+
+/// What a `MaybeUninit`, or an array of them in cells, has room for.
+fn uninitialised(types: &Types, mut id: TypeId) -> Option<TypeId> {
+    let mut is_uninitialised = false;
+    loop {
+        let of = &types[id];
+        let is_room = of.path() == "core::mem::maybe_uninit::MaybeUninit";
+        id = match of.shape {
+            Shape::Array { element, .. } => element,
+            _ if is_room || (of.path() == "core::cell::UnsafeCell" && !is_uninitialised) => {
+                is_uninitialised |= is_room;
+                of.parameter("T")?
+            }
+            _ => return is_uninitialised.then_some(id),
+        };
+    }
+}
+
+impl Reader for Rc<Lone> {
+    fn elements(&self) -> Vec<TypeId> {
+        vec![self.element.type_id]
+    }
+
+    fn is_typed_by_site(&self) -> bool {
+        true
+    }
+
+    fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
+        let id = source.memory.block_around(at)?;
+        let block = source.memory[id];
+        match &self.contents {
+            Form::SelfDescribing(reader) => reader.read_block(block, source, contents)?,
+            Form::Slots { header, .. } => {
+                let slots = block.size.checked_sub(*header)?.checked_div(self.element.size)?;
+                let size = header + slots * self.element.size;
+                let length = source.found_lengths.get(&id).copied().flatten();
+                let spare = length.map_or(0, |length| (slots - length) * self.element.size);
+                contents.add_buffer(Buffer { address: block.start, size, spare, slots });
+                let elements = block.start + header;
+                contents.add_run(
+                    Role::Element,
+                    self.element.type_id,
+                    elements,
+                    length.unwrap_or(0),
+                );
+                contents.lengths = length.map(|length| (length, slots));
+                contents.is_length_unknown = length.is_none();
+            }
+        }
+        let buffer = contents.buffers.first()?;
+        (source.memory.block(buffer.address, buffer.size) == Some(id)).then_some(())
+    }
+}

@@ -1,0 +1,90 @@
+//! The functions at an address, of which all but the last were inlined there.
+
+use addr2line::{Context, LookupContinuation, LookupResult};
+use gimli::constants as dw;
+
+use super::Program;
+use super::unit::Die;
+use crate::types::TypeId;
+
+/// One function, and the line that it is at.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Call {
+    /// Its path, as its symbol has it.
+    pub(crate) function: String,
+    /// `FILE:LINE`.
+    pub(crate) location: Option<String>,
+    pub(crate) is_inlined: bool,
+    pub(super) die: Option<Die>,
+}
+
+impl Call {
+    /// For code without debug info.
+    pub(crate) fn named(function: String) -> Self {
+        Self { function, ..Self::default() }
+    }
+}
+
+impl Program<'_> {
+    /// From the inside out, for an address of the file. Nothing without debug info.
+    pub(crate) fn calls_at(&self, address: u64) -> Vec<Call> {
+        let mut calls = self.read_calls(address).unwrap_or_default();
+        calls.last_mut().into_iter().for_each(|outermost| outermost.is_inlined = false);
+        calls
+    }
+
+    fn read_calls(&self, address: u64) -> Option<Vec<Call>> {
+        let lines =
+            self.lines.get_or_init(|| Context::from_arc_dwarf(self.info.dwarf.clone()).ok());
+        let unit = self.info.unit_at(address)?;
+        let mut lookup = lines.as_ref()?.find_frames(address);
+        let mut frames = loop {
+            match lookup {
+                LookupResult::Output(frames) => break frames.ok()?,
+                LookupResult::Load { continuation, .. } => {
+                    let split = self.info.unit(unit).ok().map(|unit| unit.dwarf.clone());
+                    lookup = continuation.resume(split);
+                }
+            }
+        };
+        let mut calls = Vec::new();
+        while let Some(frame) = frames.next().ok()? {
+            let symbol = frame.function.as_ref().and_then(|function| function.raw_name().ok());
+            let location = frame.location.and_then(|at| Some((at.file?, at.line?)));
+            calls.push(Call {
+                function: format!("{:#}", rustc_demangle::demangle(&symbol?)),
+                location: location.map(|(file, line)| format!("{file}:{line}")),
+                is_inlined: true,
+                die: frame.dw_die_offset.map(|offset| Die { unit, offset }),
+            });
+        }
+        Some(calls)
+    }
+
+    /// The generic arguments of a function, such as `u8, alloc::alloc::Global`.
+    pub(crate) fn generic_arguments(&self, call: &Call) -> Option<&str> {
+        let function = self.info.declaration(call.die?);
+        let unit = self.info.unit(function.unit).ok()?;
+        let name = unit.name(&unit.entry(function.offset).ok()?).ok()?;
+        name.split_once('<')?.1.strip_suffix('>')
+    }
+
+    /// The type that a function is a method of, or else the one that it returns, if its full name is
+    /// wanted and the debug info describes it.
+    pub(crate) fn subject_of(
+        &mut self,
+        call: &Call,
+        is_wanted: fn(&str) -> bool,
+    ) -> Option<TypeId> {
+        let function = self.info.declaration(call.die?);
+        let around = self.info.unit(function.unit).ok()?.type_around(function.offset);
+        let around = around.map(|offset| Die { offset, ..function });
+        let returned = self.info.referred(function, dw::DW_AT_type).ok();
+        let is_fit = |&die: &Die| {
+            self.info.full_name(die).is_ok_and(|name| is_wanted(&name))
+                && self.info.size_of(die).is_ok_and(|size| size > 0)
+        };
+        let subject = around.into_iter().chain(returned).find(is_fit)?;
+        self.read_type_once(subject).ok()
+    }
+}
