@@ -3,6 +3,7 @@
 //! A generic function's debug info names its types, inlined or not: `Vec<Stmt>::push` and
 //! `Box<Expr>::new` are in the stack of each of their blocks.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use irweigh_recorder::{Blocks, Frame, Stack};
@@ -81,12 +82,11 @@ fn lack_of_types(stacks: &[Stack], program: &Program) -> Option<String> {
         frame.is_in_program && !frame.symbol.as_deref().is_some_and(is_plumbing)
     };
     let frames = stacks.iter().flat_map(|stack| &stack.frames).filter(is_own);
-    let mut first = None;
+    let mut counts = BTreeMap::<String, usize>::new();
     for frame in frames {
-        let lack = program.lack_of_types(frame.address)?;
-        first.get_or_insert(lack);
+        *counts.entry(program.lack_of_types(frame.address)?).or_default() += 1;
     }
-    first
+    counts.into_iter().max_by_key(|(_, count)| *count).map(|(lack, _)| lack)
 }
 
 struct StackReader<'a, 'data> {
@@ -128,9 +128,16 @@ impl StackReader<'_, '_> {
             return by_symbol();
         }
         let calls = self.calls.entry(frame.address).or_insert_with(|| {
-            Some(self.program.calls_at(frame.address))
-                .filter(|it| !it.is_empty())
-                .unwrap_or_else(by_symbol)
+            let mut calls = self.program.calls_at(frame.address);
+            match (calls.last_mut(), &frame.symbol) {
+                (None, _) => return by_symbol(),
+                // Line tables have names without paths.
+                (Some(last), Some(symbol)) if !last.function.contains("::") => {
+                    last.function.clone_from(symbol);
+                }
+                _ => {}
+            }
+            calls
         });
         calls.clone()
     }

@@ -1,5 +1,7 @@
 //! The census of a process that a recorder has captured.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use irweigh_recorder::{Allocator, Capture, Curve};
 use irweigh_subject::census::{CurvePoint, Resident};
@@ -21,7 +23,15 @@ pub(crate) fn measure(
     program.enter_process(&capture)?;
     let file = capture.program.file_name().unwrap_or_default().display().to_string();
     let Capture {
-        blocks: recorded, regions, memory, threads, thread_locals, curve, resident, ..
+        blocks: recorded,
+        regions,
+        memory,
+        threads,
+        stacks,
+        thread_locals,
+        curve,
+        resident,
+        ..
     } = capture;
     let block = |block: &irweigh_recorder::Block| {
         let (_, model) = model(recorded.stacks[block.stack as usize].allocator);
@@ -38,7 +48,6 @@ pub(crate) fn measure(
     drop(recorded);
 
     let variables = program.variables(&threads, &thread_locals, &mut memory);
-    let stacks: Vec<_> = threads.iter().flatten().map(|frame| frame.extent.clone()).collect();
     let arenas = Arenas::default();
     let planner = Planner::new(&arenas, program, hints);
     let mut walk = Walk::new(&memory, &births, planner, thread_locals.len() > 1);
@@ -55,16 +64,30 @@ pub(crate) fn measure(
     census.lack_of_types.clone_from(&births.lack_of_types);
     result.peak_bytes = result.live_bytes.max(peak);
     result.allocations = curve.allocations;
-    let in_use = result.live_bytes.saturating_sub(resident.untouched);
+    let untouched = bytes_within(&resident.untouched, memory.blocks());
+    let in_use = result.live_bytes.saturating_sub(untouched);
     census.resident = Some(Resident {
         maximum_bytes: resident.maximum,
-        untouched_bytes: resident.untouched + in_use.saturating_sub(resident.heap),
+        untouched_bytes: untouched + in_use.saturating_sub(resident.heap),
         free_bytes: resident.heap.saturating_sub(in_use),
         file_bytes: resident.files,
         stack_bytes: resident.stacks,
         other_bytes: resident.other,
     });
     Ok(result)
+}
+
+/// What the blocks, with their rounding, have in these pages.
+fn bytes_within(pages: &[Range<u64>], blocks: &[Block]) -> u64 {
+    let in_run = |run: &Range<u64>| {
+        let first = blocks.partition_point(|block| block.start <= run.start).saturating_sub(1);
+        let near = blocks[first..].iter().take_while(|block| block.start < run.end);
+        let inside = |block: &Block| {
+            (block.end() + block.rounding).min(run.end).saturating_sub(block.start.max(run.start))
+        };
+        near.map(inside).sum::<u64>()
+    };
+    pages.iter().map(in_run).sum()
 }
 
 /// Its name in results, and how it rounds.

@@ -166,7 +166,10 @@ mod tests {
         assert_eq!(config.llvm["stock"], Path::new("llvm-config-22"));
         assert_eq!(config.llvm["patched"], folder.join("build/bin/llvm-config"));
         assert_eq!(config.subjects["mine"].modules, Some(vec![folder.join("big.mine")]));
-        assert_eq!((config.tolerance.allocations, config.tolerance.heap_bytes), (2.0, 0.5));
+        assert_eq!(
+            (config.tolerance.allocations, config.tolerance.heap_bytes),
+            (Some(2.0), Some(0.5))
+        );
         assert_eq!(config.limits[0].kinds["Argument"], 32);
     }
 }

@@ -43,9 +43,9 @@ fn the_model_of_mimalloc_has_the_classes_of_the_library() {
     for size in (1..=5000).chain((5000..700_000).step_by(997)).chain(around_powers) {
         // SAFETY: the block is fresh, and is freed once.
         let usable = unsafe {
-            let block = libmimalloc_sys::mi_malloc(size);
-            let usable = libmimalloc_sys::mi_usable_size(block);
-            libmimalloc_sys::mi_free(block);
+            let block = mimalloc::sys::mi_malloc(size);
+            let usable = mimalloc::sys::mi_usable_size(block);
+            mimalloc::sys::mi_free(block);
             usable
         };
         assert_eq!(AllocatorModel::Mimalloc.footprint(size as u64), usable as u64, "{size} bytes");

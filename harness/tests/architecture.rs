@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const CRATES: [&str; 8] =
-    ["census", "core", "forecast", "harness", "reports", "results", "subject", "variants"];
+const CRATES: [&str; 9] = [
+    "census", "core", "forecast", "harness", "recorder", "reports", "results", "subject",
+    "variants",
+];
 
 /// The folders in which no file imports one that imports it, `mod.rs` included.
-const UNTIED: [(&str, &[&str]); 9] = [
+const UNTIED: [(&str, &[&str]); 10] = [
     ("core", &["passes", "devirt"]),
     ("core", &["storage", "layout", "packed"]),
     ("harness", &["commands", "compare"]),
     ("harness", &["commands", "guard"]),
     ("harness", &["timing"]),
+    ("recorder", &["watch"]),
     ("reports", &["guard"]),
     ("results", &["diff"]),
     ("results", &["guard"]),

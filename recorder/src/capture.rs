@@ -41,6 +41,8 @@ pub struct Capture {
     pub memory: Mmap,
     /// The frames of the program's own file, for each thread that was at rest, from the inside out.
     pub threads: Vec<Vec<LiveFrame>>,
+    /// What may be live of each thread's stack. That is all of it, unless the thread was at rest.
+    pub stacks: Vec<Range<u64>>,
     /// For each thread, where the program's thread-locals begin.
     pub thread_locals: Vec<u64>,
     /// Over the whole run.
@@ -133,14 +135,14 @@ pub struct Curve {
 }
 
 /// Resident bytes, without the recorder's own.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Resident {
     /// The most at any time of the run. The other figures are of the moment.
     pub maximum: u64,
     /// In the mappings that hold blocks.
     pub heap: u64,
-    /// The requested bytes that lie in pages which are not resident.
-    pub untouched: u64,
+    /// The pages of those mappings that are not resident, rising.
+    pub untouched: Vec<Range<u64>>,
     /// Code, constants and any other mapped file.
     pub files: u64,
     /// Of all threads.

@@ -1,10 +1,14 @@
-//! The allocators that [`Counting`](crate::Counting) can wrap.
+//! How much the allocator that a [`Counting`](crate::Counting) wraps really hands out.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::any::type_name;
 
 use crate::AllocatorModel;
 
-/// An allocator that can say how much it really handed out.
+/// The name of an allocator that is not known, and was not asked.
+const OTHER: &str = "another allocator";
+
+/// An allocator that can say so itself, for [`Counting::of_backend`](crate::Counting::of_backend).
 pub trait Backend: GlobalAlloc {
     /// The allocator's name in results. `system`, `glibc`, `jemalloc` and `mimalloc` are known.
     fn name(&self) -> &'static str;
@@ -44,24 +48,63 @@ impl Backend for System {
     }
 }
 
+/// The methods of a [`Backend`], for an allocator that need not be one.
+#[derive(Debug)]
+pub(crate) struct Sizes<A> {
+    pub(crate) name: fn(&A) -> &'static str,
+    pub(crate) usable_size: unsafe fn(&A, *mut u8, Layout) -> usize,
+    pub(crate) round: fn(&A, u64) -> u64,
+}
+
+impl<A> Sizes<A> {
+    /// glibc is asked, and jemalloc and mimalloc are modelled. Any other counts requested bytes.
+    pub(crate) const BY_TYPE: Self = Self {
+        name: |_| name_of::<A>(),
+        usable_size: usable_size_by_type,
+        round: |_, size| round_by_type::<A>(size),
+    };
+}
+
+impl<A: Backend> Sizes<A> {
+    pub(crate) const OF_BACKEND: Self =
+        Self { name: A::name, usable_size: A::usable_size, round: A::round };
+}
+
+fn name_of<A>() -> &'static str {
+    match type_name::<A>() {
+        name if name == type_name::<System>() => System.name(),
+        name if name.ends_with("::Jemalloc") => "jemalloc",
+        name if name.ends_with("::MiMalloc") => "mimalloc",
+        _ => OTHER,
+    }
+}
+
+fn round_by_type<A>(size: u64) -> u64 {
+    let model = AllocatorModel::named(name_of::<A>());
+    model.footprint(size) - model.header_bytes()
+}
+
+/// # Safety
+///
+/// As for [`Backend::usable_size`].
+unsafe fn usable_size_by_type<A>(_: &A, block: *mut u8, layout: Layout) -> usize {
+    match type_name::<A>() == type_name::<System>() {
+        // SAFETY: the caller's promise.
+        true => unsafe { System.usable_size(block, layout) },
+        false => round_by_type::<A>(layout.size() as u64) as usize,
+    }
+}
+
 impl AllocatorModel {
     /// The model of the allocator that has this name on this machine.
     pub fn named(name: &str) -> Self {
-        if name == "system" {
-            return system_model();
+        match name {
+            "system" => return system_model(),
+            OTHER => return Self::Unrounded,
+            _ => {}
         }
         let known = Self::NAMES.iter().find(|(_, known)| *known == name);
         known.map_or(Self::Other, |&(model, _)| model)
-    }
-
-    /// That of a back end. A jemalloc is asked which classes it has.
-    pub fn of(backend: &impl Backend) -> Self {
-        const TELLING_SIZE: u64 = (4 << 20) + 1;
-        let old_class = Self::Jemalloc530.footprint(TELLING_SIZE);
-        match Self::named(backend.name()) {
-            Self::Jemalloc if backend.round(TELLING_SIZE) == old_class => Self::Jemalloc530,
-            model => model,
-        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU64};
 
+use crate::backend::Sizes;
 use crate::block::Block;
 use crate::snapshot::platform as census;
 use crate::{AllocatorModel, Backend};
@@ -67,7 +68,7 @@ impl Gauge {
     }
 }
 
-/// Wraps an allocator, and counts the calls of all threads between [`start`](Self::start) and
+/// Wraps any allocator, and counts the calls of all threads between [`start`](Self::start) and
 /// [`stop`](Self::stop). At other times a call costs one more load and branch, so the same binary
 /// can be timed. Under `irweigh census` it also records the live blocks for
 /// [`snapshot`](crate::snapshot).
@@ -88,6 +89,7 @@ impl Gauge {
 #[derive(Debug)]
 pub struct Counting<B> {
     backend: B,
+    sizes: Sizes<B>,
     mode: AtomicU8,
     requested: Gauge,
     footprint: Gauge,
@@ -96,10 +98,24 @@ pub struct Counting<B> {
 }
 
 impl<B> Counting<B> {
-    /// An allocator that does not count yet.
-    pub const fn new(backend: B) -> Self {
+    /// An allocator that does not count yet. The rounding of `System`, `Jemalloc` and `MiMalloc` is
+    /// known. Any other counts requested bytes.
+    pub const fn new(allocator: B) -> Self {
+        Self::with_sizes(allocator, Sizes::BY_TYPE)
+    }
+
+    /// The same for an allocator that tells its own name and rounding.
+    pub const fn of_backend(backend: B) -> Self
+    where
+        B: Backend,
+    {
+        Self::with_sizes(backend, Sizes::OF_BACKEND)
+    }
+
+    const fn with_sizes(backend: B, sizes: Sizes<B>) -> Self {
         Self {
             backend,
+            sizes,
             mode: AtomicU8::new(UNDECIDED),
             requested: Gauge::new(),
             footprint: Gauge::new(),
@@ -111,6 +127,27 @@ impl<B> Counting<B> {
     /// The wrapped allocator.
     pub fn backend(&self) -> &B {
         &self.backend
+    }
+
+    /// That of the wrapped allocator, in results.
+    pub fn name(&self) -> &'static str {
+        (self.sizes.name)(&self.backend)
+    }
+
+    /// How the wrapped allocator rounds. A jemalloc is asked which classes it has.
+    pub fn model(&self) -> AllocatorModel {
+        const TELLING_SIZE: u64 = (4 << 20) + 1;
+        let old_class = AllocatorModel::Jemalloc530.footprint(TELLING_SIZE);
+        match AllocatorModel::named(self.name()) {
+            AllocatorModel::Jemalloc if self.round(TELLING_SIZE) == old_class => {
+                AllocatorModel::Jemalloc530
+            }
+            model => model,
+        }
+    }
+
+    fn round(&self, size: u64) -> u64 {
+        (self.sizes.round)(&self.backend, size)
     }
 
     /// Sets all counts to zero and switches counting on.
@@ -153,16 +190,16 @@ impl Drop for AbortOnUnwind {
     }
 }
 
-impl<B: Backend> Counting<B> {
+impl<B: GlobalAlloc> Counting<B> {
     /// What the back end is expected to spend on a request of this size, for
     /// [`Ledger::finish`](crate::Ledger::finish).
     pub fn footprint(&self, size: u64) -> u64 {
-        self.backend.round(size).saturating_add(self.header_bytes() as u64)
+        self.round(size).saturating_add(self.header_bytes() as u64)
     }
 
     fn header_bytes(&self) -> usize {
         let guard = AbortOnUnwind;
-        let bytes = AllocatorModel::named(self.backend.name()).header_bytes();
+        let bytes = AllocatorModel::named(self.name()).header_bytes();
         std::mem::forget(guard);
         bytes as usize
     }
@@ -177,7 +214,7 @@ impl<B: Backend> Counting<B> {
     unsafe fn describe(&self, address: *mut u8, layout: Layout) -> Block {
         let guard = AbortOnUnwind;
         // SAFETY: the caller's promise.
-        let usable = unsafe { self.backend.usable_size(address, layout) };
+        let usable = unsafe { (self.sizes.usable_size)(&self.backend, address, layout) };
         std::mem::forget(guard);
         let footprint = usable.wrapping_add(self.header_bytes());
         Block { address: address.addr(), size: layout.size(), usable, footprint }
@@ -191,7 +228,7 @@ impl<B: Backend> Counting<B> {
         let mode = self.mode.fetch_and(!UNDECIDED, Relaxed);
         if is_wanted {
             let guard = AbortOnUnwind;
-            census::begin(self.backend.name(), AllocatorModel::of(&self.backend));
+            census::begin(self.name(), self.model());
             std::mem::forget(guard);
         }
         mode
@@ -289,7 +326,7 @@ impl<B: Backend> Counting<B> {
 
 // SAFETY: each call goes to the back end unchanged, whose own `GlobalAlloc` promises not to unwind.
 // Counting and recording neither allocate nor unwind.
-unsafe impl<B: Backend> GlobalAlloc for Counting<B> {
+unsafe impl<B: GlobalAlloc> GlobalAlloc for Counting<B> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps `GlobalAlloc`'s contract, and the block is fresh.

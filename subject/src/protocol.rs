@@ -1,5 +1,6 @@
 //! A subject's side of the protocol: a whole `main` for any IR.
 
+use std::alloc::GlobalAlloc;
 use std::error::Error;
 use std::hint::black_box;
 use std::io::Write;
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use crate::{AllocatorModel, Backend, Counting, KindLayout, Ledger, Measurement, Timing, turns};
+use crate::{Counting, KindLayout, Ledger, Measurement, Timing, turns};
 
 /// The variable that says what irweigh asks for: `count`, `time` or `turns`.
 pub const MODE_VARIABLE: &str = "IRWEIGH_MODE";
@@ -77,7 +78,7 @@ pub trait Subject: Sized {
 ///     irweigh_subject::run::<Lines>(&HEAP)
 /// }
 /// ```
-pub fn run<S: Subject>(heap: &Counting<impl Backend>) -> ExitCode {
+pub fn run<S: Subject>(heap: &Counting<impl GlobalAlloc>) -> ExitCode {
     match answer::<S>(heap) {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
@@ -92,7 +93,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 /// A file and its content.
 type Input = (PathBuf, Vec<u8>);
 
-fn answer<S: Subject>(heap: &Counting<impl Backend>) -> Outcome<()> {
+fn answer<S: Subject>(heap: &Counting<impl GlobalAlloc>) -> Outcome<()> {
     let read = |path: PathBuf| match std::fs::read(&path) {
         Ok(content) => Ok((path, content)),
         Err(cause) => Err(format!("{}: {cause}", path.display())),
@@ -104,8 +105,7 @@ fn answer<S: Subject>(heap: &Counting<impl Backend>) -> Outcome<()> {
     }
 
     let setting = |name, default: &str| std::env::var(name).unwrap_or_else(|_| default.to_owned());
-    let backend = heap.backend();
-    let mut result = Measurement::new(S::NAME, backend.name(), AllocatorModel::of(backend));
+    let mut result = Measurement::new(S::NAME, heap.name(), heap.model());
     result.input_format = S::INPUT_FORMAT.to_owned();
     match setting(MODE_VARIABLE, "count").as_str() {
         "count" => count::<S>(heap, &inputs, &mut result)?,
@@ -133,7 +133,7 @@ fn load_into<S: Subject>(modules: &mut Vec<S>, inputs: &[Input]) -> Outcome<()> 
 }
 
 fn count<S: Subject>(
-    heap: &Counting<impl Backend>,
+    heap: &Counting<impl GlobalAlloc>,
     inputs: &[Input],
     result: &mut Measurement,
 ) -> Outcome<()> {

@@ -40,7 +40,7 @@ const IS_CHILD: &str = "IRWEIGH_TEST_CHILD";
 #[test]
 fn a_panic_in_the_back_end_aborts() {
     if std::env::var_os(IS_CHILD).is_some() {
-        let heap = Counting::new(Panicking);
+        let heap = Counting::of_backend(Panicking);
         heap.start();
         // SAFETY: the layout is not empty.
         let caught = std::panic::catch_unwind(|| unsafe { heap.alloc(Layout::new::<u64>()) });

@@ -44,6 +44,8 @@ struct Local {
 /// The locals of the function at one address.
 struct Locals {
     function: Die,
+    /// The innermost there that is not plumbing.
+    own_function: Option<String>,
     /// The last to be declared first, since values move from earlier variables to later ones.
     all: Vec<Local>,
 }
@@ -58,11 +60,16 @@ impl Program<'_> {
     ) -> Vec<Variable> {
         let mut variables = self.statics(thread_locals, memory);
         let mut by_address = Map::default();
-        for frame in threads.iter().flatten() {
-            let locals = by_address.entry(frame.address).or_insert_with(|| self.locals(frame));
-            if let Some(locals) = locals {
-                variables.extend(self.in_frame(locals, frame, memory).unwrap_or_default());
+        for frames in threads {
+            let mut by_frame = Vec::new();
+            let mut caller = "a library".to_owned();
+            for frame in frames.iter().rev() {
+                let locals = by_address.entry(frame.address).or_insert_with(|| self.locals(frame));
+                let Some(locals) = locals else { continue };
+                locals.own_function.iter().for_each(|function| caller.clone_from(function));
+                by_frame.push(self.in_frame(locals, frame, &caller, memory).unwrap_or_default());
             }
+            variables.extend(by_frame.into_iter().rev().flatten());
         }
         variables.sort_by_key(|variable| (variable.trust, variable.is_in_plumbing));
         variables
@@ -115,7 +122,10 @@ impl Program<'_> {
     }
 
     fn locals(&self, frame: &LiveFrame) -> Option<Locals> {
-        let function = self.calls_at(frame.address).last()?.die?;
+        let calls = self.calls_at(frame.address);
+        let function = calls.last()?.die?;
+        let mut paths = calls.iter().filter_map(|call| self.path_of_function(call.die?).ok());
+        let own_function = paths.find(|path| !plumbing::is_plumbing(path));
         let unit = self.info.unit(function.unit).ok()?;
         let mut all = Vec::new();
         let mut unread = vec![(function.offset, function.offset, Trust::InScope)];
@@ -139,13 +149,19 @@ impl Program<'_> {
             unread.extend(inner.into_iter().rev());
         }
         all.reverse();
-        Some(Locals { function, all })
+        Some(Locals { function, own_function, all })
     }
 
+    fn path_of_function(&self, function: Die) -> Result<String> {
+        Ok(declared_path(&self.info.full_name(self.info.declaration(function))?))
+    }
+
+    /// Those of a library are named for the `caller`, the nearest function of the program's own.
     fn in_frame(
         &mut self,
         locals: &Locals,
         frame: &LiveFrame,
+        caller: &str,
         memory: &mut Memory,
     ) -> Result<Vec<Variable>> {
         let die = |offset| Die { offset, ..locals.function };
@@ -175,17 +191,15 @@ impl Program<'_> {
             if !leads_on || memory.block_around(address).is_some() {
                 continue;
             }
-            let function =
-                declared_path(&self.info.full_name(self.info.declaration(die(function)))?);
-            let own_name = self.info.full_name(declaration)?;
-            let own_name = if own_name.is_empty() { "an argument" } else { &own_name };
-            variables.push(Variable {
-                name: format!("{own_name} of {function}"),
-                type_id: self.read_type_once(of)?,
-                address,
-                trust,
-                is_in_plumbing: plumbing::is_plumbing(&function),
-            });
+            let function = self.path_of_function(die(function))?;
+            let is_in_plumbing = plumbing::is_plumbing(&function);
+            let name = match self.info.full_name(declaration)? {
+                _ if is_in_plumbing => format!("a temporary of {caller}"),
+                name if name.is_empty() => format!("an argument of {function}"),
+                name => format!("{name} of {function}"),
+            };
+            let type_id = self.read_type_once(of)?;
+            variables.push(Variable { name, type_id, address, trust, is_in_plumbing });
         }
         Ok(variables)
     }

@@ -216,7 +216,8 @@ impl<'p> Walk<'p, '_> {
         let Gap { site, cause, .. } = self.gaps[gap];
         let is_allowed = self.is_whole_program
             || TYPE_ERASING.iter().any(|name| site.place.owner.starts_with(name));
-        match owner.filter(|_| is_allowed && cause == Cause::OwningPointer) {
+        let lacks_type = matches!(cause, Cause::OwningPointer | Cause::UnknownConcreteType);
+        match owner.filter(|_| is_allowed && lacks_type) {
             Some(branch) => {
                 let holder = Holder { site, branch: self.tree[branch].parent, within };
                 self.adopt(block, Some(holder), wanted)

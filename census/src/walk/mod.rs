@@ -157,8 +157,7 @@ impl<'p, 'data> Walk<'p, 'data> {
         Ok(())
     }
 
-    /// Claims every block, by the best knowledge that there is of it. `stacks` are the addresses of
-    /// the live frames.
+    /// Claims every block, by the best knowledge that there is of it.
     pub(crate) fn whole_program(
         &mut self,
         variables: &[Variable],

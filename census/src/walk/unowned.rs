@@ -93,17 +93,17 @@ impl<'p> Walk<'p, '_> {
         let container = self.births.container(block).expect("it has been read").clone();
         let place = match pointer {
             Some(site) => site.place.as_type(container.element_name()),
-            None => self.place_of_birth(block),
+            None => Place::named(&format!("{} {}", container.name, self.where_born(block))),
         };
         let plan = self.planner.plan_by_site(container, &place)?;
         self.unowned.plans.insert(key, plan);
         Ok(plan)
     }
 
-    fn place_of_birth(&self, block: BlockId) -> Place {
+    fn where_born(&self, block: BlockId) -> String {
         match &*self.births.of(block).function {
-            "" => Place::named("allocated at an unknown site"),
-            function => Place::named(&format!("allocated in {function}")),
+            "" => "allocated at an unknown site".to_owned(),
+            function => format!("allocated in {function}"),
         }
     }
 
@@ -197,7 +197,7 @@ impl<'p> Walk<'p, '_> {
         let mut by_birth = Map::default();
         for block in self.unowned_blocks() {
             let (gap, branch) = *by_birth.entry(self.births.index(block)).or_insert_with(|| {
-                let site = self.planner.site_without_type(&self.place_of_birth(block));
+                let site = self.planner.site_without_type(&Place::named(&self.where_born(block)));
                 (self.gap(site, Cause::NoOwner), self.tree.branch(BranchId::ROOT, site, false))
             });
             self.take_untyped(block, gap, branch);

@@ -12,7 +12,7 @@ use crate::builds;
 static BUILDS: LazyLock<[PathBuf; 3]> = LazyLock::new(|| {
     let lto = ["--release", "--config=profile.release.lto=true", "--features=smallvec-union"];
     [
-        builds::structures("debug", &[], &[]),
+        builds::structures("debug", &["--features=front-ends"], &[]),
         builds::structures("release", &["--release"], &[]),
         builds::structures("lto", &lto, &[]),
     ]
@@ -41,6 +41,26 @@ length = "length"
 [[pointer]]
 type = "structures::described_in_part::Thin"
 pointer = "0"
+"#;
+
+const HINTS_WITH_HEADERS: &str = r#"
+[[vector]]
+type = "structures::headers::Thin"
+pointer = "0"
+length = "->length"
+
+[[vector]]
+type = "structures::headers::AfterBytes"
+pointer = "elements"
+length = "length"
+header = 16
+
+[[vector]]
+type = "structures::headers::AfterHeader"
+pointer = "0"
+length = "->length"
+capacity = "->capacity"
+header = "structures::headers::Header"
 "#;
 
 /// A total, or the count of the type or the variant with this name. Only a name that the compiler
@@ -119,6 +139,16 @@ fn what_an_owner_outside_the_root_keeps_is_shared_and_not_freed_by_a_drop() {
         assert!(censuses().all(|census| census.shared_bytes >= census.held_outside_bytes));
         assert!(censuses().filter(|census| census.held_outside_bytes > 0).count() > 10);
     }
+}
+
+#[test]
+fn the_containers_of_front_ends_reach_what_their_drop_frees() {
+    check(&BUILDS[0], &["front ends"], &Hints::default());
+}
+
+#[test]
+fn a_description_can_have_a_header_and_a_length_in_it() {
+    check_every_build_described("headers", HINTS_WITH_HEADERS);
 }
 
 #[test]

@@ -47,5 +47,5 @@ pub(crate) fn snapshots(source: &str) -> Vec<Measurement> {
     let snapshots = tempfile::tempdir().unwrap();
     let variable = CENSUS_VARIABLE.to_str().unwrap();
     succeed(Command::new(folder.path().join("ir")).env(variable, snapshots.path()));
-    Snapshots::read(snapshots.path(), &Hints::default()).all().unwrap()
+    Snapshots::read(snapshots.path(), Default::default(), &Hints::default()).all().unwrap()
 }

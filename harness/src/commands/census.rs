@@ -95,6 +95,9 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     let snapshots: Vec<&Census> =
         measurements.iter().filter_map(|it| it.census.as_deref()).collect();
     warn_of_unused(&hints, &snapshots);
+    if let Some(lack) = snapshots.iter().find_map(|census| census.lack_of_types.as_ref()) {
+        console::warning(lack);
+    }
 
     let results = results(&args, &measurements, failure.as_deref());
     let report = Report::new(vec![results.clone()], None)?;

@@ -80,7 +80,8 @@ pub(crate) fn take<T>(
     let mut wishes = Wishes { moments: moments.to_vec(), is_plumbing: irweigh_census::is_plumbing };
     let mut seen = BTreeSet::new();
     wishes.moments.retain(|moment| seen.insert(moment.clone()));
-    let recorder = match Recorder::attach(command, folder.0.path(), wishes) {
+    let for_socket = Scratch::new()?;
+    let recorder = match Recorder::attach(command, for_socket.path(), wishes) {
         Err(cause) if !moments.is_empty() => return Err(cause),
         recorder => recorder,
     };

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use irweigh_subject::{Backend, Counting, Measurement};
 
 #[global_allocator]
-pub(crate) static HEAP: Counting<Picked> = Counting::new(Picked(AtomicU8::new(UNPICKED)));
+pub(crate) static HEAP: Counting<Picked> = Counting::of_backend(Picked(AtomicU8::new(UNPICKED)));
 
 const VARIABLE: &CStr = c"IRWEIGH_ALLOCATOR";
 const UNPICKED: u8 = 0;

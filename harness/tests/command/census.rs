@@ -38,19 +38,37 @@ fn what_is_not_explained_is_the_headline_and_names_stay_text() {
 }
 
 #[test]
-fn a_program_that_fails_or_takes_no_snapshot_gets_its_cause() {
+fn a_program_that_fails_gets_its_cause() {
     let folder = folder();
     let failed = folder.run("census -- ./before fail", 2);
     assert_has_all(&failed.out, &["3,200 bytes"]);
     assert_has_all(&failed.err, &["exit status 7"]);
     assert_has_all(&folder.run("guard --bless irweigh-report", 2).err, &["a program that failed"]);
-    for (line, cause) in [
-        ("./before silent", "irweigh_subject::snapshot("),
-        ("./before silent fail", "exit status 7"),
-        ("./missing", "cannot start ./missing"),
-    ] {
+    for (line, cause) in
+        [("./before silent fail", "exit status 7"), ("./missing", "cannot start ./missing")]
+    {
         assert_has_all(&folder.run(&format!("census -- {line}"), 2).err, &[cause]);
     }
+}
+
+#[test]
+fn a_program_with_snapshots_gets_its_peak_only_on_request_and_the_rest_of_its_heap_by_site() {
+    let folder = folder();
+    let snapshots = |line: &str| {
+        let printed = folder.run(&format!("census --json {line}"), 0).out;
+        serde_json::from_str::<Value>(&printed).unwrap()["snapshots"].as_array().unwrap().clone()
+    };
+    let names = |all: &[Value]| all.iter().map(|it| it["name"].to_string()).collect::<String>();
+    let own = snapshots("-- ./before leak");
+    assert_eq!(names(&own), r#""parsed""<b>phase</b>""#);
+    let leak = &own[0]["sites"][0];
+    assert_eq!([&leak["bytes"], &leak["blocks"]], [1_000_000, 1]);
+    assert_has_all(&leak.to_string(), &["Vec<u8", "ir::main", "ir.rs:19"]);
+
+    let with_peak = snapshots("--at peak -- ./before late-peak");
+    assert_eq!(names(&with_peak), r#""parsed""<b>phase</b>""peak""#);
+    assert!(with_peak[2]["heap_bytes"].as_u64().unwrap() > 1_000_000);
+    assert_eq!(names(&snapshots("-- ./before silent")), r#""peak""#);
 }
 
 #[test]

@@ -23,6 +23,8 @@ mod projects;
 mod timing;
 mod usage;
 mod what_if;
+#[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
+mod whole_program;
 
 use std::fs;
 use std::path::PathBuf;

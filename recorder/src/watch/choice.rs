@@ -54,7 +54,11 @@ pub(super) fn recording(mut runs: Runs, command: &OsStr, has_snapshots: bool) ->
             let run = &runs.runs[&copy.run];
             let capture = reading::capture(copy, program, run, &mut runs.modules);
             match capture.and_then(|capture| checked(capture, program, run)) {
-                Ok(capture) => recording.captures.push(capture),
+                Ok(capture) => {
+                    recording.captures.push(capture);
+                    let is_cut_short = *moment == Moment::Peak && !run.has_ended;
+                    recording.errors.extend(is_cut_short.then(|| cut_short(program)));
+                }
                 Err(cause) => recording.errors.push(cause.context(cannot_weigh(program))),
             }
         }
@@ -64,6 +68,14 @@ pub(super) fn recording(mut runs: Runs, command: &OsStr, has_snapshots: bool) ->
 
 fn cannot_weigh(program: &Program) -> String {
     format!("{} cannot be weighed", program.module.path.display())
+}
+
+fn cut_short(program: &Program) -> anyhow::Error {
+    anyhow!(
+        "{} was not seen to end, so its peak is that of its last copy. Its heap may have gone on to \
+         twice that",
+        program.module.path.display()
+    )
 }
 
 fn why_nothing_was_watched(runs: &Runs, command: &OsStr) -> anyhow::Error {
@@ -113,7 +125,7 @@ fn checked(capture: Capture, program: &Program, run: &Run) -> Result<Capture> {
     let has_known_allocator = program.knows_global_allocator
         || allocators.any(|it| !matches!(it.allocator, Allocator::Glibc | Allocator::Other));
     if program.module.is_rust && !has_known_allocator {
-        let resident = capture.resident;
+        let resident = &capture.resident;
         let anonymous = resident.maximum.saturating_sub(resident.files + resident.stacks);
         if peak < SMALL_HEAP || anonymous > MOST_OVERHEAD * peak + RUNTIME_BYTES {
             bail!(

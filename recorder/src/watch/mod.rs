@@ -26,6 +26,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -70,6 +71,7 @@ impl Recorder {
         let socket = shared_path(&folder).join(SOCKET);
         let listener = UnixListener::bind(&socket);
         let listener = listener.with_context(|| forbidden("make a socket by way of /proc"))?;
+        std::fs::set_permissions(&socket, PermissionsExt::from_mode(0o600))?;
 
         let mut preloaded = std::env::var_os("LD_PRELOAD").unwrap_or_default();
         if !preloaded.is_empty() {

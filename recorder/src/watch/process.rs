@@ -6,10 +6,13 @@ use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use procfs_core::FromRead;
-use procfs_core::process::{MMPermissions, MMapPath, MemoryMap, MemoryMaps, Status, Syscall};
+use procfs_core::process::{
+    MMPermissions, MMapPath, MemoryMap, MemoryMaps, Schedstat, Status, Syscall,
+};
 
 use super::module::Module;
 use super::wire::{PAGE, Words};
@@ -132,6 +135,29 @@ impl Process {
             _ => Some((id, None)),
         };
         ids.filter_map(thread).collect()
+    }
+
+    /// The same once the threads that run have had the time to reach their next allocation, where a
+    /// pause makes them sleep. On a busy machine they may have to wait for their turn.
+    pub(super) fn settled_threads(self) -> BTreeMap<u64, Option<Sleeper>> {
+        const PROCESSOR_TIME: Duration = Duration::from_millis(2);
+        const LONGEST_WAIT: Duration = Duration::from_millis(200);
+        let start = Instant::now();
+        let mut times_at_start = BTreeMap::new();
+        loop {
+            let threads = self.threads();
+            let mut running = threads.iter().filter(|(_, sleeper)| sleeper.is_none());
+            let has_had_time = |(&id, _): (&u64, _)| {
+                let time = self.parse::<Schedstat>(&format!("task/{id}/schedstat"));
+                let time =
+                    time.map_or(start.elapsed(), |it| Duration::from_nanos(it.sum_exec_runtime));
+                time.saturating_sub(*times_at_start.entry(id).or_insert(time)) >= PROCESSOR_TIME
+            };
+            if threads.len() < 2 || running.all(has_had_time) || start.elapsed() > LONGEST_WAIT {
+                return threads;
+            }
+            std::thread::sleep(PROCESSOR_TIME / 20);
+        }
     }
 
     pub(super) fn memory(self) -> Result<Memory> {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use rustix::net::sockopt::socket_peercred;
@@ -22,8 +22,6 @@ use crate::{Moment, Wishes};
 
 /// A process that is stopped halfway through a request must not hold up the others for ever.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-/// The time that running threads get to reach their next allocation, where they sleep.
-const SETTLING_TIME: Duration = Duration::from_millis(4);
 /// They only start the program that is meant.
 const LAUNCHERS: [&str; 3] = ["cargo", "cargo-nextest", "rustup"];
 /// They are watched only if they are the command itself.
@@ -168,7 +166,7 @@ impl Server {
             return self.note_snapshot(run, snapshot as usize, stream);
         }
         let Some(moment) = self.wished(number) else { return Ok(()) };
-        let before = settled_threads(run.process);
+        let before = run.process.settled_threads();
         let frozen = freeze(stream)?;
         let after = run.process.threads();
         let has_not_moved = |(id, sleeper): (&u64, &Option<Sleeper>)| {
@@ -246,16 +244,4 @@ fn freeze(stream: &UnixStream) -> Result<Frozen> {
         "it cannot be copied by `fork`, which a sandbox or a limit on processes or memory may forbid",
     )?;
     Ok(frozen)
-}
-
-fn settled_threads(process: Process) -> BTreeMap<u64, Option<Sleeper>> {
-    let start = Instant::now();
-    loop {
-        let threads = process.threads();
-        let is_settled = threads.len() < 2 || threads.values().all(Option::is_some);
-        if is_settled || start.elapsed() > SETTLING_TIME {
-            return threads;
-        }
-        std::thread::sleep(SETTLING_TIME / 40);
-    }
 }

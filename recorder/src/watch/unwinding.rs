@@ -4,6 +4,8 @@ use gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, NativeEndian, Register, RegisterRule,
     UnwindContext, UnwindSection, UnwindTableRow, X86_64,
 };
+use iced_x86::Register::{RBP, RSP};
+use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic};
 
 use super::module::Module;
 use super::process::{AddressSpace, Loaded, Sleeper};
@@ -15,7 +17,8 @@ const MOST_LIVE_FRAMES: usize = 100_000;
 const CALLEE_SAVED: [Register; 6] =
     [X86_64::RBX, X86_64::RBP, X86_64::R12, X86_64::R13, X86_64::R14, X86_64::R15];
 
-fn row(module: &Module, address: u64) -> Option<UnwindTableRow<usize>> {
+/// With the address at which its function begins.
+fn row(module: &Module, address: u64) -> Option<(UnwindTableRow<usize>, u64)> {
     let bases = BaseAddresses::default()
         .set_eh_frame(module.eh_frame.start)
         .set_eh_frame_hdr(module.eh_frame_hdr.start);
@@ -27,12 +30,41 @@ fn row(module: &Module, address: u64) -> Option<UnwindTableRow<usize>> {
     let mut context = UnwindContext::new();
     let row = function.unwind_info_for_address(&frames, &bases, &mut context, address).ok()?;
     // The outermost frame has no return address, and a signal's has it elsewhere.
-    (row.register(X86_64::RA) == Some(RegisterRule::Offset(-8))).then(|| row.clone())
+    (row.register(X86_64::RA) == Some(RegisterRule::Offset(-8)))
+        .then(|| (row.clone(), function.initial_address()))
+}
+
+/// How far above `rsp` a function keeps `rbp`, going by what its prologue pushes and subtracts.
+///
+/// The kernel tells only the stack pointer of a thread that sleeps, and Rust's standard library finds
+/// its frames by `rbp`.
+fn frame_pointer_offset(module: &Module, function: u64) -> Option<u64> {
+    const LONGEST_PROLOGUE: usize = 200;
+    let code = Decoder::new(64, module.bytes_from(function), DecoderOptions::NONE);
+    let writes = |it: &Instruction, register| it.op_count() > 0 && it.op0_register() == register;
+    let sets_frame_pointer = |it: &Instruction| {
+        it.mnemonic() == Mnemonic::Mov && writes(it, RBP) && it.op1_register() == RSP
+    };
+    let mut prologue = code.into_iter().take(LONGEST_PROLOGUE);
+    prologue.find(sets_frame_pointer)?;
+    let mut offset = 0;
+    for instruction in prologue.take_while(|it| it.near_branch_target() == 0) {
+        match instruction.mnemonic() {
+            Mnemonic::Push => offset += 8,
+            Mnemonic::Sub if writes(&instruction, RSP) => {
+                offset += instruction.try_immediate(1).ok()?
+            }
+            Mnemonic::Call | Mnemonic::Ret => break,
+            _ if writes(&instruction, RSP) => return None,
+            _ => {}
+        }
+    }
+    Some(offset)
 }
 
 /// For the preloaded library, and the call at this address of the file.
 pub(super) fn rule(module: &Module, call: u64) -> Option<Rule> {
-    let row = row(module, call)?;
+    let (row, _) = row(module, call)?;
     let &CfaRule::RegisterAndOffset { register, offset } = row.cfa() else { return None };
     let saved_rbp = match row.register(X86_64::RBP) {
         Some(RegisterRule::Offset(offset)) => offset.checked_neg()?.try_into().ok()?,
@@ -69,9 +101,13 @@ impl Context {
     }
 
     fn caller(&self, loaded: &Loaded, word_at: &impl Fn(u64) -> Option<u64>) -> Option<Self> {
-        let row = row(&loaded.module, self.call(loaded))?;
+        let (row, function) = row(&loaded.module, self.call(loaded))?;
         let &CfaRule::RegisterAndOffset { register, offset } = row.cfa() else { return None };
-        let cfa = self.get(register)?.checked_add_signed(offset)?;
+        let from_prologue = || {
+            let offset = frame_pointer_offset(&loaded.module, function)?;
+            self.stack_pointer().checked_add(offset).filter(|_| register == X86_64::RBP)
+        };
+        let cfa = self.get(register).or_else(from_prologue)?.checked_add_signed(offset)?;
         let mut caller = Self::new(word_at(cfa.checked_sub(8)?)?, &[(X86_64::RSP, cfa)]);
         for register in CALLEE_SAVED {
             caller.registers[usize::from(register.0)] = match row.register(register) {

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use irweigh_results::diff::{Matched, Matching, MemberDiff, arrow};
+use irweigh_results::diff::{Matched, Matching, MemberDiff, Pair, arrow};
+use irweigh_results::statistics::total;
 use irweigh_subject::census::{Census, Field, Type};
 
 use crate::document::Block;
@@ -40,6 +41,19 @@ pub(super) fn explain(censuses: [&Census; 2], all_rows: bool) -> Vec<Block> {
     }
     let note = "A type that lies inline in another is in both rows, so these do not add up.";
     vec![Block::Table(table), Block::note(note), Block::List(remarks)]
+}
+
+/// What the figures above leave out, if that has changed.
+pub(super) fn arenas(pair: &Pair) -> Option<Block> {
+    let censuses = pair.censuses()?;
+    let [old, new] = censuses.map(|it| total(it.arenas.iter().map(|arena| arena.reserved_bytes)));
+    (censuses[0].free_arena_bytes() != censuses[1].free_arena_bytes()).then(|| {
+        Block::Note(format!(
+            "Arenas count by what they have handed out. Those of {} reserve {}.",
+            pair.module(),
+            arrow(&units::bytes(old), &units::bytes(new)),
+        ))
+    })
 }
 
 /// The fields or variants whose sizes changed, the largest change first.

@@ -9,7 +9,7 @@ mod rows;
 mod times;
 mod warnings;
 
-use irweigh_results::diff::{MeasurementDiff, Pair, Pairs, Selection};
+use irweigh_results::diff::{MeasurementDiff, Pair, Pairs, Selection, without_free_arena_bytes};
 use irweigh_results::statistics::{Metric, distinct};
 use irweigh_results::{Module, Results};
 
@@ -37,6 +37,9 @@ impl Diff {
         all_rows: bool,
     ) -> Result<Self, Error> {
         check_names([old, new], selection)?;
+        let in_use = [old, new].map(without_free_arena_bytes);
+        let old = in_use[0].as_ref().unwrap_or(old);
+        let new = in_use[1].as_ref().unwrap_or(new);
         let Pairs { all: pairs, unpaired } = Pairs::find(&old.modules, &new.modules, selection);
         let unpaired = warnings::unpaired(unpaired);
         if pairs.is_empty() {
@@ -47,6 +50,7 @@ impl Diff {
         let mut blocks =
             vec![Block::Warnings([warnings::all(old, new, &pairs), unpaired].concat())];
         blocks.extend(sizes(&pairs, all_rows));
+        blocks.extend(pairs.iter().filter_map(census::arenas));
         if warnings::times_compare(&old.method, &new.method) {
             blocks.extend(times::changes(&pairs));
         }

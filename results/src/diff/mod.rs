@@ -4,12 +4,14 @@
 //! and `ledger` joins the rows to their kinds. `pairs` and `measurements` apply them to results.
 //! An array of two has the old side first.
 
+mod arenas;
 mod kinds;
 mod ledger;
 mod matching;
 mod measurements;
 mod pairs;
 
+pub use arenas::without_free_arena_bytes;
 pub use kinds::{LayoutDiff, MemberDiff, match_kinds};
 pub use ledger::{RowDiff, match_rows};
 pub use matching::{Matched, Matching, WeighedModule};

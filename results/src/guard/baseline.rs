@@ -49,6 +49,11 @@ pub struct Figures {
     /// Only for a census: all that was live in the program, and the most that ever was.
     pub program_heap_bytes: Option<u64>,
     pub program_peak_bytes: Option<u64>,
+    /// Only for a census with arenas that have free room: its heap without that.
+    pub heap_in_use_bytes: Option<u64>,
+    /// Whether it is a census without a root. The file does not keep this.
+    #[serde(skip)]
+    pub is_of_whole_program: bool,
     /// Machine instructions in one run of each workload that the config names.
     #[serde(default)]
     pub instructions: BTreeMap<String, u64>,

@@ -144,6 +144,9 @@ fn write_figures(f: &mut fmt::Formatter<'_>, table: &str, figures: &Figures) -> 
     }
     writeln!(f, "jemalloc_bytes = {}", figures.jemalloc_bytes)?;
     writeln!(f, "allocations = {}", figures.allocations)?;
+    if let Some(bytes) = figures.heap_in_use_bytes {
+        writeln!(f, "heap_in_use_bytes = {bytes}")?;
+    }
     if let Some(bytes) = figures.program_heap_bytes {
         writeln!(f, "program_heap_bytes = {bytes}")?;
     }

@@ -88,11 +88,14 @@ impl<'a> Censuses<'a> {
         let taken =
             taken.with_context(|| format!("only some runs take the snapshot `{snapshot}`"))?;
         let census = taken.census.as_deref().context("a snapshot has no census")?;
+        let free = census.free_arena_bytes();
         Ok(Figures {
             // The calls are those of the whole program, and the blocks those of the structure.
             allocations: taken.live_blocks.unwrap_or_default(),
             program_heap_bytes: Some(census.heap_bytes),
             program_peak_bytes: census.peak_bytes,
+            heap_in_use_bytes: (free > 0).then(|| taken.requested_bytes.saturating_sub(free)),
+            is_of_whole_program: census.is_of_whole_program(),
             input: Input::OfCommand(census.inputs.clone()),
             ..Figures::new(snapshot, census.input_digest.as_deref().unwrap_or_default(), taken)
         })

@@ -95,21 +95,23 @@ impl Runs {
     /// What varies by more than its tolerance, and what to do about it.
     pub(super) fn advice(&self, tolerance: &Tolerance) -> Option<String> {
         let mut ranges = Vec::new();
-        let mut settings = Vec::new();
+        let mut widest_by_key = Vec::<(&str, f64)>::new();
         for gate in &GATES {
-            let mut widest = 0.0_f64;
             for (name, (least, most)) in self.spreads(gate) {
                 let percent = (most - least) / least.max(1.0) * 100.0;
-                if percent > gate.tolerated_percent(tolerance, least) {
+                if percent > gate.tolerated_percent(tolerance, &self.0[0], least) {
                     ranges.push(format!("{name} {} to {}", number(least), number(most)));
-                    widest = widest.max(percent);
+                    match widest_by_key.last_mut().filter(|(key, _)| *key == gate.key) {
+                        Some((_, widest)) => *widest = widest.max(percent),
+                        None => widest_by_key.push((gate.key, percent)),
+                    }
                 }
             }
-            if widest > 0.0 {
-                // Twice what was seen, in steps of a hundredth.
-                settings.push(format!("{} = {}", gate.key, (widest * 200.0).ceil() / 100.0));
-            }
         }
+        // Twice what was seen, in steps of a hundredth.
+        let setting =
+            |(key, widest): (&str, f64)| format!("{key} = {}", (widest * 200.0).ceil() / 100.0);
+        let settings: Vec<String> = widest_by_key.into_iter().map(setting).collect();
         (!ranges.is_empty()).then(|| {
             format!(
                 "the figures do not repeat: {} in {} runs. The usual causes are a randomly seeded \

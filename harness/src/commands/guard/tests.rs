@@ -156,7 +156,7 @@ fn an_improvement_does_not_excuse_a_regression() {
 
 #[test]
 fn a_tolerance_covers_its_own_figure_up_to_its_percentage() {
-    let tolerance = Tolerance { heap_bytes: 1.0, ..Tolerance::default() };
+    let tolerance = Tolerance { heap_bytes: Some(1.0), ..Tolerance::default() };
     let after = |edit| status(&compare(&edited(&[]), &edited(&[edit]), &tolerance));
     assert_eq!(after(("heap_bytes = 6000", "heap_bytes = 6060")), 0);
     assert_eq!(after(("heap_bytes = 6000", "heap_bytes = 6061")), REGRESSION);
@@ -248,7 +248,7 @@ fn blessing_finds_a_rare_difference_and_names_a_tolerance_that_covers_it() {
     assert_eq!(runs.median().allocations, 310);
     let advice = runs.advice(&Tolerance::default()).unwrap();
     assert!(advice.contains("allocations 310 to 311") && advice.contains("allocations = 0.65"));
-    assert_eq!(runs.advice(&Tolerance { allocations: 0.65, ..Tolerance::default() }), None);
+    assert_eq!(runs.advice(&Tolerance { allocations: Some(0.65), ..Tolerance::default() }), None);
 }
 
 #[test]

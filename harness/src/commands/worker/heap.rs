@@ -9,7 +9,7 @@ use std::{fs, mem};
 use anyhow::Result;
 use irweigh_core::Input;
 use irweigh_results::Dhat;
-use irweigh_subject::{AllocatorModel, Backend, Measurement};
+use irweigh_subject::Measurement;
 use irweigh_variants::NamedVariant;
 
 use super::call_sites;
@@ -26,8 +26,7 @@ pub(super) fn count(variant: &NamedVariant, input: &Input) -> Result<Measurement
     let counts = HEAP.stop();
     let loaded = loaded?;
 
-    let mut measurement =
-        Measurement::new(variant.name(), HEAP.backend().name(), AllocatorModel::of(HEAP.backend()));
+    let mut measurement = Measurement::new(variant.name(), HEAP.name(), HEAP.model());
     measurement.resident_bytes =
         machine::resident_bytes().map(|bytes| bytes.saturating_sub(input.size()));
     let ir = loaded.ir();

@@ -47,16 +47,15 @@ pub(super) fn capture(
 
     let mut wanted = regions::statics(loaded, &space);
     wanted.extend(thread_pointers.iter().map(|&pointer| pointer - local_bytes..pointer));
-    for pointer in copy.threads.iter().map(unwinding::Context::stack_pointer) {
-        wanted.extend(space.mapping_at(pointer).map(|stack| pointer..stack.address.1));
-    }
+    let stacks = regions::stacks(copy, &thread_pointers, &space);
+    wanted.extend(stacks.iter().cloned());
     let mut regions = Regions::read(wanted, &live, &memory, &space)?;
     freed.iter().for_each(|(address, bytes)| regions.write(*address, bytes));
 
     let word_at = |address| regions.word(address);
     let frames = |&thread| unwinding::live_frames(thread, &space, loaded, &word_at);
     let threads = copy.threads.iter().map(frames).collect();
-    let resident = resident::of(copy, run, &live, &thread_pointers, &memory, &space)?;
+    let resident = resident::of(copy, run, &live, &stacks, &memory, &space)?;
     let (regions, bytes) = regions.finish()?;
     let header = &program.module.bytes;
     Ok(Capture {
@@ -69,6 +68,7 @@ pub(super) fn capture(
         regions,
         memory: bytes,
         threads,
+        stacks,
         thread_locals: thread_pointers.iter().map(|pointer| pointer - local_bytes).collect(),
         curve: curve(run, frozen),
         resident,

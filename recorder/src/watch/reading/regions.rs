@@ -8,6 +8,7 @@ use procfs_core::process::{MMPermissions, MMapPath, MemoryMap};
 
 use crate::Block;
 use crate::watch::process::{AddressSpace, Loaded, Memory, Page, addresses};
+use crate::watch::runs::Copy;
 use crate::watch::wire::PAGE;
 
 /// Blocks that are closer than this share a region, so that there are few to search.
@@ -25,7 +26,32 @@ pub(super) fn statics(program: &Loaded, space: &AddressSpace) -> Vec<Range<u64>>
     writable.filter_map(|mapping| overlap(&addresses(mapping), &program.addresses())).collect()
 }
 
-pub(super) fn overlap(a: &Range<u64>, b: &Range<u64>) -> Option<Range<u64>> {
+/// Each from its stack pointer on, where that is known.
+pub(super) fn stacks(
+    copy: &Copy,
+    thread_pointers: &[u64],
+    space: &AddressSpace,
+) -> Vec<Range<u64>> {
+    // The C library puts a new thread's pointer at the top of its stack, which has a guard below it.
+    let is_of_thread = |mapping: &MemoryMap| {
+        let guard = space.mapping_at(mapping.address.0.wrapping_sub(1));
+        guard.is_some_and(|guard| !guard.perms.contains(MMPermissions::READ))
+            && thread_pointers.iter().any(|pointer| addresses(mapping).contains(pointer))
+    };
+    let live_part = |mapping: &MemoryMap| {
+        let mut pointers = copy.threads.iter().map(|thread| thread.stack_pointer());
+        match pointers.find(|pointer| addresses(mapping).contains(pointer)) {
+            Some(pointer) => Some(pointer..mapping.address.1),
+            None if mapping.pathname == MMapPath::Stack || is_of_thread(mapping) => {
+                Some(addresses(mapping))
+            }
+            None => None,
+        }
+    };
+    space.mappings.iter().filter_map(live_part).collect()
+}
+
+fn overlap(a: &Range<u64>, b: &Range<u64>) -> Option<Range<u64>> {
     Some(a.start.max(b.start)..a.end.min(b.end)).filter(|both| !both.is_empty())
 }
 

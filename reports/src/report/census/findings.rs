@@ -1,14 +1,14 @@
 //! A census in sentences. What is not known comes first.
 
 use irweigh_results::statistics::total;
-use irweigh_subject::census::Gap;
+use irweigh_subject::census::{Gap, Site};
 
-use super::View;
+use super::{View, whole_program};
 use crate::prose::{counted, listed_briefly};
 use crate::units::{bytes, count, percent};
 
 /// From this share on, what is not explained is the headline.
-const LARGE_SHARE: f64 = 0.01;
+pub(super) const LARGE_SHARE: f64 = 0.01;
 
 fn unexplained(gap: &Gap) -> f64 {
     gap.untyped_bytes as f64 + gap.guessed_bytes as f64
@@ -17,6 +17,20 @@ fn unexplained(gap: &Gap) -> f64 {
 pub(super) fn warnings(view: &View) -> Vec<String> {
     let (mut doubts, gaps): (Vec<&Gap>, Vec<&Gap>) =
         view.census.gaps.iter().partition(|gap| gap.doubtful_bytes.is_some());
+    let mut warnings = if view.census.is_of_whole_program() {
+        // Every program with threads has some small ones, in its libraries.
+        let least = LARGE_SHARE * view.census.heap_bytes as f64;
+        doubts.retain(|gap| gap.doubtful_bytes.is_some_and(|bytes| bytes as f64 > least));
+        whole_program::warnings(view)
+    } else {
+        of_root(view, &gaps)
+    };
+    doubts.sort_by_key(|gap| &gap.cause);
+    warnings.extend(doubts.chunk_by(|a, b| a.cause == b.cause).map(|alike| doubt(view, alike)));
+    warnings
+}
+
+fn of_root(view: &View, gaps: &[&Gap]) -> Vec<String> {
     let guessed = total(gaps.iter().map(|gap| gap.guessed_bytes));
     let whole = view.measurement.requested_bytes as f64 + guessed;
     let missing: f64 = gaps.iter().copied().map(unexplained).sum();
@@ -45,8 +59,6 @@ pub(super) fn warnings(view: &View) -> Vec<String> {
         let fields = listed_briefly(&fields);
         warnings.push(format!("Counts in {title} may be too low: the walk stops at {fields}."));
     }
-    doubts.sort_by_key(|gap| &gap.cause);
-    warnings.extend(doubts.chunk_by(|a, b| a.cause == b.cause).map(|alike| doubt(view, alike)));
     warnings
 }
 
@@ -67,7 +79,29 @@ fn doubt(view: &View, gaps: &[&Gap]) -> String {
 }
 
 pub(super) fn all(view: &View) -> Vec<String> {
-    vec![owned(view), rest(view)]
+    match view.census.is_of_whole_program() {
+        true => whole_program::findings(view),
+        false => vec![owned(view), rest(view)],
+    }
+}
+
+/// Such as `1.2 MB of Vec<Token>, allocated in lex at src/lex.rs:7`.
+pub(super) fn site_in_words(view: &View, site: &Site) -> String {
+    let mut text = bytes(site.bytes as f64);
+    site.type_name.iter().for_each(|name| text += &format!(" of {}", view.names.of(name)));
+    match &*site.function {
+        "" => text += " from an unknown site",
+        function => text += &format!(", allocated in {}", view.names.of(function)),
+    }
+    site.location.iter().for_each(|at| text += &format!(" at {}", short_location(at)));
+    text
+}
+
+/// A dependency's file from its package's folder on.
+pub(super) fn short_location(location: &str) -> &str {
+    let in_registry =
+        location.split_once("/registry/src/").and_then(|(_, rest)| rest.split_once('/'));
+    in_registry.map_or(location, |(_, rest)| rest)
 }
 
 fn amount(size: u64, blocks: u64) -> String {
@@ -121,6 +155,9 @@ fn rest(view: &View) -> String {
         blocks.saturating_sub(census.borrowed_blocks),
     );
     let mut text = format!("The program holds another {rest}, which the walk did not reach.");
+    if let Some(largest) = census.sites.first() {
+        text += &format!(" The largest part is {}.", site_in_words(view, largest));
+    }
     if let Some(peak) = census.peak_bytes {
         text += &format!(" Its heap peaked at {}.", bytes(peak as f64));
     }

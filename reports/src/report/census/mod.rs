@@ -3,6 +3,7 @@
 mod advice;
 mod findings;
 mod tables;
+mod whole_program;
 
 use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
@@ -66,14 +67,20 @@ pub fn census_warnings(measurement: &Measurement) -> Vec<String> {
 /// For a terminal or a pull request.
 pub(super) fn summary(report: &Report) -> Vec<Block> {
     let blocks = |view: &View| {
+        let subject =
+            view.census.program.clone().unwrap_or_else(|| view.names.of(&view.census.root));
         let mut blocks = vec![
-            Block::Heading(format!("{}: {}", view.title, view.names.of(&view.census.root))),
+            Block::Heading(format!("{}: {subject}", view.title)),
             Block::Warnings(findings::warnings(view)),
             Block::List(findings::all(view)),
-            Block::Table(tables::gaps(view)),
-            Block::Tree(tables::owners(view)),
+            Block::Table(whole_program::resident(view)),
         ];
-        let tables = [tables::types, tables::enums, tables::fields, tables::arenas];
+        if !view.census.is_of_whole_program() {
+            blocks.push(Block::Table(tables::gaps(view)));
+        }
+        blocks.extend([Block::Tree(tables::owners(view)), whole_program::curve_in_brief(view)]);
+        let tables =
+            [tables::types, tables::enums, tables::fields, tables::arenas, tables::large_sites];
         blocks.extend(tables.map(|table| Block::Table(table(view))));
         blocks.extend(advice::in_brief(view));
         blocks
@@ -91,21 +98,51 @@ fn page(view: &View) -> Vec<Block> {
     let part = |heading: &str, figures: Block, key: &str| {
         Block::explained(vec![Block::Heading(heading.to_owned())], figures, key)
     };
-    let parts = [
-        vec![Block::List(findings::all(view))],
-        advice::in_full(view),
-        part(
+    let gaps = Block::Table(tables::gaps(view));
+    let sites = Block::Table(with_first("bytes", tables::sites(view)));
+    let owners = part(
+        "Who owns what",
+        Block::Tree(tables::owners(view)),
+        "Each bar has all that lies below its field. A field that recurs is folded into its first \
+         time, a shared block goes to its first owner, and twigs under 0.2% are left out.",
+    );
+    let (opening, ending) = if view.census.is_of_whole_program() {
+        let resident = part(
+            "From the heap to resident memory",
+            Block::Table(whole_program::resident(view)),
+            "The rounding is worked out from the blocks' sizes. The rest is counted in pages.",
+        );
+        let curve = part(
+            "The heap over time",
+            whole_program::curve(view),
+            "The clock is the number of allocations. The curve is grey after this snapshot.",
+        );
+        let sites = part(
+            "Allocation sites",
+            sites,
+            "These are the blocks whose type no owner tells. A type here is the one that the call \
+             stack names.",
+        );
+        let gaps = Block::fold("The fields at which the walk stops", vec![gaps]);
+        ([resident, owners, curve, advice::in_full(view)].concat(), [sites, vec![gaps]].concat())
+    } else {
+        let gaps = part(
             "What is not known",
-            Block::Table(tables::gaps(view)),
+            gaps,
             "The walk stops at these fields. What lies behind one is guessed by taking every word \
              for a pointer, and is no part of what the root owns.",
-        ),
-        part(
-            "Who owns what",
-            Block::Tree(tables::owners(view)),
-            "Each bar has all that lies below its field. A field that recurs is folded into its \
-             first time, a shared block goes to its first owner, and twigs under 0.2% are left out.",
-        ),
+        );
+        let rest = if view.census.sites.is_empty() {
+            Block::Table(tables::unreached(view))
+        } else {
+            sites
+        };
+        let rest = Block::fold("The rest of the program's heap", vec![rest]);
+        ([advice::in_full(view), gaps, owners].concat(), vec![rest])
+    };
+    let parts = [
+        vec![Block::List(findings::all(view))],
+        opening,
         part(
             "Types",
             Block::Table(with_first("in all", tables::types(view))),
@@ -128,12 +165,9 @@ fn page(view: &View) -> Vec<Block> {
         part(
             "Arenas",
             Block::Table(tables::arenas(view)),
-            "The rest was handed out, but is not reached from the root.",
+            "The rest was handed out, but no reference with a type leads to it.",
         ),
-        vec![Block::fold(
-            "The rest of the program's heap",
-            vec![Block::Table(tables::unreached(view))],
-        )],
+        ending,
     ];
     parts.into_iter().flatten().collect()
 }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use irweigh_results::statistics::total;
 use irweigh_subject::Blocks;
-use irweigh_subject::census::{OwningField, Type, row_name};
+use irweigh_subject::census::{OwningField, Site, Type, row_name};
 
 use super::View;
+use super::findings::{LARGE_SHARE, short_location};
 use crate::chart::{self, Bar, Colour};
 use crate::document::{Block, Panel};
 use crate::prose::listed_briefly;
@@ -32,7 +33,8 @@ impl View<'_> {
     }
 
     fn own_types(&self) -> impl Iterator<Item = &Type> {
-        self.census.types.iter().filter(|row| row.count > 0 && !row.is_library)
+        let occurs = |row: &&Type| row.count > 0 || row.uncounted_bytes > 0;
+        self.census.types.iter().filter(occurs).filter(|row| !row.is_library)
     }
 
     /// Those that waste the most first.
@@ -52,9 +54,10 @@ pub(super) fn owners(view: &View) -> Tree {
 
 pub(super) fn types(view: &View) -> TextTable {
     let rows = view.own_types().map(|row| {
+        let at_least = if row.uncounted_bytes > 0 { "≥ " } else { "" };
         vec![
             view.name(&row.name),
-            Cell::count(row.count),
+            Cell::figure(row.count as f64, format!("{at_least}{}", units::count(row.count))),
             Cell::count(row.size),
             Cell::bytes(row.size as f64 * row.count as f64),
             unless_zero(row.padding as f64 * row.count as f64 + row.unused_bytes as f64),
@@ -128,6 +131,7 @@ pub(super) fn fields(view: &View) -> TextTable {
             unless_zero(field.rounding_bytes as f64),
             length(0.5),
             length(1.0),
+            Cell::text(if field.is_typed_by_site { "its site" } else { "" }),
         ]
     });
     let headings = [
@@ -139,6 +143,7 @@ pub(super) fn fields(view: &View) -> TextTable {
         "rounding",
         "median length",
         "longest",
+        "type from",
     ];
     view.table(&headings, rows)
 }
@@ -198,6 +203,38 @@ pub(super) fn gaps(view: &View) -> TextTable {
         &["not explained", "cause", "count", "not typed", "behind it, guessed", "blocks"],
         rows,
     )
+}
+
+pub(super) fn sites(view: &View) -> TextTable {
+    table_of_sites(view, view.census.sites.iter())
+}
+
+/// Those that matter to the whole heap.
+pub(super) fn large_sites(view: &View) -> TextTable {
+    let least = LARGE_SHARE * view.census.heap_bytes as f64;
+    table_of_sites(view, view.census.sites.iter().filter(|site| site.bytes as f64 >= least))
+}
+
+fn table_of_sites<'a>(view: &View, sites: impl Iterator<Item = &'a Site>) -> TextTable {
+    let is_whole = view.census.is_of_whole_program();
+    let rows = sites.map(|site| {
+        let known = match (&site.type_name, site.is_counted) {
+            _ if !is_whole => "",
+            (Some(_), true) => "type and count",
+            (Some(_), false) => "type, not count",
+            (None, _) => "only the site",
+        };
+        vec![
+            view.name(if site.function.is_empty() { "not known" } else { &site.function }),
+            Cell::text(short_location(site.location.as_deref().unwrap_or_default())),
+            view.name(site.type_name.as_deref().unwrap_or_default()),
+            Cell::count(site.blocks),
+            Cell::bytes(site.bytes as f64),
+            Cell::text(known),
+        ]
+    });
+    let first = if is_whole { "allocated in" } else { "not reached, allocated in" };
+    view.table(&[first, "at", "type", "blocks", "bytes", "known"], rows)
 }
 
 pub(super) fn unreached(view: &View) -> TextTable {

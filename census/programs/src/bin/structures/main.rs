@@ -5,6 +5,9 @@
 mod addresses;
 mod borrowing;
 mod described_in_part;
+#[cfg(feature = "front-ends")]
+mod front_ends;
+mod headers;
 mod judge;
 mod large;
 mod nested;
@@ -21,6 +24,9 @@ fn main() {
         "nested" => (0..number()).for_each(nested::take),
         "sharing" => (0..number()).for_each(nested::take_with_outside_owners),
         "shapes" => shapes::take(),
+        #[cfg(feature = "front-ends")]
+        "front ends" => front_ends::take(),
+        "headers" => headers::take(),
         "upcast" => trait_objects::take_upcast(),
         "twins" => trait_objects::take_twins(),
         "borrowing" => borrowing::take(),
