@@ -22,7 +22,7 @@ fn main() {
     let mut rustc = Command::new(variable("RUSTC"));
     rustc.args(["preload/lib.rs", "--crate-name=irweigh_preload", "--crate-type=cdylib"]);
     rustc.args(["--edition=2024", "--cfg=can_record", "--target", SUPPORTED_TARGET]);
-    rustc.args(["-Copt-level=3", "-Ccodegen-units=1", "-Cpanic=abort", "-Cstrip=symbols"]);
+    rustc.args(["-Copt-level=3", "-Ccodegen-units=1", "-Cpanic=abort", "-Cstrip=debuginfo"]);
     // It starts before any other library can allocate, and binds its symbols before it is needed.
     rustc.arg("-Clink-arg=-Wl,-z,initfirst,-z,now");
     if let Some(linker) = env::var_os("RUSTC_LINKER") {

@@ -10,7 +10,7 @@ use irweigh_recorder::{Blocks, Frame, Stack};
 
 use crate::containers::Lone;
 use crate::hash::Map;
-use crate::memory::{BlockId, Memory};
+use crate::memory::{Block, BlockId, Memory};
 use crate::plumbing::{home, is_allocator, is_plumbing};
 use crate::program::{Call, Program};
 
@@ -27,7 +27,6 @@ pub(crate) struct Birth {
 
 #[derive(Default)]
 pub(crate) struct Births {
-    /// The first is that of a block which was not recorded.
     all: Vec<Birth>,
     /// For each block, an index into those. Empty if the program ran without a recorder.
     of_blocks: Vec<u32>,
@@ -36,26 +35,29 @@ pub(crate) struct Births {
 }
 
 impl Births {
-    /// A snapshot has only the blocks of Rust's allocator, and those may differ by a word.
-    pub(crate) fn new(recorded: &Blocks, memory: &Memory, program: &mut Program) -> Self {
+    /// `of_blocks` has an index into the stacks for each block, or 0 where none is known.
+    pub(crate) fn new(stacks: &[Stack], mut of_blocks: Vec<u32>, program: &mut Program) -> Self {
         let mut reader = StackReader { program, calls: Map::default(), containers: Map::default() };
-        let mut births = Self { all: vec![Birth::default()], ..Self::default() };
-        let mut indices = vec![0; recorded.stacks.len()];
-        let mut candidates = recorded.live.iter().peekable();
-        for block in memory.blocks() {
-            while candidates.next_if(|it| it.address + it.size.max(1) <= block.start).is_some() {}
-            let found = candidates.peek().filter(|it| it.address <= block.start);
-            births.of_blocks.push(found.map_or(0, |found| {
-                let index = &mut indices[found.stack as usize];
-                if *index == 0 {
-                    *index = births.all.len() as u32;
-                    births.all.push(reader.birth(&recorded.stacks[found.stack as usize]));
-                }
-                *index
-            }));
+        let mut all = Vec::new();
+        let mut indices = vec![None; stacks.len()];
+        for index in &mut of_blocks {
+            let stack = *index as usize;
+            *index = *indices[stack].get_or_insert_with(|| {
+                all.push(reader.birth(&stacks[stack]));
+                all.len() as u32 - 1
+            });
         }
-        births.lack_of_types = lack_of_types(&recorded.stacks, reader.program);
-        births
+        Self { all, of_blocks, lack_of_types: lack_of_types(stacks, program) }
+    }
+
+    /// A snapshot has only the blocks of Rust's allocator, which may lie within the recorded ones.
+    pub(crate) fn of_snapshot(recorded: &Blocks, memory: &Memory, program: &mut Program) -> Self {
+        let mut candidates = recorded.live.iter().peekable();
+        let stack = |block: &Block| {
+            while candidates.next_if(|it| it.address + it.size.max(1) <= block.start).is_some() {}
+            candidates.peek().filter(|it| it.address <= block.start).map_or(0, |it| it.stack)
+        };
+        Self::new(&recorded.stacks, memory.blocks().iter().map(stack).collect(), program)
     }
 
     pub(crate) fn are_known(&self) -> bool {

@@ -114,7 +114,7 @@ fn measure(
 ) -> Result<Measurement> {
     let reference = program.enter(dump)?;
     let memory = dump.memory()?;
-    let births = recorded.map(|recorded| Births::new(recorded, &memory, program));
+    let births = recorded.map(|recorded| Births::of_snapshot(recorded, &memory, program));
     let births = births.unwrap_or_default();
     let arenas = Arenas::default();
     let planner = Planner::new(&arenas, program, hints);

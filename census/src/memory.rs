@@ -8,7 +8,7 @@ use memmap2::Mmap;
 use crate::types::{Integer, WORD};
 
 /// A search for a block looks only at those that begin within this many bytes.
-const STRETCH: u64 = 1024;
+const STRETCH: u64 = 256;
 
 /// Where the values lie that were put together from registers. No process has this address.
 const ASSEMBLED: u64 = 1 << 62;
@@ -100,11 +100,13 @@ impl Memory {
         &self.blocks
     }
 
+    #[inline]
     fn region(&self, address: u64) -> Option<&Region> {
         let at = self.regions.partition_point(|region| region.addresses.end <= address);
         self.regions.get(at).filter(|region| region.addresses.start <= address)
     }
 
+    #[inline]
     pub(crate) fn bytes(&self, address: u64, length: u64) -> Option<&[u8]> {
         let Some(region) = self.region(address) else {
             let start = address.checked_sub(ASSEMBLED)? as usize;
@@ -126,6 +128,7 @@ impl Memory {
         self.wide_integer(value, integer)?.try_into().ok()
     }
 
+    #[inline]
     pub(crate) fn wide_integer(&self, value: u64, integer: Integer) -> Option<u128> {
         let bytes = self.bytes(value.checked_add(integer.offset)?, integer.size)?;
         Some(match *bytes {

@@ -33,19 +33,19 @@ pub(crate) fn measure(
         resident,
         ..
     } = capture;
-    let block = |block: &irweigh_recorder::Block| {
+    let block = |block: irweigh_recorder::Block| {
         let (_, model) = model(recorded.stacks[block.stack as usize].allocator);
         let rounding = model.footprint(block.size) - block.size;
         Block { start: block.address, size: block.size, rounding }
     };
-    let mut memory = Memory::new(&regions, memory, recorded.live.iter().map(block).collect())?;
+    let stack_of_blocks = recorded.live.iter().map(|block| block.stack).collect();
+    let mut memory = Memory::new(&regions, memory, recorded.live.into_iter().map(block).collect())?;
     memory.has_sizes_in_words = recorded.stacks.iter().any(|stack| stack.is_in_words);
-    let births = Births::new(&recorded, &memory, program);
+    let births = Births::new(&recorded.stacks, stack_of_blocks, program);
     // The C library has a few blocks of its own, whichever allocator the program brings.
     let used = recorded.stacks.iter().filter(|stack| !stack.frames.is_empty());
     let (allocator, allocator_model) =
         model(used.map(|stack| stack.allocator).max().unwrap_or(Allocator::Glibc));
-    drop(recorded);
 
     let variables = program.variables(&threads, &thread_locals, &mut memory);
     let arenas = Arenas::default();

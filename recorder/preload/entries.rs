@@ -3,9 +3,9 @@
 
 use std::arch::global_asm;
 
-use crate::wire::Entries;
 #[cfg(doc)]
 use crate::wire::Registers;
+use crate::wire::{Entries, Hook};
 use crate::{hooks, moments};
 
 global_asm!(
@@ -38,7 +38,9 @@ global_asm!(
     "    mov r8, rsp",
     "    push r8",
     "    .cfi_adjust_cfa_offset 8",
-    "    call {allocator}",
+    "    mov rax, [r9 + {effect}]",
+    "    lea r11, [rip + {stand_ins}]",
+    "    call [r11 + 8 * rax]",
     "    add rsp, 72",
     "    .cfi_adjust_cfa_offset -72",
     "    ret",
@@ -73,7 +75,8 @@ global_asm!(
     "    .endr",
     "    ret",
     "    .cfi_endproc",
-    allocator = sym hooks::call,
+    effect = const std::mem::offset_of!(Hook, effect),
+    stand_ins = sym hooks::STAND_INS,
     moment = sym moments::reach,
 );
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::lanes::{self, Held};
 use crate::shadow::{self, Block};
-use crate::wire::shadow::GRANULE;
+use crate::wire::shadow::LEAST_ALIGNMENT;
 use crate::wire::{Hook, Registers, effect};
 use crate::{peak, stacks};
 
@@ -16,8 +16,19 @@ pub(crate) static UNWATCHED_CALLS: AtomicU64 = AtomicU64::new(0);
 
 type Arguments = [u64; 4];
 
-/// Stands in for every function of every allocator.
-pub(crate) extern "C" fn call(
+/// Each stands in for the functions that have one [`effect`].
+type StandIn = extern "C" fn(u64, u64, u64, u64, &Registers, &Hook) -> u64;
+
+/// By the numbers of the effects.
+pub(crate) static STAND_INS: [StandIn; 5] = [
+    stand_in::<{ effect::ALLOCATE }>,
+    stand_in::<{ effect::FREE }>,
+    stand_in::<{ effect::RESIZE }>,
+    stand_in::<{ effect::ALLOCATE_INTO }>,
+    stand_in::<{ effect::DELEGATE }>,
+];
+
+extern "C" fn stand_in<const EFFECT: u64>(
     first: u64,
     second: u64,
     third: u64,
@@ -26,11 +37,11 @@ pub(crate) extern "C" fn call(
     hook: &Hook,
 ) -> u64 {
     let arguments = [first, second, third, fourth];
-    if hook.effect == effect::DELEGATE {
+    if EFFECT == effect::DELEGATE {
         return check_delegation(hook, arguments);
     }
     let Some(mut lane) = lanes::enter() else { return original(hook, arguments) };
-    match hook.effect {
+    match EFFECT {
         effect::FREE => {
             if let Some(block) = shadow::get(first) {
                 peak::before_free(&mut lane, block, caller);
@@ -41,15 +52,16 @@ pub(crate) extern "C" fn call(
         }
         effect::RESIZE => resize(&mut lane, hook, arguments, caller),
         _ => {
+            let size = size(hook, arguments);
             let result = original(hook, arguments);
-            let address = match hook.effect {
+            let address = match EFFECT {
                 effect::ALLOCATE => result,
                 // SAFETY: the function has just written there.
                 _ if result as u32 == 0 => unsafe { *(first as *const u64) },
                 _ => 0,
             };
             if address != 0 {
-                add(&mut lane, address, size(hook, arguments), 0, hook, caller);
+                add(&mut lane, address, size, 0, hook, caller);
             }
             result
         }
@@ -67,6 +79,9 @@ fn original(hook: &Hook, [first, second, third, fourth]: Arguments) -> u64 {
 
 #[inline]
 fn size(hook: &Hook, arguments: Arguments) -> u64 {
+    if hook.factors == 1 {
+        return hook.unit.wrapping_mul(arguments[0]);
+    }
     let factor = |index: usize| if hook.factors >> index & 1 == 1 { arguments[index] } else { 1 };
     (0..arguments.len()).map(factor).fold(hook.unit, u64::wrapping_mul)
 }
@@ -101,7 +116,7 @@ fn resize(lane: &mut Held, hook: &Hook, arguments: Arguments, caller: &Registers
 fn check_delegation(hook: &Hook, arguments: Arguments) -> u64 {
     let address = original(hook, arguments);
     let [size, align, ..] = arguments;
-    let mut headers = (0..=LARGEST_HEADER).step_by(GRANULE as usize).chain([align]);
+    let mut headers = (0..=LARGEST_HEADER).step_by(LEAST_ALIGNMENT as usize).chain([align]);
     let holds_it = |header: u64| {
         shadow::get(address.wrapping_sub(header)).is_some_and(|block| block.size >= header + size)
     };

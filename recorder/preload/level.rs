@@ -2,7 +2,7 @@
 //!
 //! A counter that every thread changed at every call would make them wait for each other. So each
 //! lane keeps small changes to itself. With one thread the level is still exact, and with several
-//! it is off by at most one part in [`PRECISION`].
+//! it is off by at most one part in [`PRECISION`], or by [`LEAST_SLACK`] bytes.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
@@ -11,12 +11,22 @@ use crate::lanes;
 use crate::wire::{CURVE_POINTS, Totals};
 
 const PRECISION: i64 = 500;
-const LEAST_SLACK: i64 = 1024;
+const LEAST_SLACK: i64 = 8192;
 const MOST_UNPUBLISHED_ALLOCATIONS: u64 = 1024;
 
-static LEVEL: AtomicI64 = AtomicI64::new(0);
-static HIGHEST: AtomicI64 = AtomicI64::new(0);
-pub(crate) static ALLOCATIONS: AtomicU64 = AtomicU64::new(0);
+/// What all lanes write to. It has its cache line to itself, so that nothing else is evicted with it.
+#[repr(align(128))]
+struct Published {
+    level: AtomicI64,
+    highest: AtomicI64,
+    allocations: AtomicU64,
+}
+
+static ALL: Published = Published {
+    level: AtomicI64::new(0),
+    highest: AtomicI64::new(0),
+    allocations: AtomicU64::new(0),
+};
 
 /// Its clock is the number of allocations, so that it repeats.
 static CURVE: [AtomicU64; CURVE_POINTS] = [const { AtomicU64::new(0) }; CURVE_POINTS];
@@ -36,26 +46,26 @@ pub(crate) struct Share {
 impl Share {
     pub(crate) const NONE: Self = Self { change: 0, allocations: 0, slack: 0, highest: 0 };
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn level(&self) -> i64 {
-        LEVEL.load(Relaxed) + self.change
+        ALL.level.load(Relaxed) + self.change
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn highest(&self) -> i64 {
         self.highest
     }
 
     /// Takes over a higher mark that another lane has set, and returns whether there was one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn catch_up(&mut self) -> bool {
         let before = self.highest;
-        self.highest = before.max(HIGHEST.load(Relaxed));
+        self.highest = before.max(ALL.highest.load(Relaxed));
         self.highest > before
     }
 
     /// One allocation, which may replace a block. Returns whether the totals were updated.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate(&mut self, growth: i64) -> bool {
         self.change += growth;
         self.allocations += 1;
@@ -68,7 +78,7 @@ impl Share {
         is_due
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn free(&mut self, size: u64) {
         self.change -= size as i64;
         if self.change < -self.slack {
@@ -78,10 +88,10 @@ impl Share {
 
     #[inline(never)]
     pub(crate) fn publish(&mut self) {
-        let level = LEVEL.fetch_add(self.change, Relaxed) + self.change;
-        let clock = ALLOCATIONS.fetch_add(self.allocations, Relaxed) + self.allocations;
-        if self.highest > HIGHEST.load(Relaxed) {
-            HIGHEST.fetch_max(self.highest, Relaxed);
+        let level = ALL.level.fetch_add(self.change, Relaxed) + self.change;
+        let clock = ALL.allocations.fetch_add(self.allocations, Relaxed) + self.allocations;
+        if self.highest > ALL.highest.load(Relaxed) {
+            ALL.highest.fetch_max(self.highest, Relaxed);
         }
         let lanes = lanes::IN_USE.load(Relaxed).max(1) as i64;
         let slack = (level / (PRECISION * lanes)).max(LEAST_SLACK / lanes);
@@ -109,13 +119,18 @@ fn add_to_curve(clock: u64, level: u64) {
     IS_CURVE_LOCKED.store(false, Release);
 }
 
+#[inline(always)]
+pub(crate) fn allocations() -> u64 {
+    ALL.allocations.load(Relaxed)
+}
+
 pub(crate) fn start_forked() {
     IS_CURVE_LOCKED.store(false, Relaxed);
 }
 
 pub(crate) fn describe(totals: &mut Totals) {
-    totals.allocations = ALLOCATIONS.load(Relaxed);
-    totals.peak = HIGHEST.load(Relaxed) as u64;
+    totals.allocations = ALL.allocations.load(Relaxed);
+    totals.peak = ALL.highest.load(Relaxed) as u64;
     totals.curve_stretch = CURVE_STRETCH.load(Relaxed);
     totals.curve = CURVE.as_ptr() as u64;
 }

@@ -18,8 +18,10 @@ use crate::shadow::Block;
 use crate::wire::{Freed, Frozen, Registers, moment};
 use crate::{copy, level, memory};
 
-/// The heap has clearly fallen, or clearly risen, when it has moved by one part in so many.
-const CLEARLY: i64 = 200;
+/// The heap has clearly fallen from its mark, or clearly risen above the last copy, when it has moved
+/// by one part in so many. With the precision of the level, these add up to less than 2%.
+const CLEAR_FALL: i64 = 256;
+const CLEAR_RISE: i64 = 80;
 const LEAST_CLEAR_RISE: i64 = 4096;
 /// A smaller rise gets a copy only as far as the program's own work hides the cost. A copy costs
 /// about as much as this many allocations, and one more for each so many bytes of heap.
@@ -47,14 +49,14 @@ pub(crate) struct FreedBlocks {
 impl FreedBlocks {
     pub(crate) const NONE: Self = Self { address: 0, length: 0, requested_bytes: 0 };
 
-    #[inline]
+    #[inline(always)]
     fn clear(&mut self) {
         self.length = 0;
         self.requested_bytes = 0;
     }
 
     /// Fails if there is no room.
-    #[inline]
+    #[inline(never)]
     fn keep(&mut self, Block { address, size, stack }: Block) -> Option<()> {
         let length = self.length + size_of::<Freed>() as u64 + size.next_multiple_of(8);
         if length > ROOM_FOR_FREED {
@@ -89,28 +91,27 @@ fn cost(level: i64) -> u64 {
 }
 
 /// The level that a copy would show.
-#[inline]
+#[inline(always)]
 fn level_before_frees(state: &State) -> i64 {
     state.share.level() + state.freed.requested_bytes
 }
 
-#[inline]
+#[inline(always)]
 fn is_worth_a_copy(state: &State) -> bool {
     let level = level_before_frees(state);
     let copied = COPIED.load(Relaxed);
-    let is_clear_rise = || level - copied >= (copied / CLEARLY).max(LEAST_CLEAR_RISE);
-    let is_cheap =
-        || SPENT.load(Relaxed) + cost(level) <= ALLOWANCE + level::ALLOCATIONS.load(Relaxed);
+    let is_clear_rise = || level - copied >= (copied / CLEAR_RISE).max(LEAST_CLEAR_RISE);
+    let is_cheap = || SPENT.load(Relaxed) + cost(level) <= ALLOWANCE + level::allocations();
     level > copied && (is_clear_rise() || is_cheap()) && IS_WANTED.load(Relaxed)
 }
 
-#[inline]
+#[inline(always)]
 fn would_fall_clearly(state: &State, bytes: u64) -> bool {
     let highest = state.share.highest();
-    state.share.level() - (bytes as i64) < highest - highest / CLEARLY
+    state.share.level() - (bytes as i64) < highest - highest / CLEAR_FALL
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn before_free(lane: &mut Held, block: Block, caller: &Registers) {
     if lane.share.catch_up() {
         lane.freed.clear();
@@ -122,7 +123,7 @@ pub(crate) fn before_free(lane: &mut Held, block: Block, caller: &Registers) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn before_shrinking(lane: &mut Held, bytes: u64, caller: &Registers) {
     lane.share.catch_up();
     if is_worth_a_copy(lane) && would_fall_clearly(lane, bytes) {
@@ -130,7 +131,7 @@ pub(crate) fn before_shrinking(lane: &mut Held, bytes: u64, caller: &Registers) 
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn after_allocation(lane: &mut Held, growth: i64, caller: &Registers) {
     lane.freed.clear();
     if lane.share.allocate(growth) && lane.share.level() >= NEXT_PRECAUTION.load(Relaxed) {

@@ -8,7 +8,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use crate::memory;
-use crate::wire::shadow::{GRANULE, LARGE, LEAF_ADDRESSES, LEAF_BYTES, SIZE_BITS};
+use crate::wire::shadow::{
+    GRANULE, LARGE, LEAF_ADDRESSES, LEAST_ALIGNMENT, PLANE_BYTES, PLANES, SIZE_BITS,
+};
 use crate::wire::{LeafHeader, PAGE};
 
 const LEAVES: u64 = (1 << 47) / LEAF_ADDRESSES;
@@ -30,22 +32,23 @@ pub(crate) fn start() -> io::Result<()> {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn leaf_of(address: u64) -> &'static AtomicU64 {
     let index = address / LEAF_ADDRESSES % LEAVES;
     // SAFETY: the directory was made before any function was patched, and has so many words.
     unsafe { &*(DIRECTORY.load(Relaxed) as *const AtomicU64).add(index as usize) }
 }
 
-#[inline]
+#[inline(always)]
 fn entry_of(address: u64) -> Option<*mut u32> {
     let leaf = Some(leaf_of(address).load(Acquire)).filter(|&leaf| leaf != 0)?;
-    Some((leaf + address % LEAF_ADDRESSES / GRANULE * 4) as *mut u32)
+    let plane = leaf + address / LEAST_ALIGNMENT % PLANES * PLANE_BYTES;
+    Some((plane + address % LEAF_ADDRESSES / GRANULE * 4) as *mut u32)
 }
 
 #[cold]
 fn entry_in_new_leaf(address: u64) -> Option<*mut u32> {
-    let header = memory::take(PAGE + LEAF_BYTES).ok()?;
+    let header = memory::take(PAGE + PLANES * PLANE_BYTES).ok()?;
     if leaf_of(address).compare_exchange(0, header + PAGE, AcqRel, Acquire).is_ok() {
         let base = address - address % LEAF_ADDRESSES;
         let older = NEWEST_LEAF.swap(header, AcqRel);
@@ -55,7 +58,7 @@ fn entry_in_new_leaf(address: u64) -> Option<*mut u32> {
     entry_of(address)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn insert(Block { address, size, stack }: Block) {
     let Some(entry) = entry_of(address).or_else(|| entry_in_new_leaf(address)) else { return };
     let small_size = size.min(LARGE.into()) as u32;
@@ -69,7 +72,7 @@ pub(crate) fn insert(Block { address, size, stack }: Block) {
 }
 
 /// The block that starts at this address.
-#[inline]
+#[inline(always)]
 pub(crate) fn get(address: u64) -> Option<Block> {
     let entry = entry_of(address)?;
     // SAFETY: as in `insert`.
@@ -82,7 +85,7 @@ pub(crate) fn get(address: u64) -> Option<Block> {
     Some(Block { address, size, stack: bits >> SIZE_BITS })
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn remove(block: Block) {
     let Some(entry) = entry_of(block.address) else { return };
     // SAFETY: as in `insert`.

@@ -37,7 +37,7 @@ pub(crate) fn describe(frozen: &mut Frozen) {
 }
 
 /// The number of the stack from which the program called this allocator.
-#[inline]
+#[inline(always)]
 pub(crate) fn number(caller: &Registers, allocator: u64) -> u32 {
     let unloads = channel::UNLOADS.load(Relaxed);
     let mut frames = [MaybeUninit::uninit(); MOST_FRAMES];
@@ -48,14 +48,19 @@ pub(crate) fn number(caller: &Registers, allocator: u64) -> u32 {
     while rip != 0 {
         frames[length].write(rip);
         length += 1;
-        hash = mix(hash ^ rip);
+        hash = mix(hash.rotate_left(32) ^ rip);
 
         let key = rip ^ unloads << 48;
-        let rule = RULES.get(key).map_or_else(|| ask_for_rule(rip, key), Rule::unpack);
+        let rule = Rule::unpack(match RULES.get(key) {
+            0 => ask_for_rule(rip, key),
+            packed => packed,
+        });
         own_frames += u32::from(!rule.is_plumbing);
+        if own_frames == OWN_FRAMES || length == MOST_FRAMES {
+            break;
+        }
         let cfa = if rule.is_from_rbp { rbp } else { rsp }.wrapping_add(rule.cfa_offset.into());
-        let is_sound = rule.cfa_offset != 0 && (8..LARGEST_FRAME).contains(&cfa.wrapping_sub(rsp));
-        if !is_sound || own_frames == OWN_FRAMES || length == MOST_FRAMES {
+        if !(8..LARGEST_FRAME).contains(&cfa.wrapping_sub(rsp)) {
             break;
         }
         // SAFETY: the program's own tables say that these words are in the frame, which is live.
@@ -68,18 +73,18 @@ pub(crate) fn number(caller: &Registers, allocator: u64) -> u32 {
         rsp = cfa;
     }
     match NUMBERS.get(hash | 1) {
-        Some(number) => number as u32,
         // SAFETY: so many were written.
-        None => add(hash | 1, allocator, unsafe { frames[..length].assume_init_ref() }),
+        0 => add(hash | 1, allocator, unsafe { frames[..length].assume_init_ref() }),
+        number => number as u32,
     }
 }
 
 #[cold]
-fn ask_for_rule(address: u64, key: u64) -> Rule {
+fn ask_for_rule(address: u64, key: u64) -> u64 {
     let answer = channel::request(ask::RULE, address, |stream| u64::receive(stream));
     let packed = answer.unwrap_or(Rule::END.pack());
     RULES.insert(key, packed);
-    Rule::unpack(packed)
+    packed
 }
 
 #[cold]

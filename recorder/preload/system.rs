@@ -28,6 +28,7 @@ pub(crate) enum Call {
     Prctl = 157,
     GetTid = 186,
     Futex = 202,
+    Membarrier = 324,
     CloseRange = 436,
 }
 
@@ -71,6 +72,18 @@ pub(crate) fn wake_all(word: &AtomicU32) {
     let all = i32::MAX as u64;
     // SAFETY: it touches no memory.
     let _ = unsafe { call(Call::Futex, &[word.as_ptr() as u64, FUTEX_WAKE_PRIVATE, all]) };
+}
+
+/// Afterwards, this thread sees all that the others had stored before.
+pub(crate) fn barrier_in_all_threads() {
+    const PRIVATE_EXPEDITED: u64 = 8;
+    const REGISTER: u64 = 16;
+    // SAFETY: it touches no memory.
+    let membarrier = |command| unsafe { call(Call::Membarrier, &[command]) };
+    if membarrier(REGISTER).and_then(|_| membarrier(PRIVATE_EXPEDITED)).is_err() {
+        // A sandbox forbids it. No processor keeps a store to itself for so long.
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
 }
 
 pub(crate) fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {

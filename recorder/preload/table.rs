@@ -8,7 +8,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 use crate::memory;
 
-const LEVEL_BITS: [u32; 4] = [12, 15, 18, 21];
+const FIRST_BITS: u32 = 11;
+const FURTHER_BITS: [u32; 4] = [13, 16, 19, 21];
 const PROBES: u64 = 4;
 
 struct Entry {
@@ -17,61 +18,80 @@ struct Entry {
 }
 
 pub(crate) struct Table {
-    /// The address of each level's entries, once it has any.
-    levels: [AtomicU64; LEVEL_BITS.len()],
+    first: [Entry; 1 << FIRST_BITS],
+    /// The address of each further level's entries, once it has any.
+    further: [AtomicU64; FURTHER_BITS.len()],
 }
 
-#[inline]
+/// Its high bits depend on all of the word.
+#[inline(always)]
 pub(crate) fn mix(word: u64) -> u64 {
-    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
+    word.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// Where a key may be in the level at this address.
-#[inline]
-fn places(level: u64, bits: u32, key: u64) -> impl Iterator<Item = &'static Entry> {
-    let first = mix(key);
-    (0..PROBES).map(move |probe| {
-        let index = first.wrapping_add(probe) & ((1 << bits) - 1);
-        // SAFETY: the level has so many entries, which began as zeros and are never freed.
-        unsafe { &*(level as *const Entry).add(index as usize) }
-    })
+/// Where a key may be in a level.
+fn places(level: &[Entry], key: u64) -> impl Iterator<Item = &Entry> {
+    let first = mix(key) >> (u64::BITS - level.len().ilog2());
+    (first..first + PROBES).map(|index| &level[index as usize & (level.len() - 1)])
+}
+
+/// # Safety
+///
+/// The address must be one of [`Table::further`], with its bits.
+unsafe fn level_at(address: u64, bits: u32) -> &'static [Entry] {
+    // SAFETY: the level has so many entries, which began as zeros and are never freed.
+    unsafe { std::slice::from_raw_parts(address as *const Entry, 1 << bits) }
 }
 
 impl Table {
     pub(crate) const fn new() -> Self {
-        Self { levels: [const { AtomicU64::new(0) }; LEVEL_BITS.len()] }
+        Self {
+            first: [const { Entry { key: AtomicU64::new(0), value: AtomicU64::new(0) } }; _],
+            further: [const { AtomicU64::new(0) }; _],
+        }
     }
 
-    #[inline]
-    pub(crate) fn get(&self, key: u64) -> Option<u64> {
-        for (level, bits) in self.levels.iter().zip(LEVEL_BITS) {
-            let level = Some(level.load(Acquire)).filter(|&address| address != 0)?;
-            for entry in places(level, bits, key) {
+    /// 0 for a key that is not there.
+    #[inline(always)]
+    pub(crate) fn get(&self, key: u64) -> u64 {
+        let entry = &self.first[(mix(key) >> (u64::BITS - FIRST_BITS)) as usize];
+        if entry.key.load(Acquire) == key { entry.value.load(Acquire) } else { self.search(key) }
+    }
+
+    #[inline(never)]
+    fn search(&self, key: u64) -> u64 {
+        let further = self.further.iter().zip(FURTHER_BITS).map_while(|(level, bits)| {
+            let address = Some(level.load(Acquire)).filter(|&address| address != 0)?;
+            // SAFETY: it is one.
+            Some(unsafe { level_at(address, bits) })
+        });
+        for level in std::iter::once(&self.first[..]).chain(further) {
+            for entry in places(level, key) {
                 match entry.key.load(Acquire) {
-                    found if found == key => {
-                        return Some(entry.value.load(Acquire)).filter(|&value| value != 0);
-                    }
-                    0 => return None,
+                    found if found == key => return entry.value.load(Acquire),
+                    0 => return 0,
                     _ => {}
                 }
             }
         }
-        None
+        0
     }
 
     /// Does nothing if the table is full.
     pub(crate) fn insert(&self, key: u64, value: u64) {
-        for (level, bits) in self.levels.iter().zip(LEVEL_BITS) {
+        let further = self.further.iter().zip(FURTHER_BITS).map_while(|(level, bits)| {
             if level.load(Acquire) == 0 {
-                let Ok(new) = memory::take((size_of::<Entry>() as u64) << bits) else { return };
+                let new = memory::take((size_of::<Entry>() as u64) << bits).ok()?;
                 let _ = level.compare_exchange(0, new, AcqRel, Acquire);
             }
-            for entry in places(level.load(Acquire), bits, key) {
-                let taken_by = entry.key.compare_exchange(0, key, AcqRel, Acquire).err();
-                if taken_by.is_none_or(|other| other == key) {
-                    return entry.value.store(value, Release);
-                }
+            // SAFETY: it is one.
+            Some(unsafe { level_at(level.load(Acquire), bits) })
+        });
+        let levels = std::iter::once(&self.first[..]).chain(further);
+        for entry in levels.flat_map(|level| places(level, key)) {
+            let taken_by = entry.key.compare_exchange(0, key, AcqRel, Acquire).err();
+            if taken_by.is_none_or(|other| other == key) {
+                return entry.value.store(value, Release);
             }
         }
     }

@@ -56,7 +56,8 @@ pub struct Capture {
 pub struct Blocks {
     /// By address.
     pub live: Vec<Block>,
-    /// All that the process has allocated from, whether or not a block of it is live.
+    /// All that the process has allocated from, whether or not a block of it is live. The first has no
+    /// frames.
     pub stacks: Vec<Stack>,
 }
 

@@ -5,7 +5,7 @@ mod kind;
 mod planner;
 mod site;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 pub(crate) use cause::Cause;
 pub(crate) use kind::{Kind, Owned};
@@ -28,6 +28,18 @@ pub(crate) struct Plan<'p> {
     /// Whether a union or an array of numbers in it may hide values that references lead to.
     pub(crate) has_raw_storage: bool,
     pub(crate) doubt: Option<Doubt<'p>>,
+    /// Whether it is a struct of numbers that are too narrow for an address, such as a span or an
+    /// index. Nothing of it needs to be read.
+    pub(crate) is_only_counted: bool,
+}
+
+impl Plan<'_> {
+    /// Counts a value that is only counted, with the structs in it. Returns their padding.
+    pub(crate) fn count_one(&self) -> u64 {
+        self.kind.inspect(|kind| kind.count.update(|count| count + 1));
+        let Step::Struct(parts) = &self.step else { return 0 };
+        parts.padding + parts.fields.iter().map(|part| part.plan.count_one()).sum::<u64>()
+    }
 }
 
 /// Why a value that is counted may not be what it seems.
@@ -90,5 +102,7 @@ pub(crate) struct Container<'p> {
     pub(crate) other_fields: Parts<'p>,
     /// The plans of what it holds, and the sites of the concrete types behind a `dyn`.
     contents: RefCell<Map<(Role, TypeId), &'p Plan<'p>>>,
+    /// The one of those plans that was needed last.
+    latest: Cell<Option<((Role, TypeId), &'p Plan<'p>)>>,
     concrete_sites: RefCell<Map<TypeId, &'p Site>>,
 }

@@ -74,17 +74,27 @@ impl<'p, 'data> Planner<'p, 'data> {
         Ok(plan)
     }
 
+    #[inline]
     pub(crate) fn plan_within(
         &mut self,
         container: &Container<'p>,
         role: Role,
         id: TypeId,
     ) -> Result<&'p Plan<'p>> {
-        if let Some(plan) = container.contents.borrow().get(&(role, id)) {
+        let key = (role, id);
+        if let Some((_, plan)) = container.latest.get().filter(|(latest, _)| *latest == key) {
             return Ok(plan);
         }
-        let plan = self.plan(id, &container.site.place.inside(role))?;
-        container.contents.borrow_mut().insert((role, id), plan);
+        let known = container.contents.borrow().get(&key).copied();
+        let plan = match known {
+            Some(plan) => plan,
+            None => {
+                let plan = self.plan(id, &container.site.place.inside(role))?;
+                container.contents.borrow_mut().insert(key, plan);
+                plan
+            }
+        };
+        container.latest.set(Some((key, plan)));
         Ok(plan)
     }
 
@@ -103,6 +113,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             can_own: true,
             has_raw_storage: false,
             doubt: None,
+            is_only_counted: false,
         }))
     }
 
@@ -166,6 +177,9 @@ impl<'p, 'data> Planner<'p, 'data> {
             kind,
             can_own,
             doubt,
+            is_only_counted: matches!(step, Step::Struct(_))
+                && doubt.is_none()
+                && inner.iter().all(|plan| plan.is_only_counted),
             has_raw_storage: matches!(of.shape, Shape::Union(_))
                 || matches!(step, Step::Array { element, .. } if element.kind.is_none())
                 || inner.iter().any(|plan| plan.has_raw_storage),
@@ -198,6 +212,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             site,
             other_fields,
             contents: Default::default(),
+            latest: Cell::new(None),
             concrete_sites: Default::default(),
         }))
     }

@@ -79,7 +79,7 @@ impl Program<'_> {
         let function = self.info.declaration(call.die?);
         let around = self.info.unit(function.unit).ok()?.type_around(function.offset);
         let around = around.map(|offset| Die { offset, ..function });
-        let returned = self.info.referred(function, dw::DW_AT_type).ok();
+        let returned = self.info.referred_if_any(function, dw::DW_AT_type);
         let is_fit = |&die: &Die| {
             self.info.full_name(die).is_ok_and(|name| is_wanted(&name))
                 && self.info.size_of(die).is_ok_and(|size| size > 0)

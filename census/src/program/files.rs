@@ -232,8 +232,14 @@ impl<'data> DebugInfo<'data> {
     /// The entry that has the name and the type of a function or a variable. Each inlined copy
     /// refers to it, and so does the code of a method.
     pub(super) fn declaration(&self, die: Die) -> Die {
-        let step = |die, attribute| self.referred(die, attribute).unwrap_or(die);
+        let step = |die, attribute| self.referred_if_any(die, attribute).unwrap_or(die);
         step(step(die, gimli::DW_AT_abstract_origin), gimli::DW_AT_specification)
+    }
+
+    /// For an attribute that is often absent. An error would cost a backtrace each time.
+    pub(super) fn referred_if_any(&self, die: Die, attribute: DwAt) -> Option<Die> {
+        let value = self.unit(die.unit).ok()?.entry(die.offset).ok()?.attr_value(attribute)?;
+        self.resolve(die.unit, value).ok()
     }
 
     pub(super) fn referred(&self, die: Die, attribute: DwAt) -> Result<Die> {

@@ -51,7 +51,7 @@ impl<'data> Method<'data> {
     /// Fails for a function whose first parameter is no pointer.
     fn read(info: &DebugInfo<'data>, code: Die) -> Result<Self> {
         // A function that is also inlined somewhere is described apart from its code.
-        let function = info.referred(code, dw::DW_AT_abstract_origin).unwrap_or(code);
+        let function = info.referred_if_any(code, dw::DW_AT_abstract_origin).unwrap_or(code);
         let unit = info.unit(function.unit)?;
         let name = unit.name(&unit.entry(function.offset)?)?;
         let children = unit.children(function.offset)?;

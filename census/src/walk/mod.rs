@@ -309,14 +309,18 @@ impl<'p, 'data> Walk<'p, 'data> {
         }
     }
 
+    #[inline]
     fn push_parts(&mut self, parts: &Parts<'p>, whole: Frame<'p>) {
         self.tree[whole.branch].padding += parts.padding;
         for &Part { offset, plan, owned } in parts.fields.iter().rev() {
             let frame = Frame { plan, address: whole.address + offset, ..whole };
-            self.tasks.push(match owned {
-                Some(owned) => Task::VisitField(frame, owned),
-                None => Task::Visit(frame),
-            });
+            match owned {
+                Some(owned) => self.tasks.push(Task::VisitField(frame, owned)),
+                None if plan.is_only_counted && frame.is_exclusive => {
+                    self.tree[whole.branch].padding += plan.count_one()
+                }
+                None => self.tasks.push(Task::Visit(frame)),
+            }
         }
     }
 

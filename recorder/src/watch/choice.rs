@@ -8,7 +8,7 @@ use super::runs::{Program, Rank, Run, Runs};
 use super::{obstacles, reading};
 use crate::{Allocator, Capture, Moment, Recording};
 
-/// How far below the peak its copy may be. The library aims at half of this.
+/// How far below the peak its copy may be.
 const PEAK_TOLERANCE: f64 = 0.02;
 const SMALL_HEAP: u64 = 16 << 10;
 /// Beyond so many times the heap, resident memory must have come from somewhere else.
@@ -56,7 +56,7 @@ pub(super) fn recording(mut runs: Runs, command: &OsStr, has_snapshots: bool) ->
             match capture.and_then(|capture| checked(capture, program, run)) {
                 Ok(capture) => {
                     recording.captures.push(capture);
-                    let is_cut_short = *moment == Moment::Peak && !run.has_ended;
+                    let is_cut_short = *moment == Moment::Peak && !run.has_ended();
                     recording.errors.extend(is_cut_short.then(|| cut_short(program)));
                 }
                 Err(cause) => recording.errors.push(cause.context(cannot_weigh(program))),
@@ -97,7 +97,7 @@ fn why_missed(runs: &Runs, rank: Rank, index: usize, moment: &Moment) -> Option<
     let watching = programs.clone().find(|program| !program.missing.contains_key(&index));
     let program = watching.or_else(|| programs.next())?;
     let has_ended = runs.runs.iter().any(|(id, run)| {
-        run.has_ended && runs.programs[id.program].module.path == program.module.path
+        run.has_ended() && runs.programs[id.program].module.path == program.module.path
     });
     let cause = match (program.missing.get(&index), moment) {
         (Some(cause), _) => anyhow!("{cause}"),

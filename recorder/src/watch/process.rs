@@ -30,6 +30,13 @@ pub(super) struct Sleeper {
     pub(super) rsp: u64,
 }
 
+pub(super) struct ResidentBytes {
+    pub(super) files: u64,
+    pub(super) anonymous: u64,
+    /// Of both, so far.
+    pub(super) most: u64,
+}
+
 /// A module in one process.
 #[derive(Clone)]
 pub(super) struct Loaded {
@@ -84,6 +91,16 @@ impl Process {
 
     pub(super) fn status(self) -> Result<Status> {
         self.parse("status")
+    }
+
+    pub(super) fn resident(self) -> Result<ResidentBytes> {
+        let status = self.status()?;
+        let bytes = |kibibytes: Option<u64>| kibibytes.unwrap_or(0) * 1024;
+        Ok(ResidentBytes {
+            files: bytes(status.rssfile) + bytes(status.rssshmem),
+            anonymous: bytes(status.rssanon),
+            most: bytes(status.vmhwm),
+        })
     }
 
     pub(super) fn program_path(self) -> Result<PathBuf> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::module::Module;
-use super::process::{Modules, Process};
+use super::process::{Modules, Process, ResidentBytes};
 use super::unwinding::Context;
 use super::wire::{Frozen, Totals};
 use crate::{Blocks, Moment};
@@ -47,9 +47,14 @@ pub(super) struct RunId {
 pub(super) struct Run {
     pub(super) totals: Totals,
     pub(super) curve: Vec<u64>,
-    /// Without the library's memory.
-    pub(super) most_resident: u64,
-    pub(super) has_ended: bool,
+    /// Without the library's memory. It is known once the process has ended.
+    pub(super) most_resident: Option<u64>,
+}
+
+impl Run {
+    pub(super) fn has_ended(&self) -> bool {
+        self.most_resident.is_some()
+    }
 }
 
 /// A frozen copy of a process. It ends when this is dropped.
@@ -60,8 +65,7 @@ pub(super) struct Copy {
     /// The threads whose place is known.
     pub(super) threads: Vec<Context>,
     /// Of the process itself at that moment. A copy does not have the pages of files.
-    pub(super) resident_files: u64,
-    pub(super) resident_anonymous: u64,
+    pub(super) resident: ResidentBytes,
     pub(super) _connection: UnixStream,
 }
 

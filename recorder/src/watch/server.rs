@@ -63,7 +63,7 @@ impl Server {
         let outcome = match request.sort {
             ask::RULE => return Ok(self.rule(run, request).pack().send(&stream)?),
             ask::COPY => self.copy(run, request.argument, &stream),
-            ask::END => self.note(run, Totals::receive(&stream)?, true).map(drop),
+            ask::END => self.note(run, Totals::receive(&stream)?, true),
             _ => self.note_exec(run, request.argument),
         };
         if let Err(cause) = outcome {
@@ -174,16 +174,10 @@ impl Server {
         };
         let others = before.iter().filter_map(has_not_moved).map(Into::into);
         let threads = std::iter::once(frozen.registers.into()).chain(others).collect();
-        let (resident_files, resident_anonymous) = self.note(run, frozen.totals, false)?;
-        self.runs.keep(Copy {
-            run,
-            moment,
-            frozen,
-            threads,
-            resident_files,
-            resident_anonymous,
-            _connection: stream.try_clone()?,
-        });
+        self.note(run, frozen.totals, false)?;
+        let resident = run.process.resident()?;
+        let _connection = stream.try_clone()?;
+        self.runs.keep(Copy { run, moment, frozen, threads, resident, _connection });
         Ok(())
     }
 
@@ -198,22 +192,17 @@ impl Server {
         Ok(())
     }
 
-    /// Returns the resident bytes of files, and the anonymous ones.
-    fn note(&mut self, id: RunId, totals: Totals, has_ended: bool) -> Result<(u64, u64)> {
+    fn note(&mut self, id: RunId, totals: Totals, has_ended: bool) -> Result<()> {
         let memory = id.process.memory()?;
-        let own = memory.resident_bytes(totals.own_start..totals.own_end)?;
-        let status = id.process.status()?;
-        let bytes = |kibibytes: Option<u64>| kibibytes.unwrap_or(0) * 1024;
-        // The library's memory never shrinks, so only the latest rise of the mark can be too low.
-        let so_far = self.runs.runs.get(&id).map_or(0, |run| run.most_resident);
-        let most_resident = so_far.max(bytes(status.vmhwm).saturating_sub(own));
-        let curve = memory.array(totals.curve, CURVE_POINTS as u64)?;
-        self.runs.runs.insert(id, Run { totals, curve, most_resident, has_ended });
+        let mut most_resident = None;
         if has_ended {
+            let own = memory.resident_bytes(totals.own_start..totals.own_end)?;
+            most_resident = Some(id.process.resident()?.most.saturating_sub(own));
             self.spaces.remove(&id);
         }
-        let files = bytes(status.rssfile) + bytes(status.rssshmem);
-        Ok((files, bytes(status.rssanon).saturating_sub(own)))
+        let curve = memory.array(totals.curve, CURVE_POINTS as u64)?;
+        self.runs.runs.insert(id, Run { totals, curve, most_resident });
+        Ok(())
     }
 
     fn note_exec(&mut self, run: RunId, path_address: u64) -> Result<()> {

@@ -158,10 +158,9 @@ words! {
         unwatched_calls: u64,
         /// 1 if the library ran out of memory.
         is_incomplete: u64,
-        /// The library's memory that is in use, and the end of what it has reserved.
+        /// The library's memory that is in use.
         own_start: u64,
         own_end: u64,
-        reserved_end: u64,
         /// An array of [`CURVE_POINTS`] words: the highest heap in each stretch of allocations.
         curve: u64,
         curve_stretch: u64,
@@ -212,22 +211,25 @@ words! {
     }
 }
 
-/// The live blocks, as one `u32` for each 8 bytes of addresses. That of a block's start holds its
+/// The live blocks, as one `u32` for each 16 bytes of addresses. That of a block's start holds its
 /// stack and its size, and all others are 0.
 ///
 /// ```text
 /// | stack: 20 bits | size: 12 bits |
 /// ```
 ///
-/// A size that does not fit is in the next two entries, which no other block can need.
+/// A size that does not fit is in the next two entries, which no other block can need. A block that
+/// starts 8 bytes into its granule is in a second plane of the leaf, which glibc never touches.
 pub(crate) mod shadow {
-    pub(crate) const GRANULE: u64 = 8;
+    pub(crate) const GRANULE: u64 = 16;
+    pub(crate) const LEAST_ALIGNMENT: u64 = 8;
     pub(crate) const SIZE_BITS: u32 = 12;
     pub(crate) const LARGE: u32 = (1 << SIZE_BITS) - 1;
     pub(crate) const MOST_STACKS: u64 = 1 << (u32::BITS - SIZE_BITS);
     pub(crate) const LEAF_ADDRESSES: u64 = 16 << 20;
     /// With a page for the size of a block that starts at the very end.
-    pub(crate) const LEAF_BYTES: u64 = LEAF_ADDRESSES / GRANULE * 4 + super::PAGE;
+    pub(crate) const PLANE_BYTES: u64 = LEAF_ADDRESSES / GRANULE * 4 + super::PAGE;
+    pub(crate) const PLANES: u64 = GRANULE / LEAST_ALIGNMENT;
 }
 
 /// How to get from a return address to the next, which compilers write down for exceptions.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::watch::allocators;
 use crate::watch::module::Module;
 use crate::watch::process::{AddressSpace, Memory, Page};
-use crate::watch::wire::shadow::{GRANULE, LARGE, LEAF_BYTES, SIZE_BITS};
+use crate::watch::wire::shadow::{GRANULE, LARGE, LEAST_ALIGNMENT, PLANE_BYTES, PLANES, SIZE_BITS};
 use crate::watch::wire::{self, Freed, Frozen, LeafHeader, PAGE, Words};
 use crate::{Block, Frame, Stack};
 
@@ -25,33 +25,18 @@ pub(super) fn live(frozen: &Frozen, memory: &Memory) -> Result<Vec<Block>> {
 
     let mut blocks = Vec::new();
     for (base, leaf) in leaves {
-        let mut bytes = vec![0; LEAF_BYTES as usize];
-        let mut touched = Vec::new();
-        memory.for_each_run(leaf..leaf + LEAF_BYTES, |run, page| {
-            let within = (run.start - leaf) as usize..(run.end - leaf) as usize;
-            if page != Page::Untouched {
-                memory.read(run.start, &mut bytes[within.clone()])?;
-                touched.push(within.start / 4..within.end / 4);
-            }
-            Ok(())
-        })?;
-        let entries = bytes.as_chunks().0;
-        let entry = |index: usize| entries.get(index).map_or(0, |&it| u32::from_ne_bytes(it));
-        let mut next = 0;
-        for index in touched.into_iter().flatten() {
-            if index < next || entry(index) == 0 {
-                continue;
-            }
-            let mut size = u64::from(entry(index) & LARGE);
-            if size == LARGE.into() {
-                size = u64::from(entry(index + 1)) | u64::from(entry(index + 2)) << 32;
-                next = index + 3;
-            }
-            let stack = entry(index) >> SIZE_BITS;
-            ensure!(u64::from(stack) < frozen.stack_count, DAMAGED);
-            blocks.push(Block { address: base + index as u64 * GRANULE, size, stack });
+        let first = blocks.len();
+        for plane in 0..PLANES {
+            read_plane(
+                leaf + plane * PLANE_BYTES,
+                base + plane * LEAST_ALIGNMENT,
+                memory,
+                &mut blocks,
+            )?;
         }
+        blocks[first..].sort_by_key(|block| block.address);
     }
+    ensure!(blocks.iter().all(|block| u64::from(block.stack) < frozen.stack_count), DAMAGED);
     let are_apart =
         |pair: &[Block]| pair[0].address.saturating_add(pair[0].size) <= pair[1].address;
     ensure!(
@@ -59,6 +44,39 @@ pub(super) fn live(frozen: &Frozen, memory: &Memory) -> Result<Vec<Block>> {
         "its blocks overlap, so it frees memory through a function that is not watched"
     );
     Ok(blocks)
+}
+
+/// `base` is the address that its first entry is for.
+fn read_plane(plane: u64, base: u64, memory: &Memory, blocks: &mut Vec<Block>) -> Result<()> {
+    let mut bytes = vec![0; PLANE_BYTES as usize];
+    let mut touched = Vec::new();
+    memory.for_each_run(plane..plane + PLANE_BYTES, |run, page| {
+        let within = (run.start - plane) as usize..(run.end - plane) as usize;
+        if page != Page::Untouched {
+            memory.read(run.start, &mut bytes[within.clone()])?;
+            touched.push(within.start / 4..within.end / 4);
+        }
+        Ok(())
+    })?;
+    let entries = bytes.as_chunks().0;
+    let entry = |index: usize| entries.get(index).map_or(0, |&it| u32::from_ne_bytes(it));
+    let mut next = 0;
+    for index in touched.into_iter().flatten() {
+        if index < next || entry(index) == 0 {
+            continue;
+        }
+        let mut size = u64::from(entry(index) & LARGE);
+        if size == LARGE.into() {
+            size = u64::from(entry(index + 1)) | u64::from(entry(index + 2)) << 32;
+            next = index + 3;
+        }
+        blocks.push(Block {
+            address: base + index as u64 * GRANULE,
+            size,
+            stack: entry(index) >> SIZE_BITS,
+        });
+    }
+    Ok(())
 }
 
 const DAMAGED: &str = "it has overwritten the record of its blocks";
@@ -86,8 +104,15 @@ pub(super) fn put_back_freed(
             freed.insert(address, (block, &words[..size as usize]));
         }
     }
+    // They are merged in from the end, since a sort would need room for all the blocks again.
+    let mut unmoved = blocks.len();
     blocks.extend(freed.values().map(|(block, _)| block));
-    blocks.sort_by_key(|block| block.address);
+    for (earlier, (block, _)) in freed.values().enumerate().rev() {
+        let place = blocks[..unmoved].partition_point(|other| other.address < block.address);
+        blocks.copy_within(place..unmoved, place + earlier + 1);
+        blocks[place + earlier] = *block;
+        unmoved = place;
+    }
     Ok(freed.into_iter().map(|(address, (_, bytes))| (address, bytes.to_vec())).collect())
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use memmap2::{Mmap, MmapMut, MmapOptions};
+use memmap2::{Advice, Mmap, MmapMut, MmapOptions};
 use procfs_core::process::{MMPermissions, MMapPath, MemoryMap};
 
 use crate::Block;
@@ -89,6 +89,8 @@ impl Regions {
         }
         let bytes = MmapOptions::new().len(length).no_reserve_swap().map_anon();
         let mut regions = Self { list, bytes: bytes.context("there is no room to copy it")? };
+        // A walk jumps all over it. The kernel may decline.
+        let _ = regions.bytes.advise(Advice::HugePage);
         for mapping in &space.mappings {
             regions.fill(mapping, memory)?;
         }

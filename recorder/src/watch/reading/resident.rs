@@ -17,7 +17,7 @@ pub(super) fn of(
     memory: &Memory,
     space: &AddressSpace,
 ) -> Result<Resident> {
-    let mut resident = Resident { files: copy.resident_files, ..Resident::default() };
+    let mut resident = Resident { files: copy.resident.files, ..Resident::default() };
     for mapping in &space.mappings {
         let pages = addresses(mapping);
         let next = blocks.get(blocks.partition_point(|it| it.address + it.size <= pages.start));
@@ -33,8 +33,11 @@ pub(super) fn of(
             resident.stacks += memory.resident_bytes(pages)?;
         }
     }
-    resident.other = copy.resident_anonymous.saturating_sub(resident.heap + resident.stacks);
+    let own = memory.resident_bytes(copy.frozen.totals.own_start..copy.frozen.totals.own_end)?;
+    resident.other = copy.resident.anonymous.saturating_sub(own + resident.heap + resident.stacks);
+    // The library's memory only grows, so neither mark is too high once that is taken off.
+    let so_far = copy.resident.most.saturating_sub(own);
     let now = resident.heap + resident.stacks + resident.other + resident.files;
-    resident.maximum = run.most_resident.max(now);
+    resident.maximum = run.most_resident.unwrap_or(0).max(so_far).max(now);
     Ok(resident)
 }

@@ -105,7 +105,7 @@ pub(super) fn resident(view: &View) -> TextTable {
     let heap = view.census.heap_bytes as f64;
     let steps = [
         ("the allocator's rounding and headers", view.measurement.live_bytes as f64 - heap),
-        ("pages of blocks that were never touched", -(untouched_bytes as f64)),
+        ("pages of blocks that were never touched", 0.0 - untouched_bytes as f64),
         ("free chunks that the allocator keeps", free_bytes as f64),
         ("code and other mapped files", resident.file_bytes as f64),
         ("stacks", resident.stack_bytes as f64),
