@@ -80,8 +80,9 @@ impl Births {
 
 /// The standard library comes with some debug info, whatever the program was built with.
 fn lack_of_types(stacks: &[Stack], program: &Program) -> Option<String> {
+    let is_of_runtime = |symbol: &str| ["main", "_start"].contains(&symbol) || is_plumbing(symbol);
     let is_own = |frame: &&std::sync::Arc<Frame>| {
-        frame.is_in_program && !frame.symbol.as_deref().is_some_and(is_plumbing)
+        frame.is_in_program && !frame.symbol.as_deref().is_some_and(is_of_runtime)
     };
     let frames = stacks.iter().flat_map(|stack| &stack.frames).filter(is_own);
     let mut counts = BTreeMap::<String, usize>::new();
@@ -202,13 +203,20 @@ impl StackReader<'_, '_> {
     fn hides_its_types(&self, call: &Call) -> bool {
         let of_containers = ["alloc::raw_vec::RawVec<", "alloc::boxed::Box<", "alloc::vec::Vec<"];
         let function = home(&call.function);
-        of_containers.iter().any(|start| function.starts_with(start))
-            || function.starts_with("alloc::string::")
+        let is_of_container = of_containers.iter().any(|start| function.starts_with(start));
+        let has_global_allocator =
+            || self.program.generic_arguments(call).is_some_and(|all| all.ends_with("::Global"));
+        function.starts_with("alloc::string::")
+            || is_of_container && !(self.program.has_types(call) && has_global_allocator())
     }
 }
 
 /// With line tables alone, only its file tells that a function is the standard library's.
 fn is_own(call: &Call) -> bool {
-    let is_of_std = |at: &String| at.starts_with("/rustc/") || at.starts_with("/rust/deps/");
+    let is_of_std = |at: &String| {
+        let folders =
+            ["/library/alloc/src/", "/library/core/src/", "/library/std/src/", "/rust/deps/"];
+        folders.iter().any(|folder| at.contains(folder))
+    };
     !is_plumbing(&call.function) && !call.location.as_ref().is_some_and(is_of_std)
 }

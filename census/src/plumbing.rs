@@ -16,13 +16,16 @@ pub(crate) fn is_allocator(function: &str) -> bool {
         || ["__rust_alloc", "__rust_realloc", "__rdl_"].iter().any(|it| own_name.starts_with(it))
 }
 
-/// The path from its crate on. `<Type as Trait>::method` is the type's, unless that has no crate.
+/// The path from its crate on. `<Type as Trait>::method` is the type's, unless that has no crate
+/// or the standard library implements the trait for every type.
 pub(crate) fn home(function: &str) -> &str {
     let Some(qualified) = function.strip_prefix('<') else { return function };
     let is_path = |letter: char| letter.is_alphanumeric() || "_:".contains(letter);
     let first = qualified.split(|letter| !is_path(letter)).next().unwrap_or_default();
+    let is_for_every_type =
+        |name: &str| ["alloc::", "core::convert::Into<"].iter().any(|it| name.starts_with(it));
     match qualified.split_once(" as ") {
-        Some((_, of_trait)) if !first.contains("::") => of_trait,
+        Some((_, of_trait)) if !first.contains("::") || is_for_every_type(of_trait) => of_trait,
         None if !first.contains("::") => "core::",
         _ => qualified,
     }
@@ -54,6 +57,7 @@ mod tests {
             "alloc::vec::Vec<T,A>::push",
             "<alloc::vec::Vec<ir::Op> as core::clone::Clone>::clone",
             "<T as alloc::slice::ConvertVec>::to_vec",
+            "<ir::Op as alloc::slice::ConvertVec>::to_vec",
             "<[ir::Op]>::to_vec",
             "<ir::Peak as core::alloc::global::GlobalAlloc>::alloc",
             "__rustc::__rust_alloc",

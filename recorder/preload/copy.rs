@@ -28,6 +28,7 @@ pub(crate) fn totals() -> Totals {
     level::describe(&mut totals);
     memory::describe(&mut totals);
     totals.unwatched_calls = hooks::UNWATCHED_CALLS.load(Relaxed);
+    totals.has_watched_call = hooks::HAS_WATCHED_CALL.load(Relaxed).into();
     totals
 }
 

@@ -1,7 +1,7 @@
 //! What happens at each call of an allocator.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::lanes::{self, Held};
 use crate::shadow::{self, Block};
@@ -13,6 +13,7 @@ use crate::{peak, stacks};
 const LARGEST_HEADER: u64 = 64;
 
 pub(crate) static UNWATCHED_CALLS: AtomicU64 = AtomicU64::new(0);
+pub(crate) static HAS_WATCHED_CALL: AtomicBool = AtomicBool::new(false);
 
 type Arguments = [u64; 4];
 
@@ -120,8 +121,12 @@ fn check_delegation(hook: &Hook, arguments: Arguments) -> u64 {
     let holds_it = |header: u64| {
         shadow::get(address.wrapping_sub(header)).is_some_and(|block| block.size >= header + size)
     };
+    if headers.any(holds_it) {
+        if !HAS_WATCHED_CALL.load(Relaxed) {
+            HAS_WATCHED_CALL.store(true, Relaxed);
+        }
     // A signal's handler may allocate while its thread is in the allocator.
-    if address != 0 && !headers.any(holds_it) && lanes::enter().is_some() {
+    } else if address != 0 && lanes::enter().is_some() {
         UNWATCHED_CALLS.fetch_add(1, Relaxed);
     }
     address

@@ -51,6 +51,8 @@ enum Form {
         is_vec: bool,
     },
     SelfDescribing(BoxedReader),
+    /// One value, which says itself how much of it is in use.
+    Node,
 }
 
 impl Lone {
@@ -76,6 +78,9 @@ impl Lone {
         let contents = match reader {
             Some(reader) if SELF_DESCRIBING.contains(&of.path()) && uninitialised.is_none() => {
                 Form::SelfDescribing(reader)
+            }
+            _ if types[element.type_id].path().starts_with("alloc::collections::btree::node::") => {
+                Form::Node
             }
             _ if of.path() == "ecow::vec::EcoVec" => {
                 Form::Slots { header: super::ecow::header_bytes(element), is_vec: false }
@@ -118,6 +123,10 @@ impl Lone {
         &self.element_name
     }
 
+    pub(crate) fn tells_its_length(&self) -> bool {
+        !matches!(self.contents, Form::Slots { .. })
+    }
+
     /// For a block that a `Vec` or a boxed slice may have: its capacity.
     pub(crate) fn capacity_as_vec(&self, block: Block) -> Option<u64> {
         let is_vec = matches!(self.contents, Form::Slots { is_vec: true, .. });
@@ -156,6 +165,10 @@ impl Reader for Rc<Lone> {
         let block = source.memory[id];
         match &self.contents {
             Form::SelfDescribing(reader) => reader.read_block(block, source, contents)?,
+            Form::Node => {
+                contents.add_array(self.element, block.start, 1, 1)?;
+                contents.lengths = None;
+            }
             Form::Slots { header, .. } => {
                 let slots = block.size.checked_sub(*header)?.checked_div(self.element.size)?;
                 let size = header + slots * self.element.size;

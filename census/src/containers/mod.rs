@@ -101,7 +101,7 @@ pub(crate) struct Source<'a, 'data> {
     pub(crate) memory: &'a Memory,
     pub(crate) program: &'a mut Program<'data>,
     pub(crate) births: &'a Births,
-    /// The lengths of vectors whose owners are not known. `None` where a search found several.
+    /// The lengths of vectors whose owners are not known. `None` where the evidence conflicts.
     pub(crate) found_lengths: &'a Map<BlockId, Option<u64>>,
 }
 
@@ -282,6 +282,8 @@ fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
         "alloc::collections::vec_deque::VecDeque" => deque::reader,
         "alloc::collections::linked_list::LinkedList" => linked_list::reader,
         "alloc::collections::btree::map::BTreeMap" => btree::reader,
+        "alloc::collections::btree::node::LeafNode"
+        | "alloc::collections::btree::node::InternalNode" => btree::node,
         "hashbrown::raw::RawTable" | "hashbrown::raw::inner::RawTable" => hash_table::reader,
         "std::sync::once_lock::OnceLock" => optional::once,
         "std::sync::lazy_lock::LazyLock" => optional::lazy,

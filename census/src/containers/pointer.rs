@@ -154,7 +154,8 @@ impl Reader for Pointer {
         let (length, is_only_length) = pointee.length_filling(block.size)?;
         pointee.read(block.start, length, source, contents)?;
         contents.counts = self.counters.as_ref().and_then(|it| it.read(block.start, source.memory));
-        let is_gone = contents.counts.is_some_and(|counts| counts.strong == 0 && counts.weak > 0);
+        // One that is being dropped has one weak count left, and was whole at the moment shown.
+        let is_gone = contents.counts.is_some_and(|counts| counts.strong == 0 && counts.weak > 1);
         if is_gone || !is_only_length {
             contents.runs.clear();
             contents.lengths = None;

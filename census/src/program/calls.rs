@@ -61,6 +61,11 @@ impl Program<'_> {
         Some(calls)
     }
 
+    pub(crate) fn has_types(&self, call: &Call) -> bool {
+        let function = call.die.map(|die| self.info.declaration(die));
+        function.is_some_and(|it| self.info.unit(it.unit).is_ok_and(|unit| unit.has_types()))
+    }
+
     /// The generic arguments of a function, such as `u8, alloc::alloc::Global`.
     pub(crate) fn generic_arguments(&self, call: &Call) -> Option<&str> {
         let function = self.info.declaration(call.die?);

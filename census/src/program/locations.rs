@@ -7,6 +7,8 @@ use super::unit::{Entry, Slice, Unit};
 use crate::memory::Memory;
 use crate::types::Integer;
 
+/// No length, capacity or address consists of this byte, so a reader declines it.
+const UNKNOWN: u8 = 0xff;
 const MOST_STEPS: u32 = 1000;
 /// No value that is larger is kept in registers.
 const LARGEST_ASSEMBLED: u64 = 4096;
@@ -23,7 +25,7 @@ pub(super) struct Surroundings<'a> {
 
 pub(super) enum Whereabouts {
     At(u64),
-    /// The optimiser has taken it apart. What it has dropped is zero here.
+    /// The optimiser has taken it apart. What it has dropped is [`UNKNOWN`] here.
     Assembled(Vec<u8>),
 }
 
@@ -56,9 +58,9 @@ impl Surroundings<'_> {
                 _ => None,
             };
             bytes.extend(word.into_iter().flat_map(u64::to_ne_bytes));
-            bytes.resize(end as usize, 0);
+            bytes.resize(end as usize, UNKNOWN);
         }
-        bytes.resize(Some(size).filter(|&size| size <= LARGEST_ASSEMBLED)? as usize, 0);
+        bytes.resize(Some(size).filter(|&size| size <= LARGEST_ASSEMBLED)? as usize, UNKNOWN);
         Some(Whereabouts::Assembled(bytes))
     }
 

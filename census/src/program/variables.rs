@@ -211,7 +211,7 @@ impl Program<'_> {
         match around.locate(unit, &entry, dw::DW_AT_frame_base, WORD)? {
             Whereabouts::At(address) => Some(address),
             Whereabouts::Assembled(bytes) => {
-                Some(u64::from_ne_bytes(bytes.try_into().ok()?)).filter(|&base| base != 0)
+                Some(u64::from_ne_bytes(bytes.try_into().ok()?)).filter(|&base| base != u64::MAX)
             }
         }
     }

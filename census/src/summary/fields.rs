@@ -23,7 +23,14 @@ impl<'a> Names<'a> {
     pub(super) fn new(walk: &'a Walk) -> Self {
         let mut owners_at = Map::default();
         let mut containers_at = Map::default();
-        for site in walk.planner.sites.iter().filter(|site| site.ownership.is_some()) {
+        // Which variables of one name are on the stack is chance, so only those with blocks count.
+        let is_idle_variable = |site: &Site| {
+            walk.is_whole_program
+                && site.place.owner.is_empty()
+                && site.tallies[0].borrow().blocks.is_empty()
+        };
+        let containers = walk.planner.sites.iter().filter(|site| site.ownership.is_some());
+        for site in containers.filter(|site| !is_idle_variable(site)) {
             *containers_at.entry(&*site.place.name).or_default() += 1;
             *owners_at.entry(&*site.place.name).or_default() += usize::from(!site.is_reference());
         }

@@ -144,10 +144,10 @@ impl<'p> Walk<'p, '_> {
     /// other stale copies show by disagreeing.
     pub(super) fn find_lengths(&mut self, stacks: &[std::ops::Range<u64>]) {
         let memory = self.memory;
+        let mut lengths = std::mem::take(&mut self.found_lengths);
         let unowned = self.unowned_blocks();
         let holders = unowned.iter().filter(|&&block| self.may_hold_pointers(block));
         let holders = holders.map(|&block| memory[block].start..memory[block].end());
-        let mut lengths = Map::<BlockId, Option<u64>>::default();
         for addresses in holders.chain(stacks.iter().cloned()) {
             let mut window = [0; 3];
             for word in memory.words(addresses) {

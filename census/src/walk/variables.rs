@@ -101,6 +101,7 @@ impl<'p> Walk<'p, '_> {
     ) -> Result<()> {
         let mut contents = Contents::default();
         if container.reader.read(holder.address, &mut self.source(), &mut contents).is_none() {
+            self.dispute_sites(container, holder);
             return Ok(());
         }
         let buffer = contents.buffers.first().copied();
@@ -132,6 +133,24 @@ impl<'p> Walk<'p, '_> {
         Ok(())
     }
 
+    /// A vector whose length was optimised away still says what its elements are. If its block was
+    /// allocated for others, `collect` has reused that, and nothing is counted by the site.
+    fn dispute_sites(&mut self, container: &Container, holder: Frame<'p>) {
+        let Some(&element) =
+            container.site.elements.first().filter(|_| holder.trust == Trust::InScope)
+        else {
+            return;
+        };
+        let name = &self.planner.program.types[element].name;
+        let words = self.memory.words(holder.address..holder.address + holder.plan.size);
+        for block in words.filter_map(|word| self.memory.block_around(word)) {
+            let born = self.births.container(block).filter(|_| !container.site.is_reference());
+            if born.is_some_and(|born| !born.element_name().contains(name)) {
+                self.found_lengths.insert(block, None);
+            }
+        }
+    }
+
     /// Whether a container in a local variable is believed.
     pub(super) fn is_credible(
         &self,
@@ -144,9 +163,14 @@ impl<'p> Walk<'p, '_> {
         let is_unowned = !self.states[block.index()].has_owner();
         let is_whole_block = self.memory.block(buffer.address, buffer.size).is_some();
         match container.site.ownership {
+            // An `Rc` that is being dropped has one of these, and was whole at the moment shown.
+            _ if contents.counts.is_some_and(|counts| counts.is_weak_pointer) => false,
             Some(Ownership::Owned | Ownership::Placed) if is_whole_block => {
                 let element = contents.concrete.or(container.site.elements.first().copied());
-                is_unowned && self.site_agrees(block, element, trust)
+                is_unowned
+                    && self.site_agrees(block, element, trust)
+                    && (trust == Trust::InScope
+                        || self.has_likely_length(container, contents, block))
             }
             Some(Ownership::Arena) => is_unowned && is_whole_block,
             // Only values that no owner accounts for are taken from a reference.
@@ -157,6 +181,24 @@ impl<'p> Walk<'p, '_> {
             }
             _ => false,
         }
+    }
+
+    /// The place of a variable that is out of scope may hold the address and the capacity of another
+    /// vector, whose length is in a register.
+    fn has_likely_length(
+        &self,
+        container: &Container,
+        contents: &Contents,
+        block: BlockId,
+    ) -> bool {
+        let born = self.births.container(block);
+        if born.is_none_or(|born| born.tells_its_length()) {
+            return true;
+        }
+        let types = &self.planner.program.types;
+        let is_deque = |id: TypeId| types[id].path().ends_with("::VecDeque");
+        born.is_some_and(|born| is_deque(born.type_id) == is_deque(container.site.type_id))
+            && contents.lengths.is_some_and(|(length, capacity)| length > capacity / 2)
     }
 
     fn site_agrees(&self, block: BlockId, element: Option<TypeId>, trust: Trust) -> bool {

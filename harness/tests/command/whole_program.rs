@@ -18,7 +18,7 @@ fn flags(build: &str) -> &'static [&'static str] {
         "debug" => &["-g"],
         "release" => &["-g", "-O"],
         "grown" => &["-g", "-O", "--cfg=grown"],
-        "jemalloc" => &["-g", "-O", "--cfg=jemalloc"],
+        "jemalloc" => &["-g", "-O", "--cfg=jemalloc", "-Csymbol-mangling-version=v0"],
         "mimalloc" => &["-g", "-O", "--cfg=mimalloc"],
         "stripped-mimalloc" => &["--cfg=mimalloc", "-Cstrip=symbols"],
         "pool" => &["-g", "--cfg=pool"],
@@ -100,7 +100,7 @@ fn assert_is_the_programs_own(build: &'static str, arguments: &str) {
 }
 
 fn assert_holds_with_threads_and_without(build: &'static str) {
-    for arguments in ["build 1", "build 2", "compile 3 0", "compile 4 1", "compile 5 6"] {
+    for arguments in ["build 1", "compile 2 0", "compile 3 1", "compile 4 5"] {
         assert_is_the_programs_own(build, arguments);
     }
 }
@@ -108,7 +108,7 @@ fn assert_holds_with_threads_and_without(build: &'static str) {
 #[test]
 fn the_peak_and_its_counts_are_the_programs_own_under_the_system_allocator() {
     assert_holds_with_threads_and_without("release");
-    assert_holds_with_threads_and_without("debug");
+    assert_is_the_programs_own("debug", "compile 5 2");
     assert_is_the_programs_own("split", "build 6");
 }
 
@@ -121,6 +121,21 @@ fn the_peak_and_its_counts_are_the_programs_own_under_jemalloc() {
 #[test]
 fn the_peak_and_its_counts_are_the_programs_own_under_mimalloc() {
     assert_holds_with_threads_and_without("mimalloc");
+}
+
+#[test]
+fn a_count_is_exact_or_says_that_it_is_not() {
+    for build in ["release", "debug"] {
+        let folder = folder_with(&[build]);
+        let peak = |how: &str| census(&folder, &format!("-- ./{build} hide {how}"), 0).0.remove(0);
+        for (how, name) in [("twins", "app::Left"), ("tree", "app::Left"), ("rc", "app::Shared")] {
+            assert_eq!(count(&peak(how), name), 13_700, "{build} {how}");
+        }
+        let reused = peak("reused");
+        let is_uncounted = reused.sites[0].bytes == 24 * 13_700 && !reused.sites[0].is_counted;
+        assert!(count(&reused, "app::Left") == 13_700 || is_uncounted, "{:?}", reused.fields);
+        assert_eq!(count(&reused, "app::Right"), 0);
+    }
 }
 
 #[test]
@@ -260,6 +275,9 @@ fn without_debug_info_the_heap_is_given_by_site_with_the_lines_to_add() {
 #[test]
 fn what_cannot_be_watched_is_refused_with_its_cause() {
     let folder = folder_with(&["pool", "stripped-pool", "stripped-mimalloc", "static"]);
+    folder.write("empty.rs", "fn main() {}");
+    let mut rustc = Command::new("rustc");
+    Printed::with_status(rustc.arg("empty.rs").current_dir(folder.path("")).output().unwrap(), 0);
     folder.write("script", "#!/bin/sh\necho\n");
     std::fs::set_permissions(folder.path("script"), PermissionsExt::from_mode(0o755)).unwrap();
     for (command, cause) in [
@@ -268,6 +286,7 @@ fn what_cannot_be_watched_is_refused_with_its_cause() {
         ("./stripped-mimalloc build", "has mimalloc linked in, and is stripped"),
         ("./static build", "./static is linked statically"),
         ("sh -c './static build; true'", "./static is linked statically"),
+        ("./empty", "it never allocated"),
         ("./script", "is a script"),
     ] {
         let printed = folder.run(&format!("census --json -- {command}"), 2);

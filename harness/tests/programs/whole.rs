@@ -188,12 +188,54 @@ fn keep() {
     black_box(malloc(300_000));
 }
 
+#[derive(Clone)]
+struct Left([u64; 3]);
+#[derive(Clone)]
+struct Right([u64; 3]);
+struct Shared(Vec<Rc<Shared>>);
+
+fn shared(depth: u32) -> Rc<Shared> {
+    Rc::new(Shared((0..depth).map(|_| shared(depth - 1)).collect()))
+}
+
+/// Each has 13,700 values, which the optimiser makes hard to find, and a peak just before their drop.
+#[inline(never)]
+fn hide(how: &str) -> u64 {
+    let count = black_box(13_700);
+    match how {
+        // The code that grows the two vectors is merged.
+        "twins" => {
+            let mut lefts = Vec::new();
+            let mut rights = Vec::new();
+            for number in 0..count {
+                lefts.push(Left([number; 3]));
+                rights.extend((0..number % 3).map(|_| Right([number; 3])));
+            }
+            lefts.iter().map(|it| it.0[1]).chain(rights.iter().map(|it| it.0[2])).sum()
+        }
+        // The second vector has the block of the first, and its length is in no variable.
+        "reused" => {
+            let rights = black_box(vec![Right([1; 3]); count as usize]);
+            let lefts: Vec<Left> = rights.into_iter().map(|it| Left(it.0)).collect();
+            drop(black_box(vec![1_u8; 100_000]));
+            lefts.iter().map(|it| it.0[1]).sum()
+        }
+        "tree" => {
+            let mut map = std::collections::BTreeMap::new();
+            (0..count).for_each(|number| drop(map.insert(number, Left([number; 3]))));
+            map.len() as u64
+        }
+        _ => shared(7).0.len() as u64,
+    }
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
     let number = |index: usize| arguments.get(index).map_or(0, |it| it.parse().unwrap());
     match &*arguments[1] {
         "compile" => compile(number(2), number(3)),
         "build" => build(number(2)),
+        "hide" => drop(black_box(hide(&arguments[2]))),
         "keep" => keep(),
         "abort" | "kill" | "exec" => {
             let _module = black_box(parse(1, 1500));

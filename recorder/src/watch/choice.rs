@@ -13,7 +13,10 @@ const PEAK_TOLERANCE: f64 = 0.02;
 const SMALL_HEAP: u64 = 16 << 10;
 /// Beyond so many times the heap, resident memory must have come from somewhere else.
 const MOST_OVERHEAD: u64 = 8;
-const RUNTIME_BYTES: u64 = 2 << 20;
+const RUNTIME_RESIDENT: u64 = 2 << 20;
+/// What a Rust program with an empty `main` has, with a little room.
+const RUNTIME_ALLOCATIONS: u64 = 10;
+const RUNTIME_HEAP: u64 = 2048;
 
 const OTHER_ALLOCATOR: &str = "The system's allocator, jemalloc and mimalloc can be watched, and \
     any wrapper around them. Build it with one of those, or wrap its own in \
@@ -122,18 +125,23 @@ fn checked(capture: Capture, program: &Program, run: &Run) -> Result<Capture> {
     );
     let peak = capture.curve.peak;
     let mut allocators = capture.blocks.stacks.iter().filter(|it| !it.frames.is_empty());
-    let has_known_allocator = program.knows_global_allocator
+    let has_known_allocator = program.has_default_allocator
+        || run.totals.has_watched_call == 1
         || allocators.any(|it| !matches!(it.allocator, Allocator::Glibc | Allocator::Other));
     if program.module.is_rust && !has_known_allocator {
         let resident = &capture.resident;
         let anonymous = resident.maximum.saturating_sub(resident.files + resident.stacks);
-        if peak < SMALL_HEAP || anonymous > MOST_OVERHEAD * peak + RUNTIME_BYTES {
+        if peak < SMALL_HEAP || anonymous > MOST_OVERHEAD * peak + RUNTIME_RESIDENT {
             bail!(
                 "it had at most {peak} bytes from `malloc`, and {anonymous} resident. It hardly \
                  allocates, or it has a global allocator of its own. {OTHER_ALLOCATOR}"
             );
         }
     }
+    let is_only_runtime = program.module.is_rust
+        && capture.curve.allocations <= RUNTIME_ALLOCATIONS
+        && peak <= RUNTIME_HEAP;
+    ensure!(!is_only_runtime, "it never allocated, beyond {peak} bytes for Rust's runtime");
     let heap: u64 = capture.blocks.live.iter().map(|block| block.size).sum();
     let is_at_peak = (heap + SMALL_HEAP) as f64 >= peak as f64 * (1.0 - PEAK_TOLERANCE);
     (capture.moment != Moment::Peak || is_at_peak).then_some(capture).with_context(|| {

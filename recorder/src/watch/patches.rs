@@ -36,8 +36,8 @@ pub(super) struct Plan {
     pub(super) patches: Vec<Patch>,
     /// Why a function that the user named is not watched, by the index of its moment.
     pub(super) missing: BTreeMap<usize, String>,
-    /// Whether it will be known that the global allocator is one of those that are watched.
-    pub(super) knows_global_allocator: bool,
+    /// Whether it is a Rust program that declares no global allocator.
+    pub(super) has_default_allocator: bool,
 }
 
 /// What depends on a function being watched.
@@ -87,10 +87,9 @@ impl Plan {
     ) -> Vec<Target<'a>> {
         let mut targets = Vec::new();
         match allocators::global_allocator(program) {
-            GlobalAllocator::System => self.knows_global_allocator = true,
+            GlobalAllocator::System => self.has_default_allocator = true,
             GlobalAllocator::Unknown => {}
             GlobalAllocator::Declared(function) => {
-                self.knows_global_allocator = true;
                 let purpose =
                     Purpose::Allocator(Hook { effect: effect::DELEGATE, ..Hook::zeroed() });
                 targets.push(Target { function, purpose, need: Need::CheckOfGlobalAllocator });
@@ -144,7 +143,7 @@ impl Plan {
                 (Err(cause), Need::Moment(index)) => {
                     self.missing.insert(index, format!("{cause:#}"));
                 }
-                (Err(_), Need::CheckOfGlobalAllocator) => self.knows_global_allocator = false,
+                (Err(_), Need::CheckOfGlobalAllocator) => {}
             }
         }
         trampolines.resize(room as usize, 0);

@@ -32,7 +32,7 @@ pub(super) struct Program {
     pub(super) error: Option<anyhow::Error>,
     /// Why a function that the user named is not watched, by the index of its moment.
     pub(super) missing: BTreeMap<usize, String>,
-    pub(super) knows_global_allocator: bool,
+    pub(super) has_default_allocator: bool,
     pub(super) has_run_another: bool,
 }
 

@@ -85,7 +85,7 @@ impl Server {
             Plan::default()
         });
         program.missing = plan.missing;
-        program.knows_global_allocator = plan.knows_global_allocator;
+        program.has_default_allocator = plan.has_default_allocator;
         let index = self.runs.programs.len();
         self.runs.programs.push(program);
 
@@ -127,7 +127,7 @@ impl Server {
             start: SystemTime::now(),
             error: None,
             missing: BTreeMap::new(),
-            knows_global_allocator: false,
+            has_default_allocator: false,
             has_run_another: false,
         }))
     }

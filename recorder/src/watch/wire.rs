@@ -156,6 +156,8 @@ words! {
         peak: u64,
         /// The calls of Rust's global allocator that reached no watched function.
         unwatched_calls: u64,
+        /// 1 if a call of it did reach one. Where all its calls are inlined, none is seen.
+        has_watched_call: u64,
         /// 1 if the library ran out of memory.
         is_incomplete: u64,
         /// The library's memory that is in use.
