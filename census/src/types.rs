@@ -6,7 +6,7 @@ use std::ops::Index;
 /// The size of a pointer. Only 64-bit programs take snapshots.
 pub(crate) const WORD: u64 = 8;
 
-/// The crates and modules whose types are plumbing: what they hold counts for the field that holds
+/// The crates, modules and types that are plumbing: what they hold counts for the field that holds
 /// them.
 const LIBRARIES: &[&str] = &[
     "alloc",
@@ -28,6 +28,7 @@ const LIBRARIES: &[&str] = &[
     "once_cell",
     "oxc_allocator",
     "rowan::arc",
+    "salsa::zalsa_local::SliceWithHeader",
     "smallvec",
     "smol_str",
     "std",
@@ -39,7 +40,8 @@ const LIBRARIES: &[&str] = &[
 
 /// Whether this is the full path of a type or a function of one of those.
 pub(crate) fn is_in_library(path: &str) -> bool {
-    let is_in = |library: &&str| path.strip_prefix(library).is_some_and(|it| it.starts_with("::"));
+    let is_in =
+        |library: &&str| path.strip_prefix(library).is_some_and(|it| it.starts_with([':', '<']));
     LIBRARIES.iter().any(is_in)
 }
 

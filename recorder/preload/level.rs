@@ -108,10 +108,10 @@ fn add_to_curve(clock: u64, level: u64) {
         return;
     }
     while point().is_none() {
-        for index in 0..CURVE_POINTS {
+        for (index, point) in CURVE.iter().enumerate() {
             let pair = CURVE.get(2 * index..2 * index + 2).unwrap_or_default();
             let higher = pair.iter().map(|point| point.load(Relaxed)).max();
-            CURVE[index].store(higher.unwrap_or(0), Relaxed);
+            point.store(higher.unwrap_or(0), Relaxed);
         }
         CURVE_STRETCH.store(2 * CURVE_STRETCH.load(Relaxed), Relaxed);
     }

@@ -48,7 +48,6 @@ pub(crate) fn take(bytes: u64) -> io::Result<u64> {
 }
 
 pub(crate) fn describe(totals: &mut Totals) {
-    totals.own_start = START.load(Relaxed);
-    totals.own_end = NEXT.load(Relaxed);
+    totals.own_memory = START.load(Relaxed);
     totals.is_incomplete = HAS_RUN_OUT.load(Relaxed).into();
 }

@@ -27,7 +27,8 @@ const LEAST_CLEAR_RISE: i64 = 4096;
 /// about as much as this many allocations, and one more for each so many bytes of heap.
 const ALLOCATIONS_PER_COPY: u64 = 200_000;
 const BYTES_PER_ALLOCATION: u64 = 64;
-const ALLOWANCE: u64 = 16 * ALLOCATIONS_PER_COPY;
+/// So many such copies are allowed besides, at the size that the heap has.
+const FREE_COPIES: u64 = 4;
 /// From here on, a rising heap is also copied each time it doubles, in case the program is killed.
 const FIRST_PRECAUTION: i64 = 1 << 20;
 const ROOM_FOR_FREED: u64 = 16 << 20;
@@ -36,7 +37,7 @@ static IS_WANTED: AtomicBool = AtomicBool::new(true);
 /// The level that the last copy shows, unless that was a precaution.
 static COPIED: AtomicI64 = AtomicI64::new(0);
 static NEXT_PRECAUTION: AtomicI64 = AtomicI64::new(FIRST_PRECAUTION);
-/// What the copies so far have cost, in allocations.
+/// What the copies after small rises have cost, in allocations.
 static SPENT: AtomicU64 = AtomicU64::new(0);
 
 /// The blocks that a lane has freed since its last allocation.
@@ -99,10 +100,14 @@ fn level_before_frees(state: &State) -> i64 {
 #[inline(always)]
 fn is_worth_a_copy(state: &State) -> bool {
     let level = level_before_frees(state);
+    let is_cheap = || SPENT.load(Relaxed) <= (FREE_COPIES - 1) * cost(level) + level::allocations();
+    level > COPIED.load(Relaxed) && (is_clear_rise(level) || is_cheap()) && IS_WANTED.load(Relaxed)
+}
+
+#[inline(always)]
+fn is_clear_rise(level: i64) -> bool {
     let copied = COPIED.load(Relaxed);
-    let is_clear_rise = || level - copied >= (copied / CLEAR_RISE).max(LEAST_CLEAR_RISE);
-    let is_cheap = || SPENT.load(Relaxed) + cost(level) <= ALLOWANCE + level::allocations();
-    level > copied && (is_clear_rise() || is_cheap()) && IS_WANTED.load(Relaxed)
+    level - copied >= (copied / CLEAR_RISE).max(LEAST_CLEAR_RISE)
 }
 
 #[inline(always)]
@@ -175,9 +180,11 @@ fn copy_if(lane: &mut Held, caller: &Registers, condition: impl Fn(&State) -> bo
 
 fn copy(state: &mut State, caller: &Registers) {
     let level = level_before_frees(state);
+    if !is_clear_rise(level) {
+        SPENT.fetch_add(cost(level), Relaxed);
+    }
     COPIED.store(level, Relaxed);
     NEXT_PRECAUTION.fetch_max(2 * level, Relaxed);
-    SPENT.fetch_add(cost(level), Relaxed);
     let complete = |frozen: &mut Frozen| state.freed.describe(frozen);
     if !copy::make(moment::PEAK, &mut state.share, caller, complete) {
         IS_WANTED.store(false, Relaxed);

@@ -11,7 +11,16 @@ TARGET = ROOT / "target/unmodified"
 
 def build(program: str, features: str = "") -> Path:
     options: list[str | Path] = ["--manifest-path", MANIFEST, "--target-dir", TARGET]
-    run("cargo", "build", "--locked", "--release", "--bin", program, f"--features={features}", *options)
+    run(
+        "cargo",
+        "build",
+        "--locked",
+        "--release",
+        "--bin",
+        program,
+        f"--features={features}",
+        *options,
+    )
     return TARGET / "release" / program
 
 

@@ -10,14 +10,17 @@ const GLOBAL: &str = "::Global>";
 const VEC: &str = "alloc::vec::Vec";
 const RAW_VEC: &str = "alloc::raw_vec::RawVec";
 const BOX: &str = "alloc::boxed::Box";
+/// It is what the function that allocates one returns.
+const SALSA_SLICE: &str = "salsa::zalsa_local::SliceWithHeaderBuilder";
 
 /// Those whose blocks say nothing of how many elements are live.
-const OF_SLOTS: [&str; 5] = [
+const OF_SLOTS: [&str; 6] = [
     VEC,
     RAW_VEC,
     "alloc::collections::vec_deque::VecDeque",
     "smallvec::SmallVec",
     "ecow::vec::EcoVec",
+    SALSA_SLICE,
 ];
 /// Those whose readers have `read_block`.
 const SELF_DESCRIBING: [&str; 9] = [
@@ -41,6 +44,8 @@ pub(crate) struct Lone {
     element_name: String,
     /// Whether it is only how another container gets its memory.
     is_provisional: bool,
+    /// The value at the start of each block, before its slots.
+    head: Option<TypeId>,
     contents: Form,
 }
 
@@ -75,6 +80,7 @@ impl Lone {
         };
         let uninitialised = uninitialised(types, element).filter(|_| of.path() == BOX);
         let element = Element::new(types, uninitialised.unwrap_or(element));
+        let mut head = None;
         let contents = match reader {
             Some(reader) if SELF_DESCRIBING.contains(&of.path()) && uninitialised.is_none() => {
                 Form::SelfDescribing(reader)
@@ -85,16 +91,28 @@ impl Lone {
             _ if of.path() == "ecow::vec::EcoVec" => {
                 Form::Slots { header: super::ecow::header_bytes(element), is_vec: false }
             }
+            _ if of.path() == SALSA_SLICE => {
+                head = of.parameter("H");
+                Form::Slots {
+                    header: types[head?].size.next_multiple_of(element.align),
+                    is_vec: false,
+                }
+            }
             _ => Form::Slots { header: 0, is_vec: [VEC, RAW_VEC, BOX].contains(&of.path()) },
         };
         let held = types[element.type_id].path();
         let is_counted_block = ["alloc::rc::RcInner", "alloc::rc::RcBox", "alloc::sync::ArcInner"];
         Some(Self {
             type_id: id,
-            name: of.name.replacen(RAW_VEC, VEC, 1),
+            name: of.name.replacen(RAW_VEC, VEC, 1).replacen(
+                "WithHeaderBuilder<",
+                "WithHeader<",
+                1,
+            ),
             element,
             element_name: types[element.type_id].name.clone(),
             is_provisional: uninitialised.is_some() || is_counted_block.contains(&held),
+            head,
             contents,
         })
     }
@@ -175,6 +193,7 @@ impl Reader for Rc<Lone> {
                 let length = source.found_lengths.get(&id).copied().flatten();
                 let spare = length.map_or(0, |length| (slots - length) * self.element.size);
                 contents.add_buffer(Buffer { address: block.start, size, spare, slots });
+                self.head.inspect(|&head| contents.add_run(Role::Extra, head, block.start, 1));
                 let elements = block.start + header;
                 contents.add_run(
                     Role::Element,

@@ -20,9 +20,11 @@ const LARGEST_HEADER: u64 = 64;
 /// The bits of a word that an address needs. A tag or a NaN may be in the others.
 const ADDRESS_BITS: u64 = (1 << 48) - 1;
 
-/// The crates that erase the types behind their raw pointers. Even a root's census takes those from
-/// the allocation sites.
-const TYPE_ERASING: [&str; 2] = ["rowan::", "salsa::"];
+/// Whether a field is of a crate that erases the types behind its pointers. Even a root's census takes
+/// those from the allocation sites.
+fn erases_types(site: &Site) -> bool {
+    ["rowan::", "salsa::"].iter().any(|name| site.place.owner.starts_with(name))
+}
 
 pub(crate) struct Gap<'p> {
     pub(crate) site: &'p Site,
@@ -137,6 +139,7 @@ impl<'p> Walk<'p, '_> {
         let memory = self.memory;
         let may_own = match cause {
             Cause::OwningPointer => true,
+            Cause::Union => erases_types(site),
             Cause::Declined | Cause::UnknownConcreteType => {
                 site.ownership.is_some_and(|ownership| ownership != Ownership::Borrowed)
             }
@@ -214,9 +217,9 @@ impl<'p> Walk<'p, '_> {
     fn adopt_suspect(&mut self, suspect: Suspect, wanted: Knowledge) -> Result<()> {
         let Suspect { block, gap, owner, within, .. } = suspect;
         let Gap { site, cause, .. } = self.gaps[gap];
-        let is_allowed = self.is_whole_program
-            || TYPE_ERASING.iter().any(|name| site.place.owner.starts_with(name));
-        let lacks_type = matches!(cause, Cause::OwningPointer | Cause::UnknownConcreteType);
+        let is_allowed = self.is_whole_program || erases_types(site);
+        let lacks_type =
+            matches!(cause, Cause::OwningPointer | Cause::Union | Cause::UnknownConcreteType);
         match owner.filter(|_| is_allowed && lacks_type) {
             Some(branch) => {
                 let holder = Holder { site, branch: self.tree[branch].parent, within };

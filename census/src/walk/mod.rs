@@ -145,6 +145,7 @@ impl<'p, 'data> Walk<'p, 'data> {
         self.enter_root(reference, address)?;
         self.finish_tasks()?;
         self.follow_raw_pointers()?;
+        self.adopt_uncountable_suspects()?;
         self.is_borrowing = true;
         self.follow_references()?;
         self.adopt_uncountable_suspects()?;

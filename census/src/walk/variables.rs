@@ -163,6 +163,7 @@ impl<'p> Walk<'p, '_> {
         let is_unowned = !self.states[block.index()].has_owner();
         let is_whole_block = self.memory.block(buffer.address, buffer.size).is_some();
         match container.site.ownership {
+            _ if self.found_lengths.get(&block) == Some(&None) => false,
             // An `Rc` that is being dropped has one of these, and was whole at the moment shown.
             _ if contents.counts.is_some_and(|counts| counts.is_weak_pointer) => false,
             Some(Ownership::Owned | Ownership::Placed) if is_whole_block => {

@@ -38,10 +38,15 @@ pub(crate) fn watch() {
     });
 }
 
-/// Makes a write past `ulimit -f` fail like any other, where it would end the process.
+/// Makes a write past `ulimit -f` fail like any other, where it would end the process. Unlike
+/// ignoring the signal, a handler is not passed on to the programs that irweigh runs.
 pub(crate) fn survive_file_size_limit() {
     #[cfg(unix)]
-    ignore(libc::SIGXFSZ);
+    if !ignore(libc::SIGXFSZ) {
+        extern "C" fn do_nothing(_signal: libc::c_int) {}
+        // SAFETY: that is safe to do at any point.
+        unsafe { libc::signal(libc::SIGXFSZ, do_nothing as *const () as libc::sighandler_t) };
+    }
 }
 
 /// Returns whether the signal was ignored before.

@@ -102,7 +102,9 @@ fn node(depth: u64, random: &mut Random, names: &mut HashMap<u64, Rc<str>>) -> N
             callee: format!("f{}", random.below(100_000)),
             arguments: (0..random.below(5)).map(|_| node(depth - 1, random, names)).collect(),
         },
-        _ => Kind::Add(node(depth - 1, random, names).into(), node(depth - 1, random, names).into()),
+        _ => {
+            Kind::Add(node(depth - 1, random, names).into(), node(depth - 1, random, names).into())
+        }
     };
     Node {
         kind,
@@ -242,7 +244,9 @@ fn main() {
             match &*arguments[1] {
                 "abort" => std::process::abort(),
                 "kill" => drop(raise(9)),
-                _ => drop(std::os::unix::process::CommandExt::exec(&mut std::process::Command::new("true"))),
+                _ => drop(std::os::unix::process::CommandExt::exec(
+                    &mut std::process::Command::new("true"),
+                )),
             }
         }
         // It has no child and no new descriptor, and its output ends when it does.

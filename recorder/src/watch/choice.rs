@@ -30,10 +30,14 @@ pub(super) fn recording(mut runs: Runs, command: &OsStr, has_snapshots: bool) ->
         [] => vec![Moment::Peak],
         named => named.to_vec(),
     };
-    let is_meant = |it: &&Program| it.rank > Rank::TheCommandItself || !it.has_run_another;
     let is_script = obstacles::is_script(&obstacles::file_of(command));
-    let best = runs.programs.iter().filter(is_meant).map(|program| program.rank).max();
-    let Some(best) = best.filter(|&best| best > Rank::TheCommandItself || !is_script) else {
+    let is_wrapper = |it: &Program| match it.rank {
+        Rank::TheCommandItself => is_script || it.has_run_another,
+        Rank::WithDebugInfo => is_script && it.is_command,
+        Rank::Rust | Rank::RustWithDebugInfo => false,
+    };
+    let meant = runs.programs.iter().filter(|program| !is_wrapper(program));
+    let Some(best) = meant.map(|program| program.rank).max() else {
         recording.errors.push(why_nothing_was_watched(&runs, command));
         return recording;
     };

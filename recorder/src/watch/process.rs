@@ -103,6 +103,22 @@ impl Process {
         })
     }
 
+    /// The mappings, each with its resident bytes. Unlike the page tables, these leave out the page of
+    /// zeros that a read of untouched memory maps.
+    pub(super) fn resident_by_mapping(self) -> Result<Vec<(MemoryMap, u64)>> {
+        let with_bytes = |mapping: MemoryMap| {
+            let bytes = mapping.extension.map.get("Anonymous").copied().unwrap_or(0);
+            (mapping, bytes)
+        };
+        Ok(self.parse::<MemoryMaps>("smaps")?.into_iter().map(with_bytes).collect())
+    }
+
+    /// Those of the mapping at this address.
+    pub(super) fn resident_at(self, address: u64) -> Result<u64> {
+        let mut mappings = self.resident_by_mapping()?.into_iter();
+        Ok(mappings.find(|(it, _)| addresses(it).contains(&address)).map_or(0, |(_, bytes)| bytes))
+    }
+
     pub(super) fn program_path(self) -> Result<PathBuf> {
         Ok(without_deleted(&fs::read_link(self.file("exe"))?))
     }
@@ -270,14 +286,5 @@ impl Memory {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn resident_bytes(&self, pages: Range<u64>) -> Result<u64> {
-        let mut bytes = 0;
-        self.for_each_run(pages, |run, page| {
-            bytes += if page == Page::Resident { run.end - run.start } else { 0 };
-            Ok(())
-        })?;
-        Ok(bytes)
     }
 }

@@ -19,14 +19,17 @@ pub(super) const MOST_PROGRAMS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
     TheCommandItself,
-    Rust,
     WithDebugInfo,
+    Rust,
+    RustWithDebugInfo,
 }
 
 /// One `exec`, with the processes that are forked from it.
 pub(super) struct Program {
     pub(super) module: Arc<Module>,
     pub(super) rank: Rank,
+    /// Whether it is in the process that irweigh started.
+    pub(super) is_command: bool,
     pub(super) start: SystemTime,
     /// Why it cannot be watched.
     pub(super) error: Option<anyhow::Error>,

@@ -116,7 +116,8 @@ impl Server {
         }
         let module = process.program(&mut self.runs.modules)?;
         let rank = match (module.has_debug_info, module.is_rust) {
-            (true, _) => Rank::WithDebugInfo,
+            (true, true) => Rank::RustWithDebugInfo,
+            (true, false) => Rank::WithDebugInfo,
             (false, true) => Rank::Rust,
             (false, false) if is_command => Rank::TheCommandItself,
             (false, false) => return Ok(None),
@@ -124,6 +125,7 @@ impl Server {
         Ok(Some(Program {
             module,
             rank,
+            is_command,
             start: SystemTime::now(),
             error: None,
             missing: BTreeMap::new(),
@@ -196,7 +198,7 @@ impl Server {
         let memory = id.process.memory()?;
         let mut most_resident = None;
         if has_ended {
-            let own = memory.resident_bytes(totals.own_start..totals.own_end)?;
+            let own = id.process.resident_at(totals.own_memory)?;
             most_resident = Some(id.process.resident()?.most.saturating_sub(own));
             self.spaces.remove(&id);
         }

@@ -160,9 +160,8 @@ words! {
         has_watched_call: u64,
         /// 1 if the library ran out of memory.
         is_incomplete: u64,
-        /// The library's memory that is in use.
-        own_start: u64,
-        own_end: u64,
+        /// The address of the library's own mapping.
+        own_memory: u64,
         /// An array of [`CURVE_POINTS`] words: the highest heap in each stretch of allocations.
         curve: u64,
         curve_stretch: u64,

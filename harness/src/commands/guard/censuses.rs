@@ -89,12 +89,17 @@ impl<'a> Censuses<'a> {
             taken.with_context(|| format!("only some runs take the snapshot `{snapshot}`"))?;
         let census = taken.census.as_deref().context("a snapshot has no census")?;
         let free = census.free_arena_bytes();
+        // A small change may move the snapshot of a peak to another moment that is nearly as high.
+        let is_peak = census.is_of_whole_program() && snapshot.split(' ').next() == Some("peak");
+        let peak = census.peak_bytes.filter(|_| is_peak);
+        let heap_bytes = peak.unwrap_or(taken.requested_bytes);
         Ok(Figures {
             // The calls are those of the whole program, and the blocks those of the structure.
             allocations: taken.live_blocks.unwrap_or_default(),
-            program_heap_bytes: Some(census.heap_bytes),
+            heap_bytes,
+            program_heap_bytes: peak.or(Some(census.heap_bytes)),
             program_peak_bytes: census.peak_bytes,
-            heap_in_use_bytes: (free > 0).then(|| taken.requested_bytes.saturating_sub(free)),
+            heap_in_use_bytes: (free > 0).then(|| heap_bytes.saturating_sub(free)),
             is_of_whole_program: census.is_of_whole_program(),
             input: Input::OfCommand(census.inputs.clone()),
             ..Figures::new(snapshot, census.input_digest.as_deref().unwrap_or_default(), taken)

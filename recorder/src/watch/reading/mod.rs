@@ -55,7 +55,7 @@ pub(super) fn capture(
     let word_at = |address| regions.word(address);
     let frames = |&thread| unwinding::live_frames(thread, &space, loaded, &word_at);
     let threads = copy.threads.iter().map(frames).collect();
-    let resident = resident::of(copy, run, &live, &stacks, &memory, &space)?;
+    let resident = resident::of(copy, run, &live, &stacks, &memory)?;
     let (regions, bytes) = regions.finish()?;
     let header = &program.module.bytes;
     Ok(Capture {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use procfs_core::process::MMapPath;
 
-use crate::watch::process::{AddressSpace, Memory, Page, addresses};
+use crate::watch::process::{Memory, Page, Process, addresses};
 use crate::watch::runs::{Copy, Run};
 use crate::{Block, Resident};
 
@@ -15,25 +15,24 @@ pub(super) fn of(
     blocks: &[Block],
     stacks: &[Range<u64>],
     memory: &Memory,
-    space: &AddressSpace,
 ) -> Result<Resident> {
     let mut resident = Resident { files: copy.resident.files, ..Resident::default() };
-    for mapping in &space.mappings {
-        let pages = addresses(mapping);
+    let mut own = 0;
+    for (mapping, bytes) in Process(copy.frozen.process as u32).resident_by_mapping()? {
+        let pages = addresses(&mapping);
         let next = blocks.get(blocks.partition_point(|it| it.address + it.size <= pages.start));
         if mapping.pathname == MMapPath::Heap || next.is_some_and(|it| it.address < pages.end) {
+            resident.heap += bytes;
             memory.for_each_run(pages, |run, page| {
-                match page {
-                    Page::Resident => resident.heap += run.end - run.start,
-                    Page::Untouched | Page::Swapped => resident.untouched.push(run),
-                }
+                resident.untouched.extend((page != Page::Resident).then_some(run));
                 Ok(())
             })?;
         } else if stacks.iter().any(|stack| stack.end == pages.end) {
-            resident.stacks += memory.resident_bytes(pages)?;
+            resident.stacks += bytes;
+        } else if pages.contains(&copy.frozen.totals.own_memory) {
+            own = bytes;
         }
     }
-    let own = memory.resident_bytes(copy.frozen.totals.own_start..copy.frozen.totals.own_end)?;
     resident.other = copy.resident.anonymous.saturating_sub(own + resident.heap + resident.stacks);
     // The library's memory only grows, so neither mark is too high once that is taken off.
     let so_far = copy.resident.most.saturating_sub(own);
