@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use irweigh_recorder::{Blocks, Frame, Stack};
 
-use crate::containers::Lone;
+use crate::containers::{Element, Lone, Sites};
 use crate::hash::Map;
 use crate::memory::{Block, BlockId, Memory};
 use crate::plumbing::{home, is_allocator, is_plumbing};
@@ -75,6 +75,12 @@ impl Births {
 
     pub(crate) fn container(&self, block: BlockId) -> Option<&Rc<Lone>> {
         self.are_known().then(|| self.of(block).container.as_ref())?
+    }
+}
+
+impl Sites for Births {
+    fn element(&self, block: BlockId) -> Option<Element> {
+        Some(self.container(block)?.element)
     }
 }
 

@@ -124,6 +124,10 @@ pub(crate) fn allocations() -> u64 {
     ALL.allocations.load(Relaxed)
 }
 
+pub(crate) fn highest() -> i64 {
+    ALL.highest.load(Relaxed)
+}
+
 pub(crate) fn start_forked() {
     IS_CURVE_LOCKED.store(false, Relaxed);
 }

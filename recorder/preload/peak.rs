@@ -158,6 +158,11 @@ fn take_precaution(lane: &mut Held, caller: &Registers) {
     }
 }
 
+/// The peak so far is the parent's to copy.
+pub(crate) fn start_forked() {
+    COPIED.fetch_max(level::highest() + LEAST_CLEAR_RISE, Relaxed);
+}
+
 pub(crate) fn before_end(lane: &mut Held, caller: &Registers) {
     if lane.share.catch_up() {
         lane.freed.clear();

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::system::{self, Call, MAP_FIXED_NOREPLACE, READ_EXECUTE, READ_WRITE};
 use crate::wire::{PAGE, Patch, SOCKET_VARIABLE, Setup, Words, ask};
-use crate::{channel, copy, entries, lanes, level, memory, moments, shadow, stacks};
+use crate::{channel, copy, entries, lanes, level, memory, moments, peak, shadow, stacks};
 
 type Strings = *const *const c_char;
 
@@ -20,25 +20,32 @@ static START: unsafe extern "C" fn(c_int, Strings, Strings) = start;
 unsafe extern "C" fn start(_count: c_int, _arguments: Strings, environment: Strings) {
     // SAFETY: the loader passes C strings, and a null pointer after the last.
     let variables = (0..).map_while(|index| unsafe {
-        environment.add(index).read().as_ref().map(|variable| CStr::from_ptr(variable).to_bytes())
+        let variable = environment.add(index).read();
+        (!variable.is_null()).then(|| (variable, CStr::from_ptr(variable).to_bytes()))
     });
-    let mut values = variables.filter_map(|variable| {
-        variable.strip_prefix(SOCKET_VARIABLE.as_bytes())?.strip_prefix(b"=")
-    });
-    let Some(Ok(socket)) = values.next().map(OsStr::from_bytes).map(SocketAddr::from_pathname)
-    else {
-        return;
+    let find = |name: &str| {
+        variables.clone().find_map(|(variable, text)| {
+            let value = text.strip_prefix(name.as_bytes())?.strip_prefix(b"=")?;
+            Some((variable.wrapping_add(name.len() + 1), value))
+        })
     };
+    let socket = find(SOCKET_VARIABLE).map(|(_, path)| OsStr::from_bytes(path));
+    let Some(Ok(socket)) = socket.map(SocketAddr::from_pathname) else { return };
     channel::SOCKET.get_or_init(|| socket);
     let _ = channel::request(ask::START, 0, |stream| {
         entries::addresses().send(stream)?;
-        let error = set_up(stream).err().map(|error| error.raw_os_error().unwrap_or(-1));
+        let setup = Setup::receive(stream)?;
+        if let (1, Some((address, libraries))) = (setup.spares_children, find("LD_PRELOAD")) {
+            let end_of_others = libraries.iter().rposition(|&byte| byte == b':').unwrap_or(0);
+            // SAFETY: a process may change its environment, and nothing else runs yet.
+            unsafe { address.add(end_of_others).cast_mut().write(0) };
+        }
+        let error = set_up(setup, stream).err().map(|error| error.raw_os_error().unwrap_or(-1));
         (error.unwrap_or(0) as u64).send(stream)
     });
 }
 
-fn set_up(stream: &UnixStream) -> io::Result<()> {
-    let setup = Setup::receive(stream)?;
+fn set_up(setup: Setup, stream: &UnixStream) -> io::Result<()> {
     if setup.patches == 0 {
         return Ok(());
     }
@@ -55,6 +62,7 @@ fn set_up(stream: &UnixStream) -> io::Result<()> {
 extern "C" fn start_forked() {
     lanes::forget_other_threads();
     level::start_forked();
+    peak::start_forked();
     copy::forget_copies();
     moments::start();
 }

@@ -37,7 +37,6 @@ pub(crate) use locks::Lock;
 pub(crate) use lone::Lone;
 
 use crate::Hints;
-use crate::births::Births;
 use crate::hash::Map;
 use crate::memory::{Block, BlockId, Memory};
 use crate::program::Program;
@@ -97,10 +96,16 @@ pub(crate) enum Ownership {
     Borrowed,
 }
 
+/// What the allocation sites of the blocks tell.
+pub(crate) trait Sites {
+    /// What a block was allocated to hold.
+    fn element(&self, block: BlockId) -> Option<Element>;
+}
+
 pub(crate) struct Source<'a, 'data> {
     pub(crate) memory: &'a Memory,
     pub(crate) program: &'a mut Program<'data>,
-    pub(crate) births: &'a Births,
+    pub(crate) sites: &'a dyn Sites,
     /// The lengths of vectors whose owners are not known. `None` where the evidence conflicts.
     pub(crate) found_lengths: &'a Map<BlockId, Option<u64>>,
 }

@@ -37,7 +37,7 @@ impl Reader for Page {
         let memory = source.memory;
         let address = memory.integer(at, self.data)?;
         let block = memory.block_around(address)?;
-        let slot = source.births.container(block)?.element;
+        let slot = source.sites.element(block)?;
         contents.concrete = Some(slot.type_id);
         let capacity = memory[block].size.checked_div(slot.size)?;
         contents.add_array(slot, address, memory.integer(at, self.allocated)?, capacity)
@@ -71,7 +71,7 @@ impl Reader for Memos {
             0 => return Some(()),
             tagged if tagged & 1 == 1 => {
                 let address = tagged >> TAG_BITS;
-                (source.births.container(memory.block_around(address)?)?.element, address)
+                (source.sites.element(memory.block_around(address)?)?, address)
             }
             address => (self.entry, address),
         };

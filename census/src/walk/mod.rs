@@ -218,7 +218,7 @@ impl<'p, 'data> Walk<'p, 'data> {
 
     fn source(&mut self) -> Source<'_, 'data> {
         let Self { memory, births, found_lengths, .. } = self;
-        Source { memory, program: self.planner.program, births, found_lengths }
+        Source { memory, program: self.planner.program, sites: *births, found_lengths }
     }
 
     fn push(&mut self, frame: Frame<'p>) {

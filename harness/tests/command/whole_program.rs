@@ -302,6 +302,8 @@ fn a_cargo_project_is_built_apart_and_its_tests_can_be_weighed() {
         "[package]\nname = \"app\"\nedition = \"2024\"\n[profile.release]\nstrip = true\n";
     folder.write("Cargo.toml", manifest);
     folder.write("src/main.rs", &format!("{SOURCE}\n#[test]\nfn builds() {{ build(1) }}"));
+    let script = r#"fn main() { assert_eq!(std::env::var("LD_PRELOAD").unwrap_or_default(), "") }"#;
+    folder.write("build.rs", script);
     let (built, printed) = census(&folder, "--cargo -- build 1", 0);
     assert!(count(&built[0], "app::Node") > 0, "{printed}");
     assert!(!folder.path("target/release").exists());

@@ -25,7 +25,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 /// They only start the program that is meant.
 const LAUNCHERS: [&str; 3] = ["cargo", "cargo-nextest", "rustup"];
 /// They are watched only if they are the command itself.
-const BUILD_TOOLS: [&str; 5] = ["rustc", "rustdoc", "clippy-driver", "sccache", "irweigh"];
+const BUILD_TOOLS: [&str; 4] = ["rustc", "rustdoc", "clippy-driver", "sccache"];
 
 struct Server {
     runs: Runs,
@@ -74,7 +74,18 @@ impl Server {
 
     fn start(&mut self, process: Process, mut stream: &UnixStream) -> Result<()> {
         let entries = Entries::receive(stream)?;
-        let Some(mut program) = self.program(process)? else {
+        let path = process.program_path()?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_command = process.status()?.ppid.cast_unsigned() == std::process::id();
+        // What these start is a part of the build too, and may be a server that outlives irweigh.
+        if !is_command && (BUILD_TOOLS.contains(&&*name) || name.starts_with("build-script-")) {
+            return Ok(Setup { spares_children: 1, ..Setup::zeroed() }.send(stream)?);
+        }
+        let program = match LAUNCHERS.contains(&&*name) {
+            true => None,
+            false => self.program(process, is_command)?,
+        };
+        let Some(mut program) = program else {
             return Ok(Setup::zeroed().send(stream)?);
         };
         let plan = process.address_space(&mut self.runs.modules).and_then(|space| {
@@ -90,7 +101,8 @@ impl Server {
         self.runs.programs.push(program);
 
         let mut message = Vec::new();
-        Setup { program: index as u64, patches: plan.patches.len() as u64 }.send(&mut message)?;
+        let patches = plan.patches.len() as u64;
+        Setup { program: index as u64, patches, spares_children: 0 }.send(&mut message)?;
         for patch in plan.patches {
             let length = patch.bytes.len() as u64;
             let is_new = patch.is_new.into();
@@ -106,14 +118,7 @@ impl Server {
     }
 
     /// Nothing for a process that is left alone.
-    fn program(&mut self, process: Process) -> Result<Option<Program>> {
-        let path = process.program_path()?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_command = process.status()?.ppid.cast_unsigned() == std::process::id();
-        let is_build_tool = BUILD_TOOLS.contains(&&*name) || name.starts_with("build-script-");
-        if LAUNCHERS.contains(&&*name) || (is_build_tool && !is_command) {
-            return Ok(None);
-        }
+    fn program(&mut self, process: Process, is_command: bool) -> Result<Option<Program>> {
         let module = process.program(&mut self.runs.modules)?;
         let rank = match (module.has_debug_info, module.is_rust) {
             (true, true) => Rank::RustWithDebugInfo,

@@ -117,6 +117,8 @@ words! {
     struct Setup {
         program: u64,
         patches: u64,
+        /// 1 if the library is to take itself, the last, out of `LD_PRELOAD`.
+        spares_children: u64,
     }
 
     struct Patch {
@@ -229,7 +231,7 @@ pub(crate) mod shadow {
     pub(crate) const MOST_STACKS: u64 = 1 << (u32::BITS - SIZE_BITS);
     pub(crate) const LEAF_ADDRESSES: u64 = 16 << 20;
     /// With a page for the size of a block that starts at the very end.
-    pub(crate) const PLANE_BYTES: u64 = LEAF_ADDRESSES / GRANULE * 4 + super::PAGE;
+    pub(crate) const PLANE_BYTES: u64 = LEAF_ADDRESSES / GRANULE * 4 + 4096;
     pub(crate) const PLANES: u64 = GRANULE / LEAST_ALIGNMENT;
 }
 
