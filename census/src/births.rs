@@ -153,9 +153,9 @@ impl StackReader<'_, '_> {
 
     /// The container whose functions these calls begin with, and whether that was inlined.
     ///
-    /// The compiler merges equal functions, such as `grow_one<A>` and `grow_one<B>` for two types of
-    /// one size, and keeps the debug info of only one. So an outer call overrules an inner one that
-    /// was not inlined. But it may also be of a container around the one that allocates.
+    /// The compiler merges equal functions, such as `grow_one<A>` and `grow_one<B>` for two types
+    /// of one size, and keeps the debug info of only one. So an outer call overrules an inner one
+    /// that was not inlined. But it may also be of a container around the one that allocates.
     fn container(&mut self, calls: &[Call]) -> Option<(Rc<Lone>, bool)> {
         let crate_of = |call: &Call| home(&call.function).split("::").next().map(str::to_owned);
         let calls = calls.iter().filter(|call| crate_of(call).as_deref() != Some("core"));

@@ -1,7 +1,7 @@
 //! A frozen copy of the process, which irweigh reads when the program has ended.
 //!
-//! It is a `fork` that the program cannot notice: it runs no handlers and raises no `SIGCHLD`, and a
-//! `wait` for any child does not see it. It shares all pages until the program writes to them,
+//! It is a `fork` that the program cannot notice: it runs no handlers and raises no `SIGCHLD`, and
+//! a `wait` for any child does not see it. It shares all pages until the program writes to them,
 //! holds none of its files, and ends when irweigh hangs up. Nothing is written to disk.
 
 use std::io;
@@ -32,8 +32,8 @@ pub(crate) fn totals() -> Totals {
     totals
 }
 
-/// To be called while the other threads are paused. Returns false if irweigh wants no more copies of
-/// this moment.
+/// To be called while the other threads are paused. Returns false if irweigh wants no more copies
+/// of this moment.
 #[inline(never)]
 pub(crate) fn make(
     moment: u64,

@@ -14,7 +14,8 @@ const PRECISION: i64 = 500;
 const LEAST_SLACK: i64 = 8192;
 const MOST_UNPUBLISHED_ALLOCATIONS: u64 = 1024;
 
-/// What all lanes write to. It has its cache line to itself, so that nothing else is evicted with it.
+/// What all lanes write to. It has its cache line to itself, so that nothing else is evicted with
+/// it.
 #[repr(align(128))]
 struct Published {
     level: AtomicI64,

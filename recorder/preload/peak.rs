@@ -18,8 +18,8 @@ use crate::shadow::Block;
 use crate::wire::{Freed, Frozen, Registers, moment};
 use crate::{copy, level, memory};
 
-/// The heap has clearly fallen from its mark, or clearly risen above the last copy, when it has moved
-/// by one part in so many. With the precision of the level, these add up to less than 2%.
+/// The heap has clearly fallen from its mark, or clearly risen above the last copy, when it has
+/// moved by one part in so many. With the precision of the level, these add up to less than 2%.
 const CLEAR_FALL: i64 = 256;
 const CLEAR_RISE: i64 = 80;
 const LEAST_CLEAR_RISE: i64 = 4096;

@@ -56,8 +56,8 @@ pub struct Capture {
 pub struct Blocks {
     /// By address.
     pub live: Vec<Block>,
-    /// All that the process has allocated from, whether or not a block of it is live. The first has no
-    /// frames.
+    /// All that the process has allocated from, whether or not a block of it is live. The first has
+    /// no frames.
     pub stacks: Vec<Stack>,
 }
 
@@ -77,7 +77,8 @@ pub struct Block {
 pub struct Stack {
     /// Which one.
     pub allocator: Allocator,
-    /// Whether it was asked for whole words, so that the program may have wanted up to 7 bytes less.
+    /// Whether it was asked for whole words, so that the program may have wanted up to 7 bytes
+    /// less.
     pub is_in_words: bool,
     /// From the inside out. It ends a little way into the code that is not plumbing.
     pub frames: Vec<Arc<Frame>>,

@@ -11,7 +11,8 @@ use object::Object;
 pub fn map(path: &Path) -> Result<Mmap> {
     let name = || format!("cannot read {}", path.display());
     let file = File::open(path).with_context(name)?;
-    // SAFETY: nothing writes to these. A linker replaces a program, and does not change it in place.
+    // SAFETY: nothing writes to these. A linker replaces a program, and does not change it in
+    // place.
     unsafe { Mmap::map(&file) }.with_context(name)
 }
 

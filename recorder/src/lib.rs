@@ -1,9 +1,9 @@
 //! Records the heap of a program that knows nothing of irweigh: each live block with the call stack
 //! that allocated it, and the program's memory at its peak or at another moment.
 //!
-//! A small library, in `preload/`, is loaded into the program. This crate serves it while the program
-//! runs, and then reads the frozen copies that it made. It knows nothing of types. It is a part of
-//! the `irweigh` command, and has no stable interface.
+//! A small library, in `preload/`, is loaded into the program. This crate serves it while the
+//! program runs, and then reads the frozen copies that it made. It knows nothing of types. It is a
+//! part of the `irweigh` command, and has no stable interface.
 
 mod capture;
 #[allow(unsafe_code)]

@@ -20,7 +20,8 @@ records! {
     /// One snapshot.
     pub struct Census {
         pub name: String,
-        /// The root's type. It is empty in a census of the whole program, which reaches every block.
+        /// The root's type. It is empty in a census of the whole program, which reaches every
+        /// block.
         pub root: String,
         /// The compiler that laid the types out.
         pub compiler: String,

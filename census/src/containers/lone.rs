@@ -126,7 +126,8 @@ impl Lone {
         Self::new(types, vector).expect("it has its parameter")
     }
 
-    /// Whether this container, whose function called one of `inner`, is the better name for a block.
+    /// Whether this container, whose function called one of `inner`, is the better name for a
+    /// block.
     pub(crate) fn overrules(&self, inner: &Self, may_be_merged: bool) -> bool {
         let is_around = self.element_name.contains(&inner.element_name);
         let is_inside = inner.element_name.contains(&self.element_name);

@@ -1,5 +1,5 @@
-//! A salsa database erases the types of its pages and of its memos. The allocation site of each block
-//! has them.
+//! A salsa database erases the types of its pages and of its memos. The allocation site of each
+//! block has them.
 
 use super::rest::Rest;
 use super::{BoxedReader, Contents, Element, Reader, Source};

@@ -56,8 +56,8 @@ impl Reader for Bytes {
     }
 }
 
-/// Its first word is the length of inline text, or else the address of a count and the text. That is
-/// odd once the text is shared.
+/// Its first word is the length of inline text, or else the address of a count and the text. That
+/// is odd once the text is shared.
 struct Tendril {
     byte: TypeId,
     pointer: Integer,

@@ -143,8 +143,8 @@ impl Pointee {
         self.size_with(element, length)
     }
 
-    /// The greatest length with which it fits into so many bytes, and whether a lesser one would take
-    /// fewer. A value that ends in no slice has the length 1.
+    /// The greatest length with which it fits into so many bytes, and whether a lesser one would
+    /// take fewer. A value that ends in no slice has the length 1.
     pub(super) fn length_filling(&self, bytes: u64) -> Option<(u64, bool)> {
         let Tail::Slice(element) = self.tail else { return Some((1, true)) };
         let most = bytes.checked_div(element.size)?;

@@ -74,8 +74,8 @@ impl Program<'_> {
         name.split_once('<')?.1.strip_suffix('>')
     }
 
-    /// The type that a function is a method of, or else the one that it returns, if its full name is
-    /// wanted and the debug info describes it.
+    /// The type that a function is a method of, or else the one that it returns, if its full name
+    /// is wanted and the debug info describes it.
     pub(crate) fn subject_of(
         &mut self,
         call: &Call,

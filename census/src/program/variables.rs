@@ -51,7 +51,8 @@ struct Locals {
 }
 
 impl Program<'_> {
-    /// The most trusted first. One that cannot be read is left out, and its blocks keep their sites.
+    /// The most trusted first. One that cannot be read is left out, and its blocks keep their
+    /// sites.
     pub(crate) fn variables(
         &mut self,
         threads: &[Vec<LiveFrame>],

@@ -282,8 +282,8 @@ impl<'p> Walk<'p, '_> {
         self.untyped_blocks.get(&block).map_or(0, |untyped| untyped.unknown_bytes)
     }
 
-    /// Notes a buffer that is no block of its own. Returns how many of its bytes in the heap are new,
-    /// or `None` if its values are visited through the block's owner.
+    /// Notes a buffer that is no block of its own. Returns how many of its bytes in the heap are
+    /// new, or `None` if its values are visited through the block's owner.
     pub(super) fn view(&mut self, buffer: Buffer, branch: BranchId, is_node: bool) -> Option<u64> {
         let Some(block) = self.memory.block_around(buffer.address) else { return Some(0) };
         let state = &mut self.states[block.index()];

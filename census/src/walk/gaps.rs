@@ -20,8 +20,8 @@ const LARGEST_HEADER: u64 = 64;
 /// The bits of a word that an address needs. A tag or a NaN may be in the others.
 const ADDRESS_BITS: u64 = (1 << 48) - 1;
 
-/// Whether a field is of a crate that erases the types behind its pointers. Even a root's census takes
-/// those from the allocation sites.
+/// Whether a field is of a crate that erases the types behind its pointers. Even a root's census
+/// takes those from the allocation sites.
 fn erases_types(site: &Site) -> bool {
     ["rowan::", "salsa::"].iter().any(|name| site.place.owner.starts_with(name))
 }

@@ -1,5 +1,5 @@
-//! The walk from a root, or from all of a program's variables: first through all that is owned, then
-//! through references.
+//! The walk from a root, or from all of a program's variables: first through all that is owned,
+//! then through references.
 //!
 //! A value in a block that was just claimed is seen once, and needs no bookkeeping. Any other may
 //! be reached again, as a whole or in part, and is looked up by its type and address.

@@ -139,9 +139,9 @@ impl<'p> Walk<'p, '_> {
         self.births.container(block).is_none_or(|container| container.element.size >= WORD)
     }
 
-    /// Looks for the `Vec` or the boxed slice of each block that has no owner: its address, with its
-    /// exact capacity beside it. A copy from before the last growth has a length of half of that, and
-    /// other stale copies show by disagreeing.
+    /// Looks for the `Vec` or the boxed slice of each block that has no owner: its address, with
+    /// its exact capacity beside it. A copy from before the last growth has a length of half of
+    /// that, and other stale copies show by disagreeing.
     pub(super) fn find_lengths(&mut self, stacks: &[std::ops::Range<u64>]) {
         let memory = self.memory;
         let mut lengths = std::mem::take(&mut self.found_lengths);

@@ -51,8 +51,8 @@ impl<'p> Walk<'p, '_> {
         Ok(())
     }
 
-    /// One that owns nothing may be a stale copy, and is not counted. Returns the values on the stack
-    /// that it refers to.
+    /// One that owns nothing may be a stale copy, and is not counted. Returns the values on the
+    /// stack that it refers to.
     fn enter_local(&mut self, local: Frame<'p>, may_refer: bool) -> Result<Vec<Frame<'p>>> {
         let mut trial = Trial::default();
         self.try_out(local, &mut trial)?;
@@ -184,8 +184,8 @@ impl<'p> Walk<'p, '_> {
         }
     }
 
-    /// The place of a variable that is out of scope may hold the address and the capacity of another
-    /// vector, whose length is in a register.
+    /// The place of a variable that is out of scope may hold the address and the capacity of
+    /// another vector, whose length is in a register.
     fn has_likely_length(
         &self,
         container: &Container,

@@ -39,12 +39,12 @@ Examples:
   irweigh census --at peak --at exit --out after -- cargo test --release
   irweigh census --json -- target/release/my-compiler big.input | jq .snapshots[0].types")]
 pub(crate) struct Args {
-    /// When to take the whole heap: `peak`, `exit`, or the first call of a function. It may be given
-    /// more than once [default: peak, for a program that takes no snapshot]
+    /// When to take the whole heap: `peak`, `exit`, or the first call of a function. It may be
+    /// given more than once [default: peak, for a program that takes no snapshot]
     #[arg(long, value_name = "MOMENT", value_parser = NonEmptyStringValueParser::new())]
     at: Vec<String>,
-    /// Build the Cargo project in the current folder with debug info, apart from your own builds, and
-    /// run its program. COMMAND is then only the arguments
+    /// Build the Cargo project in the current folder with debug info, apart from your own builds,
+    /// and run its program. COMMAND is then only the arguments
     #[arg(long)]
     cargo: bool,
     /// Options for that `cargo build`, such as '--release --bin NAME' [default: --release]

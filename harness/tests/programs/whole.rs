@@ -200,7 +200,8 @@ fn shared(depth: u32) -> Rc<Shared> {
     Rc::new(Shared((0..depth).map(|_| shared(depth - 1)).collect()))
 }
 
-/// Each has 13,700 values, which the optimiser makes hard to find, and a peak just before their drop.
+/// Each has 13,700 values, which the optimiser makes hard to find, and a peak just before their
+/// drop.
 #[inline(never)]
 fn hide(how: &str) -> u64 {
     let count = black_box(13_700);

@@ -85,8 +85,8 @@ impl Recorder {
         Ok(Self { command, socket, server: Some(server), _files: [library, folder] })
     }
 
-    /// To be called when the command has ended. If it took snapshots, there is no peak unless one was
-    /// wished for.
+    /// To be called when the command has ended. If it took snapshots, there is no peak unless one
+    /// was wished for.
     pub fn finish(mut self, has_snapshots: bool) -> Recording {
         match self.stop() {
             Ok(runs) => choice::recording(runs, &self.command, has_snapshots),

@@ -103,8 +103,8 @@ impl Process {
         })
     }
 
-    /// The mappings, each with its resident bytes. Unlike the page tables, these leave out the page of
-    /// zeros that a read of untouched memory maps.
+    /// The mappings, each with its resident bytes. Unlike the page tables, these leave out the page
+    /// of zeros that a read of untouched memory maps.
     pub(super) fn resident_by_mapping(self) -> Result<Vec<(MemoryMap, u64)>> {
         let with_bytes = |mapping: MemoryMap| {
             let bytes = mapping.extension.map.get("Anonymous").copied().unwrap_or(0);

@@ -36,8 +36,8 @@ fn row(module: &Module, address: u64) -> Option<(UnwindTableRow<usize>, u64)> {
 
 /// How far above `rsp` a function keeps `rbp`, going by what its prologue pushes and subtracts.
 ///
-/// The kernel tells only the stack pointer of a thread that sleeps, and Rust's standard library finds
-/// its frames by `rbp`.
+/// The kernel tells only the stack pointer of a thread that sleeps, and Rust's standard library
+/// finds its frames by `rbp`.
 fn frame_pointer_offset(module: &Module, function: u64) -> Option<u64> {
     const LONGEST_PROLOGUE: usize = 200;
     let code = Decoder::new(64, module.bytes_from(function), DecoderOptions::NONE);

@@ -1,5 +1,5 @@
-//! An arena grows by whole chunks, which hide what its nodes do. So two censuses are compared by what
-//! their arenas have handed out.
+//! An arena grows by whole chunks, which hide what its nodes do. So two censuses are compared by
+//! what their arenas have handed out.
 
 use irweigh_subject::Measurement;
 

@@ -32,7 +32,8 @@ pub(super) fn stacks(
     thread_pointers: &[u64],
     space: &AddressSpace,
 ) -> Vec<Range<u64>> {
-    // The C library puts a new thread's pointer at the top of its stack, which has a guard below it.
+    // The C library puts a new thread's pointer at the top of its stack, which has a guard below
+    // it.
     let is_of_thread = |mapping: &MemoryMap| {
         let guard = space.mapping_at(mapping.address.0.wrapping_sub(1));
         guard.is_some_and(|guard| !guard.perms.contains(MMPermissions::READ))

@@ -1,5 +1,5 @@
-//! Does next to nothing but allocate. Each of so many threads builds so many trees of boxes, and keeps
-//! one in so many. It prints how many seconds that took.
+//! Does next to nothing but allocate. Each of so many threads builds so many trees of boxes, and
+//! keeps one in so many. It prints how many seconds that took.
 
 use std::hint::black_box;
 use std::time::Instant;

@@ -1,5 +1,5 @@
-//! Parses the Rust files that its arguments name, and keeps each as syn's tree, as a rowan tree and in
-//! an index of its words. It prints how many seconds that took.
+//! Parses the Rust files that its arguments name, and keeps each as syn's tree, as a rowan tree and
+//! in an index of its words. It prints how many seconds that took.
 
 use std::collections::HashMap;
 use std::time::Instant;

@@ -1,5 +1,5 @@
-//! Keeps the Rust files that its arguments name as rust-analyzer's token trees. A feature chooses the
-//! version, and 0.0.313 is the one that compressed their spans.
+//! Keeps the Rust files that its arguments name as rust-analyzer's token trees. A feature chooses
+//! the version, and 0.0.313 is the one that compressed their spans.
 
 #[cfg(any(feature = "tt-312", feature = "tt-313"))]
 fn main() {
