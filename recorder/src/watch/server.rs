@@ -66,7 +66,9 @@ impl Server {
             ask::END => self.note(run, Totals::receive(&stream)?, true),
             _ => self.note_exec(run, request.argument),
         };
-        if let Err(cause) = outcome {
+        // Other threads go on for a moment after one has called `_exit`, and may be cut off.
+        let has_ended = self.runs.runs.get(&run).is_some_and(Run::has_ended);
+        if let (Err(cause), false) = (outcome, has_ended) {
             self.runs.programs[run.program].error.get_or_insert(cause);
         }
         Ok(0.send(&stream)?)
@@ -201,7 +203,7 @@ impl Server {
 
     fn note(&mut self, id: RunId, totals: Totals, has_ended: bool) -> Result<()> {
         let memory = id.process.memory()?;
-        let mut most_resident = None;
+        let mut most_resident = self.runs.runs.get(&id).and_then(|run| run.most_resident);
         if has_ended {
             let own = id.process.resident_at(totals.own_memory)?;
             most_resident = Some(id.process.resident()?.most.saturating_sub(own));
