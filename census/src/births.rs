@@ -9,6 +9,7 @@ use std::rc::Rc;
 use irweigh_recorder::{Blocks, Frame, Stack};
 
 use crate::containers::{Element, Lone, Sites};
+use crate::filling::Origin;
 use crate::hash::Map;
 use crate::memory::{Block, BlockId, Memory};
 use crate::plumbing::{home, is_allocator, is_plumbing};
@@ -23,6 +24,7 @@ pub(crate) struct Birth {
     pub(crate) container: Option<Rc<Lone>>,
     /// False if the compiler may have merged the container's function with that of another type.
     pub(crate) is_certain: bool,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Default)]
@@ -120,7 +122,10 @@ impl StackReader<'_, '_> {
         let mut callers = calls.iter().skip(if has_program { in_library } else { 0 });
         let site = callers.clone().find(|call| is_own(call)).or_else(|| callers.next_back());
         let container = self.container(calls);
+        let element = container.as_ref().and_then(|(it, _)| it.vector_element(&self.program.types));
+        let plumbing = calls.iter().take_while(|call| !is_own(call)).count();
         Birth {
+            origin: Origin::new(&calls[..plumbing], element, self.program),
             function: site.map(|call| call.function.clone()).unwrap_or_default(),
             location: site.and_then(|call| call.location.clone()),
             is_certain: container.as_ref().is_some_and(|(_, is_inlined)| *is_inlined),

@@ -6,6 +6,7 @@ mod births;
 mod classes;
 mod containers;
 mod dump;
+mod filling;
 mod hash;
 mod hints;
 mod memory;

@@ -10,6 +10,10 @@ use crate::types::{Integer, WORD};
 /// A search for a block looks only at those that begin within this many bytes.
 const STRETCH: u64 = 256;
 
+pub(crate) const PAGE: u64 = 4096;
+/// Of a larger block, only so many pages are looked at, evenly spread.
+const MOST_SAMPLED_PAGES: u64 = 4096;
+
 /// Where the values lie that were put together from registers. No process has this address.
 const ASSEMBLED: u64 = 1 << 62;
 
@@ -175,6 +179,19 @@ impl Memory {
     /// How many bytes a block may have beyond what the program asked for.
     pub(crate) fn slack(&self) -> u64 {
         if self.has_sizes_in_words { WORD - 1 } else { 0 }
+    }
+
+    /// A page that was never written to reads as zeros, and takes no memory.
+    pub(crate) fn bytes_in_zero_pages(&self, block: BlockId) -> u64 {
+        let first = self[block].start.div_ceil(PAGE);
+        let pages = (self[block].end() / PAGE).saturating_sub(first);
+        let samples = pages.min(MOST_SAMPLED_PAGES);
+        let is_zero = |&sample: &u64| {
+            let page = first + sample * pages / samples;
+            self.bytes(page * PAGE, PAGE).is_some_and(|bytes| bytes == [0; PAGE as usize])
+        };
+        let zeros = (0..samples).filter(is_zero).count() as u64;
+        (zeros * pages).checked_div(samples).unwrap_or(0) * PAGE
     }
 
     /// Whether any of the words at these addresses points into a block.

@@ -249,6 +249,14 @@ impl Types {
         }
     }
 
+    /// Whether it fits into a word, and has no pointer in it.
+    pub(crate) fn is_one_plain_word(&self, id: TypeId) -> bool {
+        let of = &self[id];
+        of.size <= WORD
+            && !matches!(of.shape, Shape::Pointer(_))
+            && of.all_fields().all(|field| self.is_one_plain_word(field.type_id))
+    }
+
     pub(crate) fn size_of_all(&self, fields: &[Field]) -> u64 {
         fields.iter().map(|field| self[field.type_id].size).sum()
     }

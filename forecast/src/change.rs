@@ -17,7 +17,7 @@ pub struct Change {
     pub action: Action,
 }
 
-/// Each is named as its option is, and `docs/what-if.md` says what it does.
+/// Each is named as its option is, and `docs/advice.md` says what it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "option", rename_all = "kebab-case")]
 #[allow(missing_docs)]
@@ -30,6 +30,9 @@ pub enum Action {
     ShrinkToFit,
     Inline { capacity: u64 },
     Intern,
+    HashCons,
+    BoxRare,
+    SideTable,
     Resize { bytes: u64 },
     Remove,
     Add { bytes: u64 },
@@ -46,6 +49,9 @@ impl Action {
             Self::ShrinkToFit => "--shrink-to-fit",
             Self::Inline { .. } => "--inline",
             Self::Intern => "--intern",
+            Self::HashCons => "--hash-cons",
+            Self::BoxRare => "--box-rare",
+            Self::SideTable => "--side-table",
             Self::Resize { .. } => "--resize",
             Self::Remove => "--remove",
             Self::Add { .. } => "--add",
@@ -60,6 +66,11 @@ impl Action {
             Self::Resize { bytes } | Self::Add { bytes } => format!("={bytes}"),
             _ => String::new(),
         }
+    }
+
+    /// Whether what it saves depends on the values of one input, and not only on their number.
+    pub fn rests_on_values(self) -> bool {
+        matches!(self, Self::Resize { .. } | Self::HashCons | Self::BoxRare | Self::SideTable)
     }
 
     /// The change that does this to a target.
@@ -103,18 +114,25 @@ impl Change {
 
     /// The target, or each of a list such as `Op::Call,Phi` or `Span.start,end`.
     pub(crate) fn targets(&self) -> Vec<String> {
-        let after_generics = self.target.rfind('>').unwrap_or(0);
-        let Some(comma) = self.target[after_generics..].find(',') else {
-            return vec![self.target.clone()];
+        let mut depth = 0;
+        let mut previous = ' ';
+        let is_separator = |letter: char| {
+            match (std::mem::replace(&mut previous, letter), letter) {
+                (_, '<') => depth += 1,
+                (before, '>') if before != '-' => depth -= 1,
+                _ => {}
+            }
+            letter == ',' && depth == 0
         };
-        let (first, rest) = self.target.split_at(after_generics + comma);
+        let mut names = self.target.split(is_separator).map(str::trim);
+        let first = names.next().unwrap_or_default();
         let holder = first.rfind([':', '.']).map_or("", |end| &first[..=end]);
-        let others = rest.split(',').map(str::trim).filter(|name| !name.is_empty());
+        let others = names.filter(|name| !name.is_empty());
         let in_full = |name: &str| match name.contains([':', '.']) {
             true => name.to_owned(),
             false => format!("{holder}{name}"),
         };
-        [first.trim().to_owned()].into_iter().chain(others.map(in_full)).collect()
+        [first.to_owned()].into_iter().chain(others.map(in_full)).collect()
     }
 
     /// As it is typed into a shell.

@@ -2,10 +2,13 @@
 
 use std::cmp::Reverse;
 use std::iter::Sum;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Neg, Sub};
 
 use irweigh_subject::{AllocatorModel, Measurement};
 use serde::Serialize;
+
+use crate::block::Block;
+use crate::estimate::Range;
 
 /// A change in the live heap. A saving is negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -20,24 +23,37 @@ pub struct Cost {
     pub jemalloc_5_3_0_bytes: i64,
     /// In mimalloc's.
     pub mimalloc_bytes: i64,
+    /// Under the allocator that was measured, without the pages that are never touched.
+    pub resident_bytes: i64,
     /// The number of live blocks.
     pub allocations: i64,
+}
+
+/// The allocator by which changes are judged: the measured one, or glibc if that has no model.
+pub fn judge(subject: &Measurement) -> AllocatorModel {
+    use AllocatorModel::{Glibc, Jemalloc, Jemalloc530, Mimalloc};
+    match subject.allocator_model {
+        own @ (Jemalloc | Jemalloc530 | Mimalloc) => own,
+        _ => Glibc,
+    }
 }
 
 impl Cost {
     /// For bytes that lie in no listed block, so that no size class applies.
     pub(crate) fn unrounded(bytes: i64) -> Self {
-        Self::new(bytes, 0, |_| bytes)
+        Self::of_each(|_| bytes)
     }
 
-    fn new(requested_bytes: i64, allocations: i64, under: impl Fn(AllocatorModel) -> i64) -> Self {
+    /// With no blocks, and all its bytes resident. The requested ones are under `Unrounded`.
+    pub(crate) fn of_each(under: impl Fn(AllocatorModel) -> i64) -> Self {
         Self {
-            requested_bytes,
+            requested_bytes: under(AllocatorModel::Unrounded),
             glibc_bytes: under(AllocatorModel::Glibc),
             jemalloc_bytes: under(AllocatorModel::Jemalloc),
             jemalloc_5_3_0_bytes: under(AllocatorModel::Jemalloc530),
             mimalloc_bytes: under(AllocatorModel::Mimalloc),
-            allocations,
+            resident_bytes: under(AllocatorModel::Unrounded),
+            allocations: 0,
         }
     }
 
@@ -52,23 +68,29 @@ impl Cost {
         }
     }
 
-    /// Nothing is allocated for a size of 0.
+    /// For blocks that are written to throughout.
     pub(crate) fn of_blocks(subject: &Measurement, size: u64, count: u64) -> Self {
-        if size == 0 {
-            return Self::default();
-        }
-        let all = |each: u64| i64::try_from(each.saturating_mul(count)).unwrap_or(i64::MAX);
-        Self::new(all(size), all(1), |model| all(subject.footprint(model, size)))
+        Block::full(size).cost(subject, count, 0.0)
+    }
+
+    /// With so many bytes more for each block, in a program that runs under glibc.
+    pub(crate) fn with_remainders(mut self, bytes: f64) -> Self {
+        let all = (self.allocations as f64 * bytes).round() as i64;
+        self.glibc_bytes = self.glibc_bytes.saturating_add(all);
+        self.resident_bytes = self.resident_bytes.saturating_add(all);
+        self
     }
 
     pub(crate) fn times(self, share: f64) -> Self {
         self.combined(self, |figure, _| (figure as f64 * share).round() as i64)
     }
 
-    fn combined(self, other: Self, join: impl Fn(i64, i64) -> i64) -> Self {
-        let requested_bytes = join(self.requested_bytes, other.requested_bytes);
-        let allocations = join(self.allocations, other.allocations);
-        Self::new(requested_bytes, allocations, |model| join(self.under(model), other.under(model)))
+    pub(crate) fn combined(self, other: Self, join: impl Fn(i64, i64) -> i64) -> Self {
+        Self {
+            resident_bytes: join(self.resident_bytes, other.resident_bytes),
+            allocations: join(self.allocations, other.allocations),
+            ..Self::of_each(|model| join(self.under(model), other.under(model)))
+        }
     }
 }
 
@@ -85,6 +107,14 @@ impl Sub for Cost {
 
     fn sub(self, other: Self) -> Self {
         self.combined(other, i64::saturating_sub)
+    }
+}
+
+impl Neg for Cost {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::default() - self
     }
 }
 
@@ -130,6 +160,8 @@ pub struct NewSize {
 pub struct Prediction {
     /// The sum of the rows.
     pub change: Cost,
+    /// Where the facts do not decide, the ends between which the change lies. The caveats say why.
+    pub range: Option<Range>,
     /// The dearest first.
     pub rows: Vec<RowCost>,
     /// The largest in all first.
@@ -139,6 +171,11 @@ pub struct Prediction {
 }
 
 impl Prediction {
+    /// Each figure at the end of its range that saves the least.
+    pub fn at_worst(&self) -> Cost {
+        self.range.map_or(self.change, |range| range.most)
+    }
+
     pub(crate) fn of_rows(mut rows: Vec<RowCost>) -> Self {
         rows.retain(|row| row.cost != Cost::default());
         rows.sort_by_key(|row| Reverse(row.cost.requested_bytes.unsigned_abs()));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::census::advice::{Advice, advise};
 use crate::change::Change;
-use crate::cost::Prediction;
+use crate::cost::{Prediction, judge};
 use crate::wins::Wins;
 use crate::{census, ledger};
 
@@ -34,6 +34,10 @@ pub struct Forecast {
     pub module: String,
     pub subject: String,
     pub requested_bytes: u64,
+    /// The one that advice and resident bytes are for.
+    pub allocator: AllocatorModel,
+    /// The highest heap of a census's run under that, if it is known.
+    pub peak_bytes: Option<u64>,
     pub glibc: Heap,
     pub jemalloc: Heap,
     pub jemalloc_5_3_0: Heap,
@@ -74,6 +78,8 @@ impl Forecast {
             module: module.to_owned(),
             subject: subject.to_owned(),
             requested_bytes: first.requested_bytes,
+            allocator: judge(first),
+            peak_bytes: census::peak_bytes(first),
             glibc: heap(AllocatorModel::Glibc),
             jemalloc: heap(AllocatorModel::Jemalloc),
             jemalloc_5_3_0: heap(AllocatorModel::Jemalloc530),

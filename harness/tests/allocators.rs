@@ -51,3 +51,26 @@ fn the_model_of_mimalloc_has_the_classes_of_the_library() {
         assert_eq!(AllocatorModel::Mimalloc.footprint(size as u64), usable as u64, "{size} bytes");
     }
 }
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn the_model_of_mimalloc_cuts_blocks_down_as_the_library_does() {
+    for old in [24, 64, 160, 1000, 4096, 70_000, 300_000, 3 << 20, 20 << 20] {
+        for new in (1..32).map(|part| (old * part / 32).max(1)) {
+            // SAFETY: the block is fresh, and is freed once.
+            let usable = unsafe {
+                let block = mimalloc::sys::mi_realloc(mimalloc::sys::mi_malloc(old), new);
+                let usable = mimalloc::sys::mi_usable_size(block);
+                mimalloc::sys::mi_free(block);
+                usable
+            };
+            let model = AllocatorModel::Mimalloc;
+            let kept = model.footprint_if_kept(old as u64, new as u64);
+            assert_eq!(
+                kept.unwrap_or(model.footprint(new as u64)),
+                usable as u64,
+                "{old} to {new}"
+            );
+        }
+    }
+}

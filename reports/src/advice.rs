@@ -1,18 +1,19 @@
 //! Advice and wins as people read them, in a report and from `what-if`.
 
-use irweigh_forecast::{Action, Advice, Cost, Proposal, Win, Wins};
+use irweigh_forecast::{Action, Advice, Cost, Headroom, Proposal, Win, Wins};
+use irweigh_subject::AllocatorModel;
 
 use crate::document::{self, Block, Line};
 use crate::prose::{counted, listed_briefly};
-use crate::units::{bytes, percent};
+use crate::units::{bytes, count, percent};
 use crate::{Cell, Terminal, TextTable};
 
 /// Figures that differ by less than this share are taken to be the same.
 const NOTABLE_DIFFERENCE: f64 = 0.05;
 
 /// The items with their alternatives.
-pub(crate) fn terminal(advice: &[Advice], terminal: Terminal) -> String {
-    document::terminal(&blocks(advice, true), terminal)
+pub(crate) fn terminal(advice: &[Advice], allocator: AllocatorModel, terminal: Terminal) -> String {
+    document::terminal(&blocks(advice, allocator, true), terminal)
 }
 
 /// Sentences that wrap, such as a prediction's caveats.
@@ -20,15 +21,19 @@ pub(crate) fn notes(notes: &[String], terminal: Terminal) -> String {
     document::terminal(&[Block::List(notes.to_vec())], terminal)
 }
 
-pub(crate) fn blocks(advice: &[Advice], with_alternatives: bool) -> Vec<Block> {
+pub(crate) fn blocks(
+    advice: &[Advice],
+    allocator: AllocatorModel,
+    with_alternatives: bool,
+) -> Vec<Block> {
     let mut items = Vec::new();
     let mut earlier = Cost::default();
     for item in advice {
         let mut text = sentence(&item.proposal);
         text[..1].make_ascii_uppercase();
         let on_top = item.with_earlier - earlier;
-        if differ(on_top.glibc_bytes, item.proposal.cost.glibc_bytes) {
-            text += &format!(" After those above: {}.", saving(on_top));
+        if differ(on_top.resident_bytes, item.proposal.cost.resident_bytes) {
+            text += &format!(" After those above: {}.", more_or_less(on_top.resident_bytes));
         }
         earlier = item.with_earlier;
 
@@ -43,8 +48,15 @@ pub(crate) fn blocks(advice: &[Advice], with_alternatives: bool) -> Vec<Block> {
     }
     let mut blocks = vec![Block::Numbered(items)];
     if let [_, .., last] = advice {
-        let all = format!("Together: {}.", effect(last.with_earlier));
-        blocks.push(Block::Text(all));
+        let all = last.with_earlier;
+        let saving = more_or_less(all.resident_bytes);
+        blocks.push(Block::Text(format!("Together: {saving}{}.", allocations(all))));
+    }
+    if !advice.is_empty() {
+        blocks.push(Block::Note(format!(
+            "Savings are in resident memory under {}. Each is priced alone, and for this input.",
+            allocator.name()
+        )));
     }
     blocks
 }
@@ -53,19 +65,24 @@ pub(crate) fn blocks(advice: &[Advice], with_alternatives: bool) -> Vec<Block> {
 fn sentence(proposal: &Proposal) -> String {
     let mut text = format!("{}: ", deed(proposal));
     if let Some(size) = proposal.size.as_ref().filter(|size| size.size != size.new_size) {
-        if proposal.variants.is_empty() {
+        if proposal.variants.is_empty() && proposal.fields.is_empty() {
             let path = size.name.split('<').next().unwrap_or_default();
             text += &format!("{} from ", path.rsplit("::").next().unwrap_or_default());
         }
         text += &format!("{} to {} bytes, ", size.size, size.new_size);
     }
-    text += &effect(proposal.cost);
+    text += &saving(proposal);
+    text += &allocations(proposal.cost);
     text + if proposal.is_modelled { "." } else { " (an estimate)." }
 }
 
 fn deed(proposal: &Proposal) -> String {
     let name = &proposal.name;
     let share = percent(proposal.share.unwrap_or(0.0));
+    let fields = match &proposal.fields[..] {
+        [] => name.clone(),
+        fields => format!("{} of {name}", listed_briefly(fields)),
+    };
     match (proposal.change.action, &proposal.variants[..]) {
         (Action::Box, []) => format!("box what {name} holds ({share} are Some)"),
         (Action::Box, [only]) => format!("box the variant {only} of {name} ({share} of its nodes)"),
@@ -84,35 +101,63 @@ fn deed(proposal: &Proposal) -> String {
             format!("make {name} a small vector with room for {capacity} inline ({share} fit)")
         }
         (Action::Intern, _) => format!("intern {name} ({share} repeat another)"),
+        (Action::HashCons, _) => format!("keep one copy of each {name} ({share} repeat another)"),
+        (Action::BoxRare | Action::SideTable, _) if proposal.share == Some(0.0) => {
+            let place = match proposal.change.action {
+                Action::BoxRare => "behind one optional Box",
+                _ => "to a side table",
+            };
+            format!("move {fields} {place} (no instance differs from the others)")
+        }
+        (Action::BoxRare, _) => format!("move {fields} behind one optional Box ({share} need it)"),
+        (Action::SideTable, _) => format!("move {name} to a side table ({share} need an entry)"),
+        (Action::Resize { bytes }, _) if let Some(seen) = proposal.headroom => {
+            format!("narrow {fields} to {} bits ({})", 8 * bytes, headroom(seen))
+        }
         _ => format!("make the change {}", proposal.change),
     }
 }
 
-fn effect(cost: Cost) -> String {
+fn headroom(Headroom { least, largest, headroom }: Headroom) -> String {
+    let seen = match least {
+        0.. => format!("the largest seen is {}", count(largest.unsigned_abs())),
+        _ => format!("those seen are from {least} to {largest}"),
+    };
+    format!("{seen}, which leaves room for {} times as much", count(headroom as u64))
+}
+
+/// Starts with a comma, unless it is empty.
+fn allocations(cost: Cost) -> String {
     let allocations = counted(cost.allocations.unsigned_abs() as usize, "allocation");
     match cost.allocations {
-        0 => saving(cost),
-        1.. => format!("{}, {allocations} more", saving(cost)),
-        _ => format!("{}, {allocations} fewer", saving(cost)),
+        0 => String::new(),
+        1.. => format!(", {allocations} more"),
+        _ => format!(", {allocations} fewer"),
     }
 }
 
-fn saving(cost: Cost) -> String {
-    let words = |change: i64| {
-        format!(
-            "{} {}",
-            bytes(change.unsigned_abs() as f64),
-            if change > 0 { "more" } else { "less" }
-        )
-    };
-    match differ(cost.requested_bytes, cost.glibc_bytes) {
-        true => format!(
-            "{} under glibc ({} as requested)",
-            words(cost.glibc_bytes),
-            words(cost.requested_bytes)
-        ),
-        false => words(cost.requested_bytes),
+fn saving(proposal: &Proposal) -> String {
+    let worst = proposal.at_worst();
+    let best = proposal.range.map_or(worst, |range| range.least);
+    let mut text = more_or_less(worst.resident_bytes);
+    if differ(best.resident_bytes, worst.resident_bytes) {
+        text = format!(
+            "{} to {}",
+            bytes(-worst.resident_bytes as f64),
+            more_or_less(best.resident_bytes)
+        );
     }
+    let mut remarks =
+        Vec::from_iter(proposal.share_of_peak.map(|it| format!("{} of the peak", percent(it))));
+    if differ(worst.requested_bytes, worst.resident_bytes) {
+        remarks.push(format!("{} as requested", more_or_less(worst.requested_bytes)));
+    }
+    if remarks.is_empty() { text } else { format!("{text} ({})", remarks.join("; ")) }
+}
+
+fn more_or_less(change: i64) -> String {
+    let direction = if change > 0 { "more" } else { "less" };
+    format!("{} {direction}", bytes(change.unsigned_abs() as f64))
 }
 
 fn differ(a: i64, b: i64) -> bool {

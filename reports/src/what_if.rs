@@ -1,6 +1,7 @@
 //! A forecast as `what-if` prints it.
 
-use irweigh_forecast::{Change, Cost, Forecast};
+use irweigh_forecast::{Change, Cost, Forecast, Prediction, Range};
+use irweigh_subject::AllocatorModel;
 
 use crate::short_names::ShortNames;
 use crate::{Cell, Terminal, TextTable, advice, escape, units};
@@ -21,11 +22,16 @@ pub fn terminal(forecast: &Forecast, changes: &[Change], top: usize, terminal: T
     }
 
     let mut parts: Vec<_> = tables.iter().map(|table| table.terminal(terminal)).collect();
-    parts.push(advice::notes(&forecast.prediction.caveats, terminal));
-    parts.push(advice::terminal(&forecast.advice[..top.min(forecast.advice.len())], terminal));
+    let notes = [Vec::from_iter(resident(forecast, changes)), forecast.prediction.caveats.clone()];
+    parts.push(advice::notes(&notes.concat(), terminal));
+    let items = &forecast.advice[..top.min(forecast.advice.len())];
+    parts.push(advice::terminal(items, forecast.allocator, terminal));
     parts.retain(|part| !part.is_empty());
     if parts.is_empty() {
-        title += ": no win to list; price a change with --grow KIND=BYTES";
+        title += match forecast.census {
+            Some(_) => ": no advice, since none of the changes that were tried saves much",
+            None => ": no win to list; price a change with --grow KIND=BYTES",
+        };
     }
     parts.insert(0, escape::terminal(&title) + "\n");
     parts.join("\n") + "\n"
@@ -36,23 +42,51 @@ fn namer(forecast: &Forecast) -> impl Fn(&str) -> Cell {
     move |name| Cell::text(names.as_ref().map_or(name.to_owned(), |names| names.of(name)))
 }
 
+/// Only a census knows which pages were never touched.
+fn resident(forecast: &Forecast, changes: &[Change]) -> Option<String> {
+    forecast.census.as_ref().filter(|_| !changes.is_empty())?;
+    let Prediction { change, range, .. } = forecast.prediction;
+    let mut text = format!(
+        "Under {}, resident memory changes by {}",
+        forecast.allocator.name(),
+        units::bytes_change(change.resident_bytes as f64),
+    );
+    text.extend(span(range, |cost| cost.resident_bytes).map(|span| format!(" ({span})")));
+    text.extend(forecast.peak_bytes.map(|peak| {
+        let share = units::percent(change.resident_bytes.unsigned_abs() as f64 / peak as f64);
+        format!(", which is {share} of the heap's peak of {}", units::bytes(peak as f64))
+    }));
+    Some(text + ".")
+}
+
+/// The two ends of a figure, if they differ.
+fn span(range: Option<Range>, figure: impl Fn(Cost) -> i64) -> Option<String> {
+    let [least, most] =
+        [range?.least, range?.most].map(|end| units::bytes_change(figure(end) as f64));
+    (least != most).then(|| format!("{least} to {most}"))
+}
+
 fn totals(forecast: &Forecast) -> TextTable {
-    let mut table = TextTable::new(&["Heap", "Now", "Then", "Change", "Share"]);
-    let cost = forecast.prediction.change;
-    let mut push = |name: String, now: u64, change: i64| {
+    let Prediction { change: cost, range, .. } = forecast.prediction;
+    let headings = ["Heap", "Now", "Then", "Change", "Share", "Range"];
+    let mut table = TextTable::new(&headings[..5 + usize::from(range.is_some())]);
+    let mut push = |name: String, now: u64, model: AllocatorModel| {
+        let change = cost.under(model);
         let share = change as f64 / now.max(1) as f64;
-        table.push(vec![
+        let mut cells = vec![
             Cell::text(name),
             Cell::bytes(now as f64),
             Cell::bytes(now as f64 + change as f64),
             size_change(change),
             Cell::figure(share, units::percent_change(share)),
-        ]);
+        ];
+        cells.extend(span(range, |cost| cost.under(model)).map(Cell::text));
+        table.push(cells);
     };
-    push("requested".to_owned(), forecast.requested_bytes, cost.requested_bytes);
+    push("requested".to_owned(), forecast.requested_bytes, AllocatorModel::Unrounded);
     for heap in [forecast.glibc, forecast.jemalloc, forecast.jemalloc_5_3_0, forecast.mimalloc] {
         let remark = if heap.measured { "" } else { " (from block sizes)" };
-        push(format!("{}{remark}", heap.model.name()), heap.bytes, cost.under(heap.model));
+        push(format!("{}{remark}", heap.model.name()), heap.bytes, heap.model);
     }
     if let Some(now) = forecast.allocations.filter(|_| forecast.census.is_some()) {
         let share = cost.allocations as f64 / now.max(1) as f64;

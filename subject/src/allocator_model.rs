@@ -6,6 +6,10 @@ const PAGE: u64 = 4096;
 /// What glibc keeps in front of each block. A mapped block has 8 more, which are not counted, since
 /// a total of earlier releases can then be converted by its number of blocks alone.
 const GLIBC_HEADER: u64 = 8;
+const GLIBC_SMALLEST_CHUNK: u64 = 32;
+const GLIBC_MAPPING_THRESHOLD: u64 = 128 << 10;
+/// Beyond this, a block of mimalloc's has pages to itself.
+const MIMALLOC_HUGE: u64 = 512 << 10;
 
 /// How an allocator rounds, and so what a measurement's `live_bytes` holds beside the requests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +55,25 @@ impl AllocatorModel {
         self.footprint_with_page(size, None)
     }
 
-    /// The same where jemalloc was built for pages of another size.
+    /// What it still spends on a block that `realloc` has cut down, if that is more than it would on
+    /// a fresh one. glibc and mimalloc leave a block whole when little would come off.
+    pub fn footprint_if_kept(self, old_size: u64, new_size: u64) -> Option<u64> {
+        let old = self.footprint(old_size);
+        let fresh = self.footprint(new_size);
+        let kept = match self {
+            _ if new_size == 0 || fresh >= old => return None,
+            Self::Glibc if old >= GLIBC_MAPPING_THRESHOLD => {
+                round_up(new_size.saturating_add(2 * GLIBC_HEADER), PAGE) - GLIBC_HEADER
+            }
+            Self::Glibc if old - fresh < GLIBC_SMALLEST_CHUNK => old,
+            Self::Mimalloc if new_size >= old - old / 8 => old,
+            Self::Mimalloc if new_size > MIMALLOC_HUGE && new_size >= old / 2 => old,
+            _ => fresh,
+        };
+        (kept > fresh).then_some(kept)
+    }
+
+    /// The same as `footprint` where jemalloc was built for pages of another size.
     pub(crate) fn footprint_with_page(self, size: u64, jemalloc_page: Option<u64>) -> u64 {
         let page = jemalloc_page.filter(|&page| page.is_power_of_two() && page >= PAGE);
         let page = page.unwrap_or(PAGE);
@@ -75,9 +97,8 @@ impl AllocatorModel {
 /// real block can differ a little: glibc leaves a remainder of 16 bytes attached, and raises its
 /// mapping threshold as mapped blocks are freed.
 fn usable_in_glibc(size: u64) -> u64 {
-    const MAPPING_THRESHOLD: u64 = 128 << 10;
-    let chunk = round_up(size.saturating_add(GLIBC_HEADER), 16).max(32);
-    if chunk < MAPPING_THRESHOLD {
+    let chunk = round_up(size.saturating_add(GLIBC_HEADER), 16).max(GLIBC_SMALLEST_CHUNK);
+    if chunk < GLIBC_MAPPING_THRESHOLD {
         chunk - GLIBC_HEADER
     } else {
         round_up(chunk.saturating_add(GLIBC_HEADER), PAGE) - 2 * GLIBC_HEADER
@@ -88,7 +109,7 @@ fn usable_in_glibc(size: u64) -> u64 {
 fn usable_in_mimalloc(size: u64) -> u64 {
     match size {
         _ if size <= 80 << 10 => four_classes_to_a_doubling(size),
-        _ if size < 512 << 10 => round_up(size, PAGE),
+        _ if size < MIMALLOC_HUGE => round_up(size, PAGE),
         _ if size < 2 << 20 => round_up(size, 64 << 10),
         _ if size < 8 << 20 => round_up(size, 256 << 10),
         _ if size < 32 << 20 => round_up(size, 1 << 20),

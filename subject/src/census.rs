@@ -60,6 +60,9 @@ records! {
         pub fields: Vec<OwningField>,
         /// The `Option`s that hold something, by field.
         pub filled_options: Vec<FilledOptions>,
+        /// The range of each integer field that has many instances.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub numbers: Vec<Numbers>,
         /// Who owns what, each branch before its children.
         pub tree: Vec<Branch>,
         pub arenas: Vec<Arena>,
@@ -156,12 +159,65 @@ records! {
         /// For a container, what one slot holds: an element, or a key and a value.
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub elements: Vec<Field>,
+        /// For a container whose blocks have fields before the elements, from the outside in.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub heads: Vec<Head>,
+        /// For a union. Which of them is in use is not known, so they are not counted.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub members: Vec<Field>,
+        /// For a struct, which of its mostly empty fields are filled in the same instances.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub filled_together: Vec<FilledTogether>,
+        /// How many instances equal an earlier one, with all that they own. Library types and those
+        /// of one word that own nothing are not compared.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub duplicates: Option<u64>,
+        /// The blocks that those own, for the types whose duplicates own the most.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub duplicate_blocks: Option<Vec<FieldBlocks>>,
         /// `FILE:LINE` of its declaration, if the source was found.
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub location: Option<String>,
         /// What `#[repr(..)]` lists there.
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub repr: Vec<String>,
+        /// Whether that depends on a `cfg`, or on a macro that could not be read.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub is_repr_in_doubt: bool,
+    }
+
+    /// The fields of a struct before its unsized last one.
+    pub struct Head {
+        pub fields: Vec<Field>,
+    }
+
+    /// The instances in which just these of the mostly empty fields are not empty.
+    pub struct FilledTogether {
+        pub fields: Vec<String>,
+        pub count: u64,
+    }
+
+    /// Some of the blocks of an owning field.
+    pub struct FieldBlocks {
+        /// Its name in the ledger.
+        pub row: String,
+        pub blocks: Vec<Blocks>,
+    }
+
+    /// The integers of one type in one field.
+    pub struct Numbers {
+        /// As for an owning field.
+        pub name: String,
+        #[cfg_attr(feature = "protocol", serde(rename = "type"))]
+        pub type_name: String,
+        pub count: u64,
+        /// How many bits the widest value needs, with its sign if the type has one.
+        pub bits: u32,
+        /// The two ends, only if a narrower type would hold them. Others may be keys or addresses.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub least: Option<i64>,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub largest: Option<i64>,
     }
 
     /// A field of a struct or a variant, or the room for elements inside a small vector.
@@ -176,6 +232,17 @@ records! {
         pub niche: Option<Niche>,
         /// In a type of the program's own, the heap that the field owns at any depth.
         pub owned_bytes: u64,
+        /// Its blocks, and what the allocator adds to them.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub owned_blocks: u64,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub owned_rounding_bytes: u64,
+        /// The instances in which it is `None`, zero or without elements, and owns nothing.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub empty: u64,
+        /// At least so many have its commonest value, among the values that own nothing.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub commonest: u64,
     }
 
     /// The number in a type that has the most values which it never takes.
@@ -201,6 +268,9 @@ records! {
         pub tag_value: Option<u64>,
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub fields: Vec<Field>,
+        /// As for a struct.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub filled_together: Vec<FilledTogether>,
     }
 
     /// Where an enum says which variant it is.
@@ -233,6 +303,10 @@ records! {
         pub bytes: u64,
         /// The part of `bytes` and `placed_bytes` that holds nothing yet.
         pub spare_bytes: u64,
+        /// The part of that in pages that hold only zeros, if any block has a page to spare. Such
+        /// pages are taken not to be resident.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub untouched_bytes: Option<u64>,
         /// What the allocator adds to `bytes`: its rounding and its headers.
         pub rounding_bytes: u64,
         /// What they take up inside the blocks of an arena, or of an owner that was not reached.
@@ -242,6 +316,9 @@ records! {
         pub seen_bytes: u64,
         /// How many of them share a block that was counted before.
         pub shared: u64,
+        /// Those of its blocks that have several owners.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub shared_blocks: Vec<SharedBlocks>,
         /// For owned strings and bytes, the lengths of those that repeat an earlier one.
         pub duplicate_bytes: u64,
         /// How many those are.
@@ -259,11 +336,29 @@ records! {
         pub count: u64,
     }
 
-    /// The containers of one length and capacity.
+    /// The blocks that the same fields share.
+    pub struct SharedBlocks {
+        /// The names of those owning fields.
+        pub owners: Vec<String>,
+        /// Whether their counts tell of a further owner, which was not found.
+        pub has_other_owner: bool,
+        pub blocks: Vec<Blocks>,
+    }
+
+    /// The containers of one length and capacity that were filled in one way.
     pub struct Lengths {
         pub length: u64,
         pub capacity: u64,
         pub count: u64,
+        /// Unless they have no block, or its allocation site is not known.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub filled_by: Option<Filling>,
+        /// The element of the vector that they were collected from.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub source: Option<Field>,
+        /// For owned strings and bytes, how many repeat an earlier one.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub duplicates: u64,
     }
 
     /// An owning field, on one way from the root. A field that recurs is folded into its ancestor.
@@ -308,6 +403,28 @@ records! {
         /// The sizes that take the most of both.
         pub blocks: Vec<Blocks>,
     }
+}
+
+/// What gave a container its block, as the allocation site tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "protocol", serde(rename_all = "kebab-case"))]
+pub enum Filling {
+    /// It grew for one more element.
+    Push,
+    /// It grew for any number of them, as in `extend` and `reserve`.
+    Extend,
+    /// `collect` allocated it for the elements that the iterator promised.
+    Collect,
+    /// It is a copy of a slice.
+    Clone,
+    /// The program asked for this capacity.
+    Exact,
+    /// It was larger, and was cut down.
+    Shrink,
+    /// `collect` took over the block of a vector of other elements.
+    Reuse,
 }
 
 impl Census {

@@ -106,6 +106,10 @@ fn empty_tail(types: &Types, header: TypeId) -> Option<(u64, TypeId)> {
 }
 
 impl Reader for DescribedVector {
+    fn heads(&self) -> Vec<Vec<Field>> {
+        self.header.type_id.map(|header| vec![Field::whole(header)]).into_iter().collect()
+    }
+
     fn elements(&self) -> Vec<TypeId> {
         vec![self.element.type_id]
     }

@@ -142,6 +142,16 @@ impl Lone {
         &self.element_name
     }
 
+    /// What it holds if it is a vector, or a boxed array that may become one.
+    pub(crate) fn vector_element(&self, types: &Types) -> Option<TypeId> {
+        match (&self.contents, &types[self.element.type_id].shape) {
+            (Form::Slots { is_vec: true, .. }, _) => Some(self.element.type_id),
+            _ if types[self.type_id].path() != BOX => None,
+            (_, Shape::Array { element, .. }) => Some(*element),
+            _ => Some(self.element.type_id),
+        }
+    }
+
     pub(crate) fn tells_its_length(&self) -> bool {
         !matches!(self.contents, Form::Slots { .. })
     }

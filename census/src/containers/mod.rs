@@ -60,6 +60,11 @@ pub(crate) trait Reader {
         None
     }
 
+    /// What each block has before the elements: the fields of each struct, from the outside in.
+    fn heads(&self) -> Vec<Vec<Field>> {
+        Vec::new()
+    }
+
     /// The fields that it does not read, which are walked like those of any struct.
     fn other_fields(&self) -> &[Field] {
         &[]
@@ -185,6 +190,12 @@ impl Contents {
         self.counts = None;
         self.described_address = None;
         self.unread.clear();
+    }
+
+    /// How many it holds.
+    pub(crate) fn elements(&self) -> u64 {
+        let is_one = || self.runs.iter().any(|run| run.role == Role::Element);
+        self.lengths.map_or_else(|| u64::from(is_one()), |(length, _)| length)
     }
 
     /// Whether this is a weak pointer to a value that others own.

@@ -128,6 +128,10 @@ impl Reader for Pointer {
         self.pointees[0].element().into_iter().collect()
     }
 
+    fn heads(&self) -> Vec<Vec<Field>> {
+        self.pointees[0].heads()
+    }
+
     fn ownership(&self) -> Ownership {
         self.ownership
     }

@@ -9,6 +9,8 @@ struct ThinArc {
     pointer: Integer,
     count: Integer,
     header: Field,
+    /// The count, the header and the length.
+    head: Vec<Field>,
     length: Integer,
     slice_offset: u64,
     align: u64,
@@ -19,11 +21,17 @@ pub(super) fn reader(types: &Types, id: TypeId) -> Option<BoxedReader> {
     let header_name = &types[types[id].parameter("H")?].name;
     let mut headers =
         ["data.header", "data.header.header"].into_iter().filter_map(|it| types.follow(inner, it));
+    let header = headers.find(|header| types[header.type_id].name == *header_name)?;
     Some(Box::new(ThinArc {
         element: Element::of_parameter(types, id, "T")?,
         pointer: types.integer(id, "ptr")?,
         count: types.integer(inner, "count")?,
-        header: headers.find(|header| types[header.type_id].name == *header_name)?,
+        head: vec![
+            types.find(inner, "count")?,
+            header.clone(),
+            types.follow(inner, "data.length")?,
+        ],
+        header,
         length: types.integer(inner, "data.length")?,
         slice_offset: types.follow(inner, "data.slice")?.offset,
         align: types[inner].align,
@@ -48,6 +56,10 @@ impl ThinArc {
 impl Reader for ThinArc {
     fn elements(&self) -> Vec<TypeId> {
         vec![self.element.type_id]
+    }
+
+    fn heads(&self) -> Vec<Vec<Field>> {
+        vec![self.head.clone()]
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {

@@ -93,6 +93,10 @@ impl Pointee {
         self.heads.iter_mut().take(1).for_each(|head| head.fields.clear());
     }
 
+    pub(super) fn heads(&self) -> Vec<Vec<Field>> {
+        self.heads.iter().map(|head| head.fields.clone()).filter(|it| !it.is_empty()).collect()
+    }
+
     pub(super) fn element(&self) -> Option<TypeId> {
         match self.tail {
             Tail::Sized(element) | Tail::Slice(element) => Some(element.type_id),

@@ -1,16 +1,19 @@
 //! What the walk does at a value of each type, worked out once, with the counters that it adds to.
 
 mod cause;
+mod identity;
 mod kind;
 mod planner;
 mod site;
+mod statistics;
 
 use std::cell::{Cell, RefCell};
 
 pub(crate) use cause::Cause;
-pub(crate) use kind::{Kind, Owned};
+pub(crate) use kind::{Body, Booked, FieldTally, Kind, Owned};
 pub(crate) use planner::{Arenas, Planner, inner_plans};
-pub(crate) use site::{Place, Site, Tally};
+pub(crate) use site::{List, Place, Site, Tally};
+pub(crate) use statistics::{BlockClass, Ends};
 
 use crate::containers::{BoxedReader, Lock, Role};
 use crate::hash::Map;
@@ -28,18 +31,8 @@ pub(crate) struct Plan<'p> {
     /// Whether a union or an array of numbers in it may hide values that references lead to.
     pub(crate) has_raw_storage: bool,
     pub(crate) doubt: Option<Doubt<'p>>,
-    /// Whether it is a struct of numbers that are too narrow for an address, such as a span or an
-    /// index. Nothing of it needs to be read.
-    pub(crate) is_only_counted: bool,
-}
-
-impl Plan<'_> {
-    /// Counts a value that is only counted, with the structs in it. Returns their padding.
-    pub(crate) fn count_one(&self) -> u64 {
-        self.kind.inspect(|kind| kind.count.update(|count| count + 1));
-        let Step::Struct(parts) = &self.step else { return 0 };
-        parts.padding + parts.fields.iter().map(|part| part.plan.count_one()).sum::<u64>()
-    }
+    /// Whether its contents do not count when values are compared, as a map's random seed.
+    pub(crate) is_incidental: bool,
 }
 
 /// Why a value that is counted may not be what it seems.
@@ -70,8 +63,10 @@ pub(crate) enum Step<'p> {
     },
 }
 
-/// The fields of a struct or a variant that are worth a visit.
+/// The fields of a struct or a variant that take space.
 pub(crate) struct Parts<'p> {
+    /// In a type of the program's own.
+    pub(crate) body: Option<&'p Body>,
     pub(crate) fields: Vec<Part<'p>>,
     pub(crate) padding: u64,
 }
@@ -79,8 +74,8 @@ pub(crate) struct Parts<'p> {
 pub(crate) struct Part<'p> {
     pub(crate) offset: u64,
     pub(crate) plan: &'p Plan<'p>,
-    /// For a field of the program's own that can own something.
-    pub(crate) owned: Option<&'p Owned>,
+    /// In a type of the program's own.
+    pub(crate) tally: Option<&'p FieldTally>,
 }
 
 pub(crate) struct Cases<'p> {

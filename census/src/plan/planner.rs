@@ -1,18 +1,21 @@
 //! Makes the plans.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use anyhow::Result;
 use typed_arena::Arena;
 
 use super::cause::is_opaque;
-use super::{Cases, Cause, Container, Doubt, Kind, Owned, Part, Parts, Place, Plan, Site, Step};
+use super::identity::{Identities, Identity};
+use super::{
+    Body, Cases, Cause, Container, Doubt, Ends, Kind, Owned, Part, Parts, Place, Plan, Site, Step,
+};
 use crate::Hints;
 use crate::containers::{self, Lock, Lone, Ownership, Reader, Role};
 use crate::hash::{Map, Set};
 use crate::program::Program;
-use crate::types::{Enum, Field, Shape, Type, TypeId, WORD};
+use crate::types::{Enum, Field, Shape, Type, TypeId};
 
 #[derive(Default)]
 pub(crate) struct Arenas<'p> {
@@ -20,9 +23,6 @@ pub(crate) struct Arenas<'p> {
     kinds: Arena<Kind>,
     sites: Arena<Site>,
 }
-
-/// What tells two types apart: name, size, and the names of the fields or variants.
-type Signature = (String, u64, Vec<String>);
 
 pub(crate) struct Planner<'p, 'data> {
     arenas: &'p Arenas<'p>,
@@ -32,7 +32,8 @@ pub(crate) struct Planner<'p, 'data> {
     /// The containers whose elements have no plan yet.
     unfinished: Vec<&'p Container<'p>>,
     pub(crate) kinds: Vec<&'p Kind>,
-    kind_by_signature: Map<Signature, &'p Kind>,
+    identities: Identities,
+    kind_by_identity: Map<Identity, &'p Kind>,
     kind_names: Set<String>,
     pub(crate) sites: Vec<&'p Site>,
     /// By place and by the type's name.
@@ -52,7 +53,8 @@ impl<'p, 'data> Planner<'p, 'data> {
             plans: Map::default(),
             unfinished: Vec::new(),
             kinds: Vec::new(),
-            kind_by_signature: Map::default(),
+            identities: Identities::default(),
+            kind_by_identity: Map::default(),
             kind_names: Set::default(),
             sites: Vec::new(),
             site_by_name: Map::default(),
@@ -69,6 +71,9 @@ impl<'p, 'data> Planner<'p, 'data> {
             let roles = if is_map { &[Role::Key, Role::Value][..] } else { &[Role::Element] };
             for (&role, element) in roles.iter().zip(elements) {
                 self.plan_inline(element, &container.site.place.inside(role))?;
+            }
+            for field in container.reader.heads().concat() {
+                self.plan_inline(field.type_id, &container.site.place.inside(Role::Extra))?;
             }
         }
         Ok(plan)
@@ -113,7 +118,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             can_own: true,
             has_raw_storage: false,
             doubt: None,
-            is_only_counted: false,
+            is_incidental: false,
         }))
     }
 
@@ -177,9 +182,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             kind,
             can_own,
             doubt,
-            is_only_counted: matches!(step, Step::Struct(_))
-                && doubt.is_none()
-                && inner.iter().all(|plan| plan.is_only_counted),
+            is_incidental: of.path().ends_with("::RandomState"),
             has_raw_storage: matches!(of.shape, Shape::Union(_))
                 || matches!(step, Step::Array { element, .. } if element.kind.is_none())
                 || inner.iter().any(|plan| plan.has_raw_storage),
@@ -225,9 +228,16 @@ impl<'p, 'data> Planner<'p, 'data> {
         place: &Place,
     ) -> Result<Step<'p>> {
         let name = kind.map_or("", |kind| &kind.name);
-        let owned = kind.map_or(&[][..], |kind| &kind.owned_by_fields);
+        let bodies = kind.map_or(&[][..], |kind| &kind.bodies);
         if let Some(cause) = Cause::of(&self.program.types, of, place) {
-            return Ok(Step::Stop { site: self.site(id, place, |site| site), cause });
+            if let (Cause::Union, Shape::Union(members)) = (cause, &of.shape) {
+                self.describe_members(members, name)?;
+            }
+            let ends = Ends::for_type(&of.name).filter(|_| !place.is_private).map(RefCell::new);
+            return Ok(Step::Stop {
+                site: self.site(id, place, |site| Site { ends, ..site }),
+                cause,
+            });
         }
         Ok(match &of.shape {
             Shape::Scalar | Shape::Pointer(_) | Shape::Union(_) => {
@@ -240,16 +250,24 @@ impl<'p, 'data> Planner<'p, 'data> {
                 let padding = of.size.saturating_sub(self.program.types.size_of_all(fields));
                 let place_of = |field: &Field| match of.is_library() {
                     true if name.starts_with('(') => place.step(&format!(".{}", field.name)),
-                    true => place.clone(),
+                    true => place.private(),
                     false => Place::field(name, None, &field.name),
                 };
-                Step::Struct(self.parts(fields, padding, owned.first(), &place_of)?)
+                Step::Struct(self.parts(fields, padding, bodies.first(), &place_of)?)
             }
             Shape::Enum(cases) => {
                 let place = if of.is_library() { place } else { &Place::named(name) };
-                Step::Enum(self.cases(id, of, cases, owned, place)?)
+                Step::Enum(self.cases(id, of, cases, bodies, place)?)
             }
         })
+    }
+
+    /// The walk never enters a union. But its size follows from its members, so they are listed.
+    fn describe_members(&mut self, members: &[Field], union: &str) -> Result<()> {
+        for member in members {
+            self.plan_inline(member.type_id, &Place::field(union, None, &member.name))?;
+        }
+        Ok(())
     }
 
     fn cases(
@@ -257,7 +275,7 @@ impl<'p, 'data> Planner<'p, 'data> {
         id: TypeId,
         of: &Type,
         cases: &Enum,
-        owned: &'p [Vec<Owned>],
+        bodies: &'p [Body],
         place: &Place,
     ) -> Result<Cases<'p>> {
         let mut by_tag = Vec::new();
@@ -275,7 +293,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 true => place.clone(),
                 false => Place::field(&place.name, Some(&variant.name), &field.name),
             };
-            variants.push(self.parts(&variant.fields, padding, owned.get(index), &place_of)?);
+            variants.push(self.parts(&variant.fields, padding, bodies.get(index), &place_of)?);
         }
         by_tag.sort_unstable();
         let otherwise = untagged.first().copied().filter(|_| untagged.len() == 1);
@@ -289,7 +307,7 @@ impl<'p, 'data> Planner<'p, 'data> {
         &mut self,
         fields: &[Field],
         padding: u64,
-        owned: Option<&'p Vec<Owned>>,
+        body: Option<&'p Body>,
         place_of: &dyn Fn(&Field) -> Place,
     ) -> Result<Parts<'p>> {
         let marks_lifetime = |field: &Field| {
@@ -298,15 +316,14 @@ impl<'p, 'data> Planner<'p, 'data> {
             marked.is_some_and(|name| name.trim_start_matches('(').starts_with('&'))
         };
         let is_borrowing = fields.iter().any(marks_lifetime);
-        let mut parts = Parts { fields: Vec::new(), padding };
+        let mut parts = Parts { body, fields: Vec::new(), padding };
         for (index, field) in fields.iter().enumerate() {
             let mut place = place_of(field);
             place.is_borrowing |= is_borrowing;
             let plan = self.plan_inline(field.type_id, &place)?;
-            let is_narrow_number = matches!(plan.step, Step::Stop { .. }) && plan.size < WORD;
-            if plan.kind.is_some() || (plan.size > 0 && !is_narrow_number) {
-                let owned = owned.and_then(|all| all.get(index)).filter(|_| plan.can_own);
-                parts.fields.push(Part { offset: field.offset, plan, owned });
+            if plan.size > 0 {
+                let tally = body.map(|body| &body.fields[index]);
+                parts.fields.push(Part { offset: field.offset, plan, tally });
             }
         }
         Ok(parts)
@@ -314,25 +331,39 @@ impl<'p, 'data> Planner<'p, 'data> {
 
     fn kind(&mut self, id: TypeId, reader: Option<&dyn Reader>) -> &'p Kind {
         let of = &self.program.types[id];
-        let fields = of.fields().iter().map(|field| field.name.clone());
-        let members = fields.chain(of.variants().iter().map(|variant| variant.name.clone()));
-        let signature = (of.name.clone(), of.size, members.collect());
-        self.kind_by_signature.entry(signature).or_insert_with(|| {
+        let identity = self.identities.of(&self.program.types, id);
+        self.kind_by_identity.entry(identity).or_insert_with(|| {
+            // Sharing a value takes a word, so it cannot pay for one that is no more than that.
+            let is_compared = !of.is_library() && !self.program.types.is_one_plain_word(id);
             let kind: &'p Kind = self.arenas.kinds.alloc(Kind {
                 id: self.kinds.len() as u32,
                 name: crate::unique_name(&of.name, &mut self.kind_names),
                 type_id: id,
                 elements: reader.map(Reader::elements),
                 room: reader.and_then(Reader::inline_room),
+                heads: reader.map(Reader::heads).unwrap_or_default(),
                 count: Cell::new(0),
                 uncounted_bytes: Cell::new(0),
                 variant_counts: vec![Cell::new(0); of.variants().len()],
                 owned: Owned::default(),
-                owned_by_fields: owned_by_fields(of),
+                bodies: bodies(of),
+                duplicates: is_compared.then(RefCell::default),
             });
             self.kinds.push(kind);
             kind
         })
+    }
+
+    /// A type's name, with what tells it from others of that name.
+    pub(crate) fn name_of(&self, id: TypeId) -> String {
+        let types = &self.program.types;
+        match (self.kind_by_identity.get(&self.identities.of(types, id)), &types[id].shape) {
+            (Some(kind), _) => kind.name.clone(),
+            (None, Shape::Array { element, length }) => {
+                format!("[{}; {length}]", self.name_of(*element))
+            }
+            (None, _) => types[id].name.clone(),
+        }
     }
 
     pub(crate) fn reader(&mut self, id: TypeId) -> Result<Option<Box<dyn Reader>>> {
@@ -363,6 +394,7 @@ impl<'p, 'data> Planner<'p, 'data> {
                 is_typed_by_site: false,
                 tallies: Default::default(),
                 filled: Cell::new(0),
+                ends: None,
                 doubtful: Owned::default(),
             }));
             self.sites.push(site);
@@ -371,12 +403,11 @@ impl<'p, 'data> Planner<'p, 'data> {
     }
 }
 
-fn owned_by_fields(of: &Type) -> Vec<Vec<Owned>> {
-    let for_each = |fields: &[Field]| vec![Owned::default(); fields.len()];
+fn bodies(of: &Type) -> Vec<Body> {
     match &of.shape {
         _ if of.is_library() => Vec::new(),
-        Shape::Enum(cases) => cases.variants.iter().map(|it| for_each(&it.fields)).collect(),
-        _ => vec![for_each(of.fields())],
+        Shape::Enum(cases) => cases.variants.iter().map(|it| Body::new(&it.fields)).collect(),
+        _ => vec![Body::new(of.fields())],
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::Owned;
+use irweigh_subject::census::Filling;
+
+use super::{Ends, Owned};
 use crate::containers::{Ownership, Role};
 use crate::hash::{Map, Set};
 use crate::types::TypeId;
@@ -20,6 +22,8 @@ pub(crate) struct Place {
     steps: usize,
     /// Whether a marker beside it says that a raw pointer here only borrows.
     pub(crate) is_borrowing: bool,
+    /// Whether it is a private field of a library's struct, such as the flag of a `RefCell`.
+    pub(super) is_private: bool,
 }
 
 impl Place {
@@ -42,6 +46,10 @@ impl Place {
         Self { name: format!("{}{step}", self.name), steps: self.steps + 1, ..self.clone() }
     }
 
+    pub(super) fn private(&self) -> Self {
+        Self { is_private: true, ..self.clone() }
+    }
+
     /// Where a pointer that may lead to several types leads to this one.
     pub(crate) fn as_type(&self, name: &str) -> Self {
         Self { name: format!("{} as {name}", self.name), ..self.clone() }
@@ -56,7 +64,7 @@ impl Place {
             Role::Value => self.step("[].1"),
             Role::Allocator => Self::named(TO_ARENA),
         };
-        Self { is_borrowing: false, ..place }
+        Self { is_borrowing: false, is_private: false, ..place }
     }
 }
 
@@ -76,6 +84,8 @@ pub(crate) struct Site {
     pub(crate) tallies: [RefCell<Tally>; 2],
     /// For an `Option`, how many are `Some`.
     pub(crate) filled: Cell<u64>,
+    /// For integers.
+    pub(crate) ends: Option<RefCell<Ends>>,
     /// For values that are in doubt, the heap below them.
     pub(crate) doubtful: Owned,
 }
@@ -95,6 +105,8 @@ pub(crate) struct Tally {
     /// How many blocks have each size and number of slots.
     pub(crate) blocks: Map<(u64, u64), u64>,
     pub(crate) spare: u64,
+    /// The part of that in pages of zeros.
+    pub(crate) untouched: Option<u64>,
     pub(crate) rounding: u64,
     pub(crate) padding: u64,
     pub(crate) placed_bytes: u64,
@@ -103,11 +115,21 @@ pub(crate) struct Tally {
     pub(crate) seen_blocks: u64,
     pub(crate) seen_bytes: u64,
     pub(crate) shared: u64,
-    /// How many containers have each length and capacity.
-    pub(crate) lengths: Map<(u64, u64), u64>,
+    /// How many containers there are of each sort.
+    pub(crate) lists: Map<List, u64>,
     pub(crate) text_hashes: Set<u64>,
-    pub(crate) duplicate_bytes: u64,
-    pub(crate) duplicates: u64,
+    /// The strings that repeat an earlier one.
+    pub(crate) duplicates: Map<List, u64>,
+}
+
+/// Containers that are alike for a forecast.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct List {
+    pub(crate) length: u64,
+    pub(crate) capacity: u64,
+    pub(crate) filled_by: Option<Filling>,
+    /// The element of the vector that it was collected from.
+    pub(crate) source: Option<TypeId>,
 }
 
 impl Tally {

@@ -74,6 +74,18 @@ impl Program<'_> {
         name.split_once('<')?.1.strip_suffix('>')
     }
 
+    /// The type that a generic function has for its parameter of this name.
+    pub(crate) fn type_argument(&mut self, call: &Call, parameter: &str) -> Option<TypeId> {
+        let function = self.info.declaration(call.die?);
+        let unit = self.info.unit(function.unit).ok()?;
+        let argument = unit.children(function.offset).ok()?.into_iter().find(|child| {
+            child.tag() == dw::DW_TAG_template_type_parameter
+                && unit.name(child).is_ok_and(|name| name == parameter)
+        })?;
+        let argument = self.info.resolve(function.unit, argument.attr_value(dw::DW_AT_type)?);
+        self.read_type(argument.ok()?).ok()
+    }
+
     /// The type that a function is a method of, or else the one that it returns, if its full name
     /// is wanted and the debug info describes it.
     pub(crate) fn subject_of(

@@ -2,6 +2,7 @@
 //! functions at each address.
 
 mod calls;
+mod declarations;
 mod files;
 mod image;
 mod locations;
@@ -22,6 +23,7 @@ pub(crate) use files::Storage;
 use image::AsItRan;
 use irweigh_recorder::{Capture, FULL_DEBUG_INFO};
 use sources::Sources;
+pub(crate) use sources::from_here;
 use unit::{Die, Slice};
 pub(crate) use variables::{Trust, Variable};
 use vtables::{Vtables, is_of_string_error};

@@ -6,17 +6,16 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use super::declarations::{Declarations, Repr};
 use super::files::DebugInfo;
 use crate::hash::Map;
-
-/// Generated code may declare one name in thousands of modules. The search looks at the first few.
-const MOST_NAMESAKES: usize = 100;
 
 pub(crate) struct Declaration {
     /// `FILE:LINE`.
     pub(crate) location: String,
-    pub(crate) repr: Vec<String>,
+    pub(crate) repr: Repr,
 }
 
 #[derive(Default)]
@@ -24,16 +23,9 @@ pub(crate) struct Sources {
     /// The root files of the crates, by their names. In an incremental build a name may be empty.
     roots: Map<String, BTreeSet<PathBuf>>,
     /// Empty for a file that cannot be read.
-    files: RefCell<Map<PathBuf, SourceFile>>,
-}
-
-#[derive(Default)]
-struct SourceFile {
-    lines: Vec<String>,
-    /// The indices of the lines that declare a type of each name, rising.
-    types: Map<String, Vec<usize>>,
-    /// Likewise for modules and functions.
-    scopes: Map<String, Vec<usize>>,
+    files: RefCell<Map<PathBuf, Rc<Declarations>>>,
+    /// What each macro says of the types that it declares, by the folder of its use and its name.
+    macros: RefCell<Map<(PathBuf, String), Option<Repr>>>,
 }
 
 impl Sources {
@@ -86,16 +78,46 @@ impl Sources {
             }
         }
 
-        let mut files = self.files.borrow_mut();
-        let source = files.entry(file.clone()).or_insert_with(|| {
-            SourceFile::new(&String::from_utf8_lossy(&std::fs::read(&file).unwrap_or_default()))
-        });
-        let index = source.line_of(inline, name)?;
-        let here = std::env::current_dir().unwrap_or_default();
-        let location =
-            format!("{}:{}", file.strip_prefix(here).unwrap_or(&file).display(), index + 1);
-        Some(Declaration { location, repr: repr_of(&source.lines[..=index]) })
+        let declarations = self.read(&file);
+        let mut found = declarations.find(inline, name)?;
+        for name in &found.macros {
+            let own = declarations.repr_in_macro(name);
+            found.repr.add_macro(own.or_else(|| self.repr_in_macro(name, &file, root)));
+        }
+        let location = format!("{}:{}", from_here(&file).display(), found.line);
+        Some(Declaration { location, repr: found.repr })
     }
+
+    fn read(&self, file: &Path) -> Rc<Declarations> {
+        let parse = || Rc::new(Declarations::new(&text_of(file)));
+        self.files.borrow_mut().entry(file.to_owned()).or_insert_with(parse).clone()
+    }
+
+    /// Looks for a macro's definition in the folders from a file up to its crate's root.
+    fn repr_in_macro(&self, name: &str, user: &Path, root: &Path) -> Option<Repr> {
+        let search = || {
+            let in_crate = |folder: &&Path| root.parent().is_some_and(|it| folder.starts_with(it));
+            let folders = user.ancestors().skip(1).take_while(in_crate);
+            let folders = folders.flat_map(|folder| [folder.to_owned(), folder.join("macros")]);
+            let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten();
+            let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+            files.sort();
+            files.retain(|file| file.extension().is_some_and(|extension| extension == "rs"));
+            files.retain(|file| text_of(file).contains(&format!("macro_rules! {name}")));
+            files.iter().find_map(|file| self.read(file).repr_in_macro(name))
+        };
+        let key = (user.parent()?.to_owned(), name.to_owned());
+        self.macros.borrow_mut().entry(key).or_insert_with(search).clone()
+    }
+}
+
+fn text_of(file: &Path) -> String {
+    String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
+}
+
+/// A location as the user would type it.
+pub(crate) fn from_here(path: &Path) -> &Path {
+    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path)
 }
 
 /// The name and the root of the library that cargo would build from the package of this file.
@@ -107,83 +129,9 @@ fn library_of(file: &Path) -> Option<(String, PathBuf)> {
     Some((words.join("_"), sources.join("lib.rs")))
 }
 
-impl SourceFile {
-    fn new(text: &str) -> Self {
-        let mut file = Self { lines: text.lines().map(str::to_owned).collect(), ..Self::default() };
-        for (index, line) in text.lines().enumerate() {
-            let code = line.split("//").next().unwrap_or_default();
-            let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-            let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-            for pair in words.windows(2) {
-                let declared = match pair[0] {
-                    "struct" | "enum" | "union" => &mut file.types,
-                    "mod" | "fn" => &mut file.scopes,
-                    _ => continue,
-                };
-                declared.entry(pair[1].to_owned()).or_default().push(index);
-            }
-        }
-        file
-    }
-
-    /// The index of the line that declares a type, within these inline modules or functions.
-    fn line_of(&self, scopes: &[&str], name: &str) -> Option<usize> {
-        fn from(start: usize, lines: &[usize]) -> &[usize] {
-            &lines[lines.partition_point(|&index| index < start)..]
-        }
-        let mut start = 0;
-        for &scope in scopes.iter().filter(|scope| !scope.starts_with('{')) {
-            start = *from(start, self.scopes.get(scope)?).first()?;
-        }
-        let candidates = from(start, self.types.get(name)?).iter().take(MOST_NAMESAKES);
-        // A type of the same name in a module further in is indented more.
-        candidates.copied().min_by_key(|&index| {
-            let indent = |line: &str| line.len() - line.trim_start().len();
-            let own_indent = indent(&self.lines[index]);
-            let is_outside = !scopes.is_empty() && own_indent <= indent(&self.lines[start]);
-            (is_outside, own_indent)
-        })
-    }
-}
-
-/// What the `repr` attributes of the declaration in the last line list.
-fn repr_of(lines: &[String]) -> Vec<String> {
-    let mut upwards = lines.iter().rev().map(|line| line.split("//").next().unwrap_or_default());
-    let declaration = upwards.next();
-    let attributes = upwards.take_while(|code| !code.trim_end().ends_with(['{', '}', ';']));
-    let lists = attributes.chain(declaration).flat_map(|code| code.split("#[repr(").skip(1));
-    let hints =
-        lists.filter_map(|rest| rest.split_once(")]")).flat_map(|(list, _)| list.split(','));
-    hints.map(|hint| hint.trim().to_owned()).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    const SOURCE: &str = "\
-/// Not a struct Span.
-mod inner {
-    #[repr(u8)]
-    pub enum Span { Empty }
-}
-#[repr(C, align(16))]
-/// Ends in a brace }
-#[derive(Clone)]
-pub(crate) struct Span<'a>(&'a str);
-struct Spans;";
-
-    #[test]
-    fn a_declaration_is_found_in_its_module_with_its_repr() {
-        let file = SourceFile::new(SOURCE);
-        let lines = &file.lines;
-        assert_eq!(file.line_of(&[], "Span"), Some(8));
-        assert_eq!(file.line_of(&["inner"], "Span"), Some(3));
-        assert_eq!(file.line_of(&["other"], "Span"), None);
-        assert_eq!(repr_of(&lines[..=8]), ["C", "align(16)"]);
-        assert_eq!(repr_of(&lines[..=3]), ["u8"]);
-        assert!(repr_of(lines).is_empty());
-    }
 
     #[test]
     fn a_package_folder_names_its_library() {

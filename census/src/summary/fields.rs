@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use irweigh_subject::{Blocks, Group, Row, census};
 
-use super::largest_sizes;
+use super::types::Rows;
+use super::{largest_sizes, values};
 use crate::containers::Ownership;
 use crate::hash::Map;
-use crate::plan::{Cause, Site, Tally};
+use crate::plan::{Cause, List, Site, Tally};
 use crate::types::Types;
 use crate::walk::{Gap, Walk};
 
@@ -37,7 +38,7 @@ impl<'a> Names<'a> {
         Self { types: &walk.planner.program.types, owners_at, containers_at }
     }
 
-    fn field(&self, site: &Site) -> String {
+    pub(super) fn field(&self, site: &Site) -> String {
         let name = &site.place.name;
         let rivals = if site.is_reference() { &self.containers_at } else { &self.owners_at };
         match rivals.get(&**name) {
@@ -61,7 +62,7 @@ pub(super) struct Booked {
 }
 
 impl Booked {
-    pub(super) fn new(walk: &Walk, names: &Names) -> Self {
+    pub(super) fn new(walk: &Walk, names: &Names, rows: &Rows) -> Self {
         for branch in &walk.tree.branches {
             if let Some(site) = branch.site {
                 site.tallies[usize::from(branch.is_borrowed)].borrow_mut().padding +=
@@ -69,14 +70,23 @@ impl Booked {
             }
         }
         let mut booked = Self::default();
+        let mut shared_blocks = values::shared_blocks(walk, names);
         for site in &walk.planner.sites {
             for (tally, is_borrowed) in site.tallies.iter().zip([false, true]) {
-                booked.add_site(site, &tally.borrow(), is_borrowed, names);
+                let tally = &tally.borrow();
+                let is_idle_reference =
+                    site.is_reference() && tally.placed_bytes + tally.seen_bytes == 0;
+                if tally.containers > 0 && !is_idle_reference {
+                    let mut field = owning_field(site, tally, is_borrowed, names, rows);
+                    field.shared_blocks =
+                        shared_blocks.remove(&(site.id, is_borrowed)).unwrap_or_default();
+                    booked.add_field(field, site, tally, names);
+                }
             }
             if site.filled.get() > 0 {
                 booked.filled_options.push(census::FilledOptions {
                     name: site.place.name.clone(),
-                    type_name: names.types[site.type_id].name.clone(),
+                    type_name: rows.name(site.type_id),
                     count: site.filled.get(),
                 });
             }
@@ -99,12 +109,8 @@ impl Booked {
         booked
     }
 
-    fn add_site(&mut self, site: &Site, tally: &Tally, is_borrowed: bool, names: &Names) {
-        let is_idle_reference = site.is_reference() && tally.placed_bytes + tally.seen_bytes == 0;
-        if tally.containers == 0 || is_idle_reference {
-            return;
-        }
-        let field = owning_field(site, tally, is_borrowed, names);
+    fn add_field(&mut self, field: census::OwningField, site: &Site, tally: &Tally, names: &Names) {
+        let is_borrowed = field.is_borrowed;
         if site.ownership == Some(Ownership::Arena) {
             let size_of_element = site.elements.first().map_or(0, |&id| names.types[id].size);
             self.arenas.push(census::Arena {
@@ -199,15 +205,14 @@ fn owning_field(
     tally: &Tally,
     is_borrowed: bool,
     names: &Names,
+    rows: &Rows,
 ) -> census::OwningField {
-    let bar = |(&(length, capacity), &count)| census::Lengths { length, capacity, count };
-    let mut lengths: Vec<_> = tally.lengths.iter().map(bar).collect();
-    lengths.sort_by_key(|bar| (bar.length, bar.capacity));
+    let lengths = lengths(tally, rows);
     census::OwningField {
         name: names.field(site),
         owner: site.place.owner.clone(),
-        container: names.types[site.type_id].name.clone(),
-        element_types: site.elements.iter().map(|&id| names.types[id].name.clone()).collect(),
+        container: rows.name(site.type_id),
+        element_types: site.elements.iter().map(|&id| rows.name(id)).collect(),
         is_borrowed,
         is_typed_by_site: site.is_typed_by_site,
         count: tally.containers,
@@ -215,13 +220,32 @@ fn owning_field(
         blocks: tally.block_count(),
         bytes: tally.block_bytes(),
         spare_bytes: tally.spare,
+        untouched_bytes: tally.untouched,
         rounding_bytes: tally.rounding,
         placed_bytes: tally.placed_bytes,
         seen_blocks: tally.seen_blocks,
         seen_bytes: tally.seen_bytes,
         shared: tally.shared,
-        duplicate_bytes: tally.duplicate_bytes,
-        duplicates: tally.duplicates,
+        shared_blocks: Vec::new(),
+        duplicate_bytes: lengths.iter().map(|bar| bar.length * bar.duplicates).sum(),
+        duplicates: lengths.iter().map(|bar| bar.duplicates).sum(),
         lengths,
     }
+}
+
+fn lengths(tally: &Tally, rows: &Rows) -> Vec<census::Lengths> {
+    let bar = |(list, &count): (&List, &u64)| census::Lengths {
+        length: list.length,
+        capacity: list.capacity,
+        count,
+        filled_by: list.filled_by,
+        source: list.source.map(|source| rows.unnamed_field(source)),
+        duplicates: tally.duplicates.get(list).copied().unwrap_or(0),
+    };
+    let mut bars: Vec<_> = tally.lists.iter().map(bar).collect();
+    bars.sort_by_cached_key(|bar| {
+        let source = bar.source.as_ref().map(|source| source.type_name.clone());
+        (bar.length, bar.capacity, bar.filled_by, source, bar.count)
+    });
+    bars
 }

@@ -5,6 +5,7 @@ mod niches;
 mod sites;
 mod tree;
 mod types;
+mod values;
 
 use std::cmp::Reverse;
 
@@ -25,7 +26,8 @@ pub(crate) fn measurement(
     model: AllocatorModel,
 ) -> Measurement {
     let names = fields::Names::new(walk);
-    let booked = fields::Booked::new(walk, &names);
+    let rows = types::Rows::new(walk);
+    let booked = fields::Booked::new(walk, &names, &rows);
     let blocks = walk.memory.blocks();
     let totals = &walk.totals;
 
@@ -49,7 +51,8 @@ pub(crate) fn measurement(
         held_outside_blocks: totals.held_outside.blocks,
         heap_bytes: blocks.iter().map(|block| block.size).sum::<u64>() - totals.unrequested_bytes,
         heap_blocks: blocks.len() as u64,
-        types: types::rows(walk),
+        types: rows.all(values::duplicate_blocks(walk, &names)),
+        numbers: values::numbers(walk),
         fields: booked.fields,
         filled_options: booked.filled_options,
         tree: tree::branches(walk, &names),

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use irweigh_subject::census::Site;
 
 use crate::hash::Map;
+use crate::program::from_here;
 use crate::walk::{Knowledge, State, Walk};
 
 pub(super) fn rows(walk: &Walk) -> Vec<Site> {
@@ -28,7 +29,10 @@ pub(super) fn rows(walk: &Walk) -> Vec<Site> {
                 birth.container.as_ref().filter(|_| knowledge != Knowledge::NotFromSite);
             Site {
                 function: birth.function.clone(),
-                location: birth.location.as_deref().map(from_here),
+                location: birth
+                    .location
+                    .as_ref()
+                    .map(|it| from_here(it.as_ref()).display().to_string()),
                 type_name: container.map(|container| container.name.clone()),
                 is_counted: knowledge == Knowledge::Counted,
                 ..Site::default()
@@ -50,11 +54,4 @@ pub(super) fn rows(walk: &Walk) -> Vec<Site> {
     let mut sites: Vec<Site> = merged.into_values().collect();
     sites.sort_by_key(|site| Reverse(site.bytes));
     sites
-}
-
-/// As the locations of types are given.
-fn from_here(location: &str) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    let path = std::path::Path::new(location);
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
 }

@@ -3,117 +3,160 @@
 use irweigh_subject::{KindLayout, census};
 
 use super::niches::Niches;
+use super::values;
 use crate::containers::Room;
-use crate::plan::{Kind, Owned};
+use crate::hash::Map;
+use crate::plan::{Body, Kind, Planner};
 use crate::types::{Enum, Field, Shape, TypeId, Types};
 use crate::walk::Walk;
 
-pub(super) fn rows(walk: &Walk) -> Vec<census::Type> {
-    let types = &walk.planner.program.types;
-    let niches = Niches::new(types);
-    let sources = walk.planner.program.sources();
-    let describe = |kind: &&Kind| {
-        let mut row = row(types, &niches, kind);
-        if !row.is_library
-            && let Some(declaration) = sources.declaration(types[kind.type_id].path())
-        {
-            row.location = Some(declaration.location);
-            row.repr = declaration.repr;
+/// Describes types and their fields.
+pub(super) struct Rows<'a, 'p, 'data> {
+    planner: &'a Planner<'p, 'data>,
+    types: &'a Types,
+    niches: Niches<'a>,
+}
+
+impl<'a, 'p, 'data> Rows<'a, 'p, 'data> {
+    pub(super) fn new(walk: &'a Walk<'p, 'data>) -> Self {
+        let types = &walk.planner.program.types;
+        Self { planner: &walk.planner, types, niches: Niches::new(types) }
+    }
+
+    /// `duplicate_blocks` is by the id of the kind.
+    pub(super) fn all(
+        &self,
+        mut duplicate_blocks: Map<u32, Vec<census::FieldBlocks>>,
+    ) -> Vec<census::Type> {
+        let sources = self.planner.program.sources();
+        let describe = |kind: &&Kind| {
+            let mut row = self.row(kind);
+            row.duplicate_blocks = row.duplicate_blocks.or(duplicate_blocks.remove(&kind.id));
+            if !row.is_library
+                && let Some(declaration) = sources.declaration(self.types[kind.type_id].path())
+            {
+                row.location = Some(declaration.location);
+                row.repr = declaration.repr.hints;
+                row.is_repr_in_doubt = declaration.repr.is_in_doubt;
+            }
+            row
+        };
+        let mut rows: Vec<_> = self.planner.kinds.iter().map(describe).collect();
+        rows.sort_by(|a, b| (b.size * b.count, &a.name).cmp(&(a.size * a.count, &b.name)));
+        rows
+    }
+
+    fn row(&self, kind: &Kind) -> census::Type {
+        let of = &self.types[kind.type_id];
+        let mut row = census::Type {
+            name: kind.name.clone(),
+            size: of.size,
+            align: of.align,
+            count: kind.count.get(),
+            uncounted_bytes: kind.uncounted_bytes.get(),
+            owned_bytes: kind.owned.heap.get().bytes,
+            is_library: of.is_library(),
+            niche: self.niches.of(kind.type_id),
+            ..census::Type::default()
+        };
+        if let Some(duplicates) = kind.duplicates.as_ref().filter(|_| row.count > 0) {
+            let duplicates = duplicates.borrow();
+            row.duplicates = Some(duplicates.count);
+            let own_nothing = duplicates.count > 0 && duplicates.blocks.is_empty();
+            row.duplicate_blocks = own_nothing.then(Vec::new);
+        }
+        if let Some(elements) = &kind.elements {
+            row.fields.extend(kind.room.map(|room| self.room(room)));
+            row.elements = elements.iter().map(|&id| self.unnamed_field(id)).collect();
+            let head = |fields: &Vec<Field>| census::Head { fields: self.fields(fields, None) };
+            row.heads = kind.heads.iter().map(head).collect();
+            return row;
+        }
+        match &of.shape {
+            Shape::Struct(fields) => {
+                let body = kind.bodies.first();
+                row.fields = self.fields(fields, body);
+                row.filled_together = filled_together(body, fields);
+                row.padding = of.size.saturating_sub(self.types.size_of_all(fields));
+            }
+            Shape::Enum(cases) => self.add_variants(&mut row, cases, kind),
+            Shape::Union(members) => row.members = self.fields(members, None),
+            _ => {}
         }
         row
-    };
-    let mut rows: Vec<_> = walk.planner.kinds.iter().map(describe).collect();
-    rows.sort_by(|a, b| (b.size * b.count, &a.name).cmp(&(a.size * a.count, &b.name)));
-    rows
-}
-
-fn row(types: &Types, niches: &Niches, kind: &Kind) -> census::Type {
-    let of = &types[kind.type_id];
-    let mut row = census::Type {
-        name: kind.name.clone(),
-        size: of.size,
-        align: of.align,
-        count: kind.count.get(),
-        uncounted_bytes: kind.uncounted_bytes.get(),
-        owned_bytes: kind.owned.bytes.get(),
-        is_library: of.is_library(),
-        niche: niches.of(kind.type_id),
-        ..census::Type::default()
-    };
-    if let Some(elements) = &kind.elements {
-        row.fields.extend(kind.room.map(|it| room(types, it)));
-        row.elements = elements.iter().map(|&id| unnamed_field(types, niches, id)).collect();
-        return row;
     }
-    match &of.shape {
-        Shape::Struct(all) => {
-            row.fields = fields(types, niches, all, kind.owned_by_fields.first());
-            row.padding = of.size.saturating_sub(types.size_of_all(all));
-        }
-        Shape::Enum(cases) => add_variants(&mut row, types, niches, cases, kind),
-        _ => {}
-    }
-    row
-}
 
-fn room(types: &Types, Room { offset, element, slots }: Room) -> census::Field {
-    let element = &types[element];
-    census::Field {
-        name: "inline".to_owned(),
-        type_name: format!("[{}; {slots}]", element.name),
-        offset,
-        size: element.size * slots,
-        align: element.align,
-        ..census::Field::default()
-    }
-}
-
-fn fields(
-    types: &Types,
-    niches: &Niches,
-    all: &[Field],
-    owned: Option<&Vec<Owned>>,
-) -> Vec<census::Field> {
-    let describe = |(index, field): (usize, &Field)| census::Field {
-        name: field.name.clone(),
-        offset: field.offset,
-        owned_bytes: owned.map_or(0, |all| all[index].bytes.get()),
-        ..unnamed_field(types, niches, field.type_id)
-    };
-    all.iter().enumerate().map(describe).collect()
-}
-
-fn unnamed_field(types: &Types, niches: &Niches, id: TypeId) -> census::Field {
-    census::Field {
-        type_name: types[id].name.clone(),
-        size: types[id].size,
-        align: types[id].align,
-        niche: niches.of(id),
-        ..census::Field::default()
-    }
-}
-
-fn add_variants(row: &mut census::Type, types: &Types, niches: &Niches, cases: &Enum, kind: &Kind) {
-    for (index, variant) in cases.variants.iter().enumerate() {
-        if types.is_possible(variant) {
-            row.variants.push(census::Variant {
-                name: variant.name.clone(),
-                count: kind.variant_counts[index].get(),
-                size: types.size_of_variant(cases, variant).min(row.size),
-                sets_size: false,
-                tag_value: variant.tag_value.and_then(|value| value.try_into().ok()),
-                fields: fields(types, niches, &variant.fields, kind.owned_by_fields.get(index)),
-            });
+    fn room(&self, Room { offset, element, slots }: Room) -> census::Field {
+        census::Field {
+            name: "inline".to_owned(),
+            type_name: format!("[{}; {slots}]", self.name(element)),
+            offset,
+            size: self.types[element].size * slots,
+            align: self.types[element].align,
+            ..census::Field::default()
         }
     }
-    let needed = |variant: &census::Variant| variant.size.next_multiple_of(row.align);
-    let most = row.variants.iter().map(needed).max();
-    for variant in &mut row.variants {
-        variant.sets_size = Some(needed(variant)) == most;
-        row.unused_bytes += variant.count * (row.size - variant.size);
+
+    fn fields(&self, all: &[Field], body: Option<&Body>) -> Vec<census::Field> {
+        let describe = |(index, field): (usize, &Field)| {
+            let mut row = self.unnamed_field(field.type_id);
+            row.name.clone_from(&field.name);
+            row.offset = field.offset;
+            if let Some(tally) = body.map(|body| &body.fields[index]) {
+                let owned = tally.owned.heap.get();
+                row.owned_bytes = owned.bytes;
+                row.owned_blocks = owned.blocks;
+                row.owned_rounding_bytes = owned.rounding;
+                row.empty = tally.empty.get();
+                row.commonest = tally.commonest.borrow().count().max(row.empty);
+            }
+            row
+        };
+        all.iter().enumerate().map(describe).collect()
     }
-    let is_niche = cases.variants.iter().any(|variant| variant.tag_value.is_none());
-    row.tag = cases.tag.map(|tag| census::Tag { offset: tag.offset, size: tag.size, is_niche });
+
+    pub(super) fn name(&self, id: TypeId) -> String {
+        self.planner.name_of(id)
+    }
+
+    pub(super) fn unnamed_field(&self, id: TypeId) -> census::Field {
+        census::Field {
+            type_name: self.name(id),
+            size: self.types[id].size,
+            align: self.types[id].align,
+            niche: self.niches.of(id),
+            ..census::Field::default()
+        }
+    }
+
+    fn add_variants(&self, row: &mut census::Type, cases: &Enum, kind: &Kind) {
+        for (index, variant) in cases.variants.iter().enumerate() {
+            if self.types.is_possible(variant) {
+                let body = kind.bodies.get(index);
+                row.variants.push(census::Variant {
+                    name: variant.name.clone(),
+                    count: kind.variant_counts[index].get(),
+                    size: self.types.size_of_variant(cases, variant).min(row.size),
+                    sets_size: false,
+                    tag_value: variant.tag_value.and_then(|value| value.try_into().ok()),
+                    fields: self.fields(&variant.fields, body),
+                    filled_together: filled_together(body, &variant.fields),
+                });
+            }
+        }
+        let needed = |variant: &census::Variant| variant.size.next_multiple_of(row.align);
+        let most = row.variants.iter().map(needed).max();
+        for variant in &mut row.variants {
+            variant.sets_size = Some(needed(variant)) == most;
+            row.unused_bytes += variant.count * (row.size - variant.size);
+        }
+        let is_niche = cases.variants.iter().any(|variant| variant.tag_value.is_none());
+        row.tag = cases.tag.map(|tag| census::Tag { offset: tag.offset, size: tag.size, is_niche });
+    }
+}
+
+fn filled_together(body: Option<&Body>, fields: &[Field]) -> Vec<census::FilledTogether> {
+    body.map(|body| values::filled_together(body, fields)).unwrap_or_default()
 }
 
 /// The program's own types, by name. An enum has the fields of all its variants, which overlap.

@@ -5,10 +5,10 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::{BranchId, Frame, Walk};
-use crate::containers::{Buffer, Contents, Ownership, Role};
+use crate::containers::{Buffer, Contents, Ownership};
 use crate::hash::{Map, Set};
-use crate::memory::BlockId;
-use crate::plan::{Cause, Site};
+use crate::memory::{BlockId, PAGE};
+use crate::plan::{BlockClass, Booked, Cause, List, Site};
 
 /// What the walk knows of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,7 +119,7 @@ impl<'p> Walk<'p, '_> {
             self.suspect_description(site, address, holder);
         }
         let Some(&first) = contents.buffers.first() else {
-            self.count_container(site, contents);
+            self.count_container(site, contents, self.list(site, contents, None));
             return Entry::Inline;
         };
         let branch = self.tree.branch(holder.branch, site, self.is_borrowing);
@@ -130,8 +130,12 @@ impl<'p> Walk<'p, '_> {
                 Entry::CountedElsewhere
             }
             Some(block) if contents.buffers[1..].iter().all(|it| block_of(it).is_some()) => {
-                self.count_container(site, contents);
-                self.count_stored(site, contents);
+                let list = self.list(site, contents, Some(block));
+                self.count_container(site, contents, list);
+                self.count_stored(site, contents, list);
+                if let Some(counts) = contents.counts {
+                    self.co_owners.add_first(block, self.class(site, &first), counts);
+                }
                 if contents.counts.is_some_and(|counts| counts.strong > 1) {
                     self.sharing.shared.insert(block);
                 }
@@ -148,7 +152,7 @@ impl<'p> Walk<'p, '_> {
             }
             // Constants are no part of any heap, and are not in the copy.
             None if self.is_constant(first, is_borrowed) => {
-                self.count_container(site, contents);
+                self.count_container(site, contents, self.list(site, contents, None));
                 Entry::OutsideHeap
             }
             None if is_borrowed || site.ownership == Some(Ownership::Placed) => {
@@ -164,10 +168,12 @@ impl<'p> Walk<'p, '_> {
                 if around.is_some_and(|block| memory[block].end() < first.address + first.size) {
                     return Entry::Refused(Cause::Declined);
                 }
-                self.count_container(site, contents);
+                self.count_container(site, contents, self.list(site, contents, None));
                 let new_bytes = self.view(first, branch, !is_text);
                 if !is_borrowed {
-                    self.booked_bytes += new_bytes.unwrap_or(0);
+                    let size = new_bytes.unwrap_or(0);
+                    self.booked.bytes += size;
+                    self.values.add_block(self.class(site, &Buffer { size, ..first }));
                 }
                 new_bytes.map_or(Entry::CountedElsewhere, |_| Entry::Shared(branch))
             }
@@ -181,23 +187,38 @@ impl<'p> Walk<'p, '_> {
             && !(is_borrowed && self.memory.bytes(buffer.address, buffer.size).is_some())
     }
 
-    fn count_container(&mut self, site: &Site, contents: &Contents) {
+    /// For a container with a length. `block` is its own, if it has one.
+    fn list(&self, site: &Site, contents: &Contents, block: Option<BlockId>) -> Option<List> {
+        let (length, capacity) = contents.lengths?;
+        let (filled_by, source) = match (block, &site.elements[..]) {
+            (Some(block), &[element]) if self.births.are_known() => {
+                self.births.of(block).origin.of_list(element, &self.planner.program.types)
+            }
+            _ => (None, None),
+        };
+        Some(List { length, capacity, filled_by, source })
+    }
+
+    fn class(&self, site: &Site, &Buffer { size, slots, .. }: &Buffer) -> BlockClass {
+        BlockClass { site: site.id, is_borrowed: self.is_borrowing, size, slots }
+    }
+
+    fn count_container(&self, site: &Site, contents: &Contents, list: Option<List>) {
         let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
         tally.containers += 1;
-        tally.elements = tally.elements.saturating_add(elements(contents));
-        if let Some(lengths) = contents.lengths {
-            *tally.lengths.entry(lengths).or_default() += 1;
+        tally.elements = tally.elements.saturating_add(contents.elements());
+        if let Some(list) = list {
+            *tally.lists.entry(list).or_default() += 1;
         }
     }
 
-    fn count_stored(&mut self, site: &Site, contents: &Contents) {
+    fn count_stored(&self, site: &Site, contents: &Contents, list: Option<List>) {
         let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
-        tally.stored_elements += elements(contents);
-        if let (true, [run]) = (site.is_text, &contents.runs[..]) {
+        tally.stored_elements += contents.elements();
+        if let (true, [run], Some(list)) = (site.is_text, &contents.runs[..], list) {
             let text = self.memory.bytes(run.address, run.count).unwrap_or_default();
             if !tally.text_hashes.insert(FixedState::default().hash_one(text)) {
-                tally.duplicate_bytes += run.count;
-                tally.duplicates += 1;
+                *tally.duplicates.entry(list).or_default() += 1;
             }
         }
     }
@@ -206,6 +227,7 @@ impl<'p> Walk<'p, '_> {
         let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
         tally.containers += 1;
         tally.shared += 1;
+        self.co_owners.add_further(block, site.id);
         if contents.is_owned_by_others() {
             return;
         }
@@ -214,7 +236,8 @@ impl<'p> Walk<'p, '_> {
         // Without a root, a block may have been claimed by its site or by a stale variable.
         if !can_share && !self.is_borrowing && !self.is_whole_program {
             self.count_gap(site, Cause::TwoOwners);
-            site.doubtful.bytes.update(|bytes| bytes + self.memory[block].size);
+            let bytes = self.memory[block].size;
+            site.doubtful.heap.update(|heap| Booked { bytes: heap.bytes + bytes, ..heap });
         }
     }
 
@@ -243,11 +266,19 @@ impl<'p> Walk<'p, '_> {
         }
         let unrequested = self.memory[block].size - buffer.size;
         self.totals.unrequested_bytes += unrequested;
-        self.booked_bytes += buffer.size;
+        let rounding = self.memory[block].rounding + unrequested;
+        self.booked.bytes += buffer.size;
+        self.booked.blocks += 1;
+        self.booked.rounding += rounding;
+        self.values.add_block(self.class(site, buffer));
         let mut tally = site.tallies[usize::from(self.is_borrowing)].borrow_mut();
         *tally.blocks.entry((buffer.size, buffer.slots)).or_default() += 1;
         tally.spare += buffer.spare;
-        tally.rounding += self.memory[block].rounding + unrequested;
+        if buffer.spare >= PAGE {
+            let zeros = self.memory.bytes_in_zero_pages(block);
+            *tally.untouched.get_or_insert(0) += zeros.min(buffer.spare);
+        }
+        tally.rounding += rounding;
         if site.ownership == Some(Ownership::Arena) && site.elements.is_empty() {
             let gap = self.gap(site, Cause::NoReference);
             self.gaps[gap].count += 1;
@@ -356,9 +387,4 @@ impl<'p> Walk<'p, '_> {
             }
         }
     }
-}
-
-fn elements(contents: &Contents) -> u64 {
-    let is_one = || contents.runs.iter().any(|run| run.role == Role::Element);
-    contents.lengths.map_or_else(|| u64::from(is_one()), |(length, _)| length)
 }

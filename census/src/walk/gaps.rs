@@ -45,7 +45,7 @@ impl Gap<'_> {
     /// Where the walk went on in spite of a doubt, what it counted there.
     pub(crate) fn doubtful_bytes(&self) -> Option<u64> {
         let is_doubt = matches!(self.cause, Cause::MaybeTaken | Cause::Locked | Cause::TwoOwners);
-        is_doubt.then(|| self.site.doubtful.bytes.get())
+        is_doubt.then(|| self.site.doubtful.heap.get().bytes)
     }
 }
 

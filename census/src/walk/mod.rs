@@ -5,11 +5,14 @@
 //! be reached again, as a whole or in part, and is looked up by its type and address.
 
 mod buffers;
+mod co_owners;
 mod gaps;
 mod sharing;
 mod tree;
 mod unowned;
+mod values;
 mod variables;
+mod visit;
 mod visited;
 
 use std::ops::Range;
@@ -17,19 +20,22 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 use buffers::Entry;
 pub(crate) use buffers::{State, Totals};
+use co_owners::CoOwners;
 pub(crate) use gaps::Gap;
 use sharing::Sharing;
 pub(crate) use tree::{BranchId, Tree};
 pub(crate) use unowned::Knowledge;
+use values::Values;
+use visit::Task;
 use visited::Visited;
 
 use crate::births::Births;
 use crate::containers::{Contents, Ownership, Role, Run, Source};
 use crate::hash::Map;
 use crate::memory::{BlockId, Memory};
-use crate::plan::{Cases, Cause, Container, Owned, Part, Parts, Place, Plan, Planner, Step};
+use crate::plan::{Booked, Cause, Container, Place, Plan, Planner, Site, Step};
 use crate::program::{Trust, Variable};
-use crate::types::{TypeId, WORD};
+use crate::types::TypeId;
 
 /// The row of a root that lies in the heap itself.
 pub const ROOT_ITSELF: &str = "the root itself";
@@ -54,17 +60,6 @@ impl<'p> Frame<'p> {
         let branch = BranchId::ROOT;
         Self { plan, address, count, branch, is_exclusive: false, within: None, trust: Trust::Sure }
     }
-}
-
-enum Task<'p> {
-    Visit(Frame<'p>),
-    /// A field whose heap is counted.
-    VisitField(Frame<'p>, &'p Owned),
-    /// The outermost instance of a type or a field is done.
-    Leave {
-        owned: &'p Owned,
-        bytes_before: u64,
-    },
 }
 
 pub(crate) struct Walk<'p, 'data> {
@@ -92,7 +87,9 @@ pub(crate) struct Walk<'p, 'data> {
     /// The same, but only where there is a root.
     is_borrowing: bool,
     /// All that has been booked to owning fields so far.
-    booked_bytes: u64,
+    booked: Booked,
+    values: Values,
+    pub(crate) co_owners: CoOwners,
     visited: Visited,
     views: buffers::Views,
     /// The owners of the arenas' chunks and of the untyped blocks.
@@ -128,7 +125,9 @@ impl<'p, 'data> Walk<'p, 'data> {
             references: Vec::new(),
             follows_references: false,
             is_borrowing: false,
-            booked_bytes: 0,
+            booked: Booked::default(),
+            values: Values::default(),
+            co_owners: CoOwners::default(),
             visited: Visited::default(),
             views: buffers::Views::default(),
             untyped_blocks: Map::default(),
@@ -155,7 +154,7 @@ impl<'p, 'data> Walk<'p, 'data> {
         self.scan_gaps_conservatively();
         self.note_uncounted_types();
         self.type_unreached_blocks();
-        Ok(())
+        self.describe_sources()
     }
 
     /// Claims every block, by the best knowledge that there is of it.
@@ -177,6 +176,21 @@ impl<'p, 'data> Walk<'p, 'data> {
         self.book_interior_pointers();
         self.total_shared();
         self.note_uncounted_types();
+        self.describe_sources()
+    }
+
+    /// A block that `collect` took over has the size that the elements of its first vector gave it.
+    /// So their types are listed too, though no instance may be left.
+    fn describe_sources(&mut self) -> Result<()> {
+        let mut sources = Vec::new();
+        for tally in self.planner.sites.iter().flat_map(|site| &site.tallies) {
+            sources.extend(tally.borrow().lists.keys().filter_map(|list| list.source));
+        }
+        sources.sort_by_key(|&source| &self.planner.program.types[source].name);
+        sources.dedup();
+        for source in sources {
+            self.planner.plan(source, &Place::named("collected"))?;
+        }
         Ok(())
     }
 
@@ -221,117 +235,6 @@ impl<'p, 'data> Walk<'p, 'data> {
         Source { memory, program: self.planner.program, sites: *births, found_lengths }
     }
 
-    fn push(&mut self, frame: Frame<'p>) {
-        let Frame { plan, count, .. } = frame;
-        // Numbers are searched all at once, since an address may span several small ones.
-        if let Step::Stop { site, cause: Cause::Number } = plan.step
-            && (plan.kind.is_none() || plan.size < WORD)
-        {
-            self.stop(site, Cause::Number, frame);
-            if plan.kind.is_none() {
-                return;
-            }
-        }
-        if count > 0 && plan.size > 0 {
-            self.tasks.push(Task::Visit(frame));
-        }
-    }
-
-    fn finish_tasks(&mut self) -> Result<()> {
-        while let Some(task) = self.tasks.pop() {
-            match task {
-                Task::Visit(frame) => self.visit(frame)?,
-                Task::VisitField(frame, owned) => {
-                    self.start_counting(owned);
-                    self.visit(frame)?;
-                }
-                Task::Leave { owned, bytes_before } => {
-                    owned.bytes.update(|bytes| bytes + self.booked_bytes - bytes_before);
-                    owned.is_open.set(false);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Visits the first of the values, and leaves the others for later.
-    fn visit(&mut self, frame: Frame<'p>) -> Result<()> {
-        let Frame { plan, address, count, .. } = frame;
-        if count > 1 {
-            let rest = Frame { address: address + plan.size, count: count - 1, ..frame };
-            self.tasks.push(Task::Visit(rest));
-        }
-        let frame = Frame { count: 1, ..frame };
-
-        if let Some(kind) = plan.kind {
-            if !frame.is_exclusive && !self.visited.insert(kind, address / plan.size) {
-                return Ok(());
-            }
-            kind.count.update(|count| count + 1);
-            if plan.can_own {
-                self.start_counting(&kind.owned);
-            }
-        }
-        if let Some(doubt) = plan.doubt {
-            self.note_doubt(doubt, address);
-        }
-        match &plan.step {
-            Step::Nothing => {}
-            Step::Struct(parts) => self.push_parts(parts, frame),
-            Step::Enum(cases) => match self.variant(cases, address) {
-                Some(index) => {
-                    plan.kind.inspect(|kind| kind.variant_counts[index].update(|count| count + 1));
-                    if cases.some == Some(index) {
-                        cases.site.filled.update(|count| count + 1);
-                    }
-                    self.push_parts(&cases.variants[index], frame);
-                }
-                None if self.planner.program.is_static(address) => {}
-                None => self.stop(cases.site, Cause::InvalidTag, frame),
-            },
-            Step::Array { element, length } => {
-                self.push(Frame { plan: element, count: *length, ..frame });
-            }
-            Step::Container(container) => {
-                self.push_parts(&container.other_fields, frame);
-                match container.site.is_reference() {
-                    true => self.references.push(frame),
-                    false => self.open(container, frame)?,
-                }
-            }
-            Step::Stop { site, cause } => self.stop(site, *cause, frame),
-        }
-        Ok(())
-    }
-
-    fn start_counting(&mut self, owned: &'p Owned) {
-        if !owned.is_open.replace(true) {
-            self.tasks.push(Task::Leave { owned, bytes_before: self.booked_bytes });
-        }
-    }
-
-    #[inline]
-    fn push_parts(&mut self, parts: &Parts<'p>, whole: Frame<'p>) {
-        self.tree[whole.branch].padding += parts.padding;
-        for &Part { offset, plan, owned } in parts.fields.iter().rev() {
-            let frame = Frame { plan, address: whole.address + offset, ..whole };
-            match owned {
-                Some(owned) => self.tasks.push(Task::VisitField(frame, owned)),
-                None if plan.is_only_counted && frame.is_exclusive => {
-                    self.tree[whole.branch].padding += plan.count_one()
-                }
-                None => self.tasks.push(Task::Visit(frame)),
-            }
-        }
-    }
-
-    fn variant(&self, cases: &Cases, address: u64) -> Option<usize> {
-        let Some(tag) = cases.tag else { return cases.otherwise };
-        let value = self.memory.wide_integer(address, tag)?;
-        let found = cases.by_tag.binary_search_by_key(&value, |case| case.0);
-        found.ok().map(|at| cases.by_tag[at].1).or(cases.otherwise)
-    }
-
     fn open(&mut self, container: &Container<'p>, frame: Frame<'p>) -> Result<()> {
         let mut contents = std::mem::take(&mut self.contents);
         contents.clear();
@@ -339,11 +242,14 @@ impl<'p, 'data> Walk<'p, 'data> {
             let is_dyn = container.site.elements.is_empty()
                 && container.site.ownership != Some(Ownership::Arena);
             let cause = if is_dyn { Cause::UnknownConcreteType } else { Cause::Declined };
+            self.read_bytes(frame);
             self.stop(container.site, cause, frame);
         } else if frame.trust != Trust::Sure && !self.is_credible(container, &contents, frame.trust)
         {
             // It is a stale copy, or its block has a better owner.
+            self.read_bytes(frame);
         } else if contents.is_owned_by_others() && !self.follows_references {
+            self.read_bytes(frame);
             self.count_pointer(&contents, frame);
             self.references.push(frame);
         } else {
@@ -377,6 +283,7 @@ impl<'p, 'data> Walk<'p, 'data> {
         for words in &contents.unread {
             self.search(site, Cause::Undescribed, words.clone(), holder);
         }
+        self.read_container(site, contents, entry, holder);
 
         for &Run { role, type_id, address, count } in contents.runs.iter().rev() {
             let plan = self.planner.plan_within(container, role, type_id)?;
@@ -398,6 +305,26 @@ impl<'p, 'data> Walk<'p, 'data> {
             }
         }
         Ok(())
+    }
+
+    /// A container is compared by its length and its elements. If it does not have those to itself,
+    /// it is compared by where they are.
+    fn read_container(
+        &mut self,
+        site: &Site,
+        contents: &Contents,
+        entry: Entry,
+        holder: Frame<'p>,
+    ) {
+        let is_shared = contents.counts.is_some_and(|counts| counts.strong > 1);
+        let is_visited = matches!(entry, Entry::Inline | Entry::Exclusive(_) | Entry::Shared(_));
+        if is_shared || !is_visited || !contents.unread.is_empty() {
+            self.read_bytes(holder);
+            self.tasks.push(Task::Restore(self.values.digest));
+        } else {
+            self.values.add_number(contents.elements());
+            contents.concrete.inspect(|_| self.values.add_number(site.id.into()));
+        }
     }
 
     /// For an `Rc` or a `Weak` of the root's, notes it and returns its block, unless it is the only

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use irweigh_subject::Measurement;
-use irweigh_subject::census::{Census, Field, Niche, OwningField, Type, row_name};
+use irweigh_subject::census::{Census, Field, Niche, Numbers, OwningField, Type, row_name};
 
 use super::containers::{Container, List, split_array};
-use super::fit;
-use super::graph::{Form, Graph, Holding, Node, NodeId, Role};
-use super::layout::Layout;
+use super::fit::{self, Fit};
+use super::graph::{Form, Graph, Head, Holding, Node, NodeId, Role};
+use super::layout::{self, Layout};
+use super::names::without_number;
 
 /// No real census comes near these, but one in a damaged file may have a type that holds itself.
 pub(super) const DEEPEST: usize = 100;
@@ -44,10 +45,17 @@ struct Builder<'a> {
     /// Those that no node has taken yet.
     holdings: BTreeMap<Site<'a>, Vec<Holding<'a>>>,
     filled_options: BTreeMap<(&'a str, &'a str), u64>,
+    numbers: BTreeMap<(&'a str, &'a str), &'a Numbers>,
     definitions: BTreeMap<&'a str, NodeId>,
     /// The containers whose elements have no nodes yet. They may be of the type that holds them.
-    unfinished: Vec<(NodeId, Place<'a>, Vec<Value<'a>>)>,
+    unfinished: Vec<Unfinished<'a>>,
     depth: usize,
+}
+
+struct Unfinished<'a> {
+    id: NodeId,
+    place: Place<'a>,
+    elements: Vec<Value<'a>>,
 }
 
 pub(super) fn graph<'a>(subject: &'a Measurement, census: &'a Census) -> Result<Graph<'a>> {
@@ -79,8 +87,7 @@ impl<'a> Builder<'a> {
     fn new(subject: &'a Measurement, census: &'a Census) -> Self {
         let mut rows = BTreeMap::<_, Vec<_>>::new();
         for row in &census.types {
-            let name = row.name.rsplit_once(" #").map_or(&*row.name, |(name, _)| name);
-            rows.entry(name).or_default().push(row);
+            rows.entry(without_number(&row.name)).or_default().push(row);
         }
         let ledger: BTreeMap<_, _> = subject.ledger.iter().map(|row| (&*row.name, row)).collect();
         let mut holdings = BTreeMap::<_, Vec<_>>::new();
@@ -95,24 +102,25 @@ impl<'a> Builder<'a> {
             rows,
             holdings,
             filled_options: options.map(|it| ((&*it.name, &*it.type_name), it.count)).collect(),
+            numbers: census.numbers.iter().map(|it| ((&*it.name, &*it.type_name), it)).collect(),
             definitions: BTreeMap::new(),
             unfinished: Vec::new(),
             depth: 0,
         }
     }
 
+    /// The census of an earlier release tells namesakes apart only by their sizes.
     fn row(&self, value: Value) -> Option<&'a Type> {
-        let rows = self.rows.get(value.type_name)?;
-        rows.iter().find(|row| row.size == value.layout.size).copied()
+        let rows = self.rows.get(without_number(value.type_name))?.iter();
+        let fitting = rows.filter(|row| row.size == value.layout.size);
+        fitting.min_by_key(|row| row.name != value.type_name).copied()
     }
 
     fn value_named(&self, name: &'a str, count: u64) -> Option<Value<'a>> {
-        let Some((element, length)) = split_array(name) else {
-            let layout = layout_of(self.rows.get(name)?.first()?);
-            return Some(Value { type_name: name, layout, count });
-        };
-        let layout = layout_of(self.rows.get(element)?.first()?).repeated(length);
-        Some(Value { type_name: name, layout, count })
+        let (element, length) = split_array(name).unwrap_or((name, 1));
+        let row =
+            self.rows.get(without_number(element))?.iter().min_by_key(|it| it.name != element)?;
+        Some(Value { type_name: name, layout: layout_of(row).repeated(length), count })
     }
 
     fn add(
@@ -130,10 +138,14 @@ impl<'a> Builder<'a> {
             owner: place.owner,
             today: value.layout,
             count: value.count,
-            owned_bytes: None,
+            field: None,
+            numbers: self.numbers.get(&(&*place.name, value.type_name)).copied(),
+            filled_together: &[],
             form,
             children,
             holdings: Vec::new(),
+            heads: Vec::new(),
+            sources: Vec::new(),
         });
         NodeId(self.graph.nodes.len() - 1)
     }
@@ -145,6 +157,7 @@ impl<'a> Builder<'a> {
         let value = Value { type_name: &row.name, layout: layout_of(row), count: row.count };
         let id = self.composite(value, row, &Place::new(&row.name, Role::Type, Some(row)))?;
         self.graph.nodes[id.0].row = Some(row);
+        self.graph.nodes[id.0].filled_together = &row.filled_together;
         self.definitions.insert(&row.name, id);
         Ok(id)
     }
@@ -186,6 +199,9 @@ impl<'a> Builder<'a> {
 
     fn composite(&mut self, value: Value<'a>, row: &'a Type, place: &Place<'a>) -> Result<NodeId> {
         self.check(Value { layout: layout_of(row), ..value })?;
+        if !row.members.is_empty() {
+            return self.union(value, row, place);
+        }
         if !row.elements.is_empty() || row.fields.is_empty() && row.variants.is_empty() {
             return Ok(self.container(value, Some(row), place));
         }
@@ -194,8 +210,7 @@ impl<'a> Builder<'a> {
         ensure!(has_possible_tag, "the census is damaged: `{}` has an impossible tag", row.name);
         let (fit, form, children) = if row.variants.is_empty() {
             let fields = self.fields(&row.fields, value.count, row, place)?;
-            let layouts: Vec<_> = fields.iter().map(|&id| self.graph[id].today).collect();
-            let fit = fit::of_struct(row, &layouts);
+            let fit = fit::of_struct(row, &self.graph.layouts_of(&fields));
             (fit, Form::Struct(fit), fields)
         } else {
             let variants = self.variants(value, row, place)?;
@@ -209,6 +224,14 @@ impl<'a> Builder<'a> {
             layout = fit.layout;
         }
         Ok(self.add(Value { layout, ..value }, place, form, children))
+    }
+
+    /// No member is counted, since the census does not know which is in use.
+    fn union(&mut self, value: Value<'a>, row: &'a Type, place: &Place<'a>) -> Result<NodeId> {
+        let inside = Place { name: row.name.clone(), ..place.clone() };
+        let members = self.fields(&row.members, 0, row, &inside)?;
+        let fit = Fit::by_size(layout::of_union(&self.graph.layouts_of(&members)), value.layout);
+        Ok(self.add(value, place, Form::Union(fit), members))
     }
 
     fn variants(&mut self, of: Value<'a>, row: &'a Type, place: &Place<'a>) -> Result<Vec<NodeId>> {
@@ -229,7 +252,9 @@ impl<'a> Builder<'a> {
             };
             let fields = self.fields(&variant.fields, count, row, &place)?;
             let value = Value { type_name: &variant.name, layout: Layout::NOTHING, count };
-            variants.push(self.add(value, &place, Form::Variant, fields));
+            let id = self.add(value, &place, Form::Variant, fields);
+            self.graph.nodes[id.0].filled_together = &variant.filled_together;
+            variants.push(id);
         }
         Ok(variants)
     }
@@ -253,7 +278,7 @@ impl<'a> Builder<'a> {
                 true => holder.inner(),
             };
             let id = self.value(Value::of(field, count), &place)?;
-            self.graph.nodes[id.0].owned_bytes = (!row.is_library).then_some(field.owned_bytes);
+            self.graph.nodes[id.0].field = (!row.is_library).then_some(field);
             Ok(id)
         };
         fields.iter().map(node).collect()
@@ -262,8 +287,9 @@ impl<'a> Builder<'a> {
     /// Two containers of one type in one field share an owning field. The first gets it.
     fn container(&mut self, value: Value<'a>, row: Option<&'a Type>, place: &Place<'a>) -> NodeId {
         let name = row.map_or(value.type_name, |row| &row.name);
-        let holdings = self.holdings.remove(&(place.name.clone(), name)).unwrap_or_default();
-        let container = Container::new(name, row);
+        let mut take = |name| self.holdings.remove(&(place.name.clone(), name));
+        let holdings = take(name).or_else(|| take(value.type_name)).unwrap_or_default();
+        let container = Container::new(without_number(name), row);
         if let Some(row) = row.filter(|row| !row.elements.is_empty()) {
             let elements = row.elements.iter().map(|field| Value::of(field, 0)).collect();
             return self.holder(value, container, place, holdings, elements);
@@ -292,19 +318,45 @@ impl<'a> Builder<'a> {
         elements: Vec<Value<'a>>,
     ) -> NodeId {
         let id = self.add(value, place, Form::Container(container), Vec::new());
+        self.graph.holders.extend(holdings.iter().map(|holding| (&*holding.field.name, id)));
         self.graph.nodes[id.0].holdings = holdings;
-        self.unfinished.push((id, place.clone(), elements));
+        self.unfinished.push(Unfinished { id, place: place.clone(), elements });
         id
     }
 
     fn finish_containers(&mut self) -> Result<()> {
-        while let Some((id, place, elements)) = self.unfinished.pop() {
+        while let Some(Unfinished { id, place, elements }) = self.unfinished.pop() {
             let count = self.graph[id].total(|field| field.elements);
             let steps: &[&str] = if elements.len() == 2 { &["[].0", "[].1"] } else { &["[]"] };
             for (element, step) in elements.into_iter().zip(steps) {
                 let child = self.value(Value { count, ..element }, &place.step(step))?;
                 self.graph.nodes[id.0].children.push(child);
             }
+            self.add_heads(id, &place.step("[]").inner())?;
+            self.add_sources(id, &place.step(" (source)").inner())?;
+        }
+        Ok(())
+    }
+
+    fn add_heads(&mut self, container: NodeId, place: &Place<'a>) -> Result<()> {
+        let node = &self.graph[container];
+        let count = node.total(|field| field.count.saturating_sub(field.shared));
+        for head in node.row.iter().flat_map(|row| &row.heads).collect::<Vec<_>>() {
+            let fields = head.fields.iter().map(|field| self.value(Value::of(field, count), place));
+            let fields: Vec<_> = fields.collect::<Result<_>>()?;
+            let repr = fit::of_head(head, &self.graph.layouts_of(&fields));
+            self.graph.nodes[container.0].heads.push(Head { repr, fields });
+        }
+        Ok(())
+    }
+
+    fn add_sources(&mut self, list: NodeId, place: &Place<'a>) -> Result<()> {
+        let bars = self.graph[list].holdings.iter().flat_map(|holding| &holding.field.lengths);
+        let sources = bars.filter_map(|bar| bar.source.as_ref());
+        let by_name: BTreeMap<_, _> = sources.map(|source| (&source.type_name, source)).collect();
+        for source in by_name.into_values() {
+            let source = self.value(Value::of(source, 0), place)?;
+            self.graph.nodes[list.0].sources.push(source);
         }
         Ok(())
     }
@@ -337,7 +389,8 @@ fn layout_of(row: &Type) -> Layout {
 
 /// The name without its ` as CONCRETE` and ` in CONTAINER`.
 fn place_of(field: &OwningField) -> &str {
-    let name = field.name.strip_suffix(&format!(" in {}", field.container)).unwrap_or(&field.name);
-    let concrete = field.element_types.first();
+    let container = without_number(&field.container);
+    let name = field.name.strip_suffix(&format!(" in {container}")).unwrap_or(&field.name);
+    let concrete = field.element_types.first().map(|name| without_number(name));
     concrete.and_then(|concrete| name.strip_suffix(&format!(" as {concrete}"))).unwrap_or(name)
 }

@@ -100,7 +100,8 @@ impl Container {
         }
     }
 
-    /// The part of a block's size that depends on what it holds. For a list that is all of it.
+    /// The part of a block's size that depends on what it holds. For a list or a hash table that is
+    /// all of it.
     pub(super) fn block_size(self, slots: u64, elements: &[Layout]) -> u64 {
         let align = elements.iter().map(|element| element.align).fold(1, u64::max);
         let data = elements.iter().map(|element| element.size).sum::<u64>().saturating_mul(slots);
@@ -110,7 +111,10 @@ impl Container {
             Self::List(List::Thin) if slots == 0 => 0,
             Self::List(List::Thin) => after(2 * WORD),
             Self::Headed { header } => padded(after(header), align.max(WORD)),
-            Self::HashTable => padded(data, align.max(GROUP)),
+            Self::HashTable if slots == 0 => 0,
+            Self::HashTable => {
+                padded(data, align.max(GROUP)).saturating_add(slots.saturating_add(GROUP))
+            }
             Self::BTree => padded(data.saturating_add(LEAF_HEADER), align.max(WORD)),
             _ => data,
         }
@@ -121,20 +125,36 @@ impl List {
     /// The capacity that it has after this many elements were pushed one at a time.
     pub(super) fn capacity_after_pushes(self, length: u64, element_size: u64) -> u64 {
         let doubled = length.checked_next_power_of_two().unwrap_or(length);
-        match self {
-            Self::Small { slots, .. } if length <= slots => slots,
-            Self::Small { .. } => doubled,
-            _ if length == 0 => 0,
-            Self::BoxedSlice => length,
-            Self::Vec if element_size == 1 => doubled.max(2 * FIRST_CAPACITY),
-            Self::Vec if element_size > 1024 => doubled,
-            Self::Vec | Self::Thin => doubled.max(FIRST_CAPACITY),
+        if length <= self.inline_slots() {
+            return self.inline_slots();
+        }
+        doubled.max(self.first_capacity(element_size))
+    }
+
+    /// The least that it allocates for when it grows.
+    pub(super) fn first_capacity(self, element_size: u64) -> u64 {
+        match (self, element_size) {
+            (Self::Small { .. }, _) | (Self::Vec | Self::BoxedSlice, 1025..) => 1,
+            (Self::Vec | Self::BoxedSlice, 1) => 2 * FIRST_CAPACITY,
+            _ => FIRST_CAPACITY,
         }
     }
 
     pub(super) fn inline_slots(self) -> u64 {
         if let Self::Small { slots, .. } = self { slots } else { 0 }
     }
+}
+
+/// The buckets of the smallest hash table that holds so many entries. A table is at most 7/8 full,
+/// and one of tiny entries has at least a group's bytes of them.
+pub(super) fn buckets_for(entries: u64, entry_size: u64) -> u64 {
+    let least = match entry_size {
+        0..=1 => 16,
+        2..=3 => 8,
+        _ => 4,
+    };
+    let needed = if entries < 8 { entries + 1 } else { entries.saturating_mul(8) / 7 };
+    if entries == 0 { 0 } else { needed.checked_next_power_of_two().unwrap_or(needed).max(least) }
 }
 
 /// The element and the length of `[T; N]`.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail, ensure};
 
 use super::containers::{Container, List};
-use super::graph::{Form, Graph, NodeId, Role};
+use super::graph::{Form, Graph, NodeId, Role, is_map};
 use super::layout::{Layout, WORD};
 use super::names::Names;
 use crate::change::{Action, Change};
@@ -16,9 +16,11 @@ pub(super) const SYMBOL: Layout = Layout::never_zero(4);
 #[derive(Debug, Default)]
 pub(super) struct Edit {
     pub(super) becomes: Option<Becomes>,
-    /// Whether it, or what it becomes, moves behind a `Box`.
-    pub(super) is_boxed: bool,
+    /// Where it, or what it becomes, moves to.
+    pub(super) moves: Option<Move>,
     pub(super) is_shrunk: bool,
+    /// For a type, whether each distinct value is kept once.
+    pub(super) is_hash_consed: bool,
     /// New fields.
     pub(super) added: Vec<Layout>,
     /// Bytes on top of all that.
@@ -31,8 +33,18 @@ pub(super) enum Becomes {
     Unboxed,
     List(List),
     Symbol,
+    /// An `Rc` of the one copy of its value.
+    Handle,
     /// Bytes that own nothing.
     Plain(Layout),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Move {
+    Box,
+    /// With the other rare fields of its struct or variant, behind one `Option<Box<_>>`.
+    RareBox,
+    SideTable,
 }
 
 #[derive(Debug, Default)]
@@ -45,24 +57,75 @@ pub(super) struct Edits {
 impl Edits {
     pub(super) fn new(graph: &Graph, names: &Names, changes: &[Change]) -> Result<Self> {
         let mut edits = Self::default();
-        for change in changes {
-            let (roles, noun) = takes(change.action);
-            let option = change.action.option();
+        // It changes every holder of its type, unless another change has replaced that.
+        let (last, first): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|change| change.action == Action::HashCons);
+        for change in first.into_iter().chain(last) {
             for target in change.targets() {
-                let ids = names.find(graph, &target, roles)?;
-                let is_taken = roles.contains(&graph[ids[0]].role);
-                ensure!(is_taken, "{option} takes {noun}, and `{target}` is not one");
-                // Of a generic type, only some instances may have a list or a `Box` there.
-                let parts = ids.iter().map(|&id| parts(graph, id, change.action, &target));
-                let (found, refused): (Vec<_>, Vec<_>) = parts.partition(Result::is_ok);
-                for part in if found.is_empty() { refused } else { found } {
-                    for id in part? {
-                        edits.apply(graph, id, change.action, &target)?;
-                    }
-                }
+                edits.add(graph, names, change.action, &target)?;
             }
         }
+        edits.ensure_all_have_effect(graph)?;
         Ok(edits)
+    }
+
+    fn add(&mut self, graph: &Graph, names: &Names, action: Action, target: &str) -> Result<()> {
+        let (roles, noun) = takes(action);
+        let own = names.find(graph, target, roles);
+        let is_taken = own.as_ref().is_ok_and(|ids| roles.contains(&graph[ids[0]].role));
+        if !is_taken
+            && matches!(action, Action::Grow { .. } | Action::Resize { .. })
+            && let Some(ids) = names.find_in_libraries(graph, target)?
+        {
+            ids.into_iter().for_each(|id| self.resize_library_type(graph, id, action));
+            return Ok(());
+        }
+        let ids = own?;
+        ensure!(is_taken, "{} takes {noun}, and `{target}` is not one", action.option());
+
+        // Of a generic type, only some instances may have a list or a `Box` there.
+        let parts = ids.iter().map(|&id| parts(graph, id, action, target));
+        let (found, refused): (Vec<_>, Vec<_>) = parts.partition(Result::is_ok);
+        for part in if found.is_empty() { refused } else { found } {
+            for id in part? {
+                self.apply(graph, id, action, target)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// It keeps its niche and its heap.
+    fn resize_library_type(&mut self, graph: &Graph, id: NodeId, action: Action) {
+        self.by_node.entry(id).or_default().growth += match action {
+            Action::Resize { bytes } => bytes as i64 - graph[id].today.size as i64,
+            Action::Grow { bytes } => bytes,
+            _ => 0,
+        };
+    }
+
+    /// A field that is removed cannot move, and one that is replaced has no parts left to change.
+    fn ensure_all_have_effect(&self, graph: &Graph) -> Result<()> {
+        for (id, edit) in self.all().filter(|(_, edit)| edit.growth == 0) {
+            let mut wrappers = std::iter::successors(graph.around(id), |&id| graph.around(id));
+            let is_named = edit.becomes != Some(Becomes::Handle)
+                && !graph[id].children.iter().any(|&it| self.becomes(it) == Some(Becomes::Handle));
+            let is_replaced = is_named && wrappers.any(|wrapper| self.is_replaced(wrapper));
+            let is_removed = edit.becomes == Some(Becomes::Plain(Layout::NOTHING));
+            ensure!(
+                !is_replaced && !(is_removed && edit.moves.is_some()),
+                contradiction(&graph[id].place)
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether it is removed, or becomes bytes that own nothing.
+    pub(super) fn is_replaced(&self, id: NodeId) -> bool {
+        matches!(self.becomes(id), Some(Becomes::Plain(_)))
+    }
+
+    pub(super) fn moves(&self, id: NodeId) -> Option<Move> {
+        self.get(id)?.moves
     }
 
     pub(super) fn get(&self, id: NodeId) -> Option<&Edit> {
@@ -82,27 +145,65 @@ impl Edits {
         let edit = self.by_node.entry(id).or_default();
         match action {
             Action::Grow { bytes } => edit.growth += bytes,
-            Action::Box => edit.is_boxed = true,
             Action::ShrinkToFit => edit.is_shrunk = true,
+            Action::HashCons => edit.is_hash_consed = true,
             Action::Add { bytes } => edit.added.push(new_field(bytes)),
             _ => {}
         }
-        if let Some(becomes) = becomes(graph, id, action) {
-            let earlier = edit.becomes.replace(becomes);
-            ensure!(
-                earlier.is_none_or(|it| it == becomes),
-                "two changes of `{target}` contradict each other"
-            );
+        let agrees = set(&mut edit.becomes, becomes(graph, id, action))
+            && set(&mut edit.moves, moves(action));
+        ensure!(agrees, contradiction(target));
+        if action == Action::HashCons {
+            self.make_handles(graph, id);
         }
         Ok(())
+    }
+
+    /// Each value of a type becomes a handle, which takes the place of a pointer to just that.
+    fn make_handles(&mut self, graph: &Graph, of: NodeId) {
+        let is_pointer = |id: NodeId| {
+            let container = graph[id].container();
+            graph[id].today.size == WORD
+                && graph[id].heads.is_empty()
+                && matches!(
+                    container,
+                    Some(Container::Box | Container::Headed { .. } | Container::Reference)
+                )
+        };
+        for &value in graph.parents(of) {
+            self.by_node.entry(value).or_default().becomes.get_or_insert(Becomes::Handle);
+            for &pointer in graph.parents(value).iter().filter(|&&id| is_pointer(id)) {
+                self.by_node.entry(pointer).or_default().becomes.get_or_insert(Becomes::Unboxed);
+            }
+        }
+    }
+}
+
+/// Returns false if it was set to something else.
+fn set<T: Copy + PartialEq>(slot: &mut Option<T>, new: Option<T>) -> bool {
+    new.is_none_or(|new| *slot.get_or_insert(new) == new)
+}
+
+fn contradiction(target: &str) -> String {
+    format!("two changes of `{target}` contradict each other")
+}
+
+fn moves(action: Action) -> Option<Move> {
+    match action {
+        Action::Box => Some(Move::Box),
+        Action::BoxRare => Some(Move::RareBox),
+        Action::SideTable => Some(Move::SideTable),
+        _ => None,
     }
 }
 
 fn takes(action: Action) -> (&'static [Role], &'static str) {
     match action {
-        Action::Grow { .. } => (&[Role::Type], "a type"),
+        Action::Grow { .. } | Action::HashCons => (&[Role::Type], "a type"),
         Action::Add { .. } => (&[Role::Type, Role::Variant], "a type or a variant"),
-        Action::Resize { .. } | Action::Remove => (&[Role::Field], "a field"),
+        Action::Resize { .. } | Action::Remove | Action::BoxRare | Action::SideTable => {
+            (&[Role::Field], "a field")
+        }
         _ => (&[Role::Field, Role::Variant], "a field or a variant"),
     }
 }
@@ -136,8 +237,22 @@ fn parts(graph: &Graph, id: NodeId, action: Action, target: &str) -> Result<Vec<
         (Action::Unbox, _) => only("`Box` of a sized value", &|id| {
             graph[id].container() == Some(Container::Box) && element(id).is_some()
         }),
-        (Action::BoxedSlice | Action::Thin | Action::ShrinkToFit | Action::Inline { .. }, _) => {
-            only("vector or string", &is_list)
+        // An `IndexMap` has a table and a vector.
+        (Action::ShrinkToFit, _) if has_map(graph, id) => Ok(graph.containers_in(id)),
+        (Action::ShrinkToFit, _) => only("vector, string or hash map", &is_list),
+        (Action::BoxedSlice | Action::Thin | Action::Inline { .. }, _) => {
+            only("vector or string", &|list| is_list(list) && !has_map(graph, id))
+        }
+        (Action::BoxRare | Action::SideTable, _) if node.field.is_none() => {
+            bail!("`{target}` is no field of a struct or a variant")
+        }
+        (Action::HashCons, _)
+            if node.count > 0 && node.row.is_some_and(|it| it.duplicates.is_none()) =>
+        {
+            bail!(
+                "the census has not compared the values of `{target}`: they are no larger than a \
+                 pointer, or it is from an earlier release"
+            )
         }
         (Action::Intern, _) => only("`String` or `Box<str>`", &|id| is_text(graph, id)),
         (Action::Add { .. }, Form::Enum(_)) => Ok(node.children.clone()),
@@ -146,6 +261,15 @@ fn parts(graph: &Graph, id: NodeId, action: Action, target: &str) -> Result<Vec<
         }
         _ => Ok(vec![id]),
     }
+}
+
+/// Whether the field has a hash map or a hash set, and no other container.
+pub(super) fn has_map(graph: &Graph, id: NodeId) -> bool {
+    let containers = graph.containers_in(id);
+    let is_table = |id: NodeId| graph[id].container() == Some(Container::HashTable);
+    let is_in_map = |id: NodeId| graph.around(id).is_some_and(|it| is_map(graph[it].type_name));
+    containers.iter().filter(|&&id| is_table(id)).count() == 1
+        && containers.iter().all(|&id| is_table(id) || is_in_map(id))
 }
 
 /// Whether it is a list of bytes, all of which are in the heap.
@@ -165,9 +289,7 @@ fn becomes(graph: &Graph, id: NodeId, action: Action) -> Option<Becomes> {
         Action::Intern => Becomes::Symbol,
         Action::Resize { bytes } => Becomes::Plain(resized(graph, id, bytes)),
         Action::Remove => Becomes::Plain(Layout::NOTHING),
-        Action::Grow { .. } | Action::Box | Action::ShrinkToFit | Action::Add { .. } => {
-            return None;
-        }
+        _ => return None,
     })
 }
 
@@ -193,6 +315,12 @@ fn assumption(graph: &Graph, id: NodeId, action: Action, target: &str) -> Option
         (Action::Box, _) if graph[id].role == Role::Inner => {
             format!("`{target}` is taken to become an `Option<Box<_>>`.")
         }
+        (Action::Resize { bytes: bytes @ 1.. }, _) if let Some(numbers) = graph[id].numbers => {
+            let does_not_fit = u64::from(numbers.bits) > 8 * bytes;
+            return does_not_fit.then(|| {
+                format!("`{target}` has values of {} bits, which would not fit.", numbers.bits)
+            });
+        }
         (Action::Resize { bytes: 1.. }, Some(Becomes::Plain(Layout { align, .. }))) => {
             format!("`{target}` is taken to have an alignment of {align}, no niche and no heap.")
         }
@@ -201,9 +329,23 @@ fn assumption(graph: &Graph, id: NodeId, action: Action, target: &str) -> Option
              whenever its elements fit.",
             if is_union { "with" } else { "without" }
         ),
-        (Action::Intern, _) => "An interned string is taken to be 4 bytes with a niche. Its table \
-            has each distinct text once, and 24 bytes for it."
+        (Action::Intern, _) => {
+            "An interned string is taken to be 4 bytes with a niche. Its interner \
+            has a block for each distinct text, a `Vec<&str>` and a `HashMap<&str, u32>`."
+                .to_owned()
+        }
+        (Action::HashCons, _) => format!(
+            "Each `{target}`, and each `Box` of one, is taken to become an `Rc`, with a `HashSet` of \
+             the distinct ones. They can then no longer be changed in place."
+        ),
+        (Action::BoxRare, _) => "The rare fields of a struct are taken to move behind one \
+            `Option<Box<_>>`, which is `None` while all have their commonest values."
             .to_owned(),
+        (Action::SideTable, _) => {
+            "A side table is taken to be a `HashMap` with keys of 8 bytes, and \
+            an entry for each instance that differs from the commonest value."
+                .to_owned()
+        }
         _ => return None,
     })
 }

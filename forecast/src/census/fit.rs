@@ -1,7 +1,7 @@
 //! Finds the `repr` under which the model gives a type the layout that it has today. The debug info
 //! does not record one.
 
-use irweigh_subject::census::Type;
+use irweigh_subject::census::{Head, Type};
 
 use super::layout::{self, Arrangement, Layout, Order, Repr, TagRule};
 
@@ -12,6 +12,25 @@ pub(super) struct Fit {
     pub(super) layout: Layout,
     /// Whether that has today's size, alignment, offsets and tag.
     pub(super) is_exact: bool,
+    /// Another that fits as well, if the source does not rule it out.
+    pub(super) other: Option<Repr>,
+}
+
+impl Fit {
+    /// For a type whose layout follows from its parts by a rule of its own.
+    pub(super) fn by_size(layout: Layout, today: Layout) -> Self {
+        Self { repr: Repr::default(), layout, is_exact: layout.size == today.size, other: None }
+    }
+}
+
+/// For the fields before an unsized one.
+pub(super) fn of_head(head: &Head, fields: &[Layout]) -> Repr {
+    let fields = [fields, &[Layout::NOTHING]].concat();
+    let free = Repr { order: Order::KeepLast, ..Repr::default() };
+    let offsets = layout::of_struct(&fields, free).offsets;
+    let fits =
+        head.fields.iter().zip(offsets).all(|(it, offset)| it.size == 0 || it.offset == offset);
+    if fits { free } else { Repr { order: Order::Declared, ..free } }
 }
 
 pub(super) fn of_struct(row: &Type, fields: &[Layout]) -> Fit {
@@ -58,14 +77,30 @@ fn tag_values(row: &Type) -> u64 {
 fn first_that_fits(row: &Type, reprs: &[Repr], arrange: impl Fn(Repr) -> Arrangement) -> Fit {
     let fit = |repr: Repr| {
         let arrangement = arrange(repr);
-        Fit { repr, layout: arrangement.layout, is_exact: is_as_today(row, &arrangement) }
+        Fit {
+            repr,
+            layout: arrangement.layout,
+            is_exact: is_as_today(row, &arrangement),
+            other: None,
+        }
     };
     let is_aligned = row.repr.iter().any(|hint| hint.starts_with("align"));
     let least_aligns = if is_aligned { [row.align, 1] } else { [1, row.align] };
     let all = least_aligns
         .into_iter()
         .flat_map(|least_align| reprs.iter().map(move |&repr| Repr { least_align, ..repr }));
-    all.map(fit).find(|fit| fit.is_exact).unwrap_or_else(|| fit(reprs[0]))
+    let mut fitting = all.map(fit).filter(|fit| fit.is_exact);
+    let Some(first) = fitting.next() else { return fit(reprs[0]) };
+    let is_declared = |repr: Repr| repr.order == Order::Declared;
+    let is_rival = |other: &Fit| is_declared(other.repr) != is_declared(first.repr);
+    let other = may_have_other_repr(row).then(|| fitting.find(is_rival)).flatten();
+    Fit { other: other.map(|other| other.repr), ..first }
+}
+
+/// A closure has no declaration, and no `repr` either.
+fn may_have_other_repr(row: &Type) -> bool {
+    let is_closure = row.name.split('<').next().is_some_and(|path| path.ends_with('}'));
+    row.is_repr_in_doubt || !(row.is_library || is_closure || row.location.is_some())
 }
 
 fn is_as_today(row: &Type, model: &Arrangement) -> bool {

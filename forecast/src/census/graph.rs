@@ -8,14 +8,15 @@
 //!                                            └ Op::Call ─ Op::Call.0 ─▶ Span ─ Span.start
 //! ```
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use irweigh_subject::Row;
-use irweigh_subject::census::{OwningField, Type};
+use irweigh_subject::census::{Field, FilledTogether, Numbers, OwningField, Type};
 
 use super::containers::{Container, List};
 use super::fit::Fit;
-use super::layout::Layout;
+use super::layout::{Layout, Repr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct NodeId(pub(super) usize);
@@ -32,12 +33,27 @@ pub(super) struct Node<'a> {
     pub(super) today: Layout,
     /// Its instances. Within a library's enum other than `Option`, this is an estimate.
     pub(super) count: u64,
-    /// For a field of the program's own, the heap below its instances.
-    pub(super) owned_bytes: Option<u64>,
+    /// For a field of the program's own, what it owns and how often it is empty.
+    pub(super) field: Option<&'a Field>,
+    /// For an integer, its range.
+    pub(super) numbers: Option<&'a Numbers>,
+    /// For a struct or a variant of the program's own.
+    pub(super) filled_together: &'a [FilledTogether],
     pub(super) form: Form,
     pub(super) children: Vec<NodeId>,
     /// For a container, what it has in the heap: as owned by the root, and as borrowed.
     pub(super) holdings: Vec<Holding<'a>>,
+    /// For a container, what its blocks have before the elements, from the outside in.
+    pub(super) heads: Vec<Head>,
+    /// For a list, the elements of the vectors that it was collected from.
+    pub(super) sources: Vec<NodeId>,
+}
+
+/// The fields of a struct before its unsized last one.
+#[derive(Debug)]
+pub(super) struct Head {
+    pub(super) repr: Repr,
+    pub(super) fields: Vec<NodeId>,
 }
 
 /// What a change can name a node as.
@@ -60,6 +76,7 @@ pub(super) enum Form {
     Use,
     Struct(Fit),
     Enum(Fit),
+    Union(Fit),
     /// Its enum lays its fields out.
     Variant,
     Array {
@@ -82,6 +99,8 @@ pub(super) struct Graph<'a> {
     parents: Vec<Vec<NodeId>>,
     /// The nodes that lie in no other: the root, and owning fields that no type leads to.
     pub(super) roots: Vec<NodeId>,
+    /// The containers, by the names of their owning fields.
+    pub(super) holders: BTreeMap<&'a str, NodeId>,
     /// Whether the program has `smallvec` with its feature `union`.
     pub(super) has_small_vector_unions: bool,
 }
@@ -103,7 +122,7 @@ impl<'a> Graph<'a> {
     pub(super) fn link_parents(&mut self) {
         self.parents = vec![Vec::new(); self.nodes.len()];
         for (id, node) in self.nodes.iter().enumerate() {
-            node.children.iter().for_each(|child| self.parents[child.0].push(NodeId(id)));
+            node.dependencies().for_each(|part| self.parents[part.0].push(NodeId(id)));
         }
     }
 
@@ -113,7 +132,16 @@ impl<'a> Graph<'a> {
 
     /// Today's layouts of a node's children.
     pub(super) fn layouts_in(&self, id: NodeId) -> Vec<Layout> {
-        self[id].children.iter().map(|&child| self[child].today).collect()
+        self.layouts_of(&self[id].children)
+    }
+
+    pub(super) fn layouts_of(&self, ids: &[NodeId]) -> Vec<Layout> {
+        ids.iter().map(|&id| self[id].today).collect()
+    }
+
+    /// For a part of a library's type, that type.
+    pub(super) fn around(&self, id: NodeId) -> Option<NodeId> {
+        self.parents(id).first().copied().filter(|_| self[id].role == Role::Inner)
     }
 
     /// What an `Option` holds.
@@ -123,13 +151,35 @@ impl<'a> Graph<'a> {
         inside.copied().filter(|_| self[id].type_name.starts_with("core::option::Option<"))
     }
 
+    /// How many instances of a struct or a variant have an unusual value in any of these fields: the
+    /// likely number, the least and the most. The census counts that only for empty fields.
+    pub(super) fn unusual_in_any(&self, id: NodeId, fields: &[NodeId]) -> [u64; 3] {
+        let Node { count, filled_together, .. } = self[id];
+        let mut empty = Vec::new();
+        let mut counts = Vec::new();
+        for &id in fields {
+            match self[id].field.filter(|it| it.empty > count / 2 && !filled_together.is_empty()) {
+                Some(field) => empty.push(&field.name),
+                None => counts.push(self[id].unusual()),
+            }
+        }
+        let with_any =
+            filled_together.iter().filter(|it| it.fields.iter().any(|it| empty.contains(&it)));
+        counts.push(with_any.map(|set| set.count).fold(0, u64::saturating_add));
+
+        let least = counts.iter().copied().fold(0, u64::max).min(count);
+        let most = counts.iter().copied().fold(0, u64::saturating_add).min(count);
+        let usual: f64 = counts.iter().map(|&it| 1.0 - it as f64 / count.max(1) as f64).product();
+        [(((1.0 - usual) * count as f64).round() as u64).clamp(least, most), least, most]
+    }
+
     /// The containers that a field or a variant has, as they are or in wrappers such as `Option`.
     pub(super) fn containers_in(&self, id: NodeId) -> Vec<NodeId> {
         let is_wrapper = match self[id].form {
             Form::Container(_) => return vec![id],
             Form::Variant | Form::Array { .. } => true,
             Form::Struct(_) | Form::Enum(_) => is_wrapper(self[id].type_name),
-            Form::Fixed | Form::Use => false,
+            Form::Fixed | Form::Use | Form::Union(_) => false,
         };
         let children = self[id].children.iter().filter(|_| is_wrapper);
         children.flat_map(|&child| self.containers_in(child)).collect()
@@ -139,10 +189,35 @@ impl<'a> Graph<'a> {
 fn is_wrapper(type_name: &str) -> bool {
     let wrappers =
         ["(", "core::option::", "core::cell::", "core::mem::", "std::sync::", "lock_api::"];
-    wrappers.iter().any(|start| type_name.starts_with(start))
+    is_map(type_name) || wrappers.iter().any(|start| type_name.starts_with(start))
+}
+
+/// Whether it is a hash map or a hash set, or a part of one.
+pub(super) fn is_map(type_name: &str) -> bool {
+    let maps = ["std::collections::hash::", "hashbrown::", "indexmap::"];
+    maps.iter().any(|start| type_name.starts_with(start))
 }
 
 impl Node<'_> {
+    /// What its instances hold, inline or in their blocks.
+    pub(super) fn parts(&self) -> impl Iterator<Item = NodeId> {
+        self.children.iter().chain(self.heads.iter().flat_map(|head| &head.fields)).copied()
+    }
+
+    /// All that its size, or that of its blocks, depends on.
+    pub(super) fn dependencies(&self) -> impl Iterator<Item = NodeId> {
+        self.parts().chain(self.sources.iter().copied())
+    }
+
+    pub(super) fn other_repr(&self) -> Option<Repr> {
+        if let Form::Struct(fit) | Form::Enum(fit) = self.form { fit.other } else { None }
+    }
+
+    /// For a field, the instances that differ from its commonest value.
+    pub(super) fn unusual(&self) -> u64 {
+        self.count.saturating_sub(self.field.map_or(0, |field| field.commonest))
+    }
+
     pub(super) fn container(&self) -> Option<Container> {
         if let Form::Container(container) = self.form { Some(container) } else { None }
     }

@@ -180,6 +180,12 @@ fn order(fields: &[Layout], repr: Repr, sorting: Sorting) -> Vec<usize> {
     order
 }
 
+pub(super) fn of_union(members: &[Layout]) -> Layout {
+    let align = members.iter().map(|member| member.align).fold(1, u64::max);
+    let size = members.iter().map(|member| member.size).fold(0, u64::max);
+    Layout::plain(size.next_multiple_of(align), align)
+}
+
 /// The smaller of the two ways to keep the tag, or else the one that leaves more values spare.
 pub(super) fn of_enum(variants: &[Vec<Layout>], repr: Repr) -> Arrangement {
     match variants {

@@ -5,14 +5,12 @@
 
 pub(crate) mod advice;
 mod building;
-mod candidates;
 mod containers;
 mod edits;
 mod fit;
 mod graph;
 mod heap;
 mod layout;
-mod loss;
 mod names;
 mod scope;
 mod sizes;
@@ -25,10 +23,15 @@ use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
 use names::Names;
 use scope::Scope;
-use sizes::Outcomes;
+use sizes::{Outcomes, Reprs};
 
 use crate::change::Change;
-use crate::cost::Prediction;
+use crate::cost::{NewSize, Prediction};
+
+/// The highest heap of the run, with the allocator's rounding.
+pub(crate) fn peak_bytes(subject: &Measurement) -> Option<u64> {
+    subject.census.as_ref()?.peak_bytes.map(|_| subject.peak_bytes).filter(|&bytes| bytes > 0)
+}
 
 /// A census, ready for any number of predictions.
 pub(crate) struct Model<'a> {
@@ -50,25 +53,42 @@ impl<'a> Model<'a> {
 
     pub(crate) fn predict(&self, changes: &[Change]) -> Result<Prediction> {
         let Self { subject, graph, names } = self;
-        let edits = Edits::new(graph, names, changes)?;
-        let scope = Scope::new(graph, &edits);
-        let outcomes = Outcomes::new(graph, &edits, &scope)?;
-        let sizes = sizes::new_sizes(graph, &edits, &outcomes);
+        let edits = &Edits::new(graph, names, changes)?;
+        let scope = &Scope::new(graph, edits);
+        let price = |outcomes| Heap { subject, graph, edits, scope, outcomes }.bill();
 
-        let mut caveats = edits.caveats.clone();
-        for size in sizes.iter().filter(|size| !size.is_modelled) {
-            caveats.insert(format!(
-                "The model of rustc's layout does not give today's layout of `{}`. Its new size, \
-                 and what follows from it, is an estimate.",
-                size.name
-            ));
+        let outcomes = Outcomes::new(graph, edits, scope, Reprs::Likely)?;
+        let mut sizes = sizes::new_sizes(graph, edits, &outcomes);
+        let mut bill = price(&outcomes);
+        bill.caveats.extend(edits.caveats.iter().cloned());
+        bill.caveats.extend(sizes.iter().filter(|size| !size.is_modelled).map(not_modelled));
+
+        let has_doubt = scope.ids().any(|id| graph[id].other_repr().is_some());
+        let other = has_doubt.then(|| Outcomes::new(graph, edits, scope, Reprs::Other));
+        if let Some(other) = &other.transpose()? {
+            let other_sizes = sizes::new_sizes(graph, edits, other);
+            let doubtful = sizes::differences(&mut sizes, &other_sizes);
+            if let Some(name) = doubtful.first() {
+                bill.total = bill.total.or(price(other).total);
+                bill.caveats.insert(format!(
+                    "The new size of `{name}` depends on a `repr` that the source leaves open, or \
+                     whose source was not found. Today's layout fits either."
+                ));
+            }
         }
-        let rows =
-            Heap { subject, graph, edits: &edits, outcomes: &outcomes }.rows(&scope, &mut caveats);
         Ok(Prediction {
             sizes,
-            caveats: caveats.into_iter().collect(),
-            ..Prediction::of_rows(rows)
+            range: (!bill.total.is_certain()).then_some(bill.total.range),
+            caveats: bill.caveats.into_iter().collect(),
+            ..Prediction::of_rows(bill.rows)
         })
     }
+}
+
+fn not_modelled(size: &NewSize) -> String {
+    format!(
+        "The model of rustc's layout does not give today's layout of `{}`. Its new size, and what \
+         follows from it, is an estimate.",
+        size.name
+    )
 }

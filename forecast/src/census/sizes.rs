@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::building::{DEEPEST, LARGEST_SIZE};
 use super::containers::Container;
-use super::edits::{Becomes, Edits, SYMBOL};
+use super::edits::{Becomes, Edits, Move, SYMBOL};
 use super::fit::Fit;
 use super::graph::{Form, Graph, NodeId, Role};
 use super::layout::{self, Layout, Repr};
@@ -19,18 +19,25 @@ use crate::cost::NewSize;
 pub(super) struct Outcome {
     /// As its holder has it.
     pub(super) layout: Layout,
-    /// The size of the block that it moves into, or 0.
-    pub(super) boxed_size: u64,
+    /// As it is in the block or the table that it moves to.
+    pub(super) moved: Layout,
     /// False if its layout was worked out by a model that does not give today's.
     is_modelled: bool,
+}
+
+/// Which `repr` a type is given where two fit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reprs {
+    Likely,
+    Other,
 }
 
 /// By node. What is not listed stays as it is today.
 pub(super) struct Outcomes(BTreeMap<NodeId, Outcome>);
 
 impl Outcomes {
-    pub(super) fn new(graph: &Graph, edits: &Edits, scope: &Scope) -> Result<Self> {
-        let mut sizes = Sizes { graph, edits, scope, known: BTreeMap::new(), depth: 0 };
+    pub(super) fn new(graph: &Graph, edits: &Edits, scope: &Scope, reprs: Reprs) -> Result<Self> {
+        let mut sizes = Sizes { graph, edits, scope, reprs, known: BTreeMap::new(), depth: 0 };
         // Only an edit can make a type hold itself, so the error names one.
         for (id, _) in edits.all() {
             sizes.outcome(id).map_err(|cause| cause.context(format!("`{}`", graph[id].place)))?;
@@ -46,7 +53,7 @@ impl Outcomes {
 
 impl Outcome {
     fn unchanged(graph: &Graph, id: NodeId) -> Self {
-        Self { layout: graph[id].today, boxed_size: 0, is_modelled: true }
+        Self { layout: graph[id].today, moved: Layout::NOTHING, is_modelled: true }
     }
 }
 
@@ -54,6 +61,7 @@ struct Sizes<'a> {
     graph: &'a Graph<'a>,
     edits: &'a Edits,
     scope: &'a Scope,
+    reprs: Reprs,
     known: BTreeMap<NodeId, Outcome>,
     depth: usize,
 }
@@ -71,15 +79,20 @@ impl Sizes<'_> {
         let (mut layout, is_modelled) = self.content(id)?;
         self.depth -= 1;
 
-        let mut boxed_size = 0;
+        let mut moved = Layout::NOTHING;
         if let Some(edit) = self.edits.get(id) {
             layout = grown(layout, edit.growth)?;
-            if edit.is_boxed {
-                boxed_size = std::mem::replace(&mut layout, Layout::POINTER).size;
+            if let Some(to) = edit.moves {
+                let left = if to == Move::Box { Layout::POINTER } else { Layout::NOTHING };
+                moved = std::mem::replace(&mut layout, left);
             }
         }
-        ensure!(layout.size <= LARGEST_SIZE, "`{}` would be too large", self.graph[id].place);
-        let outcome = Outcome { layout, boxed_size, is_modelled };
+        ensure!(
+            layout.size.max(moved.size) <= LARGEST_SIZE,
+            "`{}` would be too large",
+            self.graph[id].place
+        );
+        let outcome = Outcome { layout, moved, is_modelled };
         self.known.insert(id, outcome);
         Ok(outcome)
     }
@@ -90,6 +103,7 @@ impl Sizes<'_> {
         let layout = match (self.edits.becomes(id), node.form) {
             (Some(Becomes::Plain(layout)), _) => layout,
             (Some(Becomes::Symbol), _) => SYMBOL,
+            (Some(Becomes::Handle), _) => Layout::POINTER,
             (Some(Becomes::Unboxed), _) | (_, Form::Use) => self.first_child(id)?,
             (Some(Becomes::List(list)), _) => self.container(id, Container::List(list))?,
             (_, Form::Array { length }) => self.first_child(id)?.repeated(length),
@@ -97,26 +111,32 @@ impl Sizes<'_> {
                 layout::of_struct(&self.fields(id)?, Repr::default()).layout
             }
             (_, Form::Struct(fit)) if self.has_changed_fields(id)? => {
-                let layout = layout::of_struct(&self.fields(id)?, fit.repr).layout;
+                let layout = layout::of_struct(&self.fields(id)?, self.repr(fit)).layout;
+                return Ok(self.fitted(id, fit, layout));
+            }
+            (_, Form::Union(fit)) if self.has_changed_fields(id)? => {
+                let layout = layout::of_union(&self.fields(id)?);
                 return Ok(self.fitted(id, fit, layout));
             }
             (_, Form::Enum(fit)) if self.has_changed_variants(id)? => {
                 let variants = node.children.iter().map(|&variant| self.payload(variant));
                 let variants: Vec<_> = variants.collect::<Result<_>>()?;
-                return Ok(self.fitted(id, fit, layout::of_enum(&variants, fit.repr).layout));
+                return Ok(self.fitted(id, fit, layout::of_enum(&variants, self.repr(fit)).layout));
             }
             (_, Form::Container(container))
                 if container.has_room() && self.has_changed_fields(id)? =>
             {
                 let today = container.layout(self.graph.layouts_in(id)[0]).unwrap_or(node.today);
-                let is_exact = today.size == node.today.size;
-                let fit = Fit { repr: Repr::default(), layout: today, is_exact };
                 let layout = self.container(id, container)?;
-                return Ok(self.fitted(id, fit, layout));
+                return Ok(self.fitted(id, Fit::by_size(today, node.today), layout));
             }
             _ => node.today,
         };
         Ok((layout, true))
+    }
+
+    fn repr(&self, fit: Fit) -> Repr {
+        fit.other.filter(|_| self.reprs == Reprs::Other).unwrap_or(fit.repr)
     }
 
     /// Where the model does not give today's layout, only the difference that it finds is used.
@@ -143,7 +163,7 @@ impl Sizes<'_> {
     }
 
     fn is_boxed(&self, id: NodeId) -> bool {
-        self.edits.get(id).is_some_and(|edit| edit.is_boxed)
+        self.edits.moves(id) == Some(Move::Box)
     }
 
     fn has_changed_fields(&mut self, id: NodeId) -> Result<bool> {
@@ -167,10 +187,15 @@ impl Sizes<'_> {
     /// Those of a struct or a variant.
     fn fields(&mut self, id: NodeId) -> Result<Vec<Layout>> {
         let mut fields = Vec::new();
-        for &child in &self.graph[id].children {
-            if self.edits.becomes(child) != Some(Becomes::Plain(Layout::NOTHING)) {
-                fields.push(self.outcome(child)?.layout);
+        let children = &self.graph[id].children;
+        for &child in children {
+            let layout = self.outcome(child)?.layout;
+            if layout != Layout::NOTHING || self.graph[child].today == Layout::NOTHING {
+                fields.push(layout);
             }
+        }
+        if children.iter().any(|&child| self.edits.moves(child) == Some(Move::RareBox)) {
+            fields.push(Layout::NUMBER);
         }
         fields.extend(self.edits.get(id).iter().flat_map(|edit| &edit.added));
         Ok(fields)
@@ -223,9 +248,28 @@ pub(super) fn new_sizes(graph: &Graph, edits: &Edits, outcomes: &Outcomes) -> Ve
     sizes
 }
 
+/// Marks the sizes that another prediction does not share as estimates, and returns their names.
+pub(super) fn differences(sizes: &mut Vec<NewSize>, others: &[NewSize]) -> Vec<String> {
+    // A type that keeps its size is not listed.
+    let listed: BTreeSet<String> = sizes.iter().map(|size| size.name.clone()).collect();
+    let unlisted = others.iter().filter(|other| !listed.contains(&other.name));
+    sizes.extend(unlisted.map(|other| NewSize { new_size: other.size, ..other.clone() }));
+
+    let other_sizes: BTreeMap<_, _> = others.iter().map(|it| (&*it.name, it.new_size)).collect();
+    let mut names = Vec::new();
+    for size in sizes {
+        if size.new_size != other_sizes.get(&*size.name).copied().unwrap_or(size.size) {
+            size.is_modelled = false;
+            names.push(size.name.clone());
+        }
+    }
+    names
+}
+
 /// An `Option<Op>` is one still when `Op` changes, and no longer when its `Op` is boxed.
 fn is_same_type(graph: &Graph, edits: &Edits, id: NodeId) -> bool {
     let node = &graph[id];
     let is_same = |&child: &NodeId| is_same_type(graph, edits, child);
-    edits.get(id).is_none() && (matches!(node.form, Form::Use) || node.children.iter().all(is_same))
+    edits.get(id).is_none_or(|edit| edit.growth != 0)
+        && (matches!(node.form, Form::Use) || node.children.iter().all(is_same))
 }

@@ -53,7 +53,7 @@ fn the_top_advice_boxes_all_the_variants_that_set_the_size() {
     assert_eq!(top.proposal.share, Some(0.04));
     assert_eq!(top.proposal.cost.requested_bytes, 10_000 * (16 - 104) + 400 * 96);
     assert_eq!(top.proposal.cost.allocations, 400);
-    assert!(top.location.unwrap().ends_with("ir.rs:6"));
+    assert!(top.location.unwrap().ends_with("ir.rs:3"));
     assert_eq!(priced(Action::Box.to("Op::Call")).sizes[0].new_size, 96);
 }
 

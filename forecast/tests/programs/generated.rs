@@ -1,16 +1,18 @@
 //! Every kind of change, alone and together, made to the source of random programs.
 
+use anyhow::{Result, ensure};
 use fastrand::Rng;
-use irweigh_forecast::{Action, Change, NewSize, predict};
-use irweigh_subject::Measurement;
+use irweigh_forecast::{Action, Change, Cost, Prediction, predict};
+use irweigh_subject::AllocatorModel;
 
+use crate::census::{ALLOCATORS, Program};
+use crate::source;
 use crate::types::{self, Definition, Edit};
-use crate::{census, source};
 
 /// Set it to a range such as `100..200` to try more programs.
 const SEEDS_VARIABLE: &str = "IRWEIGH_SEEDS";
 
-fn actions(rng: &mut Rng) -> [Action; 11] {
+fn actions(rng: &mut Rng) -> [Action; 14] {
     [
         Action::Box,
         Action::Box,
@@ -20,6 +22,9 @@ fn actions(rng: &mut Rng) -> [Action; 11] {
         Action::ShrinkToFit,
         Action::Inline { capacity: rng.u64(1..5) },
         Action::Intern,
+        Action::HashCons,
+        Action::BoxRare,
+        Action::SideTable,
         Action::Resize { bytes: rng.choice([1, 3]).unwrap() },
         Action::Remove,
         Action::Add { bytes: rng.choice([1, 2, 4, 8, 12]).unwrap() },
@@ -43,54 +48,80 @@ fn lists_of_edits(rng: &mut Rng, definitions: &[Definition]) -> Vec<Vec<Edit>> {
     lists
 }
 
-/// The size of each of the program's types, without its module.
-fn sizes(measurement: &Measurement) -> Vec<(String, u64)> {
-    let own = measurement.census.as_ref().unwrap().types.iter().filter(|row| !row.is_library);
-    let mut sizes: Vec<_> =
-        own.map(|row| (row.name.rsplit("::").next().unwrap().to_owned(), row.size)).collect();
-    sizes.sort();
-    sizes
+/// What a program prints of one of its modules.
+struct Weight {
+    requested_bytes: i64,
+    blocks: i64,
+    spent_bytes: i64,
+    sizes: Vec<i64>,
 }
 
-fn check(before: &Measurement, after: &Measurement, changes: &[Change], context: &str) {
-    let prediction = predict(before, changes).unwrap();
-    let mut predicted_sizes = sizes(before);
-    for (name, size) in &mut predicted_sizes {
-        let new = prediction.sizes.iter().find(|it| it.name == format!("ir::m0::{name}"));
-        *size = new.map_or(*size, |new| new.new_size);
-    }
-    assert_eq!(predicted_sizes, sizes(after), "{context}");
-    let unmodelled = prediction.sizes.iter().find(|size| !size.is_modelled);
-    let row = |size: &NewSize| before.census.as_ref()?.types.iter().find(|it| it.name == size.name);
-    assert_eq!(unmodelled.and_then(row), None, "{context}");
-
-    // Where a change drops only some instances of a type, their blocks are estimated.
-    let is_estimate = prediction.caveats.iter().any(|it| it.starts_with("Only some instances"));
-    let bytes = after.requested_bytes as i64 - before.requested_bytes as i64;
-    let error = prediction.change.requested_bytes.abs_diff(bytes);
-    let allowed = match changes {
-        _ if !is_estimate => 0,
-        [_] => bytes.unsigned_abs() / 100,
-        _ => before.requested_bytes / 100,
-    };
-    assert!(error <= allowed, "{context}: {bytes} bytes, not {:?}", prediction.change);
-    if !is_estimate {
-        let blocks = after.live_blocks.unwrap() as i64 - before.live_blocks.unwrap() as i64;
-        assert_eq!(prediction.change.allocations, blocks, "{context}");
+impl Weight {
+    fn of(program: &Program, allocator: &str, module: usize) -> Self {
+        let figures = program.figures(allocator, &module.to_string());
+        let sizes = figures[3..].to_vec();
+        Self { requested_bytes: figures[0], blocks: figures[1], spent_bytes: figures[2], sizes }
     }
 }
 
-/// Returns the actions that the program had a place for.
-fn check_program(seed: u64) -> Vec<Action> {
+fn check_sizes(prediction: &Prediction, [before, after]: [&Weight; 2]) -> Result<()> {
+    let mut predicted = before.sizes.clone();
+    for (number, size) in predicted.iter_mut().enumerate() {
+        let new = prediction.sizes.iter().find(|it| it.name == format!("ir::m0::T{number}"));
+        *size = new.map_or(*size, |new| new.new_size as i64);
+    }
+    ensure!(predicted == after.sizes, "the sizes are {:?}, not {predicted:?}", after.sizes);
+    let unmodelled = prediction.caveats.iter().find(|it| it.starts_with("The model of rustc"));
+    ensure!(unmodelled.is_none(), "{unmodelled:?}");
+    Ok(())
+}
+
+/// Requested bytes and blocks must be just as predicted, or within the range if there is one. What
+/// the allocator really spends may be off by 1% of the change, or by 0.1% of the heap.
+fn check_heap(prediction: &Prediction, model: AllocatorModel, [before, after]: [&Weight; 2]) -> Result<()> {
+    let spent = after.spent_bytes - before.spent_bytes;
+    let allowed = (spent.abs() / 100).max(before.spent_bytes / 1000);
+    let figures: [(_, _, &dyn Fn(Cost) -> i64, _); 3] = [
+        ("requested bytes", after.requested_bytes - before.requested_bytes, &|it| it.requested_bytes, 0),
+        ("blocks", after.blocks - before.blocks, &|it| it.allocations, 0),
+        ("spent bytes", spent, &|it| it.under(model), allowed),
+    ];
+    for (name, real, figure, allowed) in figures {
+        let likely = figure(prediction.change);
+        let [least, most] = prediction.range.map_or([likely; 2], |it| [it.least, it.most].map(figure));
+        println!("STAT {} {model:?} {real} {likely} {least} {most} {} {}", &name[..5], before.spent_bytes, before.blocks);
+        ensure!(
+            (least - allowed..=most + allowed).contains(&real),
+            "the {name} change by {real}, not by {likely} ({least} to {most}), of a heap of {}",
+            before.spent_bytes,
+        );
+    }
+    Ok(())
+}
+
+/// Returns the actions that the program had a place for, and adds what was wrong to `faults`.
+fn check_program(seed: u64, faults: &mut Vec<String>) -> Vec<Action> {
     let rng = &mut Rng::with_seed(seed);
     let definitions = types::definitions(rng);
     let lists = lists_of_edits(rng, &definitions);
-    let snapshots = census::snapshots(&source::program(&definitions, &lists));
-    assert_eq!(snapshots.len(), lists.len());
-    for (edits, after) in lists.iter().zip(&snapshots) {
-        let changes: Vec<_> = edits.iter().map(|edit| edit.change(&definitions)).collect();
-        let options: Vec<_> = changes.iter().map(Change::option).collect();
-        check(&snapshots[0], after, &changes, &format!("seed {seed}, {}", options.join(" ")));
+    std::fs::write(format!("/tmp/w/seed{seed}.rs"), source::program(&definitions, &lists)).unwrap();
+    let program = Program::build(&source::program(&definitions, &lists), &[]);
+    for allocator in ALLOCATORS {
+        let census = &program.snapshots(allocator)[0];
+        std::fs::write(format!("/tmp/w/seed{seed}.json"), serde_json::to_string(census).unwrap()).unwrap();
+        let before = Weight::of(&program, allocator, 0);
+        for (module, edits) in lists.iter().enumerate() {
+            let weights = [&before, &Weight::of(&program, allocator, module)];
+            let changes: Vec<_> = edits.iter().map(|edit| edit.change(&definitions)).collect();
+            let options: Vec<_> = changes.iter().map(Change::option).collect();
+            let case = format!("seed {seed} under {allocator}, {}", options.join(" "));
+            println!("CASE {case}");
+            let checked = predict(census, &changes).and_then(|prediction| {
+                check_sizes(&prediction, weights)?;
+                check_heap(&prediction, census.allocator_model, weights)
+            });
+            faults.extend(checked.err().map(|fault| format!("{case}: {fault}")));
+        }
     }
     lists.concat().iter().map(|edit| edit.action).collect()
 }
@@ -99,8 +130,10 @@ fn check_program(seed: u64) -> Vec<Action> {
 fn sizes_bytes_and_blocks_are_as_predicted() {
     let seeds = std::env::var(SEEDS_VARIABLE).unwrap_or("0..6".to_owned());
     let (first, end) = seeds.split_once("..").unwrap();
-    let tried: Vec<_> =
-        (first.parse().unwrap()..end.parse().unwrap()).flat_map(check_program).collect();
+    let mut faults = Vec::new();
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let tried: Vec<_> = seeds.flat_map(|seed| check_program(seed, &mut faults)).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
     for action in actions(&mut Rng::with_seed(0)) {
         let is_alike = |it: &Action| std::mem::discriminant(it) == std::mem::discriminant(&action);
         assert!(tried.iter().any(is_alike), "no program had a place for {action:?}");

@@ -3,6 +3,7 @@
 
 mod by_hand;
 mod census;
+mod expressions;
 mod footprint;
 mod generated;
 mod source;

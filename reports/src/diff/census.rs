@@ -1,8 +1,11 @@
 //! The types that changed between two censuses. Their ledgers' rows are fields.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use irweigh_results::diff::{Matched, Matching, MemberDiff, Pair, arrow};
+use irweigh_results::diff::{
+    LibraryChange, LibraryChanges, Matched, Matching, MemberDiff, Pair, arrow,
+};
 use irweigh_results::statistics::total;
 use irweigh_subject::census::{Census, Field, Type};
 
@@ -23,7 +26,8 @@ pub(super) fn explain(censuses: [&Census; 2], all_rows: bool) -> Vec<Block> {
     changed.truncate(if all_rows { usize::MAX } else { LARGEST });
 
     let mut table = TextTable::new(&["type", "size", "count", "in all"]);
-    let mut remarks = Vec::new();
+    let libraries = LibraryChanges::new(censuses);
+    let mut remarks: Vec<String> = libraries.changes.iter().map(cause).collect();
     for row in changed {
         let sides = row.sides();
         let both = |figure: fn(&Type) -> u64| {
@@ -34,7 +38,8 @@ pub(super) fn explain(censuses: [&Census; 2], all_rows: bool) -> Vec<Block> {
         let name = names.of(&row.latest().name);
         let cells = [both(|row| row.size), both(|row| row.count), Cell::bytes_change(growth(row))];
         table.push([Cell::text(&name)].into_iter().chain(cells).collect());
-        remarks.extend(row.both().and_then(members).map(|what| format!("{name}: {what}.")));
+        let members = row.both().and_then(|sides| members(sides, &libraries));
+        remarks.extend(members.map(|what| format!("{name}: {what}.")));
     }
     if table.rows.is_empty() {
         return Vec::new();
@@ -56,14 +61,30 @@ pub(super) fn arenas(pair: &Pair) -> Option<Block> {
     })
 }
 
-/// The fields or variants whose sizes changed, the largest change first.
-fn members(sides: [&Type; 2]) -> Option<String> {
+fn cause(&LibraryChange { path, sizes: [old, new], holders }: &LibraryChange) -> String {
+    let holders = prose::counted(holders, "type");
+    format!("The library's {path} went from {old} to {new} bytes. It lies inline in {holders}.")
+}
+
+/// The fields or variants whose sizes changed, the largest change first. Those that only follow a
+/// library's type are left out.
+fn members(sides: [&Type; 2], libraries: &LibraryChanges) -> Option<String> {
+    let [old, new] = sides.map(|row| {
+        let variants = row.variants.iter().map(|variant| (&*variant.name, &variant.fields[..]));
+        let fields = row.fields.iter().map(|field| (&*field.name, std::slice::from_ref(field)));
+        BTreeMap::from_iter(fields.chain(variants))
+    });
+    let only_follows = |name: &str| {
+        let follows =
+            |(old, new): (&Field, &Field)| old.size == new.size || libraries.explain([old, new]);
+        old[name].len() == new[name].len() && old[name].iter().zip(new[name]).all(follows)
+    };
     let payload = |fields: &[Field]| fields.iter().map(|it| it.size).fold(0, u64::saturating_add);
-    let mut changed = MemberDiff::all(sides.map(|row| {
-        let variants =
-            row.variants.iter().map(|variant| (&*variant.name, payload(&variant.fields)));
-        row.fields.iter().map(|field| (&*field.name, field.size)).chain(variants)
-    }));
+    let mut changed = MemberDiff::all(
+        [&old, &new].map(|members| members.iter().map(|(&name, fields)| (name, payload(fields)))),
+    );
+    changed
+        .retain(|member| !matches!(member, MemberDiff::Resized { name, .. } if only_follows(name)));
     changed.sort_by_key(|member| Reverse(member.difference()));
     let describe = |member| match member {
         MemberDiff::Resized { name, old, new } => format!("{name} {old} → {new} B"),

@@ -7,6 +7,7 @@
 mod arenas;
 mod kinds;
 mod ledger;
+mod libraries;
 mod matching;
 mod measurements;
 mod pairs;
@@ -14,6 +15,7 @@ mod pairs;
 pub use arenas::without_free_arena_bytes;
 pub use kinds::{LayoutDiff, MemberDiff, match_kinds};
 pub use ledger::{RowDiff, match_rows};
+pub use libraries::{LibraryChange, LibraryChanges};
 pub use matching::{Matched, Matching, WeighedModule};
 pub use measurements::{Basis, Column, MeasurementDiff};
 pub use pairs::{Pair, Pairs, Selection, arrow};

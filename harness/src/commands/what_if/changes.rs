@@ -6,8 +6,8 @@ const OF_CENSUS: &str = "Changes to the types of a census";
 
 #[derive(clap::Args, Debug)]
 pub(super) struct ChangeArgs {
-    /// Add bytes to a kind, to a base class of LLVM such as User, to a type of a census, or to a
-    /// family: value, instruction, constant, global, type, metadata or use. May be negative. Every
+    /// Add bytes to a kind, to a base class of LLVM such as User, to a type of a census or of a
+    /// library in it, or to a family: value, instruction, constant, global, type, metadata or use. May be negative. Every
     /// change may be repeated
     #[arg(long, value_name = "KIND=BYTES", value_parser = Change::grow, help_heading = "Changes")]
     grow: Vec<Change>,
@@ -26,7 +26,7 @@ pub(super) struct ChangeArgs {
     /// Make it a ThinVec
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     thin: Vec<String>,
-    /// Drop its spare capacity
+    /// Drop the spare capacity of a vector, a string, a hash map or a hash set
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     shrink_to_fit: Vec<String>,
     /// Make it a SmallVec with room for N elements, or give one that room
@@ -36,6 +36,15 @@ pub(super) struct ChangeArgs {
     /// Make a string a 4-byte symbol, and keep each distinct text once
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     intern: Vec<String>,
+    /// Keep one copy of each distinct value of a type, with all that it owns
+    #[arg(long, value_name = "TYPE", help_heading = OF_CENSUS)]
+    hash_cons: Vec<String>,
+    /// Move fields that nearly always hold one value behind one optional Box, as in Func.doc,attrs
+    #[arg(long, value_name = "TYPE.FIELD,FIELD", help_heading = OF_CENSUS)]
+    box_rare: Vec<String>,
+    /// Move such a field to a hash map, which holds only its other values
+    #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
+    side_table: Vec<String>,
     /// Make a field so many bytes, which own nothing
     #[arg(long, value_name = "TYPE.FIELD=BYTES", value_parser = Change::resize)]
     #[arg(help_heading = OF_CENSUS)]
@@ -63,6 +72,9 @@ impl ChangeArgs {
             each(&self.shrink_to_fit, Action::ShrinkToFit),
             self.inline.clone(),
             each(&self.intern, Action::Intern),
+            each(&self.hash_cons, Action::HashCons),
+            each(&self.box_rare, Action::BoxRare),
+            each(&self.side_table, Action::SideTable),
             self.resize.clone(),
             each(&self.remove, Action::Remove),
             self.add.clone(),

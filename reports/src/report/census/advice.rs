@@ -1,6 +1,6 @@
 //! What to change, as the end of a census's summary and the start of its page.
 
-use irweigh_forecast::advise;
+use irweigh_forecast::{advise, judge};
 
 use super::View;
 use crate::advice;
@@ -26,10 +26,10 @@ fn part(view: &View, most_items: usize, with_alternatives: bool) -> Vec<Block> {
     }
     advice.truncate(most_items);
     let mut blocks = vec![Block::Heading("Advice".to_owned())];
-    blocks.extend(advice::blocks(&advice, with_alternatives));
+    blocks.extend(advice::blocks(&advice, judge(view.measurement), with_alternatives));
     blocks.push(Block::note(
-        "Each is priced alone, and for this input. Give its option to irweigh what-if for the new \
-         sizes, each allocator and what is assumed.",
+        "Give an item's option to irweigh what-if for the new sizes, each allocator and what is \
+         assumed.",
     ));
     blocks
 }

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::Model;
-use super::containers::{Container, List};
-use super::edits;
-use super::graph::{Form, Graph, NodeId, Role};
-use super::layout::{self, Repr, WORD};
-use crate::change::Action;
+use super::from_values;
+use crate::census::containers::{Container, List};
+use crate::census::graph::{Form, Graph, NodeId, Role};
+use crate::census::layout::{self, Repr, WORD};
+use crate::census::{Model, edits};
+use crate::change::{Action, Change};
 
 /// Each set of variants has those of the one before. Real enums need far fewer.
 const MOST_SIZES_OF_VARIANTS: usize = 24;
@@ -18,7 +18,7 @@ const MOST_INLINE_CAPACITIES: usize = 16;
 /// Interning is tried where at least one in this many strings repeats another.
 const RAREST_DUPLICATES: u64 = 4;
 
-/// Changes of one enum or one field, of which only one would be made. The mildest comes first.
+/// Changes of one type or one field, of which only one would be made. The mildest comes first.
 pub(super) struct Rivals<'a> {
     /// The full name, without generic arguments.
     pub(super) name: &'a str,
@@ -26,28 +26,61 @@ pub(super) struct Rivals<'a> {
     pub(super) candidates: Vec<Candidate>,
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Candidate {
     pub(super) action: Action,
-    /// For an enum, those that it changes.
-    pub(super) variants: Vec<String>,
+    /// The variants or fields that it changes, each as it follows the name: `::Call` or `.line`.
+    pub(super) parts: Vec<String>,
 }
 
-/// For each enum and each field, the heaviest first. Of a generic type, the heaviest instance
+impl Candidate {
+    pub(super) fn whole(action: Action) -> Self {
+        Self { action, parts: Vec::new() }
+    }
+
+    /// Parts with the same holder are listed by their own names, as in `Op::Call,Phi`.
+    pub(super) fn change(&self, name: &str) -> Change {
+        let Some((first, others)) = self.parts.split_first() else { return self.action.to(name) };
+        let holder = first.rfind([':', '.']).map_or("", |end| &first[..=end]);
+        let mut target = format!("{name}{first}");
+        for part in others {
+            match part.strip_prefix(holder).filter(|own| !own.contains([':', '.'])) {
+                Some(own) => target += &format!(",{own}"),
+                None => target += &format!(",{name}{part}"),
+            }
+        }
+        self.action.to(&target)
+    }
+}
+
+/// For each type and each field, the heaviest first. Of a generic type, the heaviest instance
 /// suggests them.
 pub(super) fn all<'a>(model: &'a Model) -> Vec<Rivals<'a>> {
     let graph = &model.graph;
     let mut all = Vec::new();
     for (name, nodes) in model.names.all() {
         let Some(&id) = nodes.iter().max_by_key(|&&id| bytes(graph, id)) else { continue };
-        let candidates = match (graph[id].role, graph[id].form) {
-            (Role::Type, Form::Enum(fit)) => sets_of_variants(graph, id, fit.repr),
-            (Role::Field, _) => {
-                let plain = |action| Candidate { action, variants: Vec::new() };
-                of_field(graph, id).into_iter().map(plain).collect()
-            }
-            _ => continue,
+        let mut add = |candidates: Vec<Candidate>| {
+            all.extend((!candidates.is_empty()).then_some(Rivals { name, nodes, candidates }));
         };
-        all.push(Rivals { name, nodes, candidates });
+        match graph[id].role {
+            Role::Type => {
+                let mut candidates = match graph[id].form {
+                    Form::Enum(fit) => sets_of_variants(graph, id, fit.repr),
+                    _ => from_values::sets_of_rare_fields(graph, id),
+                };
+                candidates.extend(from_values::hash_consing(graph, id));
+                add(candidates);
+                add(from_values::narrowings(model, name, id));
+            }
+            Role::Field => {
+                add(of_field(graph, id).into_iter().map(Candidate::whole).collect());
+                if name.ends_with("[]") {
+                    add(from_values::narrowings(model, name, id));
+                }
+            }
+            Role::Variant | Role::Inner => {}
+        }
     }
     all.sort_by_cached_key(|rivals| Reverse(rivals.nodes.iter().map(|&id| bytes(graph, id)).max()));
     all
@@ -74,26 +107,30 @@ fn sets_of_variants(graph: &Graph, id: NodeId, repr: Repr) -> Vec<Candidate> {
         end += alike.len();
         // The commonest may stay, and keep the tag in a niche.
         for set in [&variants[..end - 1], &variants[..end]] {
-            let names = set.iter().map(|(_, variant)| variant.type_name.to_owned()).collect();
-            sets.push(Candidate { action: Action::Box, variants: names });
+            let parts = set.iter().map(|(_, variant)| format!("::{}", variant.type_name)).collect();
+            sets.push(Candidate { action: Action::Box, parts });
         }
     }
-    sets.retain(|set| !set.variants.is_empty());
-    sets.dedup_by(|a, b| a.variants == b.variants);
+    sets.retain(|set| !set.parts.is_empty());
+    sets.dedup_by(|a, b| a.parts == b.parts);
     sets
 }
 
 fn of_field(graph: &Graph, id: NodeId) -> Vec<Action> {
     let mut actions = Vec::new();
+    let containers = graph.containers_in(id);
     // A tuple's parts have names of their own.
-    if let [container] = graph.containers_in(id)[..]
-        && graph[container].place == graph[id].place
-    {
-        actions = of_container(graph, container);
+    if containers.iter().all(|&container| graph[container].place == graph[id].place) {
+        match containers[..] {
+            _ if edits::has_map(graph, id) => actions.push(Action::ShrinkToFit),
+            [container] => actions = of_container(graph, container),
+            _ => {}
+        }
     }
     if graph.inside_option(id).is_some_and(|inside| graph[inside].today.size > WORD) {
         actions.push(Action::Box);
     }
+    actions.extend(from_values::suits_side_table(graph, id).then_some(Action::SideTable));
     actions
 }
 
