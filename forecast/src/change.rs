@@ -68,9 +68,9 @@ impl Action {
         }
     }
 
-    /// Whether what it saves depends on the values of one input, and not only on their number.
-    pub fn rests_on_values(self) -> bool {
-        matches!(self, Self::Resize { .. } | Self::HashCons | Self::BoxRare | Self::SideTable)
+    /// Whether every use of the type or the field must be written anew.
+    pub(crate) fn is_redesign(self) -> bool {
+        matches!(self, Self::HashCons | Self::BoxRare | Self::SideTable)
     }
 
     /// The change that does this to a target.

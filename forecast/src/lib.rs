@@ -2,11 +2,9 @@
 //! changes that would save the most. This crate is a part of the `irweigh` command, and has no
 //! stable interface.
 
-mod block;
 mod census;
 mod change;
 mod cost;
-mod estimate;
 #[allow(missing_docs)]
 mod forecast;
 mod ledger;
@@ -15,7 +13,6 @@ mod wins;
 
 pub use census::advice::{Advice, Headroom, Proposal, advise};
 pub use change::{Action, Change};
-pub use cost::{Cost, NewSize, Prediction, RowCost, judge};
-pub use estimate::Range;
+pub use cost::{Cost, NewSize, Prediction, Range, RowCost, judge};
 pub use forecast::{Forecast, Heap, predict};
 pub use wins::{Win, Wins};

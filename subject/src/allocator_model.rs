@@ -9,7 +9,7 @@ const GLIBC_HEADER: u64 = 8;
 const GLIBC_SMALLEST_CHUNK: u64 = 32;
 const GLIBC_MAPPING_THRESHOLD: u64 = 128 << 10;
 /// Beyond this, a block of mimalloc's has pages to itself.
-const MIMALLOC_HUGE: u64 = 512 << 10;
+const MIMALLOC_LARGEST_CLASS: u64 = 80 << 10;
 
 /// How an allocator rounds, and so what a measurement's `live_bytes` holds beside the requests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl AllocatorModel {
             }
             Self::Glibc if old - fresh < GLIBC_SMALLEST_CHUNK => old,
             Self::Mimalloc if new_size >= old - old / 8 => old,
-            Self::Mimalloc if new_size > MIMALLOC_HUGE && new_size >= old / 2 => old,
+            Self::Mimalloc if new_size > MIMALLOC_LARGEST_CLASS && new_size >= old / 2 => old,
             _ => fresh,
         };
         (kept > fresh).then_some(kept)
@@ -108,8 +108,8 @@ fn usable_in_glibc(size: u64) -> u64 {
 /// Beyond its classes, a block takes whole pages, and then ever larger steps.
 fn usable_in_mimalloc(size: u64) -> u64 {
     match size {
-        _ if size <= 80 << 10 => four_classes_to_a_doubling(size),
-        _ if size < MIMALLOC_HUGE => round_up(size, PAGE),
+        _ if size <= MIMALLOC_LARGEST_CLASS => four_classes_to_a_doubling(size),
+        _ if size < 512 << 10 => round_up(size, PAGE),
         _ if size < 2 << 20 => round_up(size, 64 << 10),
         _ if size < 8 << 20 => round_up(size, 256 << 10),
         _ if size < 32 << 20 => round_up(size, 1 << 20),

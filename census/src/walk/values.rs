@@ -2,7 +2,8 @@
 //! alike, and the instances that equal an earlier one.
 //!
 //! A value is known by a hash of all that it owns, as a derived `Hash` would give. Padding and
-//! spare capacity are no part of it. What it only refers to, or shares, is known by its address.
+//! spare capacity are no part of it. What it only refers to, or shares, is known by its address,
+//! since that often has a meaning: a slice of the source text also tells a position.
 
 use std::hash::{BuildHasher, Hash};
 

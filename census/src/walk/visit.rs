@@ -7,9 +7,7 @@ use anyhow::Result;
 
 use super::values::{Digest, OpenField, OpenInstance};
 use super::{Frame, Walk};
-use crate::plan::{
-    Body, Booked, Cases, Cause, Container, FieldTally, Owned, Part, Parts, Site, Step,
-};
+use crate::plan::{Body, Booked, Cases, Cause, FieldTally, Owned, Part, Parts, Site, Step};
 use crate::types::{Integer, WORD};
 
 pub(super) enum Task<'p> {
@@ -128,7 +126,7 @@ impl<'p> Walk<'p, '_> {
             Step::Container(container) => {
                 self.visit_parts(&container.other_fields, frame)?;
                 if container.site.is_reference() {
-                    self.read_reference(container, frame);
+                    self.read_bytes(frame);
                     self.references.push(frame);
                 } else {
                     self.open(container, frame)?;
@@ -229,27 +227,5 @@ impl<'p> Walk<'p, '_> {
             Some(bytes) => self.values.add_bytes(bytes),
             None => self.values.add_number(address),
         }
-    }
-
-    /// Text is compared by its letters. Any other reference is compared by its address.
-    fn read_reference(&mut self, container: &Container<'p>, reference: Frame<'p>) {
-        if !container.site.is_text {
-            return self.read_bytes(reference);
-        }
-        let mut contents = std::mem::take(&mut self.contents);
-        contents.clear();
-        let read = container.reader.read(reference.address, &mut self.source(), &mut contents);
-        let text = read.and_then(|()| match contents.buffers.first() {
-            Some(buffer) => self.memory.bytes(buffer.address, buffer.size),
-            None => Some(&[]),
-        });
-        match text {
-            Some(text) => {
-                self.values.add_number(text.len() as u64);
-                self.values.add_bytes(text);
-            }
-            None => self.read_bytes(reference),
-        }
-        self.contents = contents;
     }
 }

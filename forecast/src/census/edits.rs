@@ -112,7 +112,7 @@ impl Edits {
             let is_replaced = is_named && wrappers.any(|wrapper| self.is_replaced(wrapper));
             let is_removed = edit.becomes == Some(Becomes::Plain(Layout::NOTHING));
             ensure!(
-                !is_replaced && !(is_removed && edit.moves.is_some()),
+                !(is_replaced || is_removed && edit.moves.is_some()),
                 contradiction(&graph[id].place)
             );
         }

@@ -82,6 +82,21 @@ fn a_change_reaches_a_type_behind_a_dyn_and_keeps_to_its_repr() {
 }
 
 #[test]
+fn a_field_that_is_resized_and_boxed_gets_blocks_of_its_new_size() {
+    let changes = [Action::Box.to("Func.few"), Change::resize("Func.few=100").unwrap()];
+    let cost = predict(&PARSED, &changes).unwrap().change;
+    assert_eq!((cost.requested_bytes, cost.allocations), (200 * (100 - 16), 200));
+}
+
+#[test]
+fn a_type_of_a_library_changes_wherever_it_is_held() {
+    for change in [Change::shrink("alloc::Vec=8"), Change::resize("vec::Vec=16")] {
+        assert_eq!(priced(change.unwrap()).change.requested_bytes, -200 * 2 * 8);
+    }
+    assert_eq!(priced(Change::shrink("Vec<u16>=8").unwrap()).change.requested_bytes, -200 * 8);
+}
+
+#[test]
 fn a_change_that_cannot_be_made_says_why() {
     for (changes, cause) in [
         (vec![Action::Box.to("Op::Cal")], "did you mean `Op::Call`?"),
@@ -92,6 +107,10 @@ fn a_change_that_cannot_be_made_says_why() {
         (vec![Action::Unbox.to("Chain.next")], "would hold itself"),
         (vec![Change::shrink("Op=200").unwrap()], "cannot lose 200 bytes"),
         (vec![Action::Thin.to("Func.few"), Action::BoxedSlice.to("few")], "contradict"),
+        (vec![Action::Box.to("Func.few"), Action::Remove.to("Func.few")], "contradict"),
+        (vec![Action::Box.to("Func.note"), Change::resize("note=4").unwrap()], "contradict"),
+        (vec![Action::HashCons.to("a::Id")], "has not compared the values"),
+        (vec![Action::SideTable.to("Func.body[]")], "no field of a struct"),
     ] {
         let error = format!("{:#}", predict(&PARSED, &changes).unwrap_err());
         assert!(error.contains(cause), "{error}");
@@ -134,7 +153,7 @@ fn a_damaged_census_gives_an_answer_or_an_error() {
         let odd = rng.choice([0, 3, 1 << 39, u64::MAX]).unwrap();
         let field = rng.choice(&mut census.fields).unwrap();
         let row = rng.choice(&mut census.types).unwrap();
-        match rng.u8(..9) {
+        match rng.u8(..13) {
             0 => row.size = odd,
             1 => row.align = odd,
             2 => row.count = odd,
@@ -146,7 +165,18 @@ fn a_damaged_census_gives_an_answer_or_an_error() {
             5 => row.variants.iter_mut().for_each(|it| it.count = odd),
             6 => row.tag.iter_mut().for_each(|it| it.size = odd),
             7 => field.lengths.iter_mut().for_each(|it| (it.length, it.count) = (odd, odd)),
+            8 => row.fields.iter_mut().for_each(|it| (it.empty, it.commonest) = (odd, odd)),
+            9 => row.duplicates = Some(odd),
+            10 => field.lengths.iter_mut().for_each(|it| (it.capacity, it.duplicates) = (odd, odd)),
+            11 => (field.bytes, field.spare_bytes, field.untouched_bytes) = (odd, odd, Some(odd)),
             _ => row.fields.iter_mut().for_each(|it| it.size = odd),
+        }
+        for change in [
+            Action::Intern.to("Func.name"),
+            Action::Remove.to("Func.body"),
+            Action::HashCons.to("Op"),
+        ] {
+            errors += usize::from(predict(&damaged, &[change]).is_err());
         }
         errors += usize::from(advise(&damaged).is_err());
     }

@@ -77,19 +77,30 @@ fn check_sizes(prediction: &Prediction, [before, after]: [&Weight; 2]) -> Result
 }
 
 /// Requested bytes and blocks must be just as predicted, or within the range if there is one. What
-/// the allocator really spends may be off by 1% of the change, or by 0.1% of the heap.
-fn check_heap(prediction: &Prediction, model: AllocatorModel, [before, after]: [&Weight; 2]) -> Result<()> {
+/// the allocator really spends may be off by 1% of the change, or by 0.1% of the heap. glibc
+/// also hands out 16 bytes too many now and then, which is allowed for one block in 25.
+fn check_heap(
+    prediction: &Prediction,
+    model: AllocatorModel,
+    [before, after]: [&Weight; 2],
+) -> Result<()> {
     let spent = after.spent_bytes - before.spent_bytes;
-    let allowed = (spent.abs() / 100).max(before.spent_bytes / 1000);
+    let chance = if model == AllocatorModel::Glibc { 16 * before.blocks / 25 } else { 0 };
+    let allowed = (spent.abs() / 100).max(before.spent_bytes / 1000).max(chance);
     let figures: [(_, _, &dyn Fn(Cost) -> i64, _); 3] = [
-        ("requested bytes", after.requested_bytes - before.requested_bytes, &|it| it.requested_bytes, 0),
+        (
+            "requested bytes",
+            after.requested_bytes - before.requested_bytes,
+            &|it| it.requested_bytes,
+            0,
+        ),
         ("blocks", after.blocks - before.blocks, &|it| it.allocations, 0),
         ("spent bytes", spent, &|it| it.under(model), allowed),
     ];
     for (name, real, figure, allowed) in figures {
         let likely = figure(prediction.change);
-        let [least, most] = prediction.range.map_or([likely; 2], |it| [it.least, it.most].map(figure));
-        println!("STAT {} {model:?} {real} {likely} {least} {most} {} {}", &name[..5], before.spent_bytes, before.blocks);
+        let [least, most] =
+            prediction.range.map_or([likely; 2], |it| [it.least, it.most].map(figure));
         ensure!(
             (least - allowed..=most + allowed).contains(&real),
             "the {name} change by {real}, not by {likely} ({least} to {most}), of a heap of {}",
@@ -104,18 +115,15 @@ fn check_program(seed: u64, faults: &mut Vec<String>) -> Vec<Action> {
     let rng = &mut Rng::with_seed(seed);
     let definitions = types::definitions(rng);
     let lists = lists_of_edits(rng, &definitions);
-    std::fs::write(format!("/tmp/w/seed{seed}.rs"), source::program(&definitions, &lists)).unwrap();
     let program = Program::build(&source::program(&definitions, &lists), &[]);
     for allocator in ALLOCATORS {
         let census = &program.snapshots(allocator)[0];
-        std::fs::write(format!("/tmp/w/seed{seed}.json"), serde_json::to_string(census).unwrap()).unwrap();
         let before = Weight::of(&program, allocator, 0);
         for (module, edits) in lists.iter().enumerate() {
             let weights = [&before, &Weight::of(&program, allocator, module)];
             let changes: Vec<_> = edits.iter().map(|edit| edit.change(&definitions)).collect();
             let options: Vec<_> = changes.iter().map(Change::option).collect();
             let case = format!("seed {seed} under {allocator}, {}", options.join(" "));
-            println!("CASE {case}");
             let checked = predict(census, &changes).and_then(|prediction| {
                 check_sizes(&prediction, weights)?;
                 check_heap(&prediction, census.allocator_model, weights)

@@ -6,5 +6,7 @@ mod census;
 mod expressions;
 mod footprint;
 mod generated;
+mod resident;
 mod source;
 mod types;
+mod values;

@@ -94,3 +94,42 @@ fn members(sides: [&Type; 2], libraries: &LibraryChanges) -> Option<String> {
     let changed: Vec<String> = changed.into_iter().map(describe).collect();
     (!changed.is_empty()).then(|| prose::listed_briefly(&changed))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn census(vector: u64, flags: u64) -> Census {
+        let row = |name: &str, fields: &[(&str, &str, u64)]| Type {
+            name: name.to_owned(),
+            size: fields.iter().map(|field| field.2).sum(),
+            count: 10,
+            is_library: !name.starts_with("ast::"),
+            fields: Vec::from_iter(fields.iter().map(|&(name, of, size)| Field {
+                name: name.to_owned(),
+                type_name: of.to_owned(),
+                size,
+                ..Field::default()
+            })),
+            ..Type::default()
+        };
+        let types = vec![
+            row("arena::Vec<u8>", &[("raw", "usize", vector)]),
+            row("Option<arena::Vec<u8>>", &[("0", "arena::Vec<u8>", vector)]),
+            row(
+                "ast::Call",
+                &[("args", "Option<arena::Vec<u8>>", vector), ("flags", "Flags", flags)],
+            ),
+            row("ast::Stmt", &[("call", "ast::Call", vector + flags)]),
+        ];
+        Census { types, ..Census::default() }
+    }
+
+    #[test]
+    fn a_librarys_type_is_named_once_and_not_each_field_that_holds_it() {
+        let blocks = explain([&census(32, 4), &census(24, 8)], false);
+        let Some(Block::List(remarks)) = blocks.last() else { panic!("no remarks") };
+        let cause = "The library's arena::Vec went from 32 to 24 bytes. It lies inline in 2 types.";
+        assert_eq!(remarks, &[cause, "Call: flags 4 → 8 B."]);
+    }
+}

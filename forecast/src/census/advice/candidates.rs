@@ -69,7 +69,7 @@ pub(super) fn all<'a>(model: &'a Model) -> Vec<Rivals<'a>> {
                     Form::Enum(fit) => sets_of_variants(graph, id, fit.repr),
                     _ => from_values::sets_of_rare_fields(graph, id),
                 };
-                candidates.extend(from_values::hash_consing(graph, id));
+                candidates.extend(from_values::hash_consing(graph, nodes));
                 add(candidates);
                 add(from_values::narrowings(model, name, id));
             }

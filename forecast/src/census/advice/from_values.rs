@@ -112,7 +112,10 @@ pub(super) fn suits_side_table(graph: &Graph, field: NodeId) -> bool {
         && graph.parents(field).iter().all(|id| is_struct(id) && has_siblings(id))
 }
 
-pub(super) fn hash_consing(graph: &Graph, id: NodeId) -> Option<Candidate> {
+/// A generic type would need a table for each of its instances, so it is advised for only one.
+pub(super) fn hash_consing(graph: &Graph, instances: &[NodeId]) -> Option<Candidate> {
+    let occurring: Vec<_> = instances.iter().copied().filter(|&id| graph[id].count > 0).collect();
+    let [id] = occurring[..] else { return None };
     let row = graph[id].row.filter(|row| row.count >= FEWEST_INSTANCES)?;
     let has_many = row.duplicates? >= row.count / RAREST_DUPLICATES;
     (has_many && can_be_key(graph, id)).then(|| Candidate::whole(Action::HashCons))

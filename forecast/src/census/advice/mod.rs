@@ -20,7 +20,11 @@ const SMALLEST_SHARE: u64 = 200;
 const LEAST_BYTES: u64 = 1000;
 /// The mildest change is advised that is worth this much of its best rival.
 const GOOD_ENOUGH: f64 = 0.8;
+/// A redesign is left out if one local change saves this much of it, and all together enough.
+const NEAR_REDESIGN: f64 = 2.0 / 3.0;
 const MOST_ITEMS: usize = 12;
+/// The types of one tree share the same subtrees, so further items would say the same again.
+const MOST_HASH_CONSED: usize = 2;
 /// The items that those above them make needless are many, and each is priced with all of those.
 const MOST_TRIED: usize = 100;
 /// Each candidate lays out again every type around it, which is quadratic in a type's width. So the
@@ -69,36 +73,64 @@ pub fn advise(subject: &Measurement) -> Result<Vec<Advice>> {
     let least = (subject.requested_bytes / SMALLEST_SHARE).max(LEAST_BYTES) as i64;
 
     let rivals = worth_pricing(model, least);
-    let mut choices: Vec<_> = rivals.iter().filter_map(|it| choose(model, it, least)).collect();
-    choices
-        .sort_by_cached_key(|it| (it.proposal.at_worst().resident_bytes, it.proposal.name.clone()));
+    let mut choices: Vec<_> = rivals.iter().flat_map(|it| choose(model, it, least)).collect();
+    choices.sort_by_cached_key(Advice::rank);
+    let (mut redesigns, local): (Vec<_>, Vec<_>) =
+        choices.into_iter().partition(|it| it.proposal.change.action.is_redesign());
 
+    // A redesign is a large step. It makes no local change needless, but they may make it so.
+    let (local, all_local) = in_turn(model, local, |_| least);
+    let best_local = local.first().map_or(0.0, |it| -it.proposal.cost.resident_bytes as f64);
+    redesigns.truncate(MOST_TRIED);
+    redesigns.retain(|Advice { proposal, .. }| {
+        let alone = -proposal.cost.resident_bytes as f64;
+        let on_top = all_local.with(model, &proposal.change).map(|it| it.saving_since(&all_local));
+        best_local < NEAR_REDESIGN * alone
+            || on_top.is_none_or(|on_top| on_top as f64 >= (1.0 - GOOD_ENOUGH) * alone)
+    });
+
+    let mut merged = [local, redesigns].concat();
+    merged.sort_by_cached_key(Advice::rank);
+    let (mut advice, _) =
+        in_turn(model, merged, |action| if action.is_redesign() { least } else { 0 });
+    for item in &mut advice {
+        item.alternatives.iter_mut().chain([&mut item.proposal]).for_each(|it| it.shorten(model));
+    }
+    Ok(advice)
+}
+
+impl Advice {
+    fn rank(&self) -> (i64, String) {
+        (self.proposal.at_worst().resident_bytes, self.proposal.name.clone())
+    }
+}
+
+/// Takes each item that still saves the least that its action must, after those before it.
+fn in_turn(
+    model: &Model,
+    choices: Vec<Advice>,
+    least: impl Fn(Action) -> i64,
+) -> (Vec<Advice>, Taken) {
     let mut advice = Vec::new();
-    let mut all = Taken::default();
-    // What rests on the values may not hold for other inputs, so it makes no other item needless.
-    let mut for_any_values = Taken::default();
-    for mut choice in choices.into_iter().take(MOST_TRIED) {
+    let mut taken = Taken::default();
+    for choice in choices.into_iter().take(MOST_TRIED) {
         let change = &choice.proposal.change;
-        let Some(together) = all.with(model, change) else { continue };
-        let plain = (!change.action.rests_on_values()).then(|| for_any_values.with(model, change));
-        let plain = plain.flatten();
-        let saving = plain.as_ref().map_or(0, |plain| plain.saving_since(&for_any_values));
-        let on_top = together.saving_since(&all);
-        if on_top < 0 || on_top.max(saving) < least {
+        let alike = taken.changes.iter().filter(|it| it.action == change.action).count();
+        if change.action == Action::HashCons && alike == MOST_HASH_CONSED {
             continue;
         }
-        all = together;
-        for_any_values = plain.unwrap_or(for_any_values);
-        choice.with_earlier = all.cost;
-        for proposal in choice.alternatives.iter_mut().chain([&mut choice.proposal]) {
-            proposal.shorten(model);
+        let together = taken.with(model, change);
+        if let Some(together) =
+            together.filter(|it| it.saving_since(&taken) >= least(change.action))
+        {
+            taken = together;
+            advice.push(Advice { with_earlier: taken.cost, ..choice });
         }
-        advice.push(choice);
         if advice.len() == MOST_ITEMS {
             break;
         }
     }
-    Ok(advice)
+    (advice, taken)
 }
 
 /// Leaves out the candidates that touch too little heap to save these bytes.
@@ -124,11 +156,24 @@ fn worth_pricing<'a>(model: &'a Model, least: i64) -> Vec<Rivals<'a>> {
     all
 }
 
-fn choose(model: &Model, rivals: &Rivals, least: i64) -> Option<Advice> {
+/// The best of some rivals. If that is a redesign, also the best of the local changes.
+fn choose(model: &Model, rivals: &Rivals, least: i64) -> Vec<Advice> {
     let priced = rivals.candidates.iter().filter_map(|it| Proposal::new(model, rivals, it));
     let mut priced: Vec<_> = priced.filter(|it| it.saves(model, least)).collect();
     keep_best(&mut priced, |action| matches!(action, Action::Inline { .. }));
     keep_best(&mut priced, |action| action == Action::BoxRare);
+
+    let mut chosen = Vec::from_iter(mildest_good(model, rivals, &priced, least));
+    if let Some(redesign) = chosen.first_mut().filter(|it| it.proposal.change.action.is_redesign())
+    {
+        redesign.alternatives.retain(|it| it.change.action.is_redesign());
+        priced.retain(|it| !it.change.action.is_redesign());
+        chosen.extend(mildest_good(model, rivals, &priced, least));
+    }
+    chosen
+}
+
+fn mildest_good(model: &Model, rivals: &Rivals, priced: &[Proposal], least: i64) -> Option<Advice> {
     let most = priced.iter().map(Proposal::worth).reduce(f64::max)?;
     // A narrower integer risks an overflow, so the widest that saves anything is good enough.
     let is_good = |it: &Proposal| it.headroom.is_some() || it.worth() >= GOOD_ENOUGH * most;

@@ -8,8 +8,7 @@ use crate::census::graph::{NodeId, Role};
 use crate::census::names::without_generics;
 use crate::census::{Model, peak_bytes};
 use crate::change::{Action, Change};
-use crate::cost::{Cost, NewSize, judge};
-use crate::estimate::Range;
+use crate::cost::{Cost, NewSize, Range, judge};
 
 /// What an allocation weighs in the choice among rivals, for its time.
 const BYTES_PER_ALLOCATION: f64 = 16.0;

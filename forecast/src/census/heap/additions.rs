@@ -4,13 +4,11 @@ use irweigh_subject::census::Lengths;
 
 use super::loss::Loss;
 use super::{Bill, Heap};
-use crate::block::Block;
 use crate::census::containers::{Container, List, buckets_for};
 use crate::census::edits::{Becomes, Move, SYMBOL};
 use crate::census::graph::{Form, NodeId};
 use crate::census::layout::{self, Layout, Repr, WORD};
-use crate::cost::Cost;
-use crate::estimate::Estimate;
+use crate::cost::{Block, Cost, Estimate};
 
 const TEXT: Layout = Layout { size: 2 * WORD, ..Layout::POINTER };
 const RC: Container = Container::Headed { header: 2 * WORD };

@@ -8,14 +8,12 @@ use irweigh_subject::{AllocatorModel, Blocks};
 use super::lists::{self, Form, Outcome};
 use super::loss::Loss;
 use super::{Bill, Heap};
-use crate::block::Block;
 use crate::census::building::LARGEST_SIZE;
 use crate::census::containers::Container;
 use crate::census::edits::Becomes;
 use crate::census::graph::{Holding, NodeId};
 use crate::census::layout::{self, Layout};
-use crate::cost::Cost;
-use crate::estimate::Estimate;
+use crate::cost::{Block, Cost, Estimate};
 
 const UNKNOWN_HISTORY: &str = "The allocation sites do not tell all of how some lists were filled, \
     which decides their capacity after the change. The range covers the usual ways.";
@@ -78,21 +76,22 @@ impl Heap<'_> {
         // The census tells what is lost by the number of slots, so these are priced together.
         let mut by_slots = BTreeMap::<u64, [Estimate; 2]>::new();
         for Bar { slots, count, outcomes } in bars {
-            let cost = |block: Block| block.cost(self.subject, count, untouched).with_remainders(remainder);
+            let cost = |block: Block| {
+                block.cost(self.subject, count, untouched).with_remainders(remainder)
+            };
             let [change, saving] = by_slots.entry(slots).or_default();
-            *change = *change + Estimate::of_any(outcomes.iter().map(|&[today, then]| cost(then) - cost(today)));
+            *change = *change
+                + Estimate::of_any(outcomes.iter().map(|&[today, then]| cost(then) - cost(today)));
             *saving = *saving + Estimate::of_any(outcomes.iter().map(|&[today, _]| -cost(today)));
         }
-        let with_loss = |(slots, [change, saving]): (u64, [Estimate; 2])| (change, saving, loss.of_blocks(id, holding, slots));
+        let with_loss = |(slots, [change, saving]): (u64, [Estimate; 2])| {
+            (change, saving, loss.of_blocks(id, holding, slots))
+        };
         let mut parts: Vec<_> = by_slots.into_iter().map(with_loss).collect();
         if field.placed_bytes > 0 {
             let today = Cost::unrounded(field.placed_bytes.try_into().unwrap_or(i64::MAX));
             let change = today.times(self.growth_of_slot(id) - 1.0);
-            parts.push((
-                change.into(),
-                (-today).into(),
-                loss.of_placed(id, holding),
-            ));
+            parts.push((change.into(), (-today).into(), loss.of_placed(id, holding)));
         }
 
         let name = row_name(&field.name, field.is_borrowed);

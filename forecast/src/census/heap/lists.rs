@@ -5,9 +5,9 @@
 
 use irweigh_subject::census::{Filling, Lengths};
 
-use crate::block::Block;
 use crate::census::containers::{Container, List, buckets_for};
 use crate::census::layout::Layout;
+use crate::cost::Block;
 
 /// A list before or after the change.
 #[derive(Clone, Copy, PartialEq, Eq)]

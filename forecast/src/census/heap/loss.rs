@@ -9,7 +9,7 @@ use irweigh_subject::census::row_name;
 use super::removal::Removal;
 use crate::census::edits::Edits;
 use crate::census::graph::{Graph, Holding, NodeId};
-use crate::estimate::Estimate;
+use crate::cost::Estimate;
 
 /// The part of some instances or blocks that goes.
 #[derive(Clone, Copy, Debug, Default)]

@@ -16,8 +16,7 @@ use super::graph::{Graph, NodeId};
 use super::layout::Layout;
 use super::scope::Scope;
 use super::sizes::Outcomes;
-use crate::cost::{Cost, RowCost};
-use crate::estimate::Estimate;
+use crate::cost::{Cost, Estimate, RowCost};
 
 pub(super) struct Heap<'a> {
     pub(super) subject: &'a Measurement,

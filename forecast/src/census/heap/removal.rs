@@ -14,8 +14,7 @@ use super::loss::{Loss, Share, count_with};
 use crate::census::containers::Container;
 use crate::census::edits::Edits;
 use crate::census::graph::{Form, Graph, Holding, NodeId};
-use crate::cost::{Cost, judge};
-use crate::estimate::Estimate;
+use crate::cost::{Cost, Estimate, judge};
 
 /// Each round goes one type further from the root.
 const MOST_ROUNDS: usize = 300;

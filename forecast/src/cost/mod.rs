@@ -1,14 +1,17 @@
 //! What a change costs.
 
+mod block;
+mod estimate;
+
 use std::cmp::Reverse;
 use std::iter::Sum;
 use std::ops::{Add, Neg, Sub};
 
+pub(crate) use block::Block;
+pub(crate) use estimate::Estimate;
+pub use estimate::Range;
 use irweigh_subject::{AllocatorModel, Measurement};
 use serde::Serialize;
-
-use crate::block::Block;
-use crate::estimate::Range;
 
 /// A change in the live heap. A saving is negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

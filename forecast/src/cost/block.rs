@@ -2,7 +2,7 @@
 
 use irweigh_subject::{AllocatorModel, Measurement};
 
-use crate::cost::{Cost, judge};
+use super::{Cost, judge};
 
 const PAGE: u64 = 4096;
 

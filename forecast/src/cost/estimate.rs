@@ -5,7 +5,7 @@ use std::ops::Add;
 
 use serde::Serialize;
 
-use crate::cost::Cost;
+use super::Cost;
 
 /// The two ends of each figure of a cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
