@@ -31,6 +31,8 @@ fn layout(types: &Types, id: TypeId) -> Result<KindLayout> {
     let mut kind = KindLayout::new(own_name(class), class.size as usize, 0);
     let mut members = Vec::new();
     collect(types, id, 0, &mut members, &mut kind.bases)?;
+    add_member_types(types, id, &mut kind.member_types);
+    kind.member_types.sort();
 
     // Members that share a byte, as bit-fields do, become one field under the first one's name.
     members.sort_by_key(|member| member.start);
@@ -63,8 +65,8 @@ fn collect<'a>(
         let of_field = &types[field.type_id];
         let size = match field.form {
             Form::Member => of_field.size,
-            Form::Bits { bytes } => bytes,
-            Form::Base => {
+            Form::Bits(bits) => bits.bytes(),
+            Form::Base | Form::VirtualBase => {
                 bases
                     .extend((!of_field.name.ends_with('>')).then(|| own_name(of_field).to_owned()));
                 collect(types, field.type_id, start, members, bases)?;
@@ -73,12 +75,27 @@ fn collect<'a>(
         };
         let name = match field.name.as_str() {
             "" => "anonymous",
-            name if name.starts_with("_vptr") => "vtable",
             name => name,
         };
         members.push(Member { class: own_name(class), name, start, end: start + size });
     }
     Ok(())
+}
+
+/// Those of the class's members and of theirs. The members of a union overlap, so none counts.
+fn add_member_types(types: &Types, id: TypeId, names: &mut Vec<String>) {
+    let Shape::Struct(fields) = &types[id].shape else { return };
+    for field in fields {
+        let (element, count) = match types[field.type_id].shape {
+            Shape::Array { element, length } => (element, length),
+            _ => (field.type_id, 1),
+        };
+        for _ in (0..count).filter(|_| !types[element].fields().is_empty()) {
+            names
+                .extend((field.form == Form::Member).then(|| own_name(&types[element]).to_owned()));
+            add_member_types(types, element, names);
+        }
+    }
 }
 
 fn own_name(class: &Type) -> &str {

@@ -5,8 +5,9 @@
 mod births;
 mod classes;
 mod containers;
+mod cpp_names;
 mod dump;
-mod filling;
+mod generics;
 mod hash;
 mod hints;
 mod memory;
@@ -24,6 +25,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use births::Births;
 pub use classes::class_layouts;
+pub use cpp_names::cpp_site;
 use dump::Dump;
 use hash::{Map, Set};
 pub use hints::Hints;

@@ -1,10 +1,11 @@
 //! Tells the functions of allocators and containers from those of the program's own.
 
+use crate::cpp_names;
 use crate::types::is_in_library;
 
 /// Whether the function of this demangled name only allocates for its caller.
 pub fn is_plumbing(function: &str) -> bool {
-    is_allocator(function) || is_in_library(home(function))
+    is_allocator(function) || is_in_library(home(function)) || cpp_names::is_plumbing(function)
 }
 
 /// Whether it is an allocator's, or one of the functions by which Rust calls those.
@@ -29,22 +30,6 @@ pub(crate) fn home(function: &str) -> &str {
         None if !first.contains("::") => "core::",
         _ => qualified,
     }
-}
-
-pub(crate) fn without_generics(path: &str) -> String {
-    let mut depth = 0_usize;
-    let mut previous = ' ';
-    let is_outside = |&letter: &char| {
-        let was_outside = depth == 0;
-        match letter {
-            '<' => depth += 1,
-            '>' if previous != '-' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        previous = letter;
-        was_outside && depth == 0
-    };
-    path.chars().filter(is_outside).collect()
 }
 
 #[cfg(test)]

@@ -1,7 +1,11 @@
 //! The program's types, as its debug info lays them out.
 
 use std::collections::VecDeque;
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
+
+pub(crate) use irweigh_subject::census::{Bits, Language};
+
+use crate::cpp_names;
 
 /// The size of a pointer. Only 64-bit programs take snapshots.
 pub(crate) const WORD: u64 = 8;
@@ -58,6 +62,14 @@ pub(crate) struct Type {
     pub(crate) shape: Shape,
     /// The generic arguments that are types, by the names of their parameters.
     pub(crate) parameters: Vec<(String, TypeId)>,
+    pub(crate) language: Language,
+    /// For a class, whether one that derives from it may use the padding at its end.
+    pub(crate) lends_tail_padding: bool,
+    /// For a class with virtual bases: those, and what it is as the base of another.
+    pub(crate) virtual_bases: Vec<TypeId>,
+    pub(crate) without_virtual_bases: Option<TypeId>,
+    /// For a class, `FILE:LINE`.
+    pub(crate) location: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,10 +103,9 @@ pub(crate) enum Form {
     Member,
     /// A base class of C++.
     Base,
-    /// A bit-field, which touches so many bytes from its offset on.
-    Bits {
-        bytes: u64,
-    },
+    /// It has no place until the class around it has been read, and then becomes a `Base`.
+    VirtualBase,
+    Bits(Bits),
 }
 
 impl Field {
@@ -132,9 +143,22 @@ impl Type {
         self.name.split('<').next().unwrap_or_default()
     }
 
+    /// A type of C++ with nothing in it that is known.
+    pub(crate) fn of_cpp(name: &str, size: u64, align: u64) -> Self {
+        Self { name: name.to_owned(), size, align, language: Language::Cpp, ..Self::default() }
+    }
+
     pub(crate) fn is_library(&self) -> bool {
-        let is_built_in = self.name.starts_with(['(', '[', '&', '*']);
-        is_built_in || !self.name.contains("::") || is_in_library(&self.name)
+        match self.language {
+            Language::Rust => {
+                let is_built_in = self.name.starts_with(['(', '[', '&', '*']);
+                is_built_in || !self.name.contains("::") || is_in_library(&self.name)
+            }
+            Language::Cpp => {
+                let is_class = matches!(self.shape, Shape::Struct(_) | Shape::Union(_));
+                !is_class || cpp_names::is_in_library(&self.name)
+            }
+        }
     }
 
     pub(crate) fn parameter(&self, name: &str) -> Option<TypeId> {
@@ -170,6 +194,12 @@ impl Index<TypeId> for Types {
 
     fn index(&self, id: TypeId) -> &Type {
         &self.0[id.0 as usize]
+    }
+}
+
+impl IndexMut<TypeId> for Types {
+    fn index_mut(&mut self, id: TypeId) -> &mut Type {
+        &mut self.0[id.0 as usize]
     }
 }
 
@@ -257,8 +287,29 @@ impl Types {
             && of.all_fields().all(|field| self.is_one_plain_word(field.type_id))
     }
 
+    /// The bytes that a field touches.
+    pub(crate) fn extent(&self, field: &Field) -> u64 {
+        if let Form::Bits(bits) = field.form { bits.bytes() } else { self[field.type_id].size }
+    }
+
+    /// The bytes that any of them touches. In C++ they may overlap.
     pub(crate) fn size_of_all(&self, fields: &[Field]) -> u64 {
-        fields.iter().map(|field| self[field.type_id].size).sum()
+        let mut spans: Vec<_> =
+            fields.iter().map(|it| (it.offset, it.offset + self.extent(it))).collect();
+        spans.sort_unstable();
+        let mut covered_to = 0;
+        let new_bytes = |(start, end): (u64, u64)| {
+            let from = start.max(covered_to);
+            covered_to = covered_to.max(end);
+            end.saturating_sub(from)
+        };
+        spans.into_iter().map(new_bytes).sum()
+    }
+
+    /// Whether a class is another, or derives from it.
+    pub(crate) fn derives_from(&self, class: TypeId, base: &str) -> bool {
+        let mut bases = self[class].fields().iter().filter(|field| field.form == Form::Base);
+        self[class].name == base || bases.any(|field| self.derives_from(field.type_id, base))
     }
 
     /// The bytes of a variant's fields, and of the tag unless that lies in one of them.

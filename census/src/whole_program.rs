@@ -41,7 +41,7 @@ pub(crate) fn measure(
     let stack_of_blocks = recorded.live.iter().map(|block| block.stack).collect();
     let mut memory = Memory::new(&regions, memory, recorded.live.into_iter().map(block).collect())?;
     memory.has_sizes_in_words = recorded.stacks.iter().any(|stack| stack.is_in_words);
-    let births = Births::new(&recorded.stacks, stack_of_blocks, program);
+    let births = Births::new(&recorded.stacks, stack_of_blocks, &memory, program);
     // The C library has a few blocks of its own, whichever allocator the program brings.
     let used = recorded.stacks.iter().filter(|stack| !stack.frames.is_empty());
     let (allocator, allocator_model) =

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use irweigh_subject::census::Language;
 use serde::Serialize;
 
 /// The most bytes or elements. It keeps every product with a count far from overflow.
@@ -35,6 +36,7 @@ pub enum Action {
     SideTable,
     Resize { bytes: u64 },
     Remove,
+    Reorder,
     Add { bytes: u64 },
 }
 
@@ -54,6 +56,7 @@ impl Action {
             Self::SideTable => "--side-table",
             Self::Resize { .. } => "--resize",
             Self::Remove => "--remove",
+            Self::Reorder => "--reorder",
             Self::Add { .. } => "--add",
         }
     }
@@ -65,6 +68,19 @@ impl Action {
             Self::Inline { capacity } => format!("={capacity}"),
             Self::Resize { bytes } | Self::Add { bytes } => format!("={bytes}"),
             _ => String::new(),
+        }
+    }
+
+    /// Whether it can be made to a type of this language.
+    pub(crate) fn suits(self, language: Language) -> bool {
+        match self {
+            Self::Grow { .. }
+            | Self::Add { .. }
+            | Self::Remove
+            | Self::Resize { .. }
+            | Self::ShrinkToFit => true,
+            Self::Reorder => language == Language::Cpp,
+            _ => language == Language::Rust,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Everything that `what-if` says about one subject and one module.
 
 use anyhow::{Context, Result, ensure};
+use irweigh_results::Moment;
 use irweigh_subject::census::Census;
 use irweigh_subject::{AllocatorModel, Measurement};
 use serde::Serialize;
@@ -33,6 +34,7 @@ pub struct Heap {
 pub struct Forecast {
     pub module: String,
     pub subject: String,
+    pub moment: Moment,
     pub requested_bytes: u64,
     /// The one that advice and resident bytes are for.
     pub allocator: AllocatorModel,
@@ -59,6 +61,7 @@ impl Forecast {
     pub fn new(
         module: &str,
         subject: &str,
+        moment: Moment,
         measurements: &[Measurement],
         changes: &[Change],
     ) -> Result<Self> {
@@ -74,9 +77,17 @@ impl Forecast {
                 None => Heap { model, bytes: first.predicted_bytes(model), measured: false },
             }
         };
+        let mut prediction = predict(first, changes)?;
+        if moment == Moment::Peak && !changes.is_empty() {
+            prediction.caveats.push("The peak is taken to stay where it is in the run.".to_owned());
+        }
+        if !changes.is_empty() {
+            prediction.caveats.extend(first.census.as_deref().and_then(untyped_part));
+        }
         Ok(Self {
             module: module.to_owned(),
             subject: subject.to_owned(),
+            moment,
             requested_bytes: first.requested_bytes,
             allocator: judge(first),
             peak_bytes: census::peak_bytes(first),
@@ -85,10 +96,19 @@ impl Forecast {
             jemalloc_5_3_0: heap(AllocatorModel::Jemalloc530),
             mimalloc: heap(AllocatorModel::Mimalloc),
             allocations: first.live_blocks,
-            prediction: predict(first, changes)?,
+            prediction,
             wins: Wins::new(first),
             advice: if changes.is_empty() { advise(first)? } else { Vec::new() },
             census: first.census.clone(),
         })
     }
+}
+
+/// A caveat, if more than a hundredth of what a census has reached has no type.
+fn untyped_part(census: &Census) -> Option<String> {
+    let untyped = census.reached_bytes.saturating_sub(census.typed_bytes);
+    let percent = 100.0 * untyped as f64 / census.reached_bytes as f64;
+    (percent > 1.0).then(|| {
+        format!("{percent:.1}% of the bytes have no type. Any instances there are not priced.")
+    })
 }

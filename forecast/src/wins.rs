@@ -75,8 +75,9 @@ fn cuts(subject: &Measurement, kind: &str) -> impl Iterator<Item = u64> {
     let layout = subject.kinds.iter().find(|layout| layout.name == kind);
     // A struct's size moves in steps of its alignment.
     let step = layout.map_or(1, |layout| layout.align.clamp(1, LARGEST_CUT));
-    // Taking most of a node away is no cheap win.
-    let largest = layout.map_or(LARGEST_CUT, |layout| LARGEST_CUT.min(layout.size / 2));
+    // Taking half of a node away is no cheap win.
+    let largest =
+        layout.map_or(LARGEST_CUT, |layout| LARGEST_CUT.min(layout.size.saturating_sub(1) / 2));
     (step..=largest).step_by(step as usize)
 }
 
@@ -86,8 +87,11 @@ fn candidates(subject: &Measurement) -> Vec<(&str, u64)> {
         let own = census.types.iter().filter(|row| !row.is_library && row.count > 0);
         return own.take(TYPES_OF_CENSUS).map(|row| (&*row.name, row.count)).collect();
     }
-    let is_kind = |row: &&Row| {
-        !row.families.is_empty() || subject.kinds.iter().any(|kind| kind.name == row.name)
+    // Each word of a use is a link that the use lists need, so none comes off without a redesign.
+    let is_no_node = |family: &String| ["use", "arena", "site"].contains(&&**family);
+    let is_kind = |row: &&Row| match &row.families[..] {
+        [] => subject.kinds.iter().any(|kind| kind.name == row.name),
+        families => !families.iter().any(is_no_node),
     };
     subject.ledger.iter().filter(is_kind).map(|row| (&*row.name, row.count)).collect()
 }

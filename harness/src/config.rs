@@ -36,6 +36,8 @@ pub(crate) struct Config {
     pub(crate) llvm: BTreeMap<String, PathBuf>,
     /// A pipeline that each of those builds runs.
     pub(crate) llvm_passes: Option<String>,
+    /// Whether they then generate code.
+    pub(crate) llvm_codegen: bool,
     pub(crate) subjects: BTreeMap<String, Outside>,
     /// Programs of which a census is taken, by name.
     pub(crate) census: BTreeMap<String, CensusProgram>,
@@ -78,6 +80,7 @@ impl Default for Config {
             variants: None,
             llvm: BTreeMap::new(),
             llvm_passes: None,
+            llvm_codegen: false,
             subjects: BTreeMap::new(),
             census: BTreeMap::new(),
             containers: Hints::default(),

@@ -33,13 +33,18 @@ pub struct Capture {
     pub start: std::time::SystemTime,
     /// What to take off an address in the process to get that in the file.
     pub bias: u64,
+    /// Whether Rust's compiler built the program. Any other is taken to be in C or C++.
+    pub is_rust: bool,
+    /// The shared libraries of such a program.
+    pub libraries: Vec<LoadedFile>,
     /// What was live.
     pub blocks: Blocks,
-    /// Rising and apart. They hold the blocks, the program's statics and the threads' stacks.
+    /// Rising and apart. They hold the blocks, the statics of the program and of those libraries,
+    /// and the threads' stacks.
     pub regions: Vec<Range<u64>>,
     /// The bytes of the regions, one after another.
     pub memory: Mmap,
-    /// The frames of the program's own file, for each thread that was at rest, from the inside out.
+    /// The frames in all those files, for each thread that was at rest, from the inside out.
     pub threads: Vec<Vec<LiveFrame>>,
     /// What may be live of each thread's stack. That is all of it, unless the thread was at rest.
     pub stacks: Vec<Range<u64>>,
@@ -49,6 +54,15 @@ pub struct Capture {
     pub curve: Curve,
     /// What the kernel had given it.
     pub resident: Resident,
+}
+
+/// A shared library.
+#[derive(Clone, Debug)]
+pub struct LoadedFile {
+    /// Where it is.
+    pub path: PathBuf,
+    /// What to take off an address in the process to get that in the file.
+    pub bias: u64,
 }
 
 /// The live blocks, and where they were allocated.
@@ -108,6 +122,8 @@ pub struct Frame {
     pub is_in_program: bool,
     /// An address within the call instruction, as the file has it.
     pub address: u64,
+    /// The same in the process.
+    pub loaded_address: u64,
     /// The demangled name of the function, if the file has a symbol for it.
     pub symbol: Option<String>,
 }
@@ -115,7 +131,7 @@ pub struct Frame {
 /// A call that has not returned yet.
 #[derive(Clone, Debug)]
 pub struct LiveFrame {
-    /// An address within the call instruction, as the program's file has it.
+    /// An address within the call instruction, in the process.
     pub address: u64,
     /// The addresses that the frame takes up. Their end is its canonical frame address.
     pub extent: Range<u64>,

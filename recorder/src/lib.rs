@@ -8,17 +8,20 @@
 mod capture;
 #[allow(unsafe_code)]
 mod files;
+mod symbols;
 #[cfg(can_record)]
 mod watch;
 mod wishes;
 
 pub use capture::{
-    Allocator, Block, Blocks, Capture, Curve, Frame, LiveFrame, Recording, Resident, Stack,
+    Allocator, Block, Blocks, Capture, Curve, Frame, LiveFrame, LoadedFile, Recording, Resident,
+    Stack,
 };
 pub use files::{linked_debug_file, map};
+pub use symbols::{Function, Symbols, demangle};
 #[cfg(can_record)]
 pub use watch::Recorder;
-pub use wishes::{FULL_DEBUG_INFO, Moment, Wishes};
+pub use wishes::{FULL_CPP_DEBUG_INFO, FULL_DEBUG_INFO, Moment, Wishes};
 
 /// Cannot be made on this machine.
 #[cfg(not(can_record))]

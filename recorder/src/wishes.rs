@@ -5,6 +5,8 @@ use std::fmt;
 /// What to tell the user of a program that lacks symbols or debug info.
 pub const FULL_DEBUG_INFO: &str = "Build it with these lines in Cargo.toml, under the profile that \
     you use:\n\n    [profile.release]\n    debug = true\n    strip = false";
+/// The same for a program in C or C++.
+pub const FULL_CPP_DEBUG_INFO: &str = "Compile it with -g, and do not strip it";
 
 /// When the whole program is looked at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -101,6 +101,9 @@ fn deed(proposal: &Proposal) -> String {
             format!("make {name} a small vector with room for {capacity} inline ({share} fit)")
         }
         (Action::Intern, _) => format!("intern {name} ({share} repeat another)"),
+        (Action::Reorder, _) => {
+            format!("order the members of {name} as {}", proposal.fields.join(", "))
+        }
         (Action::HashCons, _) => format!("keep one copy of each {name} ({share} repeat another)"),
         (Action::BoxRare | Action::SideTable, _) if proposal.share == Some(0.0) => {
             let place = match proposal.change.action {
@@ -120,6 +123,7 @@ fn deed(proposal: &Proposal) -> String {
 
 fn headroom(Headroom { least, largest, headroom }: Headroom) -> String {
     let seen = match least {
+        0 if largest == 0 => return "it is always 0 here".to_owned(),
         0.. => format!("the largest seen is {}", count(largest.unsigned_abs())),
         _ => format!("those seen are from {least} to {largest}"),
     };

@@ -91,7 +91,8 @@ fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
     for (run, module, subject) in subjects(runs) {
         let Some(pipeline) = &subject.pipeline else { continue };
         let after = &pipeline.after;
-        let key = [&key(run, module, subject, after)[..], &[&pipeline.text]].concat();
+        let title = pipeline.title();
+        let key = [&key(run, module, subject, after)[..], &[&title]].concat();
         let figures = [
             after.instructions.to_string(),
             after.values.to_string(),
@@ -145,11 +146,11 @@ fn ratios(runs: &[Results]) -> Sheet {
 fn distributions(runs: &[Results]) -> Sheet {
     let mut sheet = Sheet::new(&[RUN, SUBJECT, PASSES, "distribution,length,count"]);
     for (run, module, subject) in subjects(runs) {
-        let loaded = subject.measurements.first().map(|loaded| ("", loaded));
-        let after = subject.pipeline.as_ref().map(|pipeline| (&*pipeline.text, &pipeline.after));
+        let loaded = subject.measurements.first().map(|loaded| (String::new(), loaded));
+        let after = subject.pipeline.as_ref().map(|pipeline| (pipeline.title(), &pipeline.after));
         for (passes, m) in loaded.into_iter().chain(after) {
             for each in &m.distributions {
-                let names = [&key(run, module, subject, m)[..], &[passes, &each.name]].concat();
+                let names = [&key(run, module, subject, m)[..], &[&passes, &each.name]].concat();
                 for bar in &each.bars {
                     sheet.row(&names, &[bar.length, bar.count].map(whole));
                 }

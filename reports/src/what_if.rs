@@ -1,6 +1,7 @@
 //! A forecast as `what-if` prints it.
 
 use irweigh_forecast::{Change, Cost, Forecast, Prediction, Range};
+use irweigh_results::Moment;
 use irweigh_subject::AllocatorModel;
 
 use crate::short_names::ShortNames;
@@ -68,7 +69,13 @@ fn span(range: Option<Range>, figure: impl Fn(Cost) -> i64) -> Option<String> {
 
 fn totals(forecast: &Forecast) -> TextTable {
     let Prediction { change: cost, range, .. } = forecast.prediction;
-    let headings = ["Heap", "Now", "Then", "Change", "Share", "Range"];
+    let (heap, share) = match forecast.moment {
+        Moment::Peak => ("Peak", "Of the peak"),
+        _ if forecast.census.is_some() => ("Heap", "Of this heap"),
+        Moment::Load => ("Loaded heap", "Of that heap"),
+        Moment::After => ("Heap afterwards", "Of that heap"),
+    };
+    let headings = [heap, "Now", "Then", "Change", share, "Range"];
     let mut table = TextTable::new(&headings[..5 + usize::from(range.is_some())]);
     let mut push = |name: String, now: u64, model: AllocatorModel| {
         let change = cost.under(model);

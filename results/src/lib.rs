@@ -23,7 +23,7 @@ pub mod version_1;
 pub use error::Error;
 pub use file::{ResultFile, has_result_format};
 pub use model::{
-    AllocationSite, AllocatorRecord, Control, CurvePoint, Dhat, JEMALLOC, Method, Module, Origin,
-    PassHeap, Pipeline, Results, SYSTEM, SubjectResult, SweepPoint, TimeRatio,
+    AllocationSite, AllocatorRecord, Control, CurvePoint, Dhat, JEMALLOC, Method, Module, Moment,
+    Origin, PassHeap, Pipeline, Results, SYSTEM, SubjectResult, SweepPoint, TimeRatio,
 };
-pub use total::project_total;
+pub use total::{project_total, sum_of_rows};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use irweigh_subject::{Blocks, KindLayout, Measurement, Row};
+use irweigh_subject::{Blocks, KindLayout, Measurement, Row, RowPart};
 
 use crate::statistics::FEW_MODULES;
 use crate::{Module, Pipeline, SubjectResult};
@@ -30,10 +30,20 @@ pub fn project_total(held: &[&SubjectResult]) -> Option<Module> {
 
 /// Only if all went through the same passes.
 fn pipeline(held: &[&SubjectResult]) -> Option<Pipeline> {
-    let text = &held[0].pipeline.as_ref()?.text;
-    let same = held.iter().map(|each| each.pipeline.as_ref().filter(|run| run.text == *text));
-    let ends: Vec<&Measurement> = same.map(|run| Some(&run?.after)).collect::<Option<_>>()?;
-    Some(Pipeline { text: text.clone(), after: sum(&ends), ..Pipeline::default() })
+    let first = held[0].pipeline.as_ref()?;
+    let is_same = |run: &&Pipeline| run.title() == first.title();
+    let same = held.iter().map(|each| each.pipeline.as_ref().filter(is_same));
+    let ends: Vec<&Measurement> =
+        same.clone().map(|run| Some(&run?.after)).collect::<Option<_>>()?;
+    // The modules are compiled one at a time, so the project's peak is that of its largest.
+    let peaks = same.filter_map(|run| run?.at_peak.as_ref());
+    Some(Pipeline {
+        text: first.text.clone(),
+        has_codegen: first.has_codegen,
+        after: sum(&ends),
+        at_peak: peaks.max_by_key(|peak| peak.live_bytes).cloned(),
+        ..Pipeline::default()
+    })
 }
 
 fn sum(parts: &[&Measurement]) -> Measurement {
@@ -70,7 +80,8 @@ fn common_kinds(parts: &[&Measurement]) -> Vec<Arc<KindLayout>> {
     layouts.into_values().flatten().cloned().collect()
 }
 
-fn sum_of_rows(rows: &[&Row]) -> Row {
+/// Several rows as one, under the name of the first.
+pub fn sum_of_rows(rows: &[&Row]) -> Row {
     let mut total = rows[0].clone();
     total.occupancy = None;
     for row in &rows[1..] {
@@ -93,6 +104,14 @@ fn sum_of_rows(rows: &[&Row]) -> Row {
         alike.and_modify(|alike| add(&mut alike.count, bar.count)).or_insert(*bar);
     }
     total.blocks = bars.into_values().collect();
+    let mut parts = BTreeMap::<&str, RowPart>::new();
+    for part in rows.iter().flat_map(|row| &row.parts) {
+        let sum = parts.entry(&part.name).or_default();
+        sum.name.clone_from(&part.name);
+        add(&mut sum.count, part.count);
+        add(&mut sum.requested_bytes, part.requested_bytes);
+    }
+    total.parts = parts.into_values().collect();
     total
 }
 

@@ -149,6 +149,11 @@ records! {
         /// Whether it is a tuple, or comes from the standard library or a known container's crate.
         pub is_library: bool,
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub language: Language,
+        /// For a class of C++, whether one that derives from it may use the padding at its end.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub lends_tail_padding: bool,
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub fields: Vec<Field>,
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub variants: Vec<Variant>,
@@ -211,6 +216,7 @@ records! {
         #[cfg_attr(feature = "protocol", serde(rename = "type"))]
         pub type_name: String,
         pub count: u64,
+        pub is_signed: bool,
         /// How many bits the widest value needs, with its sign if the type has one.
         pub bits: u32,
         /// The two ends, only if a narrower type would hold them. Others may be keys or addresses.
@@ -230,6 +236,12 @@ records! {
         pub align: u64,
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub niche: Option<Niche>,
+        /// Whether it is a base class.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub is_base: bool,
+        /// For a bit-field, whose `size` is that of its declared type.
+        #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
+        pub bits: Option<Bits>,
         /// In a type of the program's own, the heap that the field owns at any depth.
         pub owned_bytes: u64,
         /// Its blocks, and what the allocator adds to them.
@@ -243,6 +255,13 @@ records! {
         /// At least so many have its commonest value, among the values that own nothing.
         #[cfg_attr(feature = "protocol", serde(skip_serializing_if = "is_default"))]
         pub commonest: u64,
+    }
+
+    /// Where a bit-field lies, from the byte at its offset on.
+    #[derive(Copy)]
+    pub struct Bits {
+        pub first: u64,
+        pub width: u64,
     }
 
     /// The number in a type that has the most values which it never takes.
@@ -405,6 +424,20 @@ records! {
     }
 }
 
+/// Whose rules a type is laid out by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Language {
+    /// rustc's.
+    #[default]
+    #[cfg_attr(feature = "protocol", serde(rename = "rust"))]
+    Rust,
+    /// Those of the Itanium ABI, which C follows too.
+    #[cfg_attr(feature = "protocol", serde(rename = "c++"))]
+    Cpp,
+}
+
 /// What gave a container its block, as the allocation site tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
@@ -436,6 +469,13 @@ impl Census {
     /// What its arenas have reserved, and not handed out.
     pub fn free_arena_bytes(&self) -> u64 {
         self.arenas.iter().filter_map(|arena| arena.free_bytes).fold(0, u64::saturating_add)
+    }
+}
+
+impl Bits {
+    /// How many bytes it touches.
+    pub fn bytes(self) -> u64 {
+        self.first.saturating_add(self.width).div_ceil(8)
     }
 }
 

@@ -24,6 +24,9 @@ pub struct KindLayout {
     /// The classes that it derives from, directly or not. It grows with each of them.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub bases: Vec<String>,
+    /// The class of each member that it has inline at any depth, as often as it has one.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
+    pub member_types: Vec<String>,
     /// The fields, by offset. Empty when they are not known.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub fields: Vec<FieldLayout>,

@@ -135,6 +135,22 @@ pub struct Row {
     /// Whether the row was inferred, such as by following pointers, and not read from a structure.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub inferred: bool,
+    /// For a row that serves several kinds, what it holds for each.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
+    pub parts: Vec<RowPart>,
+}
+
+/// What a [`Row`] holds for one kind, such as the operands of all calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "protocol", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct RowPart {
+    /// The kind's.
+    pub name: String,
+    /// Its share of the row's count.
+    pub count: u64,
+    /// Its share of the row's requested bytes.
+    pub requested_bytes: u64,
 }
 
 impl Row {

@@ -37,7 +37,7 @@ pub use cache::Cache;
 pub use counting::{Counting, Counts};
 pub use distribution::{Distribution, Lists};
 pub use kind_layout::{FieldLayout, KindLayout};
-pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, Split};
+pub use ledger::{Blocks, Group, Ledger, Occupancy, Row, RowPart, Split};
 pub use measurement::{Events, Measurement, PROTOCOL_VERSION, Timing};
 #[cfg(feature = "protocol")]
 pub use protocol::{

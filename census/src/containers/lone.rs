@@ -44,9 +44,27 @@ pub(crate) struct Lone {
     element_name: String,
     /// Whether it is only how another container gets its memory.
     is_provisional: bool,
+    /// Whether its type is that of a pointer to it, and not from its site.
+    pub(crate) is_declared: bool,
     /// The value at the start of each block, before its slots.
     head: Option<TypeId>,
     contents: Form,
+}
+
+/// What a block of C++ holds of its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Objects {
+    One,
+    /// `new[]` may put their number before them.
+    Array {
+        cookie: u64,
+    },
+    /// One, after the links of a map or a list, or the counts of `make_shared`.
+    InNode {
+        header: u64,
+    },
+    /// Only its container knows which slots are in use.
+    Room,
 }
 
 enum Form {
@@ -58,6 +76,14 @@ enum Form {
     SelfDescribing(BoxedReader),
     /// One value, which says itself how much of it is in use.
     Node,
+    /// One value after so many bytes, in a block of a container of C++.
+    InNode {
+        header: u64,
+    },
+    /// Live elements throughout, after so many bytes.
+    Array {
+        header: u64,
+    },
 }
 
 impl Lone {
@@ -112,9 +138,37 @@ impl Lone {
             element,
             element_name: types[element.type_id].name.clone(),
             is_provisional: uninitialised.is_some() || is_counted_block.contains(&held),
+            is_declared: false,
             head,
             contents,
         })
+    }
+
+    /// For a block of C++.
+    pub(crate) fn of_objects(types: &mut Types, class: TypeId, objects: Objects) -> Self {
+        let element_name = types[class].name.clone();
+        let (name, contents) = match objects {
+            Objects::One => (element_name.clone(), Form::Node),
+            Objects::Array { cookie } => {
+                (format!("{element_name}[]"), Form::Array { header: cookie })
+            }
+            Objects::InNode { header } => {
+                (format!("node of {element_name}"), Form::InNode { header })
+            }
+            Objects::Room => {
+                (format!("room for {element_name}"), Form::Slots { header: 0, is_vec: false })
+            }
+        };
+        Self {
+            type_id: types.add(Type::of_cpp(&format!("new {name}"), 0, 1)),
+            name,
+            element: Element::new(types, class),
+            element_name,
+            is_provisional: false,
+            is_declared: false,
+            head: None,
+            contents,
+        }
     }
 
     /// For the standard library's own code, whose debug info has only the names of types.
@@ -152,6 +206,11 @@ impl Lone {
         }
     }
 
+    /// Whether its block is a part of a container, which should own it if that is found.
+    pub(crate) fn is_node(&self) -> bool {
+        matches!(self.contents, Form::InNode { .. })
+    }
+
     pub(crate) fn tells_its_length(&self) -> bool {
         !matches!(self.contents, Form::Slots { .. })
     }
@@ -186,7 +245,7 @@ impl Reader for Rc<Lone> {
     }
 
     fn is_typed_by_site(&self) -> bool {
-        true
+        !self.is_declared
     }
 
     fn read(&self, at: u64, source: &mut Source, contents: &mut Contents) -> Option<()> {
@@ -197,6 +256,18 @@ impl Reader for Rc<Lone> {
             Form::Node => {
                 contents.add_array(self.element, block.start, 1, 1)?;
                 contents.lengths = None;
+            }
+            Form::InNode { header } => {
+                (header + self.element.size <= block.size).then_some(())?;
+                let Block { start: address, size, .. } = block;
+                contents.add_buffer(Buffer { address, size, spare: 0, slots: 1 });
+                contents.add_run(Role::Element, self.element.type_id, address + header, 1);
+            }
+            Form::Array { header } => {
+                let slots = block.size.checked_sub(*header)?.checked_div(self.element.size)?;
+                let size = header + slots * self.element.size;
+                contents.add_buffer(Buffer { address: block.start, size, spare: 0, slots });
+                contents.add_run(Role::Element, self.element.type_id, block.start + header, slots);
             }
             Form::Slots { header, .. } => {
                 let slots = block.size.checked_sub(*header)?.checked_div(self.element.size)?;

@@ -10,6 +10,7 @@ mod arena;
 mod boxcar;
 mod btree;
 mod compact_str;
+pub(crate) mod cpp;
 mod deque;
 mod ecow;
 mod hash_table;
@@ -34,7 +35,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 pub(crate) use locks::Lock;
-pub(crate) use lone::Lone;
+pub(crate) use lone::{Lone, Objects};
 
 use crate::Hints;
 use crate::hash::Map;
@@ -268,17 +269,17 @@ impl Allocator {
 
 pub(crate) type BoxedReader = Box<dyn Reader>;
 
-/// The reader for a type, if there is one that knows its shape. A hint that does not fit is an
-/// error.
-pub(crate) fn reader_for(
+/// The reader of a type that the config file describes. A description that does not fit is an error.
+pub(crate) fn described(
     id: TypeId,
     program: &mut Program,
     hints: &Hints,
 ) -> Result<Option<BoxedReader>> {
-    Ok(hinted::reader_for(id, program, hints)?.or_else(|| built_in(&program.types, id)))
+    hinted::reader_for(id, program, hints)
 }
 
-fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
+/// The reader for a type of Rust, if there is one that knows its shape.
+pub(crate) fn built_in(types: &Types, id: TypeId) -> Option<BoxedReader> {
     let path = types[id].path();
     if path.starts_with('&') {
         return pointer::reference(types, id);

@@ -1,8 +1,5 @@
 //! Why the walk goes no further, or cannot be sure.
 
-use super::Place;
-use crate::types::{Shape, Type, Types};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cause {
     /// A `*mut T` or a `NonNull<T>`, which is how a container owns its memory.
@@ -33,25 +30,6 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
-    /// For a type that has no reader, unless it can be taken apart.
-    pub(super) fn of(types: &Types, of: &Type, place: &Place) -> Option<Self> {
-        if is_opaque(of) {
-            return Some(if is_numbers(types, of) { Self::Number } else { Self::Union });
-        }
-        let is_mutable =
-            of.name.starts_with("*mut ") || of.path() == "core::ptr::non_null::NonNull";
-        let is_constant = of.name.starts_with("*const ");
-        match of.shape {
-            _ if (is_mutable || is_constant) && place.is_borrowing => Some(Self::BorrowingPointer),
-            _ if is_mutable || of.path() == "alloc::boxed::Box" => Some(Self::OwningPointer),
-            _ if is_constant => Some(Self::OtherPointer),
-            _ if of.name.starts_with('&') => Some(Self::Declined),
-            Shape::Pointer(_) => Some(Self::OtherPointer),
-            Shape::Scalar => Some(Self::Number),
-            _ => None,
-        }
-    }
-
     pub(crate) fn text(self) -> &'static str {
         match self {
             Self::OwningPointer | Self::BorrowingPointer | Self::OtherPointer => "raw pointer",
@@ -77,26 +55,5 @@ impl Cause {
     /// Whether values go uncounted even if no heap block does.
     pub(crate) fn hides_values(self) -> bool {
         !self.is_pointer() && !matches!(self, Self::Number | Self::Undescribed)
-    }
-}
-
-/// A future looks like an enum, but some of the locals that it saves may have been moved from.
-pub(super) fn is_opaque(of: &Type) -> bool {
-    let futures = ["{async_fn_env#", "{async_block_env#", "{coroutine_env#", "{gen_block_env#"];
-    let is_future = futures.iter().any(|name| of.path().contains(name));
-    matches!(of.shape, Shape::Union(_)) || (is_future && matches!(of.shape, Shape::Enum(_)))
-}
-
-/// Whether there is nothing in it to count.
-fn is_numbers(types: &Types, of: &Type) -> bool {
-    match &of.shape {
-        _ if of.size == 0 => true,
-        Shape::Scalar => true,
-        Shape::Array { element, .. } => is_numbers(types, &types[*element]),
-        Shape::Struct(_) if !of.is_library() => false,
-        Shape::Struct(fields) | Shape::Union(fields) => {
-            fields.iter().all(|field| is_numbers(types, &types[field.type_id]))
-        }
-        Shape::Enum(_) | Shape::Pointer(_) => false,
     }
 }

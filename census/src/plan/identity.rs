@@ -9,6 +9,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::FixedState;
 
+use super::language::rules;
 use crate::hash::Map;
 use crate::types::{Shape, TypeId, Types};
 
@@ -34,6 +35,9 @@ impl Identities {
         let of = &types[id];
         let mut hasher = FixedState::default().build_hasher();
         (&of.name, of.size).hash(&mut hasher);
+        if rules(of).is_known_by_name(of) {
+            return Identity(hasher.finish());
+        }
         of.fields().iter().for_each(|field| field.name.hash(&mut hasher));
         of.variants().iter().for_each(|variant| variant.name.hash(&mut hasher));
 

@@ -3,6 +3,7 @@
 mod cause;
 mod identity;
 mod kind;
+mod language;
 mod planner;
 mod site;
 mod statistics;

@@ -1,21 +1,20 @@
 //! Makes the plans.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use anyhow::Result;
 use typed_arena::Arena;
 
-use super::cause::is_opaque;
 use super::identity::{Identities, Identity};
+use super::language::rules;
 use super::{
     Body, Cases, Cause, Container, Doubt, Ends, Kind, Owned, Part, Parts, Place, Plan, Site, Step,
 };
 use crate::Hints;
-use crate::containers::{self, Lock, Lone, Ownership, Reader, Role};
+use crate::containers::{self, BoxedReader, Ownership, Reader, Role};
 use crate::hash::{Map, Set};
 use crate::program::Program;
-use crate::types::{Enum, Field, Shape, Type, TypeId};
+use crate::types::{Enum, Field, Form, Shape, Type, TypeId};
 
 #[derive(Default)]
 pub(crate) struct Arenas<'p> {
@@ -106,10 +105,11 @@ impl<'p, 'data> Planner<'p, 'data> {
     /// For blocks that are read without their container, which is therefore not counted.
     pub(crate) fn plan_by_site(
         &mut self,
-        container: Rc<Lone>,
+        type_id: TypeId,
+        reader: BoxedReader,
         place: &Place,
     ) -> Result<&'p Plan<'p>> {
-        let step = self.container(container.type_id, "", place, Box::new(container))?;
+        let step = self.container(type_id, "", place, reader)?;
         Ok(self.arenas.plans.alloc(Plan {
             id: self.arenas.plans.len() as u32,
             size: 0,
@@ -144,8 +144,10 @@ impl<'p, 'data> Planner<'p, 'data> {
     fn plan_inline(&mut self, id: TypeId, place: &Place) -> Result<&'p Plan<'p>> {
         let of = &self.program.types[id];
         let is_hinted = self.hints.paths().any(|path| path == of.path());
-        let lock = Lock::of(&self.program.types, id);
-        let has_own_fields = !of.is_library() && !is_hinted && !is_opaque(of) && lock.is_none();
+        let rules = rules(of);
+        let lock = rules.lock(&self.program.types, id);
+        let has_own_fields =
+            !of.is_library() && !is_hinted && !rules.is_opaque(of) && lock.is_none();
         let key = (id, if has_own_fields { Place::default() } else { place.clone() });
         if let Some(plan) = self.plans.get(&key) {
             return Ok(plan);
@@ -171,7 +173,7 @@ impl<'p, 'data> Planner<'p, 'data> {
         let can_own = matches!(step, Step::Container(_)) || inner.iter().any(|plan| plan.can_own);
         let doubt = match lock {
             Some(lock) => Some(Doubt::MaybeLocked(self.site(id, place, |site| site), lock)),
-            None if can_own && of.path() == "core::mem::manually_drop::ManuallyDrop" => {
+            None if can_own && rules.may_be_taken(&of) => {
                 Some(Doubt::MaybeTaken(self.site(id, place, |site| site)))
             }
             None => None,
@@ -182,7 +184,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             kind,
             can_own,
             doubt,
-            is_incidental: of.path().ends_with("::RandomState"),
+            is_incidental: rules.is_incidental(&of),
             has_raw_storage: matches!(of.shape, Shape::Union(_))
                 || matches!(step, Step::Array { element, .. } if element.kind.is_none())
                 || inner.iter().any(|plan| plan.has_raw_storage),
@@ -203,7 +205,8 @@ impl<'p, 'data> Planner<'p, 'data> {
         reader: Box<dyn Reader>,
     ) -> Result<Step<'p>> {
         let elements = reader.elements();
-        let is_text = matches!(elements[..], [only] if self.program.types[only].name == "u8");
+        let is_letter = |of: &Type| rules(of).is_letter(of);
+        let is_text = matches!(elements[..], [only] if is_letter(&self.program.types[only]));
         let ownership = Some(reader.ownership());
         let is_typed_by_site = reader.is_typed_by_site();
         let complete = |site| Site { ownership, elements, is_text, is_typed_by_site, ..site };
@@ -229,11 +232,12 @@ impl<'p, 'data> Planner<'p, 'data> {
     ) -> Result<Step<'p>> {
         let name = kind.map_or("", |kind| &kind.name);
         let bodies = kind.map_or(&[][..], |kind| &kind.bodies);
-        if let Some(cause) = Cause::of(&self.program.types, of, place) {
+        if let Some(cause) = rules(of).cause_to_stop(&self.program.types, of, place) {
             if let (Cause::Union, Shape::Union(members)) = (cause, &of.shape) {
                 self.describe_members(members, name)?;
             }
-            let ends = Ends::for_type(&of.name).filter(|_| !place.is_private).map(RefCell::new);
+            let ends = rules(of).sign_of_integer(of).filter(|_| !place.is_private);
+            let ends = ends.map(|is_signed| RefCell::new(Ends::new(is_signed)));
             return Ok(Step::Stop {
                 site: self.site(id, place, |site| Site { ends, ..site }),
                 cause,
@@ -249,7 +253,7 @@ impl<'p, 'data> Planner<'p, 'data> {
             Shape::Struct(fields) => {
                 let padding = of.size.saturating_sub(self.program.types.size_of_all(fields));
                 let place_of = |field: &Field| match of.is_library() {
-                    true if name.starts_with('(') => place.step(&format!(".{}", field.name)),
+                    true if rules(of).is_tuple(of) => place.step(&format!(".{}", field.name)),
                     true => place.private(),
                     false => Place::field(name, None, &field.name),
                 };
@@ -298,8 +302,7 @@ impl<'p, 'data> Planner<'p, 'data> {
         by_tag.sort_unstable();
         let otherwise = untagged.first().copied().filter(|_| untagged.len() == 1);
         let site = self.site(id, place, |site| site);
-        let some = cases.variants.iter().position(|variant| variant.name == "Some");
-        let some = some.filter(|_| of.path() == "core::option::Option");
+        let some = rules(of).filled_variant(of);
         Ok(Cases { tag: cases.tag, by_tag, otherwise, variants, some, site })
     }
 
@@ -310,18 +313,14 @@ impl<'p, 'data> Planner<'p, 'data> {
         body: Option<&'p Body>,
         place_of: &dyn Fn(&Field) -> Place,
     ) -> Result<Parts<'p>> {
-        let marks_lifetime = |field: &Field| {
-            let marked =
-                self.program.types[field.type_id].name.strip_prefix("core::marker::PhantomData<");
-            marked.is_some_and(|name| name.trim_start_matches('(').starts_with('&'))
-        };
-        let is_borrowing = fields.iter().any(marks_lifetime);
+        let mut held = fields.iter().map(|field| &self.program.types[field.type_id]);
+        let is_borrowing = held.any(|of| rules(of).marks_borrowing(of));
         let mut parts = Parts { body, fields: Vec::new(), padding };
         for (index, field) in fields.iter().enumerate() {
             let mut place = place_of(field);
             place.is_borrowing |= is_borrowing;
             let plan = self.plan_inline(field.type_id, &place)?;
-            if plan.size > 0 {
+            if plan.size > 0 && !matches!(field.form, Form::Bits(_)) {
                 let tally = body.map(|body| &body.fields[index]);
                 parts.fields.push(Part { offset: field.offset, plan, tally });
             }
@@ -334,7 +333,9 @@ impl<'p, 'data> Planner<'p, 'data> {
         let identity = self.identities.of(&self.program.types, id);
         self.kind_by_identity.entry(identity).or_insert_with(|| {
             // Sharing a value takes a word, so it cannot pay for one that is no more than that.
-            let is_compared = !of.is_library() && !self.program.types.is_one_plain_word(id);
+            let is_compared = rules(of).compares_values()
+                && !of.is_library()
+                && !self.program.types.is_one_plain_word(id);
             let kind: &'p Kind = self.arenas.kinds.alloc(Kind {
                 id: self.kinds.len() as u32,
                 name: crate::unique_name(&of.name, &mut self.kind_names),
@@ -367,7 +368,9 @@ impl<'p, 'data> Planner<'p, 'data> {
     }
 
     pub(crate) fn reader(&mut self, id: TypeId) -> Result<Option<Box<dyn Reader>>> {
-        containers::reader_for(id, self.program, self.hints)
+        let described = containers::described(id, self.program, self.hints)?;
+        let types = &self.program.types;
+        Ok(described.or_else(|| rules(&types[id]).reader(types, id)))
     }
 
     pub(crate) fn root_site(&mut self, id: TypeId, name: &str, elements: Vec<TypeId>) -> &'p Site {

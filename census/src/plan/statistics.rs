@@ -15,12 +15,8 @@ pub(crate) struct Ends {
 }
 
 impl Ends {
-    /// For the integer types that have a narrower one. Bytes are often text, and are not read.
-    pub(super) fn for_type(name: &str) -> Option<Self> {
-        let is_integer =
-            ["16", "32", "64", "128", "size"].contains(&name.strip_prefix(['u', 'i'])?);
-        let is_signed = name.starts_with('i');
-        is_integer.then_some(Self { is_signed, count: 0, least: i128::MAX, largest: i128::MIN })
+    pub(super) fn new(is_signed: bool) -> Self {
+        Self { is_signed, count: 0, least: i128::MAX, largest: i128::MIN }
     }
 
     #[inline]
@@ -127,8 +123,8 @@ mod tests {
 
     #[test]
     fn a_signed_range_needs_a_bit_for_its_sign() {
-        let bits = |name, values: &[i32]| {
-            let mut ends = Ends::for_type(name).unwrap();
+        let bits = |name: &str, values: &[i32]| {
+            let mut ends = Ends::new(name == "i32");
             values.iter().for_each(|value| ends.add(value.cast_unsigned().into(), 4));
             ends.bits()
         };

@@ -1,11 +1,12 @@
 //! The functions at an address, of which all but the last were inlined there.
 
-use addr2line::{Context, LookupContinuation, LookupResult};
+use addr2line::{LookupContinuation, LookupResult};
 use gimli::constants as dw;
+use irweigh_recorder::demangle;
 
 use super::Program;
 use super::unit::Die;
-use crate::types::TypeId;
+use crate::types::{Language, TypeId};
 
 /// One function, and the line that it is at.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,8 @@ pub(crate) struct Call {
     pub(crate) function: String,
     /// `FILE:LINE`.
     pub(crate) location: Option<String>,
+    /// The line and the column, each 0 if it is not known.
+    pub(super) position: (u64, u64),
     pub(crate) is_inlined: bool,
     pub(super) die: Option<Die>,
 }
@@ -26,7 +29,7 @@ impl Call {
 }
 
 impl Program<'_> {
-    /// From the inside out, for an address of the file. Nothing without debug info.
+    /// From the inside out, for an address of the process. Nothing without debug info.
     pub(crate) fn calls_at(&self, address: u64) -> Vec<Call> {
         let mut calls = self.read_calls(address).unwrap_or_default();
         calls.last_mut().into_iter().for_each(|outermost| outermost.is_inlined = false);
@@ -34,10 +37,9 @@ impl Program<'_> {
     }
 
     fn read_calls(&self, address: u64) -> Option<Vec<Call>> {
-        let lines =
-            self.lines.get_or_init(|| Context::from_arc_dwarf(self.info.dwarf.clone()).ok());
         let unit = self.info.unit_at(address)?;
-        let mut lookup = lines.as_ref()?.find_frames(address);
+        let (file, address) = self.info.locate(address)?;
+        let mut lookup = file.lines()?.find_frames(address);
         let mut frames = loop {
             match lookup {
                 LookupResult::Output(frames) => break frames.ok()?,
@@ -50,13 +52,17 @@ impl Program<'_> {
         let mut calls = Vec::new();
         while let Some(frame) = frames.next().ok()? {
             let symbol = frame.function.as_ref().and_then(|function| function.raw_name().ok());
+            let number = |number: Option<u32>| number.unwrap_or(0).into();
+            let position = frame.location.as_ref().map(|at| (number(at.line), number(at.column)));
+            let position = position.unwrap_or_default();
             let location = frame.location.and_then(|at| Some((at.file?, at.line?)));
-            calls.push(Call {
-                function: format!("{:#}", rustc_demangle::demangle(&symbol?)),
-                location: location.map(|(file, line)| format!("{file}:{line}")),
-                is_inlined: true,
-                die: frame.dw_die_offset.map(|offset| Die { unit, offset }),
-            });
+            let die = frame.dw_die_offset.map(|offset| Die { unit, offset });
+            let function = match self.info.unit(unit).ok()?.language {
+                Language::Rust => demangle(&symbol?),
+                Language::Cpp => self.info.cpp_name(self.info.declaration(die?)).ok()?,
+            };
+            let location = location.map(|(file, line)| format!("{file}:{line}"));
+            calls.push(Call { function, location, position, is_inlined: true, die });
         }
         Some(calls)
     }

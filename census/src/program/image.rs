@@ -1,6 +1,7 @@
 //! The program's file as it is loaded: its addresses, its constants and its symbols.
 
 use std::cell::OnceCell;
+use std::ffi::CStr;
 use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
@@ -30,6 +31,8 @@ pub(super) struct Image<'data> {
     /// The pointers that the loader fills in, by their addresses. The file may have zeros there.
     relocated: OnceCell<Map<u64, u64>>,
     function_names: OnceCell<Map<u64, Vec<&'data str>>>,
+    /// Those of C++, by address, each with its symbol.
+    vtables: OnceCell<Vec<(Range<u64>, &'data str)>>,
 }
 
 impl<'data> Image<'data> {
@@ -47,6 +50,7 @@ impl<'data> Image<'data> {
             addresses: start.unwrap_or(0)..end.unwrap_or(0),
             relocated: OnceCell::new(),
             function_names: OnceCell::new(),
+            vtables: OnceCell::new(),
         }
     }
 
@@ -92,6 +96,35 @@ impl<'data> Image<'data> {
             let bytes = segments.find_map(|segment| segment.data_range(address, WORD).ok()?)?;
             Some(u64::from_ne_bytes(bytes.try_into().ok()?))
         })
+    }
+
+    /// The symbol of the C++ vtable that an object points into. A stripped file may still have the
+    /// name of the class for `typeid`, from which that follows.
+    pub(super) fn vtable_symbol(&self, address: u64) -> Option<String> {
+        const PREFIX: &str = "_ZTV";
+        let vtables = self.vtables.get_or_init(|| {
+            let own = self.linked.as_ref().unwrap_or(&self.program).symbols();
+            let all = own.chain(self.program.dynamic_symbols()).filter(|it| it.is_definition());
+            let named = all
+                .filter_map(|it| Some((it.address()..it.address() + it.size(), it.name().ok()?)));
+            let mut vtables: Vec<_> = named.filter(|(_, name)| name.starts_with(PREFIX)).collect();
+            vtables.sort_by_key(|(addresses, _)| addresses.start);
+            vtables
+        });
+        // The pointer is past the vtable's first words, and so may be at its very end.
+        let before = vtables[..vtables.partition_point(|(it, _)| it.start < address)].last();
+        if let Some((_, symbol)) = before.filter(|(addresses, _)| address <= addresses.end) {
+            return Some((*symbol).to_owned());
+        }
+        let header = address.checked_sub(2 * WORD).filter(|&it| self.word(it, 0) == Some(0))?;
+        let name = self.word(self.word(header, 1).filter(|&it| it != 0)?, 1)?;
+        let mut segments = self.program.segments();
+        let text = segments
+            .find_map(|it| it.data().ok()?.get(name.checked_sub(it.address())? as usize..))?;
+        let name = CStr::from_bytes_until_nul(text).ok()?.to_str().ok()?.trim_start_matches('*');
+        let is_of_class =
+            name.starts_with(|letter: char| letter.is_ascii_digit() || "NSZ".contains(letter));
+        is_of_class.then(|| format!("{PREFIX}{name}"))
     }
 
     /// The mangled names of the functions at this address. Those that were folded have several.

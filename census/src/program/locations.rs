@@ -77,7 +77,7 @@ impl Surroundings<'_> {
         if let Some(only) = value.exprloc_value() {
             return Some(only);
         }
-        let address = self.frame?.address;
+        let address = self.frame?.address.wrapping_sub(self.bias);
         let mut list = unit.dwarf.attr_locations(&unit.unit, value).ok()??;
         let mut stretches = std::iter::from_fn(|| list.next().ok()?);
         stretches.find(|it| (it.range.begin..it.range.end).contains(&address)).map(|it| it.data)

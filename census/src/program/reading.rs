@@ -1,13 +1,16 @@
-//! Turns the entries that rustc and C++ compilers write for types into [`Type`]s.
+//! Turns the entries that compilers write for types into [`Type`]s. What is particular to C++ is in
+//! the module `cpp`.
 
 use anyhow::{Context, Result, bail};
 use gimli::{AttributeValue, constants as dw};
 
-use super::Program;
 use super::files::DebugInfo;
 use super::unit::{Die, Entry, Value, length_of_range, number};
+use super::{Program, cpp};
 use crate::hash::Map;
-use crate::types::{Enum, Field, Form, Integer, Shape, Type, TypeId, Types, Variant, WORD};
+use crate::types::{
+    Enum, Field, Form, Integer, Language, Shape, Type, TypeId, Types, Variant, WORD,
+};
 
 impl Program<'_> {
     /// Reads a type and all that it names.
@@ -19,28 +22,29 @@ impl Program<'_> {
             new: Map::default(),
             unread: Vec::new(),
         };
-        let id = reader.id(die);
+        let id = reader.id(reader.info.meant_type(die)?.unwrap_or(die));
         while let Some((die, id)) = reader.unread.pop() {
             let definition = reader.read(die).context("the debug info cannot be read")?;
             reader.types.define(id, definition);
         }
         // Only now, so that a failure leaves no half-read type to be found later.
         let new = reader.new;
+        cpp::complete(&mut self.types, new.values().copied());
         self.ids.extend(new);
         Ok(id)
     }
 }
 
-struct Reader<'a, 'data> {
-    info: &'a DebugInfo<'data>,
-    types: &'a mut Types,
+pub(super) struct Reader<'a, 'data> {
+    pub(super) info: &'a DebugInfo<'data>,
+    pub(super) types: &'a mut Types,
     known: &'a Map<Die, TypeId>,
     new: Map<Die, TypeId>,
     unread: Vec<(Die, TypeId)>,
 }
 
 impl<'data> Reader<'_, 'data> {
-    fn id(&mut self, die: Die) -> TypeId {
+    pub(super) fn id(&mut self, die: Die) -> TypeId {
         if let Some(&id) = self.known.get(&die).or(self.new.get(&die)) {
             return id;
         }
@@ -50,27 +54,39 @@ impl<'data> Reader<'_, 'data> {
         id
     }
 
-    fn type_of(&self, unit: usize, entry: &Entry<'data>) -> Result<Die> {
+    pub(super) fn type_of(&self, unit: usize, entry: &Entry<'data>) -> Result<Die> {
         self.type_unless_void(unit, entry)?.context("an entry has no type")
     }
 
-    /// An entry's type, past any typedef or qualifier.
-    fn type_unless_void(&self, unit: usize, entry: &Entry<'data>) -> Result<Option<Die>> {
+    pub(super) fn type_unless_void(
+        &self,
+        unit: usize,
+        entry: &Entry<'data>,
+    ) -> Result<Option<Die>> {
         let Some(reference) = entry.attr_value(dw::DW_AT_type) else { return Ok(None) };
-        let die = self.info.resolve(unit, reference)?;
-        let found = self.info.unit(die.unit)?.entry(die.offset)?;
-        match found.tag() {
-            dw::DW_TAG_typedef
-            | dw::DW_TAG_const_type
-            | dw::DW_TAG_volatile_type
-            | dw::DW_TAG_restrict_type
-            | dw::DW_TAG_atomic_type => self.type_unless_void(die.unit, &found),
-            _ => Ok(Some(die)),
+        self.info.meant_type(self.info.resolve(unit, reference)?)
+    }
+
+    pub(super) fn parameters(
+        &mut self,
+        die: Die,
+        children: &[Entry<'data>],
+    ) -> Result<Vec<(String, TypeId)>> {
+        let unit = self.info.unit(die.unit)?;
+        let mut parameters = Vec::new();
+        for parameter in with_tag(children, dw::DW_TAG_template_type_parameter) {
+            if let Some(argument) = self.type_unless_void(die.unit, parameter)? {
+                parameters.push((unit.name(parameter)?.to_owned(), self.id(argument)));
+            }
         }
+        Ok(parameters)
     }
 
     fn read(&mut self, die: Die) -> Result<Type> {
         let unit = self.info.unit(die.unit)?;
+        if unit.language == Language::Cpp {
+            return self.read_cpp(die);
+        }
         let entry = unit.entry(die.offset)?;
         let children = unit.children(die.offset)?;
         let size = number(&entry, dw::DW_AT_byte_size).unwrap_or(0);
@@ -78,16 +94,12 @@ impl<'data> Reader<'_, 'data> {
             name: unit.full_name(die.offset)?,
             size,
             align: number(&entry, dw::DW_AT_alignment).unwrap_or(size).max(1),
+            parameters: self.parameters(die, &children)?,
             ..Type::default()
         };
-        for parameter in with_tag(&children, dw::DW_TAG_template_type_parameter) {
-            if let Some(argument) = self.type_unless_void(die.unit, parameter)? {
-                read.parameters.push((unit.name(parameter)?.to_owned(), self.id(argument)));
-            }
-        }
         match entry.tag() {
             _ if entry.has_attr(dw::DW_AT_declaration) => {}
-            dw::DW_TAG_structure_type | dw::DW_TAG_class_type => {
+            dw::DW_TAG_structure_type => {
                 read.shape = match with_tag(&children, dw::DW_TAG_variant_part).next() {
                     Some(part) => Shape::Enum(self.variants(die.unit, part)?),
                     None => Shape::Struct(self.fields(die)?),
@@ -95,9 +107,7 @@ impl<'data> Reader<'_, 'data> {
             }
             dw::DW_TAG_union_type => read.shape = Shape::Union(self.fields(die)?),
             dw::DW_TAG_enumeration_type => read.shape = Shape::Enum(self.enumerators(die, size)?),
-            dw::DW_TAG_pointer_type
-            | dw::DW_TAG_reference_type
-            | dw::DW_TAG_rvalue_reference_type => {
+            dw::DW_TAG_pointer_type => {
                 read.size = WORD;
                 read.align = WORD;
                 if let Some(pointee) = self.type_unless_void(die.unit, &entry)? {
@@ -121,15 +131,15 @@ impl<'data> Reader<'_, 'data> {
             size: size.saturating_mul(length),
             align,
             shape: Shape::Array { element: self.id(element), length },
-            parameters: Vec::new(),
+            ..Type::default()
         })
     }
 
     fn fields(&mut self, of: Die) -> Result<Vec<Field>> {
         let unit = self.info.unit(of.unit)?;
         let mut fields = Vec::new();
-        for member in &unit.children(of.offset)? {
-            let Some((offset, form)) = place(member) else { continue };
+        for member in with_tag(&unit.children(of.offset)?, dw::DW_TAG_member) {
+            let offset = number(member, dw::DW_AT_data_member_location).unwrap_or(0);
             let name = unit.name(member)?;
             let position = name.strip_prefix("__").filter(|rest| rest.parse::<u32>().is_ok());
             let name = position.unwrap_or(name).to_owned();
@@ -137,7 +147,7 @@ impl<'data> Reader<'_, 'data> {
                 name,
                 offset,
                 type_id: self.id(self.type_of(of.unit, member)?),
-                form,
+                form: Form::Member,
             });
         }
         Ok(fields)
@@ -183,28 +193,6 @@ impl<'data> Reader<'_, 'data> {
             });
         }
         Ok(Enum { tag: Some(Integer { offset: 0, size }), variants })
-    }
-}
-
-/// Where a member or a base class lies. A static member and a virtual base have no fixed place.
-fn place(entry: &Entry) -> Option<(u64, Form)> {
-    let offset = number(entry, dw::DW_AT_data_member_location);
-    match entry.tag() {
-        dw::DW_TAG_inheritance => Some((offset?, Form::Base)),
-        dw::DW_TAG_member if !entry.has_attr(dw::DW_AT_declaration) => {
-            let offset = offset.unwrap_or(0);
-            let Some(width) = number(entry, dw::DW_AT_bit_size) else {
-                return Some((offset, Form::Member));
-            };
-            // Before version 5, compilers counted from the most significant bit of a storage unit.
-            let from_unit = || {
-                let end = 8 * (offset + number(entry, dw::DW_AT_byte_size)?);
-                end.checked_sub(number(entry, dw::DW_AT_bit_offset)?.checked_add(width)?)
-            };
-            let first = number(entry, dw::DW_AT_data_bit_offset).or_else(from_unit)?;
-            Some((first / 8, Form::Bits { bytes: (first % 8 + width).div_ceil(8) }))
-        }
-        _ => None,
     }
 }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use gimli::{DwAt, DwarfFileType, NativeEndian, Operation, UnitOffset, constants as dw};
 
+use crate::types::Language;
+
 pub(super) type Slice<'data> = gimli::EndianSlice<'data, NativeEndian>;
 pub(super) type Dwarf<'data> = gimli::Dwarf<Slice<'data>>;
 pub(super) type Entry<'data> = gimli::DebuggingInformationEntry<Slice<'data>>;
@@ -29,6 +31,7 @@ struct Scope {
 pub(super) struct Unit<'data> {
     pub(super) dwarf: Arc<Dwarf<'data>>,
     pub(super) unit: gimli::Unit<Slice<'data>>,
+    pub(super) language: Language,
     /// By offset.
     scopes: Vec<Scope>,
     functions: Vec<Scope>,
@@ -39,6 +42,10 @@ pub(super) struct Unit<'data> {
 
 impl<'data> Unit<'data> {
     pub(super) fn new(dwarf: Arc<Dwarf<'data>>, unit: gimli::Unit<Slice<'data>>) -> Result<Self> {
+        let language = match unit.entry(unit.header.root_offset())?.attr_value(dw::DW_AT_language) {
+            Some(Value::Language(dw::DW_LANG_Rust)) => Language::Rust,
+            _ => Language::Cpp,
+        };
         let mut scopes = Vec::new();
         let mut functions = Vec::new();
         let mut statics = Vec::new();
@@ -65,12 +72,22 @@ impl<'data> Unit<'data> {
                     scopes.push(Scope { is_type: tag != dw::DW_TAG_namespace, ..item });
                 }
                 dw::DW_TAG_subprogram => functions.push(item),
+                dw::DW_TAG_variable if language == Language::Cpp && (depth == 1 || is_in_scope) => {
+                    statics.push(item);
+                }
+                // One in a function is a static if its place needs no frame.
+                dw::DW_TAG_variable if language == Language::Cpp => {
+                    let has_one_place = abbreviation.attributes().iter().any(|it| {
+                        (it.name(), it.form()) == (dw::DW_AT_location, dw::DW_FORM_exprloc)
+                    });
+                    statics.extend(has_one_place.then_some(Scope { parent: None, ..item }));
+                }
                 dw::DW_TAG_variable if depth == 1 => globals.push(offset),
                 dw::DW_TAG_variable if is_in_scope => statics.push(item),
                 _ => {}
             }
         }
-        Ok(Self { dwarf, unit, scopes, functions, statics, globals })
+        Ok(Self { dwarf, unit, language, scopes, functions, statics, globals })
     }
 
     pub(super) fn is_split(&self) -> bool {
@@ -128,6 +145,16 @@ impl<'data> Unit<'data> {
         };
         let item = [&self.scopes, &self.functions, &self.statics].into_iter().find_map(find)?;
         Some(self.scopes[item.parent?])
+    }
+
+    /// The module or the type that an item is declared in.
+    pub(super) fn scope_of(&self, item: UnitOffset) -> Option<UnitOffset> {
+        self.parent(item).map(|scope| scope.offset)
+    }
+
+    /// Its structs, classes, unions and enums.
+    pub(super) fn types(&self) -> impl Iterator<Item = UnitOffset> {
+        self.scopes.iter().filter(|scope| scope.is_type).map(|scope| scope.offset)
     }
 
     /// The type in which a method is declared.

@@ -7,6 +7,7 @@ use irweigh_recorder::LiveFrame;
 use super::Program;
 use super::locations::{Surroundings, Whereabouts};
 use super::unit::{Die, Entry, Unit};
+use crate::generics::without_generics;
 use crate::hash::{Map, Set};
 use crate::memory::Memory;
 use crate::plumbing;
@@ -76,8 +77,9 @@ impl Program<'_> {
         variables
     }
 
-    fn surroundings<'a>(&self, memory: &'a Memory) -> Surroundings<'a> {
-        Surroundings { memory, bias: self.bias, frame: None, frame_base: None, thread_locals: None }
+    fn surroundings<'a>(&self, unit: usize, memory: &'a Memory) -> Surroundings<'a> {
+        let bias = self.info.file_of(unit).bias.unwrap_or(0);
+        Surroundings { memory, bias, frame: None, frame_base: None, thread_locals: None }
     }
 
     fn statics(&mut self, thread_locals: &[u64], memory: &Memory) -> Vec<Variable> {
@@ -85,10 +87,14 @@ impl Program<'_> {
         let mut addresses = Set::default();
         for number in 0..self.info.unit_count() {
             let Ok(unit) = self.info.unit(number) else { continue };
+            // Where a library's thread-locals lie is not known.
+            let is_of_program = std::ptr::eq(self.info.file_of(number), &self.info.files[0]);
+            let thread_locals = if is_of_program { thread_locals } else { &[] };
             for offset in unit.statics() {
                 let Ok(entry) = unit.entry(offset) else { continue };
                 let address = |thread_locals| {
-                    let surroundings = Surroundings { thread_locals, ..self.surroundings(memory) };
+                    let surroundings =
+                        Surroundings { thread_locals, ..self.surroundings(number, memory) };
                     match surroundings.locate(unit, &entry, dw::DW_AT_location, 0)? {
                         Whereabouts::At(address) => Some(address),
                         Whereabouts::Assembled(_) => None,
@@ -105,6 +111,7 @@ impl Program<'_> {
             }
         }
         let variable = |(sort, die, address): (&str, Die, u64)| {
+            let die = self.info.declaration(die);
             let of = self.info.referred(die, dw::DW_AT_type).ok()?;
             let end = address.saturating_add(self.info.size_of(of).ok()?);
             if !memory.leads_to_heap(address..end) || !addresses.insert(address) {
@@ -128,13 +135,14 @@ impl Program<'_> {
         let mut paths = calls.iter().filter_map(|call| self.path_of_function(call.die?).ok());
         let own_function = paths.find(|path| !plumbing::is_plumbing(path));
         let unit = self.info.unit(function.unit).ok()?;
+        let (_, address) = self.info.locate(frame.address)?;
         let mut all = Vec::new();
         let mut unread = vec![(function.offset, function.offset, Trust::InScope)];
         while let Some((scope, function, trust)) = unread.pop() {
             let mut inner = Vec::new();
             for child in unit.children(scope).ok()? {
                 let offset = child.offset();
-                let is_here = || trust == Trust::InScope && covers(unit, &child, frame.address);
+                let is_here = || trust == Trust::InScope && covers(unit, &child, address);
                 let trust_inside = || if is_here() { trust } else { Trust::OutOfScope };
                 match child.tag() {
                     dw::DW_TAG_variable | dw::DW_TAG_formal_parameter
@@ -173,8 +181,11 @@ impl Program<'_> {
             let Ok(of) = self.info.referred(declaration, dw::DW_AT_type) else { continue };
             let size = self.info.size_of(of)?;
             let unit = self.info.unit(locals.function.unit)?;
-            let around =
-                Surroundings { frame: Some(frame), frame_base, ..self.surroundings(memory) };
+            let around = Surroundings {
+                frame: Some(frame),
+                frame_base,
+                ..self.surroundings(locals.function.unit, memory)
+            };
             let entry = unit.entry(variable)?;
             let found =
                 (size >= WORD).then(|| around.locate(unit, &entry, dw::DW_AT_location, size));
@@ -208,7 +219,8 @@ impl Program<'_> {
     fn frame_base(&self, function: Die, frame: &LiveFrame, memory: &Memory) -> Option<u64> {
         let unit = self.info.unit(function.unit).ok()?;
         let entry = unit.entry(function.offset).ok()?;
-        let around = Surroundings { frame: Some(frame), ..self.surroundings(memory) };
+        let around =
+            Surroundings { frame: Some(frame), ..self.surroundings(function.unit, memory) };
         match around.locate(unit, &entry, dw::DW_AT_frame_base, WORD)? {
             Whereabouts::At(address) => Some(address),
             Whereabouts::Assembled(bytes) => {
@@ -226,7 +238,7 @@ fn covers<'data>(unit: &Unit<'data>, scope: &Entry<'data>, address: u64) -> bool
 /// A path without what would change from build to build, or what a macro has added: generic
 /// arguments, numbered closures and `impl`s, and the innards of a `thread_local!`.
 fn declared_path(full_name: &str) -> String {
-    let plain = plumbing::without_generics(full_name);
+    let plain = without_generics(full_name);
     let is_written = |name: &&str| !name.starts_with(['{', '_']) && *name != "VAL";
     plain.split("::").filter(is_written).collect::<Vec<_>>().join("::")
 }

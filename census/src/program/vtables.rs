@@ -55,7 +55,7 @@ impl<'data> Vtables<'data> {
             let found = info.unit(unit).and_then(|unit| unit.vtables());
             for (offset, address) in found.unwrap_or_default() {
                 if let Ok(vtable) = Vtable::read(info, Die { unit, offset }) {
-                    vtables.add(vtable, address, &info.image);
+                    vtables.add(vtable, address, info.image());
                 }
             }
         }
@@ -81,13 +81,13 @@ impl<'data> Vtables<'data> {
         let subtraits = self.subtraits.get(&address).into_iter().flatten().copied();
         let addresses = std::iter::once(address).chain(subtraits);
         let described: Vec<Die> =
-            addresses.flat_map(|address| self.described_at(address, &info.image)).collect();
+            addresses.flat_map(|address| self.described_at(address, info.image())).collect();
         if described.is_empty() { self.told_by_functions(address, info) } else { described }
     }
 
     /// Equal functions are merged too, so a type is only ruled out by having its own elsewhere.
     fn told_by_functions(&self, vtable: u64, info: &DebugInfo<'data>) -> Vec<Die> {
-        let image = &info.image;
+        let image = info.image();
         let size = image.word(vtable, SIZE);
         let mut lost = self.upcast_early.clone();
         lost.retain(|lost| lost.may_have_size(size));

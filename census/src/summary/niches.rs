@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use irweigh_subject::census::Niche;
 
 use crate::hash::Map;
-use crate::types::{Enum, Field, Shape, Type, TypeId, Types, WORD};
+use crate::types::{Enum, Field, Language, Shape, Type, TypeId, Types, WORD};
 
 const NULL: Niche = Niche { offset: 0, size: WORD, values: 1 };
 
@@ -38,7 +38,7 @@ impl<'a> Niches<'a> {
         }
         let is_raw = of.name.starts_with('*');
         match (&of.shape, of.path()) {
-            _ if of.size == 0 => None,
+            _ if of.size == 0 || of.language == Language::Cpp => None,
             (_, "bool") => Niche::of_number(1, 2),
             (_, "char") => Niche::of_number(4, u128::from(char::MAX) + 1),
             (_, "core::cell::UnsafeCell") => None,

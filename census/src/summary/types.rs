@@ -7,7 +7,8 @@ use super::values;
 use crate::containers::Room;
 use crate::hash::Map;
 use crate::plan::{Body, Kind, Planner};
-use crate::types::{Enum, Field, Shape, TypeId, Types};
+use crate::program::from_here;
+use crate::types::{Enum, Field, Form, Language, Shape, TypeId, Types};
 use crate::walk::Walk;
 
 /// Describes types and their fields.
@@ -28,12 +29,15 @@ impl<'a, 'p, 'data> Rows<'a, 'p, 'data> {
         &self,
         mut duplicate_blocks: Map<u32, Vec<census::FieldBlocks>>,
     ) -> Vec<census::Type> {
-        let sources = self.planner.program.sources();
         let describe = |kind: &&Kind| {
             let mut row = self.row(kind);
             row.duplicate_blocks = row.duplicate_blocks.or(duplicate_blocks.remove(&kind.id));
+            let of = &self.types[kind.type_id];
+            row.location =
+                of.location.as_ref().map(|it| from_here(it.as_ref()).display().to_string());
             if !row.is_library
-                && let Some(declaration) = sources.declaration(self.types[kind.type_id].path())
+                && of.language == Language::Rust
+                && let Some(declaration) = self.planner.program.sources().declaration(of.path())
             {
                 row.location = Some(declaration.location);
                 row.repr = declaration.repr.hints;
@@ -56,6 +60,8 @@ impl<'a, 'p, 'data> Rows<'a, 'p, 'data> {
             uncounted_bytes: kind.uncounted_bytes.get(),
             owned_bytes: kind.owned.heap.get().bytes,
             is_library: of.is_library(),
+            language: of.language,
+            lends_tail_padding: of.lends_tail_padding,
             niche: self.niches.of(kind.type_id),
             ..census::Type::default()
         };
@@ -102,6 +108,8 @@ impl<'a, 'p, 'data> Rows<'a, 'p, 'data> {
             let mut row = self.unnamed_field(field.type_id);
             row.name.clone_from(&field.name);
             row.offset = field.offset;
+            row.is_base = field.form == Form::Base;
+            row.bits = if let Form::Bits(bits) = field.form { Some(bits) } else { None };
             if let Some(tally) = body.map(|body| &body.fields[index]) {
                 let owned = tally.owned.heap.get();
                 row.owned_bytes = owned.bytes;
@@ -169,8 +177,15 @@ pub(super) fn kinds(rows: &[census::Type]) -> Vec<KindLayout> {
         if let Some(tag) = row.tag.as_ref().filter(|tag| !tag.is_niche) {
             add("tag".to_owned(), tag.offset, tag.size);
         }
-        for field in &row.fields {
-            add(field.name.clone(), field.offset, field.size);
+        for (index, field) in row.fields.iter().enumerate() {
+            // In C++, the next field may begin in a base's padding, or in a bit-field's last byte.
+            let next = row.fields.get(index + 1).filter(|_| row.language == Language::Cpp);
+            let room = next.map_or(u64::MAX, |next| next.offset.saturating_sub(field.offset));
+            add(
+                field.name.clone(),
+                field.offset,
+                field.bits.map_or(field.size, |it| it.bytes()).min(room),
+            );
         }
         for variant in &row.variants {
             for field in &variant.fields {

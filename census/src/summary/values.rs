@@ -28,6 +28,7 @@ pub(super) fn numbers(walk: &Walk) -> Vec<census::Numbers> {
             name: site.place.name.clone(),
             type_name: of.name.clone(),
             count: ends.count,
+            is_signed: ends.is_signed,
             bits: ends.bits(),
             least: shown(ends.least),
             largest: shown(ends.largest),

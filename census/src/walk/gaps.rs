@@ -13,7 +13,7 @@ use crate::hash::{Map, Set};
 use crate::memory::BlockId;
 use crate::plan::{Cause, Doubt, Site};
 use crate::program::Trust;
-use crate::types::WORD;
+use crate::types::{Language, WORD};
 
 /// An owning pointer may have a tag, or point past a header, but is no cursor deep in a block.
 const LARGEST_HEADER: u64 = 64;
@@ -60,6 +60,7 @@ struct Suspect {
     within: Option<BlockId>,
     /// Whether the root may own, through this word, what seems to be borrowed.
     is_of_root: bool,
+    is_at_start: bool,
 }
 
 #[derive(Default)]
@@ -139,7 +140,7 @@ impl<'p> Walk<'p, '_> {
         let memory = self.memory;
         let may_own = match cause {
             Cause::OwningPointer => true,
-            Cause::Union => erases_types(site),
+            Cause::Union => erases_types(site) || self.planner.program.language == Language::Cpp,
             Cause::Declined | Cause::UnknownConcreteType => {
                 site.ownership.is_some_and(|ownership| ownership != Ownership::Borrowed)
             }
@@ -162,8 +163,14 @@ impl<'p> Walk<'p, '_> {
             };
             let Some(block) = block else { continue };
             if self.states[block.index()] != State::Walked {
-                let is_owner = may_own && address - memory[block].start <= LARGEST_HEADER;
-                self.suspect(site, cause, block, is_owner, holder);
+                let offset = Some(address - memory[block].start);
+                self.suspect(
+                    site,
+                    cause,
+                    block,
+                    offset.filter(|&it| may_own && it <= LARGEST_HEADER),
+                    holder,
+                );
             }
         }
     }
@@ -176,16 +183,23 @@ impl<'p> Walk<'p, '_> {
             if *self.suspects.described.entry(block).or_insert(address) != address {
                 self.suspects.pools.insert(block);
             }
-            self.suspect(site, Cause::Undescribed, block, true, holder);
+            self.suspect(
+                site,
+                Cause::Undescribed,
+                block,
+                Some(address - self.memory[block].start),
+                holder,
+            );
         }
     }
 
+    /// `as_owner` is how far into the block the word points, if it is taken to own that.
     fn suspect(
         &mut self,
         site: &'p Site,
         cause: Cause,
         block: BlockId,
-        is_owner: bool,
+        as_owner: Option<u64>,
         holder: Frame<'p>,
     ) {
         let gap = self.gap(site, cause);
@@ -193,7 +207,8 @@ impl<'p> Walk<'p, '_> {
         self.suspects.list.push(Suspect {
             block,
             gap,
-            owner: is_owner.then(|| self.tree.branch(holder.branch, site, self.is_borrowing)),
+            is_at_start: as_owner == Some(0),
+            owner: as_owner.map(|_| self.tree.branch(holder.branch, site, self.is_borrowing)),
             within: holder.within,
             is_of_root: !self.is_borrowing && cause != Cause::BorrowingPointer,
         });
@@ -215,14 +230,14 @@ impl<'p> Walk<'p, '_> {
     }
 
     fn adopt_suspect(&mut self, suspect: Suspect, wanted: Knowledge) -> Result<()> {
-        let Suspect { block, gap, owner, within, .. } = suspect;
+        let Suspect { block, gap, owner, within, is_at_start, .. } = suspect;
         let Gap { site, cause, .. } = self.gaps[gap];
         let is_allowed = self.is_whole_program || erases_types(site);
         let lacks_type =
             matches!(cause, Cause::OwningPointer | Cause::Union | Cause::UnknownConcreteType);
         match owner.filter(|_| is_allowed && lacks_type) {
             Some(branch) => {
-                let holder = Holder { site, branch: self.tree[branch].parent, within };
+                let holder = Holder { site, branch: self.tree[branch].parent, within, is_at_start };
                 self.adopt(block, Some(holder), wanted)
             }
             None => Ok(()),

@@ -4,6 +4,7 @@
 //! A value in a block that was just claimed is seen once, and needs no bookkeeping. Any other may
 //! be reached again, as a whole or in part, and is looked up by its type and address.
 
+mod arenas;
 mod buffers;
 mod co_owners;
 mod gaps;
@@ -35,7 +36,7 @@ use crate::hash::Map;
 use crate::memory::{BlockId, Memory};
 use crate::plan::{Booked, Cause, Container, Place, Plan, Planner, Site, Step};
 use crate::program::{Trust, Variable};
-use crate::types::TypeId;
+use crate::types::{Language, TypeId};
 
 /// The row of a root that lies in the heap itself.
 pub const ROOT_ITSELF: &str = "the root itself";
@@ -168,6 +169,9 @@ impl<'p, 'data> Walk<'p, 'data> {
         self.follow_raw_pointers()?;
         self.find_lengths(stacks);
         self.adopt_countable_blocks()?;
+        if self.planner.program.language == Language::Cpp {
+            self.find_bump_allocators(stacks)?;
+        }
         self.follow_references()?;
         self.adopt_uncountable_suspects()?;
         self.adopt_uncountable_blocks()?;

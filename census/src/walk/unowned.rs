@@ -1,13 +1,15 @@
 //! The blocks for which no owner with a type was found. Their allocation sites stand in for one.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 
 use super::{BranchId, Frame, State, Walk};
-use crate::containers::{Contents, Reader, Role};
+use crate::containers::{Contents, Lone, Objects, Reader, Role};
 use crate::hash::{Map, Set};
 use crate::memory::BlockId;
 use crate::plan::{Cause, Place, Plan, Site, Step, inner_plans};
-use crate::types::WORD;
+use crate::types::{Language, Shape, TypeId, WORD};
 
 /// Each round takes the blocks that no other leads to. What is then left has cycles.
 const ROUNDS: usize = 3;
@@ -23,10 +25,19 @@ pub(crate) enum Knowledge {
     Uncounted,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Via {
+    /// The id of its site.
+    Pointer(u32),
+    Birth(usize),
+}
+
 #[derive(Default)]
 pub(super) struct Unowned<'p> {
-    /// By birth, and by the raw pointer that leads to the block, if one does.
-    plans: Map<(usize, Option<u32>), &'p Plan<'p>>,
+    /// By the container's type, and by the raw pointer that leads to the block or else its birth.
+    plans: Map<(TypeId, Via), &'p Plan<'p>>,
+    /// What the pointers of C++ are declared to lead to.
+    declared: Map<(TypeId, Objects), Rc<Lone>>,
     /// The bytes of the blocks with an unknown number of each element.
     uncounted: Map<u32, (&'p Plan<'p>, u64)>,
 }
@@ -37,6 +48,8 @@ pub(super) struct Holder<'p> {
     pub(super) site: &'p Site,
     pub(super) branch: BranchId,
     pub(super) within: Option<BlockId>,
+    /// Whether it points to the block's first byte.
+    pub(super) is_at_start: bool,
 }
 
 impl<'p> Walk<'p, '_> {
@@ -46,10 +59,42 @@ impl<'p> Walk<'p, '_> {
 
     /// What a block holds by its site, if its size fits that.
     fn read_by_site(&mut self, block: BlockId, contents: &mut Contents) -> Option<Knowledge> {
+        self.read_as(self.births.container(block)?, block, contents)
+    }
+
+    fn read_as(
+        &mut self,
+        container: &Rc<Lone>,
+        block: BlockId,
+        contents: &mut Contents,
+    ) -> Option<Knowledge> {
         contents.clear();
-        let start = self.memory[block].start;
-        self.births.container(block)?.read(start, &mut self.source(), contents)?;
+        container.read(self.memory[block].start, &mut self.source(), contents)?;
         Some(if contents.is_length_unknown { Knowledge::Uncounted } else { Knowledge::Counted })
+    }
+
+    /// In C++, a block whose site tells nothing is what a pointer to it says, if that fills it: one
+    /// object, or any number of them if they are numbers, pointers, or from `new[]`.
+    fn declared_by(&mut self, pointer: Holder, block: BlockId) -> Option<Rc<Lone>> {
+        let types = &mut self.planner.program.types;
+        let of_pointer = &types[pointer.site.type_id];
+        let (Shape::Pointer(class), Language::Cpp) = (&of_pointer.shape, of_pointer.language)
+        else {
+            return None;
+        };
+        let (class, size) = (*class, self.memory[block].size);
+        let objects = match types[class].shape {
+            _ if !pointer.is_at_start || types[class].size == 0 => return None,
+            Shape::Scalar | Shape::Pointer(_) => Objects::Array { cookie: 0 },
+            _ if self.births.of(block).is_array => Objects::Array { cookie: 0 },
+            _ => (types[class].size == size).then_some(Objects::One)?,
+        };
+        let new = || {
+            let mut container = Lone::of_objects(types, class, objects);
+            container.is_declared = true;
+            Rc::new(container)
+        };
+        Some(self.unowned.declared.entry((class, objects)).or_insert_with(new).clone())
     }
 
     /// Claims a block as its site describes it, if that tells as much as is wanted.
@@ -62,9 +107,14 @@ impl<'p> Walk<'p, '_> {
         if self.states[block.index()].has_owner() {
             return Ok(());
         }
+        let born = self.births.container(block).cloned();
+        let Some(lone) = born.or_else(|| self.declared_by(holder?, block)) else { return Ok(()) };
+        if lone.is_node() && holder.is_some() {
+            return Ok(());
+        }
         let mut contents = std::mem::take(&mut self.contents);
-        if self.read_by_site(block, &mut contents) == Some(wanted) {
-            let plan = self.plan_by_site(block, holder.map(|holder| holder.site))?;
+        if self.read_as(&lone, block, &mut contents) == Some(wanted) {
+            let plan = self.plan_by_site(&lone, block, holder.map(|holder| holder.site))?;
             let Step::Container(container) = &plan.step else {
                 unreachable!("it is a container's")
             };
@@ -73,7 +123,9 @@ impl<'p> Walk<'p, '_> {
                 frame = Frame { branch, within, ..frame };
             }
             self.enter(container, &contents, frame)?;
-            self.knowledge[block.index()] = wanted;
+            if !lone.is_declared {
+                self.knowledge[block.index()] = wanted;
+            }
             if wanted == Knowledge::Uncounted {
                 let element = container.site.elements[0];
                 let element = self.planner.plan_within(container, Role::Element, element)?;
@@ -85,22 +137,29 @@ impl<'p> Walk<'p, '_> {
         self.finish_tasks()
     }
 
-    fn plan_by_site(&mut self, block: BlockId, pointer: Option<&Site>) -> Result<&'p Plan<'p>> {
-        let key = (self.births.index(block), pointer.map(|site| site.id));
+    fn plan_by_site(
+        &mut self,
+        container: &Rc<Lone>,
+        block: BlockId,
+        pointer: Option<&Site>,
+    ) -> Result<&'p Plan<'p>> {
+        let via =
+            pointer.map_or(Via::Birth(self.births.index(block)), |site| Via::Pointer(site.id));
+        let key = (container.type_id, via);
         if let Some(plan) = self.unowned.plans.get(&key) {
             return Ok(plan);
         }
-        let container = self.births.container(block).expect("it has been read").clone();
         let place = match pointer {
             Some(site) => site.place.as_type(container.element_name()),
             None => Place::named(&format!("{} {}", container.name, self.where_born(block))),
         };
-        let plan = self.planner.plan_by_site(container, &place)?;
+        let plan =
+            self.planner.plan_by_site(container.type_id, Box::new(container.clone()), &place)?;
         self.unowned.plans.insert(key, plan);
         Ok(plan)
     }
 
-    fn where_born(&self, block: BlockId) -> String {
+    pub(super) fn where_born(&self, block: BlockId) -> String {
         match &*self.births.of(block).function {
             "" => "allocated at an unknown site".to_owned(),
             function => format!("allocated in {function}"),
@@ -113,6 +172,9 @@ impl<'p> Walk<'p, '_> {
         let mut contents = Contents::default();
         let mut blocks = self.unowned_blocks();
         blocks.retain(|&block| self.read_by_site(block, &mut contents) == Some(Knowledge::Counted));
+        let is_node =
+            |&block: &BlockId| self.births.container(block).is_some_and(|it| it.is_node());
+        let (nodes, mut blocks): (Vec<_>, Vec<_>) = blocks.into_iter().partition(is_node);
         for round in 1..=ROUNDS {
             let has_parent = if round < ROUNDS { self.led_to_by(&blocks) } else { Vec::new() };
             for &block in blocks.iter().filter(|it| has_parent.get(it.index()) != Some(&true)) {
@@ -120,6 +182,10 @@ impl<'p> Walk<'p, '_> {
                 self.follow_raw_pointers()?;
             }
             blocks.retain(|block| !self.states[block.index()].has_owner());
+        }
+        for node in nodes {
+            self.adopt(node, None, Knowledge::Counted)?;
+            self.follow_raw_pointers()?;
         }
         Ok(())
     }

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use irweigh_subject::Measurement;
-use irweigh_subject::census::{Census, Field, Niche, Numbers, OwningField, Type, row_name};
+use irweigh_subject::census::{
+    Census, Field, Language, Niche, Numbers, OwningField, Type, row_name,
+};
 
 use super::containers::{Container, List, split_array};
 use super::fit::{self, Fit};
 use super::graph::{Form, Graph, Head, Holding, Node, NodeId, Role};
+use super::itanium::{self, Class, Placement};
 use super::layout::{self, Layout};
 use super::names::without_number;
 
@@ -69,10 +72,13 @@ pub(super) fn graph<'a>(subject: &'a Measurement, census: &'a Census) -> Result<
     }
     builder.finish_containers()?;
 
-    // Such as the elements of a root that is a slice, and what lies in an arena.
+    // Such as what a variable holds, the elements of a root that is a slice, and what lies in an
+    // arena.
     while let Some((name, container)) = builder.holdings.keys().next().cloned() {
-        let value = Value { type_name: container, layout: Layout::POINTER, count: 0 };
-        let root = builder.container(value, None, &Place::new(&name, Role::Inner, None));
+        let unknown = Value { type_name: container, layout: Layout::POINTER, count: 0 };
+        let value = builder.value_named(container, 0).unwrap_or(unknown);
+        let root =
+            builder.container(value, builder.row(value), &Place::new(&name, Role::Inner, None));
         builder.graph.roots.push(root);
         builder.finish_containers()?;
     }
@@ -117,6 +123,9 @@ impl<'a> Builder<'a> {
     }
 
     fn value_named(&self, name: &'a str, count: u64) -> Option<Value<'a>> {
+        if name.ends_with('*') {
+            return Some(Value { type_name: name, layout: Layout::NUMBER, count });
+        }
         let (element, length) = split_array(name).unwrap_or((name, 1));
         let row =
             self.rows.get(without_number(element))?.iter().min_by_key(|it| it.name != element)?;
@@ -137,6 +146,7 @@ impl<'a> Builder<'a> {
             row: self.row(value),
             owner: place.owner,
             today: value.layout,
+            placement: Placement::default(),
             count: value.count,
             field: None,
             numbers: self.numbers.get(&(&*place.name, value.type_name)).copied(),
@@ -208,6 +218,9 @@ impl<'a> Builder<'a> {
         let has_possible_tag =
             row.tag.as_ref().is_none_or(|tag| matches!(tag.size, 1 | 2 | 4 | 8 | 16));
         ensure!(has_possible_tag, "the census is damaged: `{}` has an impossible tag", row.name);
+        if row.language == Language::Cpp {
+            return self.class(value, row, place);
+        }
         let (fit, form, children) = if row.variants.is_empty() {
             let fields = self.fields(&row.fields, value.count, row, place)?;
             let fit = fit::of_struct(row, &self.graph.layouts_of(&fields));
@@ -224,6 +237,26 @@ impl<'a> Builder<'a> {
             layout = fit.layout;
         }
         Ok(self.add(Value { layout, ..value }, place, form, children))
+    }
+
+    fn class(&mut self, value: Value<'a>, row: &'a Type, place: &Place<'a>) -> Result<NodeId> {
+        if let Some(tag) = &row.tag {
+            let variants = self.variants(value, row, place)?;
+            let members: Vec<_> =
+                variants.iter().flat_map(|&id| self.graph.layouts_in(id)).collect();
+            let fit = Fit::by_size(itanium::of_tagged_union(&members, tag.size), value.layout);
+            return Ok(self.add(value, place, Form::Tagged(tag.size, fit), variants));
+        }
+        let fields = self.fields(&row.fields, value.count, row, place)?;
+        for (index, id) in fields.iter().enumerate() {
+            self.graph.nodes[id.0].placement =
+                Placement::of(&row.fields[index], row.fields.get(index + 1));
+        }
+        let parts = self.graph.parts_of(&fields);
+        let (class, is_exact) = Class::fitting(row, &parts);
+        let fit = Fit { is_exact, ..Fit::by_size(class.layout(&parts), value.layout) };
+        let layout = if is_exact { fit.layout } else { value.layout };
+        Ok(self.add(Value { layout, ..value }, place, Form::Class(class, fit), fields))
     }
 
     /// No member is counted, since the census does not know which is in use.
@@ -274,7 +307,9 @@ impl<'a> Builder<'a> {
             let step = format!(".{}", field.name);
             let place = match row.is_library {
                 false => Place::new(&format!("{}{step}", holder.name), Role::Field, Some(row)),
-                true if row.name.starts_with('(') => holder.step(&step),
+                true if row.name.starts_with('(') || row.name.starts_with("std::pair<") => {
+                    holder.step(&step)
+                }
                 true => holder.inner(),
             };
             let id = self.value(Value::of(field, count), &place)?;
@@ -290,7 +325,13 @@ impl<'a> Builder<'a> {
         let mut take = |name| self.holdings.remove(&(place.name.clone(), name));
         let holdings = take(name).or_else(|| take(value.type_name)).unwrap_or_default();
         let container = Container::new(without_number(name), row);
-        if let Some(row) = row.filter(|row| !row.elements.is_empty()) {
+        // A smart pointer of C++ may lead to classes that derive from its own.
+        let is_derived = |holding: &Holding| {
+            place_of(holding.field) != holding.field.name && holding.field.name.contains(" as ")
+        };
+        if let Some(row) =
+            row.filter(|row| !row.elements.is_empty() && !holdings.iter().any(is_derived))
+        {
             let elements = row.elements.iter().map(|field| Value::of(field, 0)).collect();
             return self.holder(value, container, place, holdings, elements);
         }
@@ -384,7 +425,7 @@ impl<'a> Place<'a> {
 }
 
 fn layout_of(row: &Type) -> Layout {
-    Layout { size: row.size, align: row.align, niche: row.niche }
+    Layout { niche: row.niche, ..Layout::plain(row.size, row.align) }
 }
 
 /// The name without its ` as CONCRETE` and ` in CONTAINER`.

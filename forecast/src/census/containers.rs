@@ -1,7 +1,8 @@
 //! What each container takes, within its holder and in the heap.
 
-use irweigh_subject::census::{Field, Niche, Type};
+use irweigh_subject::census::{Field, Language, Niche, Type};
 
+use super::itanium::{Class, Placement};
 use super::layout::{self, Layout, Repr, WORD};
 
 /// The control bytes that a hash table probes at once.
@@ -26,6 +27,11 @@ pub(super) enum Container {
     Room {
         slots: u64,
     },
+    /// LLVM's, whose room follows a header of this size.
+    SmallVector {
+        slots: u64,
+        header: u64,
+    },
     Reference,
     /// Blocks of elements side by side.
     Other,
@@ -43,10 +49,41 @@ pub(super) enum List {
         slots: u64,
         is_union: bool,
     },
+    /// Its capacity does not depend on the size of its elements.
+    CppVector,
+    CppString,
 }
 
 impl Container {
     pub(super) fn new(name: &str, row: Option<&Type>) -> Self {
+        match row {
+            Some(row) if row.language == Language::Cpp => Self::of_cpp(row),
+            None if name.starts_with("new node of ") => Self::Headed { header: WORD },
+            _ => Self::of_rust(name, row),
+        }
+    }
+
+    fn of_cpp(row: &Type) -> Self {
+        match (row.name.split('<').next().unwrap_or_default(), row.fields.first()) {
+            ("std::vector", _) => Self::List(List::CppVector),
+            ("std::string", _) => Self::List(List::CppString),
+            ("std::map" | "std::multimap" | "std::set" | "std::multiset", _) => {
+                Self::Headed { header: 4 * WORD }
+            }
+            ("std::list" | "std::shared_ptr" | "std::weak_ptr", _) => {
+                Self::Headed { header: 2 * WORD }
+            }
+            (path, _) if path == "std::forward_list" || path.starts_with("std::unordered_") => {
+                Self::Headed { header: WORD }
+            }
+            ("llvm::SmallVector", Some(room)) => {
+                Self::SmallVector { slots: slots_in(room), header: room.offset.min(3 * WORD) }
+            }
+            _ => Self::Other,
+        }
+    }
+
+    fn of_rust(name: &str, row: Option<&Type>) -> Self {
         let (path, arguments) = name.split_once('<').unwrap_or((name, ""));
         let is_global = arguments.ends_with("::Global>");
         let is_slice = row.is_some_and(|row| row.size == 2 * WORD)
@@ -76,7 +113,10 @@ impl Container {
 
     /// Whether its own size depends on that of its elements.
     pub(super) fn has_room(self) -> bool {
-        matches!(self, Self::Room { .. } | Self::List(List::Small { .. }))
+        matches!(
+            self,
+            Self::Room { .. } | Self::SmallVector { .. } | Self::List(List::Small { .. })
+        )
     }
 
     /// For those that can be changed, or have room.
@@ -85,12 +125,16 @@ impl Container {
             Self::List(List::Vec) => {
                 // A capacity never has its highest bit set.
                 let niche = Niche::of_number(WORD, 1 << 63).filter(|_| element.size > 0);
-                Some(Layout { size: 3 * WORD, align: WORD, niche })
+                Some(Layout { niche, ..Layout::plain(3 * WORD, WORD) })
             }
             Self::List(List::BoxedSlice) => Some(Layout { size: 2 * WORD, ..Layout::POINTER }),
             Self::List(List::Thin) => Some(Layout::POINTER),
             Self::List(List::Small { slots, is_union }) => {
                 Some(small_layout(room(element, slots), is_union).0)
+            }
+            Self::SmallVector { slots, header } => {
+                let parts = [Layout::plain(header, WORD), room(element, slots)];
+                Some(Class::default().layout(&parts.map(|part| (part, Placement::Member))))
             }
             Self::Room { slots } => {
                 let fields = [Layout::plain(4, 4), room(element, slots)];
@@ -108,7 +152,8 @@ impl Container {
         let padded = |size: u64, align| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
         let after = |header: u64| padded(header, align).saturating_add(data);
         match self {
-            Self::List(List::Thin) if slots == 0 => 0,
+            Self::List(List::Thin | List::CppString) if slots == 0 => 0,
+            Self::List(List::CppString) => data.saturating_add(1),
             Self::List(List::Thin) => after(2 * WORD),
             Self::Headed { header } => padded(after(header), align.max(WORD)),
             Self::HashTable if slots == 0 => 0,
@@ -141,7 +186,11 @@ impl List {
     }
 
     pub(super) fn inline_slots(self) -> u64 {
-        if let Self::Small { slots, .. } = self { slots } else { 0 }
+        match self {
+            Self::Small { slots, .. } => slots,
+            Self::CppString => 2 * WORD - 1,
+            _ => 0,
+        }
     }
 }
 

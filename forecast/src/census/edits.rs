@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
+use irweigh_subject::census::Language;
 
 use super::containers::{Container, List};
 use super::graph::{Form, Graph, NodeId, Role, is_map};
@@ -21,6 +22,8 @@ pub(super) struct Edit {
     pub(super) is_shrunk: bool,
     /// For a type, whether each distinct value is kept once.
     pub(super) is_hash_consed: bool,
+    /// For a class, whether its members are put into the best order.
+    pub(super) is_reordered: bool,
     /// New fields.
     pub(super) added: Vec<Layout>,
     /// Bytes on top of all that.
@@ -77,10 +80,22 @@ impl Edits {
             && matches!(action, Action::Grow { .. } | Action::Resize { .. })
             && let Some(ids) = names.find_in_libraries(graph, target)?
         {
-            ids.into_iter().for_each(|id| self.resize_library_type(graph, id, action));
+            ids.into_iter().for_each(|id| self.resize_type(graph, id, action));
             return Ok(());
         }
         let ids = own?;
+        if matches!(action, Action::Resize { .. }) && graph[ids[0]].role == Role::Type {
+            ids.into_iter().for_each(|id| self.resize_type(graph, id, action));
+            return Ok(());
+        }
+        let language = match graph[ids[0]].language() {
+            language if action.suits(language) => None,
+            Language::Rust => Some("Rust, whose compiler orders fields itself"),
+            Language::Cpp => Some("C++"),
+        };
+        if let Some(language) = language {
+            bail!("{} is not for `{target}`, which is in {language}", action.option());
+        }
         ensure!(is_taken, "{} takes {noun}, and `{target}` is not one", action.option());
 
         // Of a generic type, only some instances may have a list or a `Box` there.
@@ -95,7 +110,7 @@ impl Edits {
     }
 
     /// It keeps its niche and its heap.
-    fn resize_library_type(&mut self, graph: &Graph, id: NodeId, action: Action) {
+    fn resize_type(&mut self, graph: &Graph, id: NodeId, action: Action) {
         self.by_node.entry(id).or_default().growth += match action {
             Action::Resize { bytes } => bytes as i64 - graph[id].today.size as i64,
             Action::Grow { bytes } => bytes,
@@ -147,6 +162,7 @@ impl Edits {
             Action::Grow { bytes } => edit.growth += bytes,
             Action::ShrinkToFit => edit.is_shrunk = true,
             Action::HashCons => edit.is_hash_consed = true,
+            Action::Reorder => edit.is_reordered = true,
             Action::Add { bytes } => edit.added.push(new_field(bytes)),
             _ => {}
         }
@@ -199,7 +215,7 @@ fn moves(action: Action) -> Option<Move> {
 
 fn takes(action: Action) -> (&'static [Role], &'static str) {
     match action {
-        Action::Grow { .. } | Action::HashCons => (&[Role::Type], "a type"),
+        Action::Grow { .. } | Action::HashCons | Action::Reorder => (&[Role::Type], "a type"),
         Action::Add { .. } => (&[Role::Type, Role::Variant], "a type or a variant"),
         Action::Resize { .. } | Action::Remove | Action::BoxRare | Action::SideTable => {
             (&[Role::Field], "a field")

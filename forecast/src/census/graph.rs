@@ -12,10 +12,11 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 
 use irweigh_subject::Row;
-use irweigh_subject::census::{Field, FilledTogether, Numbers, OwningField, Type};
+use irweigh_subject::census::{Field, FilledTogether, Language, Numbers, OwningField, Type};
 
 use super::containers::{Container, List};
 use super::fit::Fit;
+use super::itanium::{Class, Part, Placement};
 use super::layout::{Layout, Repr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,8 @@ pub(super) struct Node<'a> {
     /// The type of the program's own in whose declaration this is.
     pub(super) owner: Option<&'a Type>,
     pub(super) today: Layout,
+    /// For a field of a class.
+    pub(super) placement: Placement,
     /// Its instances. Within a library's enum other than `Option`, this is an estimate.
     pub(super) count: u64,
     /// For a field of the program's own, what it owns and how often it is empty.
@@ -77,6 +80,10 @@ pub(super) enum Form {
     Struct(Fit),
     Enum(Fit),
     Union(Fit),
+    /// A class of C++.
+    Class(Class, Fit),
+    /// A union of C++ with a tag of this size, such as `std::variant`. Its children are variants.
+    Tagged(u64, Fit),
     /// Its enum lays its fields out.
     Variant,
     Array {
@@ -139,6 +146,11 @@ impl<'a> Graph<'a> {
         ids.iter().map(|&id| self[id].today).collect()
     }
 
+    /// Today's fields of a class.
+    pub(super) fn parts_of(&self, fields: &[NodeId]) -> Vec<Part> {
+        fields.iter().map(|&id| (self[id].today, self[id].placement)).collect()
+    }
+
     /// For a part of a library's type, that type.
     pub(super) fn around(&self, id: NodeId) -> Option<NodeId> {
         self.parents(id).first().copied().filter(|_| self[id].role == Role::Inner)
@@ -179,7 +191,7 @@ impl<'a> Graph<'a> {
             Form::Container(_) => return vec![id],
             Form::Variant | Form::Array { .. } => true,
             Form::Struct(_) | Form::Enum(_) => is_wrapper(self[id].type_name),
-            Form::Fixed | Form::Use | Form::Union(_) => false,
+            Form::Fixed | Form::Use | Form::Union(_) | Form::Class(..) | Form::Tagged(..) => false,
         };
         let children = self[id].children.iter().filter(|_| is_wrapper);
         children.flat_map(|&child| self.containers_in(child)).collect()
@@ -207,6 +219,11 @@ impl Node<'_> {
     /// All that its size, or that of its blocks, depends on.
     pub(super) fn dependencies(&self) -> impl Iterator<Item = NodeId> {
         self.parts().chain(self.sources.iter().copied())
+    }
+
+    /// That of the declaration which it is in, or else of its own type.
+    pub(super) fn language(&self) -> Language {
+        self.owner.or(self.row).map(|row| row.language).unwrap_or_default()
     }
 
     pub(super) fn other_repr(&self) -> Option<Repr> {

@@ -19,6 +19,8 @@ pub(super) struct Layout {
     pub(super) align: u64,
     /// Its largest. An enum around it may keep its tag there.
     pub(super) niche: Option<Niche>,
+    /// For a class of C++, the bytes at its end that a derived class may use.
+    pub(super) tail_padding: u64,
 }
 
 impl Layout {
@@ -27,20 +29,20 @@ impl Layout {
     pub(super) const POINTER: Self = Self::never_zero(WORD);
 
     pub(super) const fn plain(size: u64, align: u64) -> Self {
-        Self { size, align, niche: None }
+        Self { size, align, niche: None, tail_padding: 0 }
     }
 
     pub(super) const fn never_zero(size: u64) -> Self {
-        Self { size, align: size, niche: Some(Niche { offset: 0, size, values: 1 }) }
+        Self { niche: Some(Niche { offset: 0, size, values: 1 }), ..Self::plain(size, size) }
     }
 
     pub(super) fn of(field: &Field) -> Self {
-        Self { size: field.size, align: field.align, niche: field.niche }
+        Self { niche: field.niche, ..Self::plain(field.size, field.align) }
     }
 
     pub(super) fn repeated(self, length: u64) -> Self {
         let niche = self.niche.filter(|_| length > 0);
-        Self { size: self.size.saturating_mul(length), niche, ..self }
+        Self { size: self.size.saturating_mul(length), niche, tail_padding: 0, ..self }
     }
 
     pub(super) fn spare_values(self) -> u128 {
@@ -233,7 +235,7 @@ fn with_tag(variants: &[Vec<Layout>], repr: Repr) -> Arrangement {
     let align = align.max(repr.least_align);
     let niche = Niche::of_number(tag_size, repr.tag_values.into());
     let tag = Tag { offset: 0, size: tag_size, is_niche: false };
-    let layout = Layout { size: size.next_multiple_of(align), align, niche };
+    let layout = Layout { niche, ..Layout::plain(size.next_multiple_of(align), align) };
     Arrangement { layout, offsets, tag: Some(tag) }
 }
 
@@ -261,5 +263,9 @@ fn in_niche(variants: &[Vec<Layout>], repr: Repr) -> Option<Arrangement> {
     }
     let tag = Tag { offset: niche.offset, size: niche.size, is_niche: true };
     let niche = (values > 0).then_some(Niche { values, ..niche });
-    Some(Arrangement { layout: Layout { size, align, niche }, offsets, tag: Some(tag) })
+    Some(Arrangement {
+        layout: Layout { niche, ..Layout::plain(size, align) },
+        offsets,
+        tag: Some(tag),
+    })
 }

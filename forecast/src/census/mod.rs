@@ -10,6 +10,7 @@ mod edits;
 mod fit;
 mod graph;
 mod heap;
+mod itanium;
 mod layout;
 mod names;
 mod scope;
@@ -87,7 +88,7 @@ impl<'a> Model<'a> {
 
 fn not_modelled(size: &NewSize) -> String {
     format!(
-        "The model of rustc's layout does not give today's layout of `{}`. Its new size, and what \
+        "The model of the compiler's layout does not give today's layout of `{}`. Its new size, and what \
          follows from it, is an estimate.",
         size.name
     )

@@ -10,6 +10,7 @@ use super::containers::Container;
 use super::edits::{Becomes, Edits, Move, SYMBOL};
 use super::fit::Fit;
 use super::graph::{Form, Graph, NodeId, Role};
+use super::itanium::{self, Part, Placement};
 use super::layout::{self, Layout, Repr};
 use super::scope::Scope;
 use crate::cost::NewSize;
@@ -114,6 +115,18 @@ impl Sizes<'_> {
                 let layout = layout::of_struct(&self.fields(id)?, self.repr(fit)).layout;
                 return Ok(self.fitted(id, fit, layout));
             }
+            (_, Form::Class(class, fit)) if self.has_changed_fields(id)? => {
+                let mut parts = self.parts(id)?;
+                if self.edits.get(id).is_some_and(|edit| edit.is_reordered) {
+                    parts = class.best_order(&parts).into_iter().map(|at| parts[at]).collect();
+                }
+                return Ok(self.fitted(id, fit, class.layout(&parts)));
+            }
+            (_, Form::Tagged(tag_size, fit)) if self.has_changed_variants(id)? => {
+                let members = node.children.iter().map(|&variant| self.fields(variant));
+                let members = members.collect::<Result<Vec<_>>>()?.concat();
+                return Ok(self.fitted(id, fit, itanium::of_tagged_union(&members, tag_size)));
+            }
             (_, Form::Union(fit)) if self.has_changed_fields(id)? => {
                 let layout = layout::of_union(&self.fields(id)?);
                 return Ok(self.fitted(id, fit, layout));
@@ -168,11 +181,13 @@ impl Sizes<'_> {
 
     fn has_changed_fields(&mut self, id: NodeId) -> Result<bool> {
         for &child in &self.graph[id].children {
-            if self.outcome(child)?.layout != self.graph[child].today {
+            // A bit-field that is resized becomes a whole number, though it may keep its type.
+            if self.outcome(child)?.layout != self.graph[child].today || self.is_whole_again(child)
+            {
                 return Ok(true);
             }
         }
-        Ok(self.edits.get(id).is_some_and(|edit| !edit.added.is_empty()))
+        Ok(self.edits.get(id).is_some_and(|edit| !edit.added.is_empty() || edit.is_reordered))
     }
 
     fn has_changed_variants(&mut self, id: NodeId) -> Result<bool> {
@@ -184,21 +199,38 @@ impl Sizes<'_> {
         Ok(false)
     }
 
+    fn is_whole_again(&self, field: NodeId) -> bool {
+        matches!(self.graph[field].placement, Placement::Bits { .. })
+            && self.edits.is_replaced(field)
+    }
+
     /// Those of a struct or a variant.
     fn fields(&mut self, id: NodeId) -> Result<Vec<Layout>> {
-        let mut fields = Vec::new();
+        Ok(self.parts(id)?.into_iter().map(|(layout, _)| layout).collect())
+    }
+
+    /// The same, each as a class of C++ would hold it.
+    fn parts(&mut self, id: NodeId) -> Result<Vec<Part>> {
+        let mut parts = Vec::new();
         let children = &self.graph[id].children;
         for &child in children {
             let layout = self.outcome(child)?.layout;
+            let placement = if self.is_whole_again(child) {
+                Placement::Member
+            } else {
+                self.graph[child].placement
+            };
             if layout != Layout::NOTHING || self.graph[child].today == Layout::NOTHING {
-                fields.push(layout);
+                parts.push((layout, placement));
             }
         }
-        if children.iter().any(|&child| self.edits.moves(child) == Some(Move::RareBox)) {
-            fields.push(Layout::NUMBER);
-        }
-        fields.extend(self.edits.get(id).iter().flat_map(|edit| &edit.added));
-        Ok(fields)
+        let has_rare_box =
+            children.iter().any(|&child| self.edits.moves(child) == Some(Move::RareBox));
+        let added = self.edits.get(id).into_iter().flat_map(|edit| edit.added.iter().copied());
+        let new = has_rare_box.then_some(Layout::NUMBER).into_iter().chain(added);
+        let end = itanium::end_of_members(&parts);
+        parts.splice(end..end, new.map(|layout| (layout, Placement::Member)));
+        Ok(parts)
     }
 
     fn payload(&mut self, variant: NodeId) -> Result<Vec<Layout>> {

@@ -1,7 +1,7 @@
 //! The kinds of a ledger that the target of a change names.
 
 use anyhow::{Result, bail};
-use irweigh_subject::{Measurement, Row};
+use irweigh_subject::{KindLayout, Measurement, Row};
 
 use crate::spelling::closest;
 
@@ -29,12 +29,22 @@ pub(super) fn named<'a>(subject: &'a Measurement, target: &str) -> Result<Vec<&'
     let mut families: Vec<_> = rows().flat_map(|row| &row.families).map(String::as_str).collect();
     families.sort_unstable();
     families.dedup();
-    let hint = match closest(target, names().chain(families.iter().copied())) {
+    let members = subject.kinds.iter().flat_map(|kind| &kind.member_types).map(String::as_str);
+    let hint = match closest(target, names().chain(families.iter().copied()).chain(members)) {
         Some(name) => format!("did you mean `{name}`?"),
         None if families.is_empty() => "a kind is named as its ledger row is".to_owned(),
         None => format!("name a ledger row, or one of {}", families.join(", ")),
     };
     bail!("no kind or family is called `{target}`: {hint}")
+}
+
+/// The classes that have members of this type, each with how many.
+pub(super) fn holding<'a>(subject: &'a Measurement, target: &str) -> Vec<(&'a KindLayout, i64)> {
+    let name = target.strip_prefix("llvm::").unwrap_or(target);
+    let count =
+        |kind: &KindLayout| kind.member_types.iter().filter(|it| *it == name).count() as i64;
+    let counted = subject.kinds.iter().map(|kind| (&**kind, count(kind)));
+    counted.filter(|&(_, count)| count > 0).collect()
 }
 
 /// A kind that the module lacks has no row to name its families, yet can set the size of a shared

@@ -18,6 +18,7 @@ pub(crate) type Growth<'a> = BTreeMap<&'a str, i64>;
 /// Changes that name the same kind add up.
 pub(crate) fn predict(subject: &Measurement, changes: &[Change]) -> Result<Prediction> {
     let mut growth = Growth::new();
+    let mut caveats = Vec::new();
     for change in changes {
         let Action::Grow { bytes } = change.action else {
             bail!(
@@ -25,11 +26,30 @@ pub(crate) fn predict(subject: &Measurement, changes: &[Change]) -> Result<Predi
                 change.action.option()
             );
         };
-        for kind in kinds::named(subject, &change.target)? {
+        let holders = kinds::holding(subject, &change.target);
+        let named = match kinds::named(subject, &change.target) {
+            Err(_) if !holders.is_empty() => Vec::new(),
+            named => named?,
+        };
+        for kind in named {
             *growth.entry(kind).or_default() += bytes;
         }
+        for &(kind, count) in &holders {
+            // A class keeps to its alignment, so it cannot lose less than that, or gain less.
+            let align = kind.align.max(1) as i64;
+            *growth.entry(&kind.name).or_default() +=
+                (count * bytes + align - 1).div_euclid(align) * align;
+        }
+        caveats.extend((!holders.is_empty()).then(|| {
+            format!(
+                "Each of the {} classes of the IR that hold a `{}` grows with it, rounded up to the \
+                 class's alignment. Holders outside the IR, such as machine instructions, are not priced.",
+                holders.len(),
+                change.target,
+            )
+        }));
     }
-    grow(subject, &growth)
+    Ok(Prediction { caveats, ..grow(subject, &growth)? })
 }
 
 fn resizing(subject: &Measurement, bar: &Blocks, by: i64) -> Option<Cost> {

@@ -71,7 +71,8 @@ fn check_sizes(prediction: &Prediction, [before, after]: [&Weight; 2]) -> Result
         *size = new.map_or(*size, |new| new.new_size as i64);
     }
     ensure!(predicted == after.sizes, "the sizes are {:?}, not {predicted:?}", after.sizes);
-    let unmodelled = prediction.caveats.iter().find(|it| it.starts_with("The model of rustc"));
+    let unmodelled =
+        prediction.caveats.iter().find(|it| it.starts_with("The model of the compiler"));
     ensure!(unmodelled.is_none(), "{unmodelled:?}");
     Ok(())
 }

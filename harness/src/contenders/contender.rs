@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use irweigh_results::{Origin, Pipeline};
+use irweigh_results::{Moment, Origin, Pipeline};
 use irweigh_subject::{Measurement, Timing};
 use irweigh_variants::{NamedVariant, Workload};
 
@@ -140,27 +140,31 @@ impl<'a> Contender<'a> {
 
     /// Whether it is an LLVM that was given a pipeline.
     pub(crate) fn has_passes(self) -> bool {
-        matches!(self, Self::Subject(subject) if subject.passes().is_some())
+        matches!(self, Self::Subject(subject) if subject.pipeline().is_some())
     }
 
     /// What the module is called after that pipeline.
     pub(crate) fn pipeline_label(self, module: &str) -> Option<String> {
         let Self::Subject(subject) = self else { return None };
-        let pipeline = Pipeline { text: subject.passes()?.to_owned(), ..Pipeline::default() };
-        Some(pipeline.label(module))
+        Some(subject.pipeline()?.label(module, Moment::After))
     }
 
     /// The heap during and after that pipeline.
     pub(crate) fn run_passes(self, source: &Source) -> Result<Pipeline> {
         let Self::Subject(subject) = self else { anyhow::bail!("only LLVM runs a pipeline") };
         let mut pipeline = subject.run_passes(&self.files(source))?;
-        note_jemalloc_page(&mut pipeline.after);
+        pipeline.measurements_mut().for_each(note_jemalloc_page);
         Ok(pipeline)
     }
 
     /// Whether it may know the workload. Another IR is asked for all.
     pub(crate) fn may_run(self, workload: &str) -> bool {
-        self.is_variant() || !self.reads_llvm() || llvm::WORKLOADS.contains(&workload)
+        match self {
+            Self::Subject(subject) if subject.is_llvm() => {
+                subject.has_timer() && llvm::WORKLOADS.contains(&workload)
+            }
+            _ => true,
+        }
     }
 
     /// Whether it can be timed in turns with others, by what it said when it was counted.

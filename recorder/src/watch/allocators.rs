@@ -3,9 +3,9 @@
 //! They are patched where they are, and not replaced by name. So it makes no difference whether an
 //! allocator is the C library's, another shared library, or linked into the program.
 
-use super::module::{Function, Module};
+use super::module::Module;
 use super::wire::{Hook, effect};
-use crate::Allocator;
+use crate::{Allocator, Function};
 
 /// By the number that the preloaded library is given. It is doubled, and odd for sizes in words.
 const NUMBERED: [Allocator; 5] = [
@@ -54,9 +54,10 @@ pub(super) fn numbered(number: u64) -> (Allocator, bool) {
 
 /// Each function of an allocator in this module. The hooks do not have their originals yet.
 pub(super) fn functions(module: &Module) -> Vec<(&Function, Hook)> {
-    let named = module.functions.iter().filter_map(|function| Some((function, meaning(function)?)));
+    let named =
+        module.symbols.functions.iter().filter_map(|function| Some((function, meaning(function)?)));
     let named: Vec<(&Function, Meaning)> = named.collect();
-    let has = |symbol: &str| module.functions.iter().any(|it| &*it.symbol == symbol);
+    let has = |symbol: &str| module.symbols.functions.iter().any(|it| &*it.symbol == symbol);
     let with_prefix = named.iter().find_map(|(_, meaning)| meaning.allocator);
     let without_prefix = match with_prefix {
         _ if named.is_empty() => return Vec::new(),
@@ -121,7 +122,7 @@ pub(super) enum GlobalAllocator<'a> {
 
 pub(super) fn global_allocator(program: &Module) -> GlobalAllocator<'_> {
     let find = |name: &str| {
-        let mut candidates = program.functions.iter().filter(|it| it.symbol.contains(name));
+        let mut candidates = program.symbols.functions.iter().filter(|it| it.symbol.contains(name));
         candidates.find(|function| function.name().rsplit("::").next() == Some(name))
     };
     match (find("__rdl_alloc"), find("__rust_alloc")) {

@@ -7,26 +7,12 @@ use anyhow::{Context, Result};
 use memmap2::Mmap;
 use object::elf::PT_TLS;
 use object::read::elf::{ElfFile64, ProgramHeader};
-use object::{NativeEndian, Object, ObjectSection, ObjectSegment, ObjectSymbol, SymbolKind};
+use object::{NativeEndian, Object, ObjectSection, ObjectSegment};
 
-use crate::{linked_debug_file, map};
+use crate::{FULL_CPP_DEBUG_INFO, FULL_DEBUG_INFO, Symbols, linked_debug_file, map};
 
 /// That of the preloaded library's file.
 pub(super) const RECORDER_NAME: &str = "irweigh-recorder";
-
-pub(super) struct Function {
-    pub(super) addresses: Range<u64>,
-    /// As the linker has it.
-    pub(super) symbol: Box<str>,
-    pub(super) is_global: bool,
-}
-
-impl Function {
-    /// Without the hash of a Rust function.
-    pub(super) fn name(&self) -> String {
-        format!("{:#}", rustc_demangle::demangle(&self.symbol))
-    }
-}
 
 struct Segment {
     addresses: Range<u64>,
@@ -37,8 +23,7 @@ pub(super) struct Module {
     pub(super) path: PathBuf,
     pub(super) bytes: Mmap,
     segments: Vec<Segment>,
-    /// By address.
-    pub(super) functions: Vec<Function>,
+    pub(super) symbols: Symbols,
     /// Whether it has more symbols than those that it exports.
     pub(super) has_symbols: bool,
     pub(super) has_debug_info: bool,
@@ -70,7 +55,7 @@ impl Module {
         let mut module = Self {
             path: path.to_owned(),
             segments: file.segments().map(|segment| Segment::of(&segment)).collect(),
-            functions: functions(described.symbols().chain(file.dynamic_symbols())),
+            symbols: Symbols::new(described.symbols().chain(file.dynamic_symbols())),
             has_symbols: described.symbols().next().is_some(),
             has_debug_info: described.has_debug_symbols(),
             is_rust: comment.is_some_and(|text| contains(text, "rustc version")),
@@ -86,6 +71,11 @@ impl Module {
 
     pub(super) fn file_name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// What to tell its user if it lacks symbols.
+    pub(super) fn how_to_build(&self) -> &'static str {
+        if self.is_rust { FULL_DEBUG_INFO } else { FULL_CPP_DEBUG_INFO }
     }
 
     pub(super) fn is_recorder(&self) -> bool {
@@ -117,11 +107,6 @@ impl Module {
     pub(super) fn has_constant(&self, text: &str) -> bool {
         contains(self.bytes_of(&self.constants), text)
     }
-
-    pub(super) fn function_at(&self, address: u64) -> Option<&Function> {
-        let after = self.functions.partition_point(|function| function.addresses.start <= address);
-        self.functions[..after].last().filter(|function| function.addresses.contains(&address))
-    }
 }
 
 impl Segment {
@@ -134,19 +119,6 @@ impl Segment {
 
 fn contains(bytes: &[u8], text: &str) -> bool {
     memchr::memmem::find(bytes, text.as_bytes()).is_some()
-}
-
-/// Of several names for one address, the shortest comes last, and is the one that is shown.
-fn functions<'a>(symbols: impl Iterator<Item = object::Symbol<'a, 'a>>) -> Vec<Function> {
-    let code = symbols.filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
-    let function = |symbol: object::Symbol| {
-        let addresses = symbol.address()..symbol.address() + symbol.size();
-        let name = symbol.name().ok().filter(|_| !addresses.is_empty())?;
-        Some(Function { addresses, symbol: name.into(), is_global: symbol.is_global() })
-    };
-    let mut functions: Vec<Function> = code.filter_map(function).collect();
-    functions.sort_by_key(|it| (it.addresses.start, std::cmp::Reverse(it.symbol.len())));
-    functions
 }
 
 fn thread_local_bytes(bytes: &[u8]) -> object::Result<u64> {

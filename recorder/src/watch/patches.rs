@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail};
 
 use super::allocators::{self, GlobalAllocator};
 use super::detour::{self, Purpose, TRAMPOLINE_BYTES};
-use super::module::{Function, Module};
+use super::module::Module;
 use super::process::{AddressSpace, Loaded};
 use super::wire::{Entries, Hook, PAGE, Words, effect, moment};
-use crate::{FULL_DEBUG_INFO, Moment};
+use crate::{Function, Moment};
 
 pub(super) const MOST_MOMENTS: usize = (moment::SNAPSHOT - moment::FUNCTION) as usize;
 
@@ -63,7 +63,8 @@ impl Plan {
         if let Some(allocator) = allocators::hidden_in(&program.module) {
             bail!(
                 "it has {allocator} linked in, and is stripped of the symbols by which that is \
-                 watched. {FULL_DEBUG_INFO}"
+                 watched. {}",
+                program.module.how_to_build()
             );
         }
         let mut plan = Self::default();
@@ -157,7 +158,7 @@ fn targets_in_any_module(module: &Module) -> Vec<Target<'_>> {
     let of_allocators = allocators::functions(module).into_iter();
     let of_allocators = of_allocators.map(|(function, hook)| (function, Purpose::Allocator(hook)));
     let is_libc = ["libc.so", "libc-", "libdl"].iter().any(|it| module.file_name().starts_with(it));
-    let of_libc = module.functions.iter().filter(|_| is_libc).filter_map(|function| {
+    let of_libc = module.symbols.functions.iter().filter(|_| is_libc).filter_map(|function| {
         let (_, moment) = MOMENTS_OF_LIBC.iter().find(|(name, _)| **name == *function.symbol)?;
         Some((function, Purpose::Moment(*moment)))
     });
@@ -180,7 +181,7 @@ fn free_pages_below(module: u64, length: u64, taken: &mut Vec<Range<u64>>) -> u6
 fn functions_named<'a>(program: &'a Module, wanted: &str) -> Result<Vec<&'a Function>> {
     let own_name = wanted.rsplit("::").next().unwrap_or(wanted);
     let mut by_path = BTreeMap::<String, Vec<&Function>>::new();
-    for function in program.functions.iter().filter(|it| it.symbol.contains(own_name)) {
+    for function in program.symbols.functions.iter().filter(|it| it.symbol.contains(own_name)) {
         let path = plain_path(&function.name());
         if path == wanted || path.ends_with(&format!("::{wanted}")) {
             by_path.entry(path).or_default().push(function);
@@ -188,7 +189,9 @@ fn functions_named<'a>(program: &'a Module, wanted: &str) -> Result<Vec<&'a Func
     }
     let paths: Vec<&str> = by_path.keys().map(String::as_str).collect();
     match paths[..] {
-        [] if !program.has_symbols => bail!("it is stripped of its symbols. {FULL_DEBUG_INFO}"),
+        [] if !program.has_symbols => {
+            bail!("it is stripped of its symbols. {}", program.how_to_build())
+        }
         [] => bail!(
             "it has no function `{wanted}`. If the compiler has inlined that, mark it \
              `#[inline(never)]`"

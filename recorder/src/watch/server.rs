@@ -152,8 +152,10 @@ impl Server {
         }
         let Some(loaded) = self.spaces[&run].1.module_at(address) else { return Rule::END };
         let call = address.wrapping_sub(loaded.bias).wrapping_sub(1);
-        let function = loaded.module.function_at(call);
+        let function = loaded.module.symbols.function_at(call);
+        // A library's function without a name tells nothing, so the stack goes on to one with a name.
         let is_plumbing = loaded.module.is_recorder()
+            || function.is_none() && loaded.module.file_name().contains(".so")
             || loaded.module.file_name().starts_with("libc.so")
             || function.is_some_and(|function| (self.is_plumbing)(&function.name()));
         Rule { is_plumbing, ..unwinding::rule(&loaded.module, call).unwrap_or(Rule::END) }

@@ -138,11 +138,11 @@ impl From<Sleeper> for Context {
     }
 }
 
-/// The frames of one thread that are in the program's own file.
+/// The frames of one thread that are in these files.
 pub(super) fn live_frames(
     mut context: Context,
     space: &AddressSpace,
-    program: &Loaded,
+    files: &[&Loaded],
     word_at: &impl Fn(u64) -> Option<u64>,
 ) -> Vec<LiveFrame> {
     let mut frames = Vec::new();
@@ -150,9 +150,9 @@ pub(super) fn live_frames(
         && let Some(loaded) = space.module_at(context.rip)
         && let Some(caller) = context.caller(loaded, word_at)
     {
-        if loaded.addresses() == program.addresses() {
+        if files.iter().any(|file| file.addresses() == loaded.addresses()) {
             frames.push(LiveFrame {
-                address: context.call(loaded),
+                address: context.rip.wrapping_sub(1),
                 extent: context.stack_pointer()..caller.stack_pointer(),
                 registers: context.registers,
             });

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use irweigh_results::Moment;
 use irweigh_results::diff::Pair;
 use irweigh_results::statistics::total;
 
@@ -10,12 +11,13 @@ use crate::{prose, units};
 /// How many rows are named.
 const NAMED: usize = 3;
 
-/// Sums the loads, and the ends of their pipelines, each by themselves.
+/// Sums the loads, the ends of their pipelines and their peaks, each by themselves.
 pub(super) fn sentences(pairs: &[Pair]) -> Vec<String> {
-    let (piped, loaded): (Vec<&Pair>, Vec<&Pair>) =
-        pairs.iter().partition(|pair| pair.pipelines.is_some());
-    let sentence = |pairs: &[&Pair]| Some(heap(pairs)? + &rows(pairs).unwrap_or_default());
-    sentence(&loaded).into_iter().chain(sentence(&piped)).collect()
+    let sentence = |moment: Moment| {
+        let pairs: Vec<&Pair> = pairs.iter().filter(|pair| pair.moment == moment).collect();
+        Some(heap(&pairs)? + &rows(&pairs).unwrap_or_default())
+    };
+    [Moment::Load, Moment::After, Moment::Peak].into_iter().filter_map(sentence).collect()
 }
 
 fn heap(pairs: &[&Pair]) -> Option<String> {
@@ -23,7 +25,7 @@ fn heap(pairs: &[&Pair]) -> Option<String> {
     let modules = prose::counted(pairs.len(), "module");
     let what = match (pairs, first.pipelines) {
         ([only], _) => only.module(),
-        (_, Some([pipeline, _])) => pipeline.label(&modules),
+        (_, Some([pipeline, _])) => pipeline.label(&modules, first.moment),
         (_, None) => modules,
     };
     let old = total(pairs.iter().map(|pair| pair.old.live_bytes));

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod brief;
+mod causes;
 mod census;
 mod pipelines;
 mod project;
@@ -11,7 +12,7 @@ mod warnings;
 
 use irweigh_results::diff::{MeasurementDiff, Pair, Pairs, Selection, without_free_arena_bytes};
 use irweigh_results::statistics::{Metric, distinct};
-use irweigh_results::{Module, Results};
+use irweigh_results::{Module, Moment, Results};
 
 use crate::document::{self, Block, Page, Panel};
 use crate::figures::allocator_phrase;
@@ -134,9 +135,16 @@ fn sizes_of_each(pairs: &[Pair], all_rows: bool) -> Vec<Block> {
             "Peaks are compared as requested, since one side is of an earlier version.",
         ));
     }
+    if changed.iter().any(|pair| is_diluted(pair)) {
+        blocks.push(Block::note(
+            "The new side holds the same input as more values, so its bytes are divided by the old \
+             number of them.",
+        ));
+    }
     let explained = if all_rows { changed.len() } else { changed.len().min(EXPLAINED) };
     let panel = |pair: &&Pair| {
-        let passes = pair.pipelines.map(|both| pipelines::explain(pair, both, all_rows));
+        let ended = pair.pipelines.filter(|_| pair.moment == Moment::After);
+        let passes = ended.map(|both| pipelines::explain(pair, both, all_rows));
         let mut blocks = passes.unwrap_or_default();
         blocks.extend(rows::explain(pair, all_rows));
         let types = pair.censuses().map(|both| census::explain(both, all_rows));
@@ -214,6 +222,7 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
         column(&metric.name(), &|pair| {
             let [old, new] = match metric {
                 Metric::Peak => pair.peaks()?.map(|bytes| bytes as f64),
+                Metric::BytesPerValue => bytes_per_value(pair)?,
                 _ => [metric.of(pair.old)?.median, metric.of(pair.new)?.median],
             };
             let change = new / old - 1.0;
@@ -221,4 +230,16 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
         });
     }
     table.pruned()
+}
+
+/// A fall that comes with more values is taken over the old number of them.
+fn bytes_per_value(pair: &Pair) -> Option<[f64; 2]> {
+    let [old, new] = [pair.old, pair.new].map(|side| Some(Metric::BytesPerValue.of(side)?.median));
+    let more = if is_diluted(pair) { pair.new.values as f64 / pair.old.values as f64 } else { 1.0 };
+    Some([old?, new? * more])
+}
+
+fn is_diluted(pair: &Pair) -> bool {
+    let [old, new] = [pair.old, pair.new].map(|side| Some(Metric::BytesPerValue.of(side)?.median));
+    pair.has_gained_values() && new < old
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use irweigh_results::diff::{Matched, Matching, Pair, arrow};
-use irweigh_results::{PassHeap, Pipeline};
+use irweigh_results::{Moment, PassHeap, Pipeline};
 
 use crate::document::Block;
 use crate::{Cell, TextTable, units};
@@ -15,15 +15,15 @@ const LARGEST: usize = 6;
 pub(super) fn mismatch(pair: &Pair) -> Option<String> {
     let module = pair.module();
     match pair.subjects.map(|subject| subject.pipeline.as_ref()) {
-        [Some(old), Some(new)] if old.text != new.text => Some(format!(
+        [Some(old), Some(new)] if old.title() != new.title() => Some(format!(
             "{module} went through different passes ({}): only its loads are compared.",
-            arrow(&old.text, &new.text)
+            arrow(&old.title(), &new.title())
         )),
         [Some(old), Some(new)] if old.has_target != new.has_target => {
             Some(format!("Only one side's passes knew the target of {module}."))
         }
         [Some(only), None] | [None, Some(only)] => {
-            Some(format!("Only one side has figures for {}.", only.label(&module)))
+            Some(format!("Only one side has figures for {}.", only.label(&module, Moment::After)))
         }
         _ => None,
     }

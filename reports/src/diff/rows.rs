@@ -4,6 +4,7 @@ use irweigh_results::diff::{Basis, Column, MeasurementDiff, MemberDiff, Pair, Ro
 use irweigh_results::statistics::distinct;
 
 use super::blocks::beside_sizeof;
+use super::causes;
 use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::Block;
 use crate::short_names::ShortNames;
@@ -34,13 +35,14 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
             _ if all_rows || rank < LARGEST || row.is_resized() => {
                 table.push(cells(&diff, row, &short(&label(row))));
                 remarks.extend(beside_sizeof(row));
+                remarks.extend(causes::parts(row));
             }
             _ => rest.push(*row),
         }
     }
 
     let sum = |rows: &[RowDiff], column: &Column| {
-        rows.iter().fold(0.0, |sum, row| sum + column.growth(row))
+        rows.iter().fold(0.0, |sum, row| sum + diff.net_growth(column, row))
     };
     let mut push_total = |name: &str, growth: &dyn Fn(&Column) -> f64| {
         if name == "total" || diff.columns().any(|column| growth(column) != 0.0) {
@@ -53,6 +55,7 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     push_total("unattributed", &|column| column.heap_growth() - sum(&diff.rows, column));
     push_total("total", &|column| column.heap_growth());
 
+    remarks.extend(causes::moved(&diff.moves, &short));
     remarks.extend(field_changes(&diff.rows));
     if !unused.is_empty() {
         let kinds = if all_rows { prose::listed(&unused) } else { prose::listed_briefly(&unused) };
@@ -100,13 +103,13 @@ fn cells(diff: &MeasurementDiff, row: &RowDiff, label: &str) -> Vec<Cell> {
         [None, None] => Cell::default(),
     };
     let mut cells = vec![Cell::text(label), size, both(row.counts())];
-    cells.extend(diff.columns().map(|column| Cell::bytes_change(column.growth(row))));
+    cells.extend(diff.columns().map(|column| Cell::bytes_change(diff.net_growth(column, row))));
     cells
 }
 
 fn chart(diff: &MeasurementDiff, short: &dyn Fn(&str) -> String) -> Option<Chart> {
     let bar = |row: &RowDiff| {
-        let bytes = diff.measured.growth(row);
+        let bytes = diff.net_growth(&diff.measured, row);
         let colour = if bytes > 0.0 { Colour::GROWN } else { Colour::SHRUNK };
         let text = units::bytes_change(bytes);
         (bytes != 0.0).then(|| Bar::new(&short(row.name), bytes.abs(), colour, text))

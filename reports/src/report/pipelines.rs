@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use irweigh_results::statistics::distinct;
+use irweigh_results::statistics::{distinct, total};
 use irweigh_results::{CurvePoint, Module, Pipeline, SubjectResult};
 
 use super::{Report, ledger, project};
@@ -42,7 +42,7 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
             table.push(vec![
                 Cell::text(&module.name),
                 Cell::text(&subject.name),
-                Cell::text(&pipeline.text),
+                Cell::text(pipeline.title()),
                 loaded.map(|loaded| Cell::bytes(loaded.live_bytes as f64)).unwrap_or_default(),
                 Cell::bytes(after.peak_bytes as f64),
                 Cell::text(pipeline.peak().map_or("", |peak| &peak.pass)),
@@ -55,18 +55,40 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
     if report.modules().len() == 1 {
         table.remove_column(0);
     }
-    Block::explained(Vec::new(), Block::Table(table), KEY)
+    let featured = project::featured(report);
+    let peaks = featured.iter().flat_map(|(module, _)| {
+        runs(module).into_iter().filter_map(|run| parts_of_peak(&module.name, run))
+    });
+    let mut blocks = Block::explained(Vec::new(), Block::Table(table), KEY);
+    blocks.extend(Some(Vec::from_iter(peaks)).filter(|it| !it.is_empty()).map(Block::List));
+    blocks
+}
+
+fn parts_of_peak(module: &str, (subject, pipeline): Run) -> Option<String> {
+    let peak = pipeline.at_peak.as_ref()?;
+    let share = |bytes: f64| units::percent(bytes / peak.live_bytes.max(1) as f64);
+    let of = |family: &str| {
+        let rows = peak.ledger.iter().filter(|row| row.families.iter().any(|it| it == family));
+        total(rows.map(|row| row.bytes))
+    };
+    let (arenas, sites) = (of(Pipeline::ARENAS), of(Pipeline::SITES));
+    Some(format!(
+        "Of {}'s peak on {module}, the IR is {}, other arenas are {}, and the rest is {}.",
+        subject.name,
+        share(peak.live_bytes as f64 - arenas - sites),
+        share(arenas),
+        share(sites),
+    ))
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let modules = report.for_each_module(&|module| {
         let runs = runs(module);
         let panel = |&(subject, pipeline): &Run| {
-            let rows = ledger::table(&[], &pipeline.after);
-            let folds = vec![
-                Block::fold("Each pass", vec![Block::Table(passes(pipeline))]),
-                Block::fold("The ledger afterwards", vec![Block::Table(rows)]),
-            ];
+            let ledger = |title, of| Block::fold(title, vec![Block::Table(ledger::table(&[], of))]);
+            let mut folds = vec![Block::fold("Each pass", vec![Block::Table(passes(pipeline))])];
+            folds.extend(pipeline.at_peak.as_ref().map(|it| ledger("The ledger at the peak", it)));
+            folds.push(ledger("The ledger afterwards", &pipeline.after));
             Panel::new(&subject.name, folds)
         };
         vec![
@@ -109,7 +131,7 @@ fn curves(runs: &[Run]) -> Vec<Chart> {
         let moments: Vec<Moment> = pipeline.curve.iter().map(moment).collect();
         let peak = pipeline.peak()?;
         let peak = format!("{} in {}", units::bytes(peak.bytes as f64), peak.pass);
-        let title = format!("{} through {}", subject.name, pipeline.text);
+        let title = format!("{} through {}", subject.name, pipeline.title());
         let names = coloured.iter().copied().chain(["other passes"]);
         let mut legend: Vec<_> = names.map(|pass| (pass.to_owned(), colour(pass))).collect();
         legend.retain(|entry| moments.iter().any(|moment| moment.colour == entry.1));

@@ -6,6 +6,7 @@ use irweigh_subject::{AllocatorModel, Measurement, Row};
 
 use super::kinds::match_kinds;
 use super::ledger::{RowDiff, match_rows};
+use super::moves::{Move, moves};
 use super::pairs::Pair;
 use crate::model::JEMALLOC;
 
@@ -47,6 +48,20 @@ impl Column<'_> {
         new as f64 - old as f64
     }
 
+    fn bytes_of_move(&self, moved: &Move) -> f64 {
+        let side = self.sides[1];
+        let model = match self.basis {
+            Basis::Requested => return moved.bytes() as f64,
+            Basis::Measured => side.allocator_model,
+            Basis::Predicted(model) => model,
+        };
+        moved
+            .blocks
+            .iter()
+            .map(|&(size, count)| side.footprint(model, size) as f64 * count as f64)
+            .sum()
+    }
+
     /// Whether it is glibc's own count, of blocks whose requests are known and can be compared.
     fn varies_by_chance(&self) -> bool {
         let is_glibc = |side: &&Measurement| {
@@ -78,6 +93,8 @@ pub struct MeasurementDiff<'a> {
     pub others: Vec<Column<'a>>,
     /// Those that changed, the dearest first.
     pub rows: Vec<RowDiff<'a>>,
+    /// What has only gone from one of those to another.
+    pub moves: Vec<Move<'a>>,
 }
 
 impl<'a> MeasurementDiff<'a> {
@@ -85,7 +102,13 @@ impl<'a> MeasurementDiff<'a> {
         let sides = [pair.old, pair.new];
         let requested = Column { basis: Basis::Requested, sides };
         let measured = Column { basis: Basis::Measured, sides };
-        let mut diff = Self { requested, measured, others: other_columns(pair), rows: Vec::new() };
+        let mut diff = Self {
+            requested,
+            measured,
+            others: other_columns(pair),
+            rows: Vec::new(),
+            moves: Vec::new(),
+        };
 
         // The kinds of a census have no rows: its types are compared by themselves.
         let kinds_of = |side: &'a Measurement| {
@@ -94,11 +117,24 @@ impl<'a> MeasurementDiff<'a> {
         let kinds = match_kinds(kinds_of(pair.old), kinds_of(pair.new));
         let mut rows = match_rows([&pair.old.ledger, &pair.new.ledger], &kinds);
         rows.retain(|row| has_changed(row, diff.columns()));
+        // In a census, the row that a block moves to is the field that now owns it, which is news.
+        if pair.censuses().is_none() {
+            diff.moves = moves(&rows);
+        }
         rows.sort_by_cached_key(|row| {
-            Reverse([measured, requested].map(|column| column.growth(row).abs() as u64))
+            Reverse([measured, requested].map(|column| diff.net_growth(&column, row).abs() as u64))
         });
         diff.rows = rows;
         diff
+    }
+
+    /// A row's growth without the blocks that have only moved in or out.
+    pub fn net_growth(&self, column: &Column, row: &RowDiff) -> f64 {
+        let moved_in = |it: &Move| {
+            let sign = f64::from(i8::from(it.to == row.name) - i8::from(it.from == row.name));
+            sign * column.bytes_of_move(it)
+        };
+        column.growth(row) - self.moves.iter().map(moved_in).sum::<f64>()
     }
 
     /// Whether a total or a row differs, by more than glibc's chance.

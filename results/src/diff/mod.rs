@@ -10,6 +10,7 @@ mod ledger;
 mod libraries;
 mod matching;
 mod measurements;
+mod moves;
 mod pairs;
 
 pub use arenas::without_free_arena_bytes;
@@ -18,4 +19,5 @@ pub use ledger::{RowDiff, match_rows};
 pub use libraries::{LibraryChange, LibraryChanges};
 pub use matching::{Matched, Matching, WeighedModule};
 pub use measurements::{Basis, Column, MeasurementDiff};
+pub use moves::{Move, moves};
 pub use pairs::{Pair, Pairs, Selection, arrow};

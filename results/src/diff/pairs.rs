@@ -4,7 +4,7 @@ use irweigh_subject::Measurement;
 use irweigh_subject::census::Census;
 
 use super::matching::{Matched, Matching, WeighedModule};
-use crate::{Module, Pipeline, SYSTEM, SubjectResult};
+use crate::{Module, Moment, Pipeline, SYSTEM, SubjectResult};
 
 /// An old and a new measurement under one allocator.
 #[derive(Debug)]
@@ -13,16 +13,27 @@ pub struct Pair<'a> {
     pub subjects: [&'a SubjectResult; 2],
     pub old: &'a Measurement,
     pub new: &'a Measurement,
-    /// The pipelines that the measurements end, unless they are of fresh loads.
+    pub moment: Moment,
+    /// The pipelines that the measurements are of, unless they are of fresh loads.
     pub pipelines: Option<[&'a Pipeline; 2]>,
 }
 
 impl Pair<'_> {
-    /// The same subjects after their passes, if both ran the same ones.
-    fn after_passes(&self) -> Option<Self> {
-        let old = self.subjects[0].pipeline.as_ref()?;
-        let new = self.subjects[1].pipeline.as_ref().filter(|new| new.text == old.text)?;
-        Some(Self { old: &old.after, new: &new.after, pipelines: Some([old, new]), ..*self })
+    /// The same subjects after their passes and at their peaks, if both ran the same ones.
+    fn of_pipelines(&self) -> Vec<Self> {
+        let [Some(old), Some(new)] = self.subjects.map(|it| it.pipeline.as_ref()) else {
+            return Vec::new();
+        };
+        let pipelines = Some([old, new]);
+        let both = old.moments().zip(new.moments()).filter(|_| old.title() == new.title());
+        both.map(|((moment, old), (_, new))| Self { old, new, moment, pipelines, ..*self })
+            .collect()
+    }
+
+    /// Whether more values share the bytes of the same input. They then seem smaller than before
+    /// without being so.
+    pub fn has_gained_values(&self) -> bool {
+        self.new.values > self.old.values && self.modules[1].was(self.modules[0])
     }
 
     pub fn censuses(&self) -> Option<[&Census; 2]> {
@@ -32,7 +43,7 @@ impl Pair<'_> {
     pub fn module(&self) -> String {
         let name = arrow(&self.modules[0].name, &self.modules[1].name);
         match self.pipelines {
-            Some([pipeline, _]) => pipeline.label(&name),
+            Some([pipeline, _]) => pipeline.label(&name, self.moment),
             None => name,
         }
     }
@@ -134,10 +145,11 @@ impl<'a> Pairs<'a> {
     ) {
         let asked = selection.allocator.as_deref();
         if let Some([old, new]) = measurements(subjects, asked) {
-            let loaded = Pair { modules, subjects, old, new, pipelines: None };
-            let after_passes = loaded.after_passes();
+            let loaded =
+                Pair { modules, subjects, old, new, moment: Moment::Load, pipelines: None };
+            let of_pipelines = loaded.of_pipelines();
             self.all.push(loaded);
-            self.all.extend(after_passes);
+            self.all.extend(of_pipelines);
             return;
         }
         for (subject, unpaired) in subjects.into_iter().zip(&mut self.unpaired) {

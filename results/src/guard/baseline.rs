@@ -93,7 +93,8 @@ fn guarded_row(name: String, count: u64, requested_bytes: u64) -> Row {
 
 impl Guarded {
     pub fn add_kinds<'a>(&mut self, kinds: impl IntoIterator<Item = &'a KindLayout>) {
-        self.kinds.extend(kinds.into_iter().map(|kind| (kind.name.clone(), kind.clone())));
+        let guarded = |kind: &KindLayout| KindLayout { member_types: Vec::new(), ..kind.clone() };
+        self.kinds.extend(kinds.into_iter().map(|kind| (kind.name.clone(), guarded(kind))));
     }
 }
 

@@ -27,7 +27,18 @@ pub enum Doubt {
 impl<'a> FiguresDiff<'a> {
     /// None if nothing has changed.
     pub fn new(sides: [&'a Figures; 2], tolerance: &Tolerance) -> Option<Self> {
-        let figures: Vec<_> = GATES.iter().flat_map(|gate| gate.diffs(sides, tolerance)).collect();
+        // With more values, each seems smaller without being so.
+        let is_diluted = |key: &str, figure: &FigureDiff| {
+            key == "bytes_per_value"
+                && sides[1].values > sides[0].values
+                && figure.sides[1] < figure.sides[0]
+        };
+        let mut figures = Vec::new();
+        for gate in &GATES {
+            figures.extend(
+                gate.diffs(sides, tolerance).into_iter().filter(|it| !is_diluted(gate.key, it)),
+            );
+        }
         let worst = figures.iter().map(|figure| figure.judgement).min();
         let doubt = doubt(sides, worst);
         let has_moved = worst.is_some_and(|worst| worst < Judgement::Note);

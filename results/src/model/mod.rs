@@ -7,7 +7,7 @@ mod pipeline;
 mod run;
 mod time_ratios;
 
-pub use pipeline::{CurvePoint, PassHeap, Pipeline};
+pub use pipeline::{CurvePoint, Moment, PassHeap, Pipeline};
 pub use run::{
     AllocationSite, AllocatorRecord, Dhat, Method, Module, Origin, Results, SubjectResult,
     SweepPoint,

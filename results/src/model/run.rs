@@ -255,9 +255,11 @@ impl SubjectResult {
         matches!(self.origin, Origin::Variant { .. })
     }
 
-    /// Those of the load, and that after the pipeline.
+    /// Those of the load, and those of the pipeline.
     pub(crate) fn all_measurements_mut(&mut self) -> impl Iterator<Item = &mut Measurement> {
-        self.measurements.iter_mut().chain(self.pipeline.as_mut().map(|run| &mut run.after))
+        self.measurements
+            .iter_mut()
+            .chain(self.pipeline.iter_mut().flat_map(Pipeline::measurements_mut))
     }
 }
 

@@ -60,13 +60,15 @@ pub(super) fn all<'a>(model: &'a Model) -> Vec<Rivals<'a>> {
     let mut all = Vec::new();
     for (name, nodes) in model.names.all() {
         let Some(&id) = nodes.iter().max_by_key(|&&id| bytes(graph, id)) else { continue };
-        let mut add = |candidates: Vec<Candidate>| {
+        let mut add = |mut candidates: Vec<Candidate>| {
+            candidates.retain(|candidate| candidate.action.suits(graph[id].language()));
             all.extend((!candidates.is_empty()).then_some(Rivals { name, nodes, candidates }));
         };
         match graph[id].role {
             Role::Type => {
                 let mut candidates = match graph[id].form {
                     Form::Enum(fit) => sets_of_variants(graph, id, fit.repr),
+                    Form::Class(_, fit) if fit.is_exact => vec![Candidate::whole(Action::Reorder)],
                     _ => from_values::sets_of_rare_fields(graph, id),
                 };
                 candidates.extend(from_values::hash_consing(graph, nodes));

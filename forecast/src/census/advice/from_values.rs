@@ -41,7 +41,7 @@ impl Headroom {
         let all = || integers.iter().filter_map(|&id| graph[id].numbers);
         let least = all().filter_map(|numbers| numbers.least).min()?;
         let largest = all().filter_map(|numbers| numbers.largest).max()?;
-        let is_signed = all().any(|numbers| numbers.type_name.starts_with('i'));
+        let is_signed = all().any(|numbers| numbers.is_signed);
         let limit = 2_f64.powi(8 * bytes as i32 - i32::from(is_signed)) - 1.0;
         let furthest = least.unsigned_abs().max(largest.unsigned_abs()).max(1);
         Some(Self { least, largest, headroom: limit / furthest as f64 })
@@ -75,7 +75,7 @@ fn integers_in(graph: &Graph, id: NodeId) -> Vec<NodeId> {
     match node.form {
         _ if node.role == Role::Inner => Vec::new(),
         Form::Fixed if node.numbers.is_some() => vec![id],
-        Form::Struct(_) | Form::Enum(_) | Form::Variant => {
+        Form::Struct(_) | Form::Class(..) | Form::Enum(_) | Form::Variant => {
             node.children.iter().flat_map(|&child| integers_in(graph, child)).collect()
         }
         _ => Vec::new(),

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::candidates::{Candidate, Rivals};
 use super::from_values::Headroom;
-use crate::census::graph::{NodeId, Role};
+use crate::census::graph::{Form, NodeId, Role};
 use crate::census::names::without_generics;
 use crate::census::{Model, peak_bytes};
 use crate::change::{Action, Change};
@@ -30,7 +30,7 @@ pub struct Proposal {
     pub name: String,
     /// For an enum, those that are boxed, the largest first.
     pub variants: Vec<String>,
-    /// For a type, those that are narrowed or moved.
+    /// For a type, those that are narrowed or moved, or all in their new order.
     pub fields: Vec<String>,
     /// Of the enum's nodes, those that are boxed. Of a field's, those that are `Some`, that fit
     /// inline, that repeat another, or that differ from the commonest value.
@@ -68,6 +68,7 @@ impl Proposal {
         let names =
             candidate.parts.iter().map(|part| part.trim_start_matches([':', '.']).to_owned());
         let names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
+        let names = new_order(model, rivals.nodes, candidate.action).unwrap_or(names);
         let is_of_variants = candidate.action == Action::Box;
         let saving = -prediction.at_worst().resident_bytes as f64;
         Some(Self {
@@ -165,4 +166,15 @@ fn share(model: &Model, nodes: &[NodeId], parts: &[NodeId], action: Action) -> O
         _ => return None,
     };
     (whole > 0.0).then(|| part / whole)
+}
+
+/// For a class that is reordered, the names of its members.
+fn new_order(model: &Model, instances: &[NodeId], action: Action) -> Option<Vec<String>> {
+    let graph = &model.graph;
+    let node = &graph[*instances.iter().max_by_key(|&&id| graph[id].count)?];
+    let (Form::Class(class, _), Action::Reorder) = (node.form, action) else { return None };
+    let order = class.best_order(&graph.parts_of(&node.children));
+    let fields = order.into_iter().filter_map(|index| graph[node.children[index]].field);
+    let members = fields.filter(|field| !field.is_base && field.name != "vtable");
+    Some(members.map(|field| field.name.clone()).collect())
 }

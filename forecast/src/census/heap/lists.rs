@@ -54,6 +54,11 @@ pub(super) fn of_list(
     new: Form,
     is_length_promised: bool,
 ) -> Vec<Outcome> {
+    // `shrink_to_fit` makes a new block, and does not cut the old one down.
+    if matches!(old.list, List::CppVector | List::CppString) {
+        let capacity = if new.is_shrunk { bar.length } else { bar.capacity };
+        return vec![[old.block(bar.length, bar.capacity, 0), new.block(bar.length, capacity, 0)]];
+    }
     let mut outcomes = Vec::new();
     for history in histories(bar, old, is_length_promised) {
         let cut_from = match history.growth {

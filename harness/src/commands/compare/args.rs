@@ -21,7 +21,8 @@ Examples:
   irweigh compare app.bc --workloads load,walk --precision 1 --counts
   irweigh compare corpus/ --workloads all --sweep 10000000
   irweigh compare app.bc --llvm before/bin/llvm-config --llvm after/bin/llvm-config
-  irweigh compare app.bc --variants none --llvm-passes 'default<O2>'    LLVM's peak in a compile")]
+  irweigh compare app.bc --variants none --llvm-passes 'default<O2>'    LLVM's peak in opt
+  irweigh compare app.bc --variants none --llvm-codegen                 its peak in llc")]
 pub(crate) struct Args {
     /// Files with LLVM IR in any form, folders, `-` for standard input, `:sample` or `:std`
     /// [default: :std, or :sample where that cannot be read]

@@ -66,7 +66,7 @@ impl<'a> Plan<'a> {
             dhat: !args.no_dhat,
             keeps_dhat_profiles: args.dhat_profiles,
             llvm_was_asked_for: !args.subjects.llvm.is_empty()
-                || args.subjects.llvm_passes.is_some()
+                || args.subjects.pipeline().is_some()
                 || variants::is_none(&args.variants),
             variants_were_asked_for: !args.variants.is_empty(),
         }

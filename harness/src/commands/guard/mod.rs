@@ -72,6 +72,7 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     let llvm = config.llvm.iter().map(|(name, path)| format!("{name}={}", path.display()).into());
     args.subjects.llvm.extend(llvm);
     args.subjects.llvm_passes = args.subjects.llvm_passes.or(config.llvm_passes.take());
+    args.subjects.llvm_codegen |= config.llvm_codegen;
     // What is guarded must not depend on what happens to be on the PATH.
     args.subjects.no_llvm = args.subjects.llvm.is_empty();
     let subjects = args.subjects.resolve()?;

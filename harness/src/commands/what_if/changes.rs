@@ -52,6 +52,9 @@ pub(super) struct ChangeArgs {
     /// Drop a field, and what it owns
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     remove: Vec<String>,
+    /// Put the members of a C++ class into an order that leaves the least padding
+    #[arg(long, value_name = "TYPE", help_heading = OF_CENSUS)]
+    reorder: Vec<String>,
     /// Add a field of so many bytes to a struct, to a variant, or to each variant of an enum
     #[arg(long, value_name = "TYPE=BYTES", value_parser = Change::add, help_heading = OF_CENSUS)]
     add: Vec<Change>,
@@ -77,6 +80,7 @@ impl ChangeArgs {
             each(&self.side_table, Action::SideTable),
             self.resize.clone(),
             each(&self.remove, Action::Remove),
+            each(&self.reorder, Action::Reorder),
             self.add.clone(),
         ];
         all.concat()

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use irweigh_forecast::Forecast;
 use irweigh_reports::{Terminal, what_if};
-use irweigh_results::{Module, SubjectResult, project_total};
+use irweigh_results::{Module, Moment, Pipeline, SubjectResult, project_total};
 use irweigh_subject::Measurement;
 use serde_json::json;
 
@@ -33,6 +33,7 @@ Examples:
   irweigh what-if app.bc --grow instruction=8        one variant, and LLVM if it is on the PATH
   irweigh what-if app.bc --variant dyn-folding --shrink value=8
   irweigh what-if app.bc --llvm llvm-config-22 --grow DILocation=8 --shrink use=8
+  irweigh what-if app.bc --variants none --llvm-codegen --grow DebugLoc=8    at llc's peak
   irweigh what-if irweigh-report/results.json        the cheapest wins, from stored results
   irweigh what-if irweigh-report                     after `census`: ranked advice
   irweigh what-if irweigh-report --box Expr::Call,Lambda --resize Span.end=4")]
@@ -60,7 +61,29 @@ pub(crate) struct Args {
 struct Weighed {
     module: String,
     subject: String,
+    moment: Moment,
     measurements: Result<Vec<Measurement>>,
+}
+
+impl Weighed {
+    /// A census of a whole program is most often of its peak.
+    fn of_load(module: &str, subject: &str, measurements: Result<Vec<Measurement>>) -> Self {
+        let census = measurements.iter().flatten().find_map(|it| it.census.as_ref());
+        let is_peak =
+            census.is_some_and(|it| it.is_of_whole_program() && it.name.starts_with("peak"));
+        let moment = if is_peak { Moment::Peak } else { Moment::Load };
+        Self { module: module.to_owned(), subject: subject.to_owned(), moment, measurements }
+    }
+
+    fn of_pipeline(module: &str, subject: &str, pipeline: &Pipeline) -> Vec<Self> {
+        let at = |(moment, measurement): (Moment, &Measurement)| Self {
+            module: pipeline.label(module, moment),
+            subject: subject.to_owned(),
+            moment,
+            measurements: Ok(vec![measurement.clone()]),
+        };
+        pipeline.moments().map(at).collect()
+    }
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
@@ -71,8 +94,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
     let mut forecasts = Vec::new();
     let mut faults = Vec::new();
-    for Weighed { module, subject, measurements } in weighed {
-        let forecast = |found: Vec<_>| Forecast::new(&module, &subject, &found, &changes);
+    for Weighed { module, subject, moment, measurements } in weighed {
+        let forecast = |found: Vec<_>| Forecast::new(&module, &subject, moment, &found, &changes);
         match measurements.and_then(forecast) {
             Ok(forecast) => forecasts.push(forecast),
             Err(cause) => faults.push(cause.context(format!("{subject} on {module}"))),
@@ -107,8 +130,8 @@ fn from_results(args: &Args) -> Result<Vec<Weighed>> {
         "--llvm needs a module; pick a stored column with --variant"
     );
     ensure!(
-        args.subjects.llvm_passes.is_none(),
-        "--llvm-passes needs a module; a stored pipeline is forecast without it"
+        args.subjects.pipeline().is_none(),
+        "--llvm-passes and --llvm-codegen need a module; a stored pipeline is forecast without them"
     );
     let mut results = stored::read(&args.module)?;
     if !args.json {
@@ -125,13 +148,10 @@ fn from_results(args: &Args) -> Result<Vec<Weighed>> {
                 Some(failure) if subject.measurements.is_empty() => Err(anyhow!(failure)),
                 _ => Ok(subject.measurements),
             };
-            let name = subject.name;
-            all.push(Weighed { module: module.name.clone(), subject: name.clone(), measurements });
-            all.extend(subject.pipeline.map(|pipeline| Weighed {
-                module: pipeline.label(&module.name),
-                subject: name,
-                measurements: Ok(vec![pipeline.after]),
-            }));
+            all.push(Weighed::of_load(&module.name, &subject.name, measurements));
+            let of_pipeline =
+                |pipeline| Weighed::of_pipeline(&module.name, &subject.name, pipeline);
+            all.extend(subject.pipeline.iter().flat_map(of_pipeline));
         }
     }
     let but = if is_none { " but the variants'" } else { "" };
@@ -174,7 +194,7 @@ fn measured(args: &Args) -> Result<Vec<Weighed>> {
         [] => vec![variants::find_or_default(None)?],
         names => variants::select(names)?,
     };
-    let wants_llvm = !args.names_subjects() || args.subjects.llvm_passes.is_some();
+    let wants_llvm = !args.names_subjects() || args.subjects.pipeline().is_some();
     let no_llvm = args.subjects.no_llvm || !wants_llvm;
     let subjects = SubjectArgs { no_llvm, ..args.subjects.clone() }.resolve()?;
     let contenders = Contender::all(&variants, &subjects)?;
@@ -186,25 +206,18 @@ fn measured(args: &Args) -> Result<Vec<Weighed>> {
 
     let mut all = Vec::new();
     for contender in contenders {
-        let mut add = |module: &str, measurements| {
-            all.push(Weighed {
-                module: module.into(),
-                subject: contender.name().into(),
-                measurements,
-            });
-            interrupt::check()
-        };
         // A subject brings its own allocator, and so is counted once.
         let allocators = Allocator::value_variants();
         let allocators = if contender.is_variant() { allocators } else { &allocators[..1] };
         let loaded: Result<Vec<_>> =
             allocators.iter().map(|&allocator| contender.count(&source, allocator)).collect();
         let label = contender.pipeline_label(source.name()).filter(|_| loaded.is_ok());
-        add(source.name(), loaded)?;
+        all.push(Weighed::of_load(source.name(), contender.name(), loaded));
+        interrupt::check()?;
         if let Some(label) = label {
             let pipeline = contender.run_passes(&source);
             let pipeline = pipeline.with_context(|| format!("{} on {label}", contender.name()))?;
-            add(&label, Ok(vec![pipeline.after]))?;
+            all.extend(Weighed::of_pipeline(source.name(), contender.name(), &pipeline));
         }
     }
     Ok(all)

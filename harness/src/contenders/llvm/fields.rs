@@ -25,6 +25,7 @@ impl Fields {
         for kind in measurement.kinds.iter_mut().map(Arc::make_mut) {
             let Some(class) = self.0.iter().find(|class| class.name == kind.name) else { continue };
             kind.bases.clone_from(&class.bases);
+            kind.member_types.clone_from(&class.member_types);
             kind.fields.clone_from(&class.fields);
             let Some(row) = measurement.ledger.iter_mut().find(|row| row.name == kind.name) else {
                 continue;

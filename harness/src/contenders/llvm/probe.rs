@@ -1,40 +1,56 @@
 //! Compiling the C++ programs in `probe/`, once for each build of LLVM.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::recipe::Recipe;
+use super::recipe::{Compiled, Recipe};
 use super::{Build, Fields};
 use crate::process::scratch::Scratch;
-use crate::process::{console, interrupt, private};
+use crate::process::{child, console, interrupt, private};
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("probe/", $name)))),*] };
 }
 
 const SOURCES: &[(&str, &str)] = &sources![
+    "arenas.h",
+    "attributes.h",
     "census.h",
+    "child.h",
     "classes.h",
+    "codegen.h",
     "count.cpp",
     "curve.h",
+    "debug_records.h",
     "distributions.h",
     "edits.h",
     "fields.cpp",
     "flush.h",
     "heap.h",
     "inference.h",
+    "instructions.h",
     "ledger.h",
     "load.h",
     "lookups.h",
+    "metadata.h",
+    "mismatch.h",
+    "optimise.h",
+    "parts.h",
     "passes.cpp",
+    "peak.h",
+    "record_classes.h",
     "segments.h",
+    "stacks.h",
     "time.cpp",
     "turns.h",
+    "types.h",
     "walk.h",
     "weigh.h"
 ];
@@ -42,32 +58,34 @@ const SOURCES: &[(&str, &str)] = &sources![
 pub(crate) const WORKLOADS: [&str; 6] = ["load", "lookup", "walk", "clone", "replace-uses", "drop"];
 /// The variable that tells `passes.cpp` its pipeline.
 pub(crate) const PASSES_VARIABLE: &str = "IRWEIGH_PASSES";
+/// The one that tells it to generate code, unless it is empty.
+pub(crate) const CODEGEN_VARIABLE: &str = "IRWEIGH_CODEGEN";
 const CACHE_VARIABLE: &str = "IRWEIGH_CACHE";
 const FIELDS: &str = "fields.json";
-/// The file that holds a warning about the programs beside it, or nothing.
-const DOUBT: &str = "doubt";
+/// The program that counts, which also compares the headers with the libraries.
+const COUNT: &str = "count";
 
 /// Programs that are compiled together.
-struct Part {
+struct Group {
     title: &'static str,
-    /// The first includes all of LLVM's headers that the others do.
+    /// The first includes all of LLVM's headers that the others do, and cannot be done without.
     programs: &'static [&'static str],
     components: &'static [&'static str],
     has_fields: bool,
 }
 
-const LOADING: Part = Part {
+const LOADING: Group = Group {
     title: "the probe",
-    programs: &["count", "time"],
+    programs: &[COUNT, "time"],
     components: &["core", "asmparser", "bitreader"],
     has_fields: true,
 };
 
 /// It stands apart, so that a build tree needs the passes and targets only if they are asked for.
-const PASSES: Part = Part {
+const PASSES: Group = Group {
     title: "the probe's pass runner",
     programs: &["passes"],
-    components: &["core", "asmparser", "bitreader", "passes", "all-targets"],
+    components: &["core", "asmparser", "bitreader", "passes", "codegen", "all-targets"],
     has_fields: false,
 };
 
@@ -75,7 +93,8 @@ const PASSES: Part = Part {
 #[derive(Debug)]
 pub(crate) struct Probe {
     pub(crate) count: PathBuf,
-    pub(crate) time: PathBuf,
+    /// Absent if it does not compile.
+    pub(crate) time: Option<PathBuf>,
     /// Present if it was asked for.
     pub(crate) passes: Option<PathBuf>,
     pub(crate) fields: Fields,
@@ -96,68 +115,104 @@ impl Probe {
             format!("cannot write to {} (set {CACHE_VARIABLE} to move it)", folder.display())
         })?;
 
-        LOADING.update(llvm, &folder)?;
+        let mut warnings = LOADING.update(llvm, &folder)?;
         if with_passes {
-            PASSES.update(llvm, &folder)?;
+            warnings.extend(PASSES.update(llvm, &folder)?);
         }
-        let doubt = fs::read_to_string(folder.join(DOUBT)).unwrap_or_default();
-        if !doubt.is_empty() {
-            console::warning(doubt);
-        }
+        warnings.into_iter().for_each(console::warning);
         let fields = fs::read(folder.join(FIELDS)).ok();
         let fields = fields.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         Ok(Self {
-            count: folder.join("count"),
-            time: folder.join("time"),
+            count: folder.join(COUNT),
+            time: Some(folder.join("time")).filter(|time| time.is_file()),
             passes: with_passes.then(|| folder.join("passes")),
             fields,
         })
     }
 }
 
-impl Part {
-    fn update(&self, llvm: &Build, folder: &Path) -> Result<()> {
+impl Group {
+    /// Returns what is to be said of the programs whenever they are used.
+    fn update(&self, llvm: &Build, folder: &Path) -> Result<BTreeSet<String>> {
         let failed = || format!("cannot compile {}", self.title);
         let recipe = Recipe::new(llvm, self.components).with_context(failed)?;
+        let main = folder.join(self.programs[0]);
         // This file says what the programs beside it were built from.
-        let stamp_file = folder.join(self.programs[0]).with_extension("stamp");
+        let stamp_file = main.with_extension("stamp");
+        let warnings_file = main.with_extension("warnings");
         let stamp = recipe.stamp()?;
-        let is_current = fs::read_to_string(&stamp_file).is_ok_and(|old| old == stamp);
-        if is_current && self.programs.iter().all(|program| folder.join(program).is_file()) {
-            return Ok(());
+        if !(main.is_file() && fs::read_to_string(&stamp_file).is_ok_and(|old| old == stamp)) {
+            console::note(format!("compiling {} for LLVM {}, once", self.title, llvm.version));
+            let warnings = self.build(llvm, &recipe, folder).with_context(failed)?;
+            private::write(&warnings_file, warnings.join("\n"))?;
+            private::write(&stamp_file, stamp)?;
         }
-        console::note(format!("compiling {} for LLVM {}, once", self.title, llvm.version));
-        self.build(llvm, &recipe, folder).with_context(failed)?;
-        Ok(private::write(&stamp_file, stamp)?)
+        Ok(fs::read_to_string(warnings_file)
+            .unwrap_or_default()
+            .lines()
+            .map(String::from)
+            .collect())
     }
 
-    fn build(&self, llvm: &Build, recipe: &Recipe, folder: &Path) -> Result<()> {
+    /// Returns warnings of one line each.
+    fn build(&self, llvm: &Build, recipe: &Recipe, folder: &Path) -> Result<Vec<String>> {
         let scratch = Scratch::within(folder)?;
         let scratch = scratch.path();
         for (name, text) in SOURCES {
             private::write(&scratch.join(name), text)?;
         }
-        let doubt = recipe.check_headers(llvm, scratch, self.programs[0])?;
-        private::write(&folder.join(DOUBT), doubt.unwrap_or_default())?;
-        let link = |program: &str| -> Result<()> {
-            Ok(fs::rename(recipe.program(scratch, program)?, folder.join(program))?)
-        };
-        let fields = thread::scope(|scope| {
-            let start = |&program| scope.spawn(move || link(program));
+        let mut warnings = Vec::from_iter(recipe.check_headers(llvm, scratch, self.programs[0])?);
+        let (programs, fields) = thread::scope(|scope| {
+            let start = |&program| scope.spawn(move || recipe.program(scratch, program));
             let jobs: Vec<_> = self.programs.iter().map(start).collect();
             let fields = self.has_fields.then(|| recipe.fields(scratch));
-            let linked = jobs.into_iter().map(|job| job.join().expect("compiling does not panic"));
-            linked.collect::<Result<()>>().map(|()| fields)
-        })?;
-        interrupt::check()?;
-        let Some(fields) = fields else { return Ok(()) };
-        // All other figures stand without them.
-        let fields = fields.unwrap_or_else(|cause| {
-            console::warning(cause.context("the fields of LLVM's classes will not be shown"));
-            Fields::default()
+            let joined = jobs.into_iter().map(|job| job.join().expect("compiling does not panic"));
+            (joined.collect::<Vec<_>>(), fields)
         });
-        Ok(private::write(&folder.join(FIELDS), serde_json::to_string(&fields)?)?)
+        interrupt::check()?;
+
+        let lacking = |what: &str| {
+            format!(
+                "a part of the probe does not compile with LLVM {}, so it lacks {what}",
+                llvm.version
+            )
+        };
+        for (&name, compiled) in self.programs.iter().zip(programs) {
+            let kept = folder.join(name);
+            if compiled.is_err() && name != self.programs[0] {
+                warnings.push(lacking("times"));
+                fs::remove_file(kept).ok();
+                continue;
+            }
+            let Compiled { file, left_out } = compiled?;
+            if name == COUNT {
+                ensure_headers_match(&file, llvm)?;
+            }
+            warnings.extend(left_out.iter().map(|part| lacking(part.loss)));
+            fs::rename(file, kept)?;
+        }
+        if let Some(fields) = fields {
+            warnings.extend(fields.is_err().then(|| lacking("the fields of LLVM's classes")));
+            private::write(
+                &folder.join(FIELDS),
+                serde_json::to_string(&fields.unwrap_or_default())?,
+            )?;
+        }
+        Ok(warnings)
     }
+}
+
+/// Without a module, the program that counts prints the first difference that it finds.
+fn ensure_headers_match(count: &Path, llvm: &Build) -> Result<()> {
+    let printed = child::run(&mut Command::new(count), None).context("the probe does not start")?;
+    ensure!(
+        printed.is_empty(),
+        "the headers in {} do not match the libraries in {}: {}",
+        llvm.headers,
+        llvm.libraries,
+        String::from_utf8_lossy(&printed),
+    );
+    Ok(())
 }
 
 fn cache() -> Result<PathBuf> {
@@ -184,7 +239,7 @@ mod tests {
     fn every_header_that_the_probe_includes_is_built_into_the_binary() {
         let lines = SOURCES.iter().flat_map(|(_, text)| text.lines());
         let included = lines.filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"'));
-        let own: Vec<_> = included.filter(|header| !header.starts_with("llvm/")).collect();
+        let own: Vec<_> = included.filter(|header| !header.starts_with("llvm")).collect();
         assert!(!own.is_empty());
         for header in own {
             assert!(SOURCES.iter().any(|(name, _)| *name == header), "{header}");

@@ -1,13 +1,14 @@
 //! How the probe's sources are compiled against one build of LLVM.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 
+use super::parts::{self, Part};
 use super::{Build, Fields, headers};
-use crate::process::{child, private};
+use crate::process::{child, interrupt, private};
 
 #[derive(Debug)]
 pub(super) struct Recipe {
@@ -15,6 +16,11 @@ pub(super) struct Recipe {
     compile: Vec<String>,
     link: Vec<String>,
     library_files: Vec<PathBuf>,
+}
+
+pub(super) struct Compiled {
+    pub(super) file: PathBuf,
+    pub(super) left_out: Vec<&'static Part>,
 }
 
 impl Recipe {
@@ -82,7 +88,7 @@ impl Recipe {
     }
 
     /// Compiles `NAME.cpp` to the program `NAME` beside it.
-    pub(super) fn program(&self, scratch: &Path, name: &str) -> Result<PathBuf> {
+    pub(super) fn program(&self, scratch: &Path, name: &str) -> Result<Compiled> {
         self.compile(scratch, name, &self.link)
     }
 
@@ -94,19 +100,32 @@ impl Recipe {
         let flags =
             ["-O0", "-gdwarf-5", "-gno-split-dwarf", "-gz=none", every_class, "-shared", "-fPIC"];
         let library = self.compile(scratch, "fields", &flags.map(String::from))?;
-        Fields::from_debug_info(&library)
+        Fields::from_debug_info(&library.file)
     }
 
-    fn compile(&self, scratch: &Path, name: &str, flags: &[String]) -> Result<PathBuf> {
-        let built = scratch.join(name);
-        self.run(
-            self.compiler(scratch)
-                .arg(built.with_extension("cpp"))
+    /// Tries again without each part that has an error.
+    fn compile(&self, scratch: &Path, name: &str, flags: &[String]) -> Result<Compiled> {
+        let mut compiled = Compiled { file: scratch.join(name), left_out: Vec::new() };
+        loop {
+            let mut compiler = self.compiler(scratch);
+            compiler.args(compiled.left_out.iter().map(|part| part.flag));
+            compiler
+                .arg(compiled.file.with_extension("cpp"))
                 .arg("-o")
-                .arg(&built)
-                .args(flags),
-        )?;
-        Ok(built)
+                .arg(&compiled.file)
+                .args(flags);
+            let Err(cause) = self.run(&mut compiler) else { return Ok(compiled) };
+            interrupt::check()?;
+            // The error quotes only the end of the messages.
+            let messages = compiler.arg("-fsyntax-only").stderr(Stdio::piped()).output();
+            let messages = messages.map(|done| done.stderr).unwrap_or_default();
+            let mut blamed = parts::blamed_in(&String::from_utf8_lossy(&messages));
+            blamed.retain(|part| !compiled.left_out.contains(part));
+            if blamed.is_empty() {
+                return Err(cause);
+            }
+            compiled.left_out.extend(blamed);
+        }
     }
 
     fn compiler(&self, scratch: &Path) -> Command {

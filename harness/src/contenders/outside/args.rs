@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use irweigh_results::Origin;
+use irweigh_results::{Origin, Pipeline};
 
 use super::{Passes, SubjectCommand};
 use crate::contenders::llvm::{Build, Fields, Probe};
@@ -28,6 +28,10 @@ pub(crate) struct SubjectArgs {
     #[arg(long, value_name = "PIPELINE", conflicts_with = "no_llvm")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(crate) llvm_passes: Option<String>,
+    /// Also weigh LLVM while it makes an object file as llc does, after --llvm-passes if that is
+    /// given
+    #[arg(long, conflicts_with = "no_llvm")]
+    pub(crate) llvm_codegen: bool,
     /// Weigh another IR, with a command that takes a module and prints a measurement. May be
     /// repeated
     #[arg(long, value_name = "NAME=COMMAND")]
@@ -43,6 +47,7 @@ impl Default for SubjectArgs {
             llvm: Vec::new(),
             no_llvm: false,
             llvm_passes: None,
+            llvm_codegen: false,
             subject: Vec::new(),
             subject_timeout: DEFAULT_TIMEOUT,
         }
@@ -50,6 +55,15 @@ impl Default for SubjectArgs {
 }
 
 impl SubjectArgs {
+    /// What each LLVM is to run after the load, as a result without figures.
+    pub(crate) fn pipeline(&self) -> Option<Pipeline> {
+        (self.llvm_passes.is_some() || self.llvm_codegen).then(|| Pipeline {
+            text: self.llvm_passes.clone().unwrap_or_default(),
+            has_codegen: self.llvm_codegen,
+            ..Pipeline::default()
+        })
+    }
+
     /// The builds of LLVM, with their probes compiled, and then the other subjects. An LLVM that
     /// was asked for must work; one that was only found may be left out, with a note.
     pub(crate) fn resolve(&self) -> Result<Vec<SubjectCommand>> {
@@ -65,7 +79,7 @@ impl SubjectArgs {
             subjects.extend(self.llvm_on_path(&outside)?);
         }
         ensure!(
-            self.llvm_passes.is_none() || !subjects.is_empty(),
+            self.pipeline().is_none() || !subjects.is_empty(),
             "a pipeline of passes needs an LLVM to run it: name one with --llvm LLVM_CONFIG"
         );
         subjects.extend(outside);
@@ -83,7 +97,7 @@ impl SubjectArgs {
         let subject = Build::on_path().map(|llvm| self.llvm(&llvm, None, others)).transpose();
         interrupt::check()?;
         match &subject {
-            Err(_) if self.llvm_passes.is_some() => return subject,
+            Err(_) if self.pipeline().is_some() => return subject,
             Ok(Some(_)) => {}
             Ok(None) => console::note(
                 "for an LLVM column, install LLVM 19 to 23 with its headers (llvm-22-dev) or pass --llvm LLVM_CONFIG",
@@ -113,15 +127,13 @@ impl SubjectArgs {
                 "{name} has assertions on: it is slower and larger than a release"
             ));
         }
-        let Probe { count, time, passes, fields } = Probe::get(llvm, self.llvm_passes.is_some())?;
+        let Probe { count, time, passes, fields } = Probe::get(llvm, self.pipeline().is_some())?;
         Ok(SubjectCommand {
             name,
             origin: Origin::Llvm { version: llvm.version.clone() },
             counter: vec![count.into()],
-            timer: vec![time.into()],
-            passes: passes
-                .zip(self.llvm_passes.clone())
-                .map(|(runner, text)| Passes { runner, text }),
+            timer: time.into_iter().map(Into::into).collect(),
+            passes: passes.zip(self.pipeline()).map(|(runner, wanted)| Passes { runner, wanted }),
             fields,
             timeout: self.timeout(),
         })

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use irweigh_results::{Origin, Pipeline};
 use irweigh_subject::{MODE_VARIABLE, Measurement, RUNS_VARIABLE, Timing, WORKLOADS_VARIABLE};
 
-use crate::contenders::llvm::{Fields, PASSES_VARIABLE};
+use crate::contenders::llvm::{self, CODEGEN_VARIABLE, Fields, PASSES_VARIABLE};
 use crate::contenders::snapshots::SnapshotFolder;
 use crate::process::child;
 pub(crate) use args::SubjectArgs;
@@ -22,7 +22,8 @@ pub(crate) use args::SubjectArgs;
 pub(crate) struct SubjectCommand {
     name: String,
     origin: Origin,
-    /// The program and its first arguments, for counting and for timing.
+    /// The program and its first arguments, for counting and for timing. An LLVM whose timer does
+    /// not compile has no words for that.
     counter: Vec<OsString>,
     timer: Vec<OsString>,
     timeout: Option<Duration>,
@@ -34,7 +35,8 @@ pub(crate) struct SubjectCommand {
 /// A pipeline, and the program that runs it in one LLVM.
 #[derive(Debug)]
 struct Passes {
-    text: String,
+    /// It has no figures yet.
+    wanted: Pipeline,
     runner: PathBuf,
 }
 
@@ -65,17 +67,32 @@ impl SubjectCommand {
     }
 
     /// The pipeline that it was given.
-    pub(crate) fn passes(&self) -> Option<&str> {
-        self.passes.as_ref().map(|passes| &*passes.text)
+    pub(crate) fn pipeline(&self) -> Option<&Pipeline> {
+        self.passes.as_ref().map(|passes| &passes.wanted)
     }
 
-    /// The heap during and after the pipeline, from one fresh process.
+    pub(crate) fn has_timer(&self) -> bool {
+        !self.timer.is_empty()
+    }
+
+    /// The heap during and after the pipeline, and at its peak.
     pub(crate) fn run_passes(&self, modules: &[&Path]) -> Result<Pipeline> {
-        let Passes { text, runner } = self.passes.as_ref().context("it has no pipeline")?;
-        let printed = self.ask(&[runner.into()], modules, &[(PASSES_VARIABLE, text)])?;
-        let mut pipeline = answer::pipeline(&printed, &self.name)?;
-        pipeline.text.clone_from(text);
-        self.fields.add_to(&mut pipeline.after);
+        let Passes { wanted, runner } = self.passes.as_ref().context("it has no pipeline")?;
+        let codegen = if wanted.has_codegen { "1" } else { "" };
+        let settings = [(PASSES_VARIABLE, &*wanted.text), (CODEGEN_VARIABLE, codegen)];
+        let printed = self.ask(&[runner.into()], modules, &settings)?;
+        let mut lines = printed.split(|&byte| byte == b'\n');
+        let (after, at_peak) = lines.next().zip(lines.next()).context("its answer is cut short")?;
+
+        let mut peak = answer::measurement(at_peak, &self.name)?;
+        llvm::add_sites(&mut peak, at_peak, runner)?;
+        let mut pipeline = Pipeline {
+            text: wanted.text.clone(),
+            has_codegen: wanted.has_codegen,
+            at_peak: Some(peak),
+            ..answer::pipeline(after, &self.name)?
+        };
+        pipeline.measurements_mut().for_each(|measurement| self.fields.add_to(measurement));
         Ok(pipeline)
     }
 

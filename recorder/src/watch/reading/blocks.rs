@@ -126,14 +126,21 @@ pub(super) fn stacks(
     let describe = |address: u64| {
         let Some(loaded) = space.module_at(address) else {
             let file = "code that is in no file".to_owned();
-            return Some(Frame { file, is_in_program: false, address: 0, symbol: None });
+            return Some(Frame {
+                file,
+                is_in_program: false,
+                address: 0,
+                loaded_address: 0,
+                symbol: None,
+            });
         };
         let call = address.wrapping_sub(loaded.bias).wrapping_sub(1);
         (!loaded.module.is_recorder()).then(|| Frame {
             file: loaded.module.file_name(),
             is_in_program: Arc::ptr_eq(&loaded.module, program),
             address: call,
-            symbol: loaded.module.function_at(call).map(|function| function.name()),
+            loaded_address: address.wrapping_sub(1),
+            symbol: loaded.module.symbols.function_at(call).map(|function| function.name()),
         })
     };
     let mut known = BTreeMap::new();

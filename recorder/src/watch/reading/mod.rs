@@ -9,11 +9,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::module::Module;
-use super::process::{AddressSpace, Memory, Modules, Process};
+use super::process::{AddressSpace, Loaded, Memory, Modules, Process};
 use super::runs::{Copy, Program, Run};
 use super::unwinding;
 use super::wire::{Frozen, LANES, PAGE};
-use crate::{Blocks, Capture, Curve};
+use crate::{Blocks, Capture, Curve, LoadedFile};
 use regions::Regions;
 
 fn open(frozen: &Frozen, modules: &mut Modules) -> Result<(Memory, AddressSpace)> {
@@ -45,7 +45,14 @@ pub(super) fn capture(
     let thread_pointers = thread_pointers(frozen, &memory)?;
     let local_bytes = program.module.thread_local_bytes;
 
-    let mut wanted = regions::statics(loaded, &space);
+    let is_rust = program.module.is_rust;
+    let is_library = |it: &&Loaded| {
+        !(is_rust || it.module.is_recorder() || it.addresses() == loaded.addresses())
+    };
+    let libraries: Vec<&Loaded> = space.modules.iter().filter(is_library).collect();
+    let files = [&[loaded][..], &libraries].concat();
+
+    let mut wanted: Vec<_> = files.iter().flat_map(|file| regions::statics(file, &space)).collect();
     wanted.extend(thread_pointers.iter().map(|&pointer| pointer - local_bytes..pointer));
     let stacks = regions::stacks(copy, &thread_pointers, &space);
     wanted.extend(stacks.iter().cloned());
@@ -53,7 +60,7 @@ pub(super) fn capture(
     freed.iter().for_each(|(address, bytes)| regions.write(*address, bytes));
 
     let word_at = |address| regions.word(address);
-    let frames = |&thread| unwinding::live_frames(thread, &space, loaded, &word_at);
+    let frames = |&thread| unwinding::live_frames(thread, &space, &files, &word_at);
     let threads = copy.threads.iter().map(frames).collect();
     let resident = resident::of(copy, run, &live, &stacks, &memory)?;
     let (regions, bytes) = regions.finish()?;
@@ -64,6 +71,11 @@ pub(super) fn capture(
         program_header: header[..header.len().min(PAGE as usize)].to_vec(),
         start: program.start,
         bias: loaded.bias,
+        is_rust,
+        libraries: libraries
+            .iter()
+            .map(|it| LoadedFile { path: it.module.path.clone(), bias: it.bias })
+            .collect(),
         blocks: Blocks { live, stacks: blocks::stacks(frozen, &memory, &space, &program.module)? },
         regions,
         memory: bytes,

@@ -171,7 +171,9 @@ pub(super) fn lengths(view: &View) -> Block {
 }
 
 pub(super) fn arenas(view: &View) -> TextTable {
-    let rows = view.census.arenas.iter().map(|arena| {
+    let mut arenas = Vec::from_iter(&view.census.arenas);
+    arenas.sort_by_key(|arena| std::cmp::Reverse(arena.reserved_bytes));
+    let rows = arenas.into_iter().map(|arena| {
         vec![
             view.name(&arena.name),
             Cell::count(arena.blocks),

@@ -3,11 +3,23 @@
 #pragma once
 
 #include "classes.h"
-#include "distributions.h"
 #include "ledger.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/ValueSymbolTable.h"
+
+#ifndef PROBE_WITHOUT_DISTRIBUTIONS
+#include "distributions.h"
+#else
+namespace probe {
+struct Distributions {
+  template <class Node> void add(const Node &) {}
+  void addUnusedArguments(uint64_t) {}
+  void addReference(const Metadata *) {}
+  json::Array toJson() const { return {}; }
+};
+} // namespace probe
+#endif
 
 namespace probe {
 
@@ -112,10 +124,14 @@ private:
     if (!U)
       return;
     Uses.take(Owner, InFront * sizeof(Use));
+    Row::Part &OfClass = Uses.Parts[Owner.Name];
+    OfClass.Count += U->getNumOperands();
+    OfClass.Requested += InFront * sizeof(Use);
     uint64_t HungOff = 0;
     if (Block *Operands = Book.findUnclaimed(U->op_begin())) {
       HungOff = countUses(*U, *Operands, U->op_begin(), 1);
       Book.claim(*Operands, Uses, Role::Other, HungOff, 0);
+      OfClass.Requested += Operands->Size;
     }
     Uses.Count += U->getNumOperands();
     Uses.Spare += (InFront + HungOff - U->getNumOperands()) * sizeof(Use);
@@ -172,59 +188,8 @@ private:
   void visitInstruction(const Instruction &I) {
     visitValue(I);
     reachAttachments(I);
-    if (const auto *Call = dyn_cast<CallBase>(&I)) {
-      reach(Call->getFunctionType());
-      visitAttributes(Call->getAttributes());
-    } else if (const auto *Address = dyn_cast<GetElementPtrInst>(&I)) {
-      reach(Address->getSourceElementType());
-    } else if (const auto *Alloca = dyn_cast<AllocaInst>(&I)) {
-      reach(Alloca->getAllocatedType());
-    } else if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I)) {
-      reach(Shuffle->getShuffleMaskForBitcode());
-    } else if (const auto *Switch = dyn_cast<SwitchInst>(&I)) {
-      for (const auto &Case : Switch->cases())
-        reach(Case.getCaseValue());
-    }
-    if (I.DebugMarker)
-      Book.claim(I.DebugMarker, Book.row("debug_records", "DbgMarker"));
-    for (const DbgRecord &Record : I.getDbgRecordRange())
-      visitRecord(Record);
-  }
-
-  void visitRecord(const DbgRecord &Record) {
-    reach(Record.getDebugLoc().getAsMDNode());
-    if (const auto *Label = dyn_cast<DbgLabelRecord>(&Record)) {
-      Book.claim(Label, Book.row("debug_records", "DbgLabelRecord"));
-      reach(Label->getRawLabel());
-    } else if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record)) {
-      Book.claim(Variable, Book.row("debug_records", "DbgVariableRecord"));
-      reach(Variable->getRawLocation());
-      reach(Variable->getRawVariable());
-      reach(Variable->getRawExpression());
-      if (Variable->isDbgAssign()) {
-        reach(Variable->getRawAddress());
-        reach(Variable->getRawAssignID());
-        reach(Variable->getRawAddressExpression());
-      }
-    }
-  }
-
-  void visitAttributes(AttributeList List) {
-    if (!isNew(List.getRawPointer()))
-      return;
-    Book.claim(List.getRawPointer(), ContextArena, Role::ContextArena);
-    for (AttributeSet Set : List)
-      visitAttributes(Set);
-  }
-
-  void visitAttributes(AttributeSet Set) {
-    if (!Book.claim(Set.begin(), Book.row("attributes", "AttributeSetNode"), Role::AttributeSet))
-      return;
-    for (Attribute Each : Set) {
-      Book.claim(Each.getRawPointer(), ContextArena, Role::ContextArena);
-      if (Each.isTypeAttribute())
-        reach(Each.getValueAsType());
-    }
+    visitDetails(I);
+    visitRecords(I);
   }
 
   // Counts a node's bytes in its own row, and leaves the rest of the slab to the arena's.
@@ -239,49 +204,14 @@ private:
     Owner.take(Arena, Bytes);
   }
 
-  void visitType(const Type &T) {
-    Lengths.add(T);
-    Class Kind = classOfType(T.getTypeID());
-    // Arrays and vectors hold their element type inside the node.
-    uint64_t Trailing = isa<ArrayType, VectorType>(T) ? 0 : T.getNumContainedTypes() * sizeof(Type *);
-    carve(&T, Kind.Size + Trailing, Book.row("types", Kind.Name, {"type"}), ContextArena,
-          Role::ContextArena);
-    if (const auto *Struct = dyn_cast<StructType>(&T); Struct && Struct->hasName())
-      Book.claim(Struct->getName().data(), Book.row("names", "type names"));
-    for (const Type *Part : T.subtypes())
-      reach(Part);
-  }
-
-  void visitMetadata(const Metadata &Node) {
-    Lengths.add(Node);
-    const char *Name = classOfMetadata(Node.getMetadataID()).Name;
-    if (const auto *String = dyn_cast<MDString>(&Node)) {
-      uint64_t Bytes = sizeof(StringMapEntry<MDString>) + String->getLength() + 1;
-      return carve(String, Bytes, Book.row("names", Name, {"metadata"}), StringArena, Role::StringArena);
-    }
-    Row &Owner = Book.row("metadata", Name, {"metadata"});
-    // These kinds can be replaced at any time, so each keeps a map of who refers to it.
-    if (isa<ValueAsMetadata, DIArgList, DIAssignID>(Node))
-      Owner.Owned = &UseMaps;
-    if (const auto *Wrapper = dyn_cast<ValueAsMetadata>(&Node)) {
-      Book.claim(Wrapper, Owner, Role::ValueAsMetadata);
-      reach(Wrapper->getValue());
-    } else if (const auto *List = dyn_cast<DIArgList>(&Node)) {
-      Book.claim(List, Owner, Role::UniquedNode);
-      Book.claim(List->getArgs().data(), Book.row("metadata", "long operand lists of metadata"));
-      for (const Metadata *Operand : List->getArgs())
-        reach(Operand);
-    } else if (const auto *Tuple = dyn_cast<MDNode>(&Node)) {
-      Book.claim(Tuple, Owner, Tuple->isDistinct() ? Role::DistinctNode : Role::UniquedNode);
-      bool LieApart =
-          Book.claim(Tuple->op_begin(), Book.row("metadata", "long operand lists of metadata"));
-      Owner.Operands = Owner.Operands.value_or(0) + (LieApart ? 0 : Tuple->getNumOperands());
-      for (const MDOperand &Operand : Tuple->operands())
-        reach(Operand.get());
-      if (const auto *Expression = dyn_cast<DIExpression>(Tuple))
-        Book.claim(Expression->getElements().data(), Book.row("metadata", "DIExpression elements"));
-    }
-  }
+  // Each of these is in a header of its own, which `parts.h` can do without.
+  void visitAttributes(AttributeList List);
+  void visitAttributes(AttributeSet Set);
+  void visitDetails(const Instruction &I);
+  void visitMetadata(const Metadata &Node);
+  void visitRecords(const Instruction &I);
+  void visitRecord(const DbgRecord &Record);
+  void visitType(const Type &T);
 };
 
 } // namespace probe

@@ -5,7 +5,6 @@
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 
@@ -79,6 +78,18 @@ inline Class classOfType(unsigned Id) {
   }
 }
 
+} // namespace probe
+
+#ifndef PROBE_WITHOUT_DEBUG_RECORDS
+#include "record_classes.h"
+#else
+namespace probe {
+inline std::vector<Class> classesOfRecords() { return {}; }
+} // namespace probe
+#endif
+
+namespace probe {
+
 // Every class, whether or not a module uses it, so that the guard sees each one.
 inline json::Array classesToJson() {
   std::map<StringRef, Class> ByName;
@@ -87,8 +98,9 @@ inline json::Array classesToJson() {
   for (unsigned Id = 0; Id < 256; ++Id)
     for (Class Each : {classOfValue(Id), classOfMetadata(Id), classOfType(Id)})
       Add(Each);
-  for (Class Each : {PROBE_CLASS(Use), PROBE_CLASS(Instruction), PROBE_CLASS(DbgMarker),
-                     PROBE_CLASS(DbgVariableRecord), PROBE_CLASS(DbgLabelRecord)})
+  for (Class Each : {PROBE_CLASS(Use), PROBE_CLASS(Instruction)})
+    Add(Each);
+  for (Class Each : classesOfRecords())
     Add(Each);
   json::Array Result;
   for (const auto &[Name, Each] : ByName)

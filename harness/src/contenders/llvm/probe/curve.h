@@ -9,7 +9,7 @@ namespace probe {
 
 class Curve {
 public:
-  // Makes a pass, or a phase such as the load, the running one. `Name` must outlive this.
+  // Makes a pass, or a phase such as the load, the running one.
   void enter(StringRef Name) {
     if (Depth == MostDepth)
       fail("the pipeline nests deeper than the limit of " + Twine(MostDepth));
@@ -23,6 +23,9 @@ public:
     settle();
     --Depth;
   }
+
+  // Empty before the load and after the end.
+  StringRef runningName() { return Depth ? running().Name : ""; }
 
   void noteAllocation() {
     Pass &Running = running();
@@ -52,10 +55,12 @@ public:
   }
 
 private:
-  static constexpr size_t MostPoints = 512, MostPasses = 2048, MostDepth = 256;
+  static constexpr size_t MostPoints = 512, MostPasses = 2048, MostDepth = 256, LongestName = 256;
 
   // All runs of one pass, without the passes that it runs in turn.
   struct Pass {
+    // A pass may own its name, and is gone when that is printed.
+    char Letters[LongestName];
     StringRef Name;
     uint64_t Runs = 0, Allocations = 0, PeakBytes = 0;
     int64_t GrowthBytes = 0;
@@ -78,13 +83,16 @@ private:
   Pass &running() { return *Stack[Depth - 1]; }
 
   Pass &named(StringRef Name) {
+    Name = Name.take_front(LongestName);
     for (Pass &Known : MutableArrayRef(Passes, PassCount))
       if (Known.Name == Name)
         return Known;
     if (PassCount == MostPasses)
       fail("the pipeline has more kinds of pass than the limit of " + Twine(MostPasses));
-    Passes[PassCount].Name = Name;
-    return Passes[PassCount++];
+    Pass &New = Passes[PassCount++];
+    New.Name = StringRef(New.Letters, Name.size());
+    std::copy(Name.begin(), Name.end(), New.Letters);
+    return New;
   }
 
   // Gives the running pass the change in the heap since the last pass began or ended.

@@ -6,6 +6,12 @@
 
 #include "llvm/ADT/DenseMap.h"
 
+// The use map of a metadata node has one of these names, by the version of LLVM.
+namespace llvm {
+class ReplaceableMetadataImpl;
+class ReplaceableUses;
+} // namespace llvm
+
 namespace probe {
 
 class Distributions {
@@ -70,8 +76,10 @@ private:
 
   // The map is a private base class, to which only this kind of cast leads.
   template <class T> static uint64_t entries(const T &Node) {
-    static_assert(std::is_base_of_v<ReplaceableMetadataImpl, T>);
-    return ((const ReplaceableMetadataImpl &)Node).getNumUses();
+    using UseMap = std::conditional_t<std::is_base_of_v<ReplaceableUses, T>, ReplaceableUses,
+                                      ReplaceableMetadataImpl>;
+    static_assert(std::is_base_of_v<UseMap, T>);
+    return ((const UseMap &)Node).getNumUses();
   }
 
   static json::Value toJson(const char *Name, const Histogram &Lengths) {

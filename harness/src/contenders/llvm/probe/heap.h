@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <malloc.h>
 #include <new>
 #include <sys/mman.h>
+#include <utility>
 
 #ifndef __GLIBC__
 #error "the probe counts through glibc's allocator, which this system does not have"
@@ -21,6 +23,9 @@ namespace probe {
 struct LiveBlock {
   uintptr_t Address; // Zero in a free slot.
   size_t Size;
+  uint64_t Birth;  // Its number among all allocations, from 1.
+  uint32_t Stack;  // The number of its call stack, where that is recorded.
+  bool MayBeSlab;  // Whether it was asked for as an arena asks for a slab.
 };
 
 // A level that rises and falls, and the highest that it has been.
@@ -32,17 +37,31 @@ struct Gauge {
 // What glibc spends on a block: its usable size, and the header in front of it.
 inline size_t footprint(void *Block) { return malloc_usable_size(Block) + sizeof(size_t); }
 
+// Zeros outside the heap. Only the pages that are written to take memory.
+template <class T> T *mapArray(size_t Count, int Sharing) {
+  void *Memory = mmap(nullptr, Count * sizeof(T), PROT_READ | PROT_WRITE,
+                      Sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (Memory == MAP_FAILED)
+    abort();
+  return static_cast<T *>(Memory);
+}
+
 // The live blocks, in a table with linear probing.
 class Heap {
 public:
   bool Recording = false;
   Gauge Requested, Footprint;
   uint64_t Blocks = 0, Calls = 0;
-  // Must not allocate.
-  void (*AfterAllocation)() = nullptr;
+  // The old block of a `realloc` that is under way.
+  uint64_t HeldDuringCopy = 0;
+  // If set after the recording has ended, every recorded block stays as it is.
+  bool FreesNothing = false;
+  // Neither may allocate while the heap is recorded.
+  void (*AfterAllocation)(LiveBlock &) = nullptr;
+  void (*BeforeFree)(const LiveBlock &) = nullptr;
 
   // Records a block whose first `Kept` bytes have content.
-  void *add(void *Block, size_t Size, size_t Kept = 0) {
+  void *add(void *Block, size_t Size, size_t Kept = 0, size_t Align = 0) {
     if (!Recording || !Block)
       return Block;
     // What an earlier owner left behind would later look like pointers.
@@ -51,12 +70,13 @@ public:
     if (2 * Blocks >= Capacity)
       grow();
     uintptr_t Address = reinterpret_cast<uintptr_t>(Block);
-    Slots[find(Address)] = {Address, Size};
     ++Blocks, ++Calls;
+    bool MayBeSlab = Align == alignof(std::max_align_t) && Size >= SmallestSlab;
+    LiveBlock &Added = Slots[find(Address)] = {Address, Size, Calls, 0, MayBeSlab};
     Requested.add(Size);
     Footprint.add(footprint(Block));
     if (AfterAllocation)
-      AfterAllocation();
+      AfterAllocation(Added);
     return Block;
   }
 
@@ -69,6 +89,8 @@ public:
     size_t Hole = Capacity ? find(reinterpret_cast<uintptr_t>(Block)) : 0;
     if (!Capacity || !Slots[Hole].Address)
       return Usable;
+    if (BeforeFree)
+      BeforeFree(Slots[Hole]);
     size_t Size = Slots[Hole].Size;
     --Blocks;
     Requested.Level -= Size;
@@ -90,6 +112,8 @@ public:
   }
 
 private:
+  static constexpr size_t SmallestSlab = 4096;
+
   LiveBlock *Slots = nullptr;
   size_t Capacity = 0;
 
@@ -106,11 +130,7 @@ private:
   void grow() {
     const Heap Old = *this;
     Capacity = std::max<size_t>(2 * Capacity, 1 << 16);
-    void *Memory = mmap(nullptr, Capacity * sizeof(LiveBlock), PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (Memory == MAP_FAILED)
-      abort();
-    Slots = static_cast<LiveBlock *>(Memory);
+    Slots = mapArray<LiveBlock>(Capacity, MAP_PRIVATE);
     Old.forEachBlock([&](LiveBlock Block) { Slots[find(Block.Address)] = Block; });
     if (Old.Slots)
       munmap(Old.Slots, Old.Capacity * sizeof(LiveBlock));
@@ -140,20 +160,26 @@ void *calloc(size_t Count, size_t Each) noexcept {
 // other. A block with a mapping of its own, whose usable size is a multiple of 16, is remapped.
 void *realloc(void *Block, size_t Size) noexcept {
   probe::Heap &Heap = probe::TheHeap;
+  if (Heap.FreesNothing && Block)
+    return memcpy(__libc_malloc(Size), Block, std::min(Size, malloc_usable_size(Block)));
+  if (!Heap.Recording)
+    return __libc_realloc(Block, Size);
   bool IsMapped = malloc_usable_size(Block) % 16 == 0;
   uint64_t Before = Heap.Footprint.Level;
   size_t Kept = Heap.remove(Block);
   uint64_t Old = Before - Heap.Footprint.Level;
   void *Moved = __libc_realloc(Block, Size);
-  uint64_t HeldDuringCopy = Moved != Block && !IsMapped ? Old : 0;
-  Heap.Footprint.add(HeldDuringCopy);
+  Heap.HeldDuringCopy = Moved != Block && !IsMapped ? Old : 0;
+  Heap.Footprint.add(Heap.HeldDuringCopy);
   Heap.add(Moved, Size, Kept);
-  Heap.Footprint.Level -= HeldDuringCopy;
+  // The recording may have ended at this very allocation.
+  if (Heap.Recording)
+    Heap.Footprint.Level -= std::exchange(Heap.HeldDuringCopy, 0);
   return Moved;
 }
 
 void *memalign(size_t Align, size_t Size) noexcept {
-  return probe::TheHeap.add(__libc_memalign(Align, Size), Size);
+  return probe::TheHeap.add(__libc_memalign(Align, Size), Size, 0, Align);
 }
 
 void *aligned_alloc(size_t Align, size_t Size) noexcept { return memalign(Align, Size); }
@@ -164,7 +190,8 @@ int posix_memalign(void **Block, size_t Align, size_t Size) noexcept {
 
 void free(void *Block) noexcept {
   probe::TheHeap.remove(Block);
-  __libc_free(Block);
+  if (!probe::TheHeap.FreesNothing)
+    __libc_free(Block);
 }
 }
 

@@ -16,11 +16,11 @@ public:
   explicit Inference(Ledger &Book) : Book(Book) {}
 
   void run(const LLVMContext &Context) {
-    for (Block &Each : Book.Blocks)
-      if (!Each.Owner)
-        Unclaimed[Each.Address] = &Each;
     // Unused parts of a node can hold stale pointers, so the surest owner goes first.
     std::vector<Block *> Tables = claimContextTables(*Book.find(Context.pImpl));
+    for (Block &Each : Book.Blocks)
+      if (!Each.Owner && Each.MayBeInferred)
+        Unclaimed[Each.Address] = &Each;
     for (Block &Each : Book.Blocks)
       if (Each.Owner && !Each.Owner->Inferred)
         claimOwned(Each);
@@ -43,10 +43,12 @@ private:
   DenseMap<uint64_t, Block *> Unclaimed;
   DenseMap<const Row *, Row *> OwnedBy;
 
-  // The unclaimed block that starts where `Word` points. LLVM keeps flags in the low bits.
+  // LLVM keeps flags in the low bits of a pointer.
+  static uint64_t untagged(const void *Word) { return reinterpret_cast<uintptr_t>(Word) & ~uint64_t(7); }
+
+  // The unclaimed block that starts where `Word` points.
   Block *unclaimedAt(const void *Word) {
-    uint64_t Address = reinterpret_cast<uintptr_t>(Word) & ~uint64_t(7);
-    Block *Found = Unclaimed.lookup(Address);
+    Block *Found = Unclaimed.lookup(untagged(Word));
     return Found && !Found->Owner ? Found : nullptr;
   }
 
@@ -76,11 +78,12 @@ private:
     if (To.many(Role::DistinctNode))
       return Book.inferredRow("metadata", "list of distinct nodes");
     if (To.many(Role::UniquedNode)) {
-      // These are sets of bare pointers.
+      // These are sets of bare pointers. From LLVM 23 on, the block also has a bit for each slot.
+      uint64_t Slots = bit_floor(Table.words().size());
       Row &Set = TableOf(Role::UniquedNode);
       Set.Entries += To.Total;
-      Set.Slots += Table.words().size();
-      Set.Spare += Table.Size - To.Total * sizeof(void *);
+      Set.Slots += Slots;
+      Set.Spare += (Slots - std::min(To.Total, Slots)) * sizeof(void *);
       return Set;
     }
     for (Role Holds : {Role::Constant, Role::AttributeSet})
@@ -96,7 +99,7 @@ private:
   std::vector<Block *> claimContextTables(const Block &Context) {
     std::vector<Block *> Tables;
     for (const void *Word : Context.words())
-      if (Block *Table = unclaimedAt(Word)) {
+      if (Block *Table = Book.findUnclaimed(Word); Table && Table->Address == untagged(Word)) {
         Book.claim(*Table, rowOfTable(*Table), Role::Other);
         Tables.push_back(Table);
       }
@@ -115,13 +118,24 @@ private:
   void claimOwned(const Block &From) {
     for (const void *Word : From.words())
       if (Block *Owned = unclaimedAt(Word))
-        claimWithParts(*Owned, rowOfOwned(*From.Owner));
+        claimOwned(*Owned, *From.Owner);
+  }
+
+  // A row that several classes share is broken down by them.
+  void claimOwned(Block &Owned, const Row &Owner) {
+    Row &Into = rowOfOwned(Owner);
+    Row::Part Before = {Into.Count, uint64_t(Into.Requested)};
+    claimWithParts(Owned, Into);
+    if (Owner.Owned) {
+      Into.Parts[Owner.Name].Count += Into.Count - Before.Count;
+      Into.Parts[Owner.Name].Requested += Into.Requested - Before.Requested;
+    }
   }
 
   // A table points into the nodes that nothing else refers to, and owns the long values of a map.
   void claimEntries(const Block &Table) {
     for (const void *Word : Table.words())
-      if (Block *Entry = Book.findUnclaimed(Word))
+      if (Block *Entry = Book.findUnclaimed(Word); Entry && Entry->MayBeInferred)
         claimWithParts(*Entry, rowOfOwned(*Table.Owner));
   }
 
@@ -136,5 +150,7 @@ private:
         }
   }
 };
+
+inline void infer(Ledger &Book, const LLVMContext &Context) { Inference(Book).run(Context); }
 
 } // namespace probe

@@ -37,6 +37,11 @@ struct Row {
   int64_t Requested = 0, Spare = 0, Rounding = 0;
   // How many blocks there are of each size, number of uses and number of nodes.
   std::map<std::tuple<uint64_t, uint64_t, uint64_t>, uint64_t> Histogram;
+  // Its count and its requested bytes, by the class that they belong to.
+  struct Part {
+    uint64_t Count = 0, Requested = 0;
+  };
+  std::map<std::string, Part> Parts;
 
   // Moves bytes that lie in the blocks of `From` to this row.
   void take(Row &From, uint64_t Bytes) {
@@ -48,6 +53,8 @@ struct Row {
 struct Block : LiveBlock {
   Row *Owner = nullptr;
   Role Holds = Role::Other;
+  // False if it may belong to a pass, so that a pointer to it out of the IR proves nothing.
+  bool MayBeInferred = true;
 
   bool contains(const void *Pointer) const {
     return reinterpret_cast<uintptr_t>(Pointer) - Address < Size;
@@ -119,7 +126,7 @@ public:
   json::Array toJson() const {
     std::vector<const Row *> Sorted;
     for (const auto &Entry : Rows)
-      if (Entry.second.Requested || !Entry.second.Histogram.empty())
+      if (Entry.second.Requested || Entry.second.Rounding || !Entry.second.Histogram.empty())
         Sorted.push_back(&Entry.second);
     llvm::sort(Sorted, [](const Row *A, const Row *B) { return A->Name < B->Name; });
     json::Array Result;
@@ -127,9 +134,6 @@ public:
       Result.push_back(toJson(*Each));
     return Result;
   }
-
-private:
-  StringMap<Row> Rows;
 
   static json::Object toJson(const Row &R) {
     json::Array Bars;
@@ -151,12 +155,20 @@ private:
                         {"split", std::move(Split)},
                         {"in_arena", R.InArena},
                         {"inferred", R.Inferred}};
+    json::Array Parts;
+    for (const auto &[Name, Part] : R.Parts)
+      Parts.push_back(
+          json::Object{{"name", Name}, {"count", Part.Count}, {"requested_bytes", Part.Requested}});
+    Result["parts"] = std::move(Parts);
     if (R.Operands)
       Result["operands"] = *R.Operands;
     if (R.Slots)
       Result["occupancy"] = json::Object{{"entries", R.Entries}, {"slots", R.Slots}};
     return Result;
   }
+
+private:
+  StringMap<Row> Rows;
 };
 
 } // namespace probe

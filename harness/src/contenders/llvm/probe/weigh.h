@@ -1,8 +1,7 @@
 // The heap figures and the ledger of a loaded program. Shared by the two programs that count.
 #pragma once
 
-#include "census.h"
-#include "inference.h"
+#include "parts.h"
 
 #include <sys/personality.h>
 
@@ -19,20 +18,23 @@ inline void fixAddresses(char **Argv) {
     execv(Argv[0], Argv);
 }
 
-// The measurement of all that was recorded. The recording must have ended.
-inline json::Object weigh(const Loaded &Program, ArrayRef<Input> Inputs) {
-  Ledger Book(TheHeap);
+// Claims the blocks that LLVM's interface leads to. Returns what it has counted on the way.
+inline json::Object claimIR(Ledger &Book, const Loaded &Program) {
   if (!Book.claim(Program.Context.pImpl, Book.row("other", "LLVMContextImpl")))
     fail("this LLVM does not allocate through malloc: "
          "was it built with a sanitizer or its own allocator?");
   Census Walk(Book);
   for (const auto &M : Program.Modules)
     Walk.visit(*M);
-  Inference(Book).run(Program.Context);
-
-  return json::Object{{"input_format", Inputs.front().isBitcode() ? "bitcode" : "text"},
-                      {"instructions", Program.instructions()},
+  return json::Object{{"instructions", Program.instructions()},
                       {"values", Walk.Values},
+                      {"distributions", Walk.Lengths.toJson()}};
+}
+
+// The measurement of all that was recorded, with what was counted of the IR.
+inline json::Object measurement(const Ledger &Book, json::Object Counts, ArrayRef<Input> Inputs) {
+  json::Object Result{{"input_format", Inputs.front().isBitcode() ? "bitcode" : "text"},
+                      {"protocol", ProtocolVersion},
                       {"requested_bytes", TheHeap.Requested.Level},
                       {"allocator_model", "glibc"},
                       {"live_bytes", TheHeap.Footprint.Level},
@@ -41,8 +43,18 @@ inline json::Object weigh(const Loaded &Program, ArrayRef<Input> Inputs) {
                       {"live_blocks", TheHeap.Blocks},
                       {"allocations", TheHeap.Calls},
                       {"ledger", Book.toJson()},
-                      {"kinds", classesToJson()},
-                      {"distributions", Walk.Lengths.toJson()}};
+                      {"kinds", classesToJson()}};
+  for (auto &Count : Counts)
+    Result[Count.first] = std::move(Count.second);
+  return Result;
+}
+
+// For a heap that holds nothing but the IR. The recording must have ended.
+inline json::Object weigh(const Loaded &Program, ArrayRef<Input> Inputs) {
+  Ledger Book(TheHeap);
+  json::Object Counts = claimIR(Book, Program);
+  infer(Book, Program.Context);
+  return measurement(Book, std::move(Counts), Inputs);
 }
 
 } // namespace probe

@@ -2,7 +2,7 @@
 
 use irweigh_subject::census::Filling;
 
-use crate::plumbing::without_generics;
+use crate::generics::without_generics;
 use crate::program::{Call, Program};
 use crate::types::{TypeId, Types};
 

@@ -1,106 +1,20 @@
-//! Where each block was allocated, and the container that it was allocated for.
+//! The birth of a Rust program's block.
 //!
 //! A generic function's debug info names its types, inlined or not: `Vec<Stmt>::push` and
 //! `Box<Expr>::new` are in the stack of each of their blocks.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use irweigh_recorder::{Blocks, Frame, Stack};
+use irweigh_recorder::{Frame, Stack};
 
-use crate::containers::{Element, Lone, Sites};
-use crate::filling::Origin;
+use super::Birth;
+use super::filling::Origin;
+use crate::containers::Lone;
 use crate::hash::Map;
-use crate::memory::{Block, BlockId, Memory};
 use crate::plumbing::{home, is_allocator, is_plumbing};
 use crate::program::{Call, Program};
 
-/// What is known of the blocks that one stack allocated.
-#[derive(Default)]
-pub(crate) struct Birth {
-    /// The innermost that is not plumbing. Empty if the stack is not known.
-    pub(crate) function: String,
-    pub(crate) location: Option<String>,
-    pub(crate) container: Option<Rc<Lone>>,
-    /// False if the compiler may have merged the container's function with that of another type.
-    pub(crate) is_certain: bool,
-    pub(crate) origin: Origin,
-}
-
-#[derive(Default)]
-pub(crate) struct Births {
-    all: Vec<Birth>,
-    /// For each block, an index into those. Empty if the program ran without a recorder.
-    of_blocks: Vec<u32>,
-    /// Why no block has a type, if that is for lack of debug info.
-    pub(crate) lack_of_types: Option<String>,
-}
-
-impl Births {
-    /// `of_blocks` has an index into the stacks for each block, or 0 where none is known.
-    pub(crate) fn new(stacks: &[Stack], mut of_blocks: Vec<u32>, program: &mut Program) -> Self {
-        let mut reader = StackReader { program, calls: Map::default(), containers: Map::default() };
-        let mut all = Vec::new();
-        let mut indices = vec![None; stacks.len()];
-        for index in &mut of_blocks {
-            let stack = *index as usize;
-            *index = *indices[stack].get_or_insert_with(|| {
-                all.push(reader.birth(&stacks[stack]));
-                all.len() as u32 - 1
-            });
-        }
-        Self { all, of_blocks, lack_of_types: lack_of_types(stacks, program) }
-    }
-
-    /// A snapshot has only the blocks of Rust's allocator, which may lie within the recorded ones.
-    pub(crate) fn of_snapshot(recorded: &Blocks, memory: &Memory, program: &mut Program) -> Self {
-        let mut candidates = recorded.live.iter().peekable();
-        let stack = |block: &Block| {
-            while candidates.next_if(|it| it.address + it.size.max(1) <= block.start).is_some() {}
-            candidates.peek().filter(|it| it.address <= block.start).map_or(0, |it| it.stack)
-        };
-        Self::new(&recorded.stacks, memory.blocks().iter().map(stack).collect(), program)
-    }
-
-    pub(crate) fn are_known(&self) -> bool {
-        !self.of_blocks.is_empty()
-    }
-
-    /// Blocks with one index have one birth.
-    pub(crate) fn index(&self, block: BlockId) -> usize {
-        self.of_blocks[block.index()] as usize
-    }
-
-    pub(crate) fn of(&self, block: BlockId) -> &Birth {
-        &self.all[self.index(block)]
-    }
-
-    pub(crate) fn container(&self, block: BlockId) -> Option<&Rc<Lone>> {
-        self.are_known().then(|| self.of(block).container.as_ref())?
-    }
-}
-
-impl Sites for Births {
-    fn element(&self, block: BlockId) -> Option<Element> {
-        Some(self.container(block)?.element)
-    }
-}
-
-/// The standard library comes with some debug info, whatever the program was built with.
-fn lack_of_types(stacks: &[Stack], program: &Program) -> Option<String> {
-    let is_of_runtime = |symbol: &str| ["main", "_start"].contains(&symbol) || is_plumbing(symbol);
-    let is_own = |frame: &&std::sync::Arc<Frame>| {
-        frame.is_in_program && !frame.symbol.as_deref().is_some_and(is_of_runtime)
-    };
-    let frames = stacks.iter().flat_map(|stack| &stack.frames).filter(is_own);
-    let mut counts = BTreeMap::<String, usize>::new();
-    for frame in frames {
-        *counts.entry(program.lack_of_types(frame.address)?).or_default() += 1;
-    }
-    counts.into_iter().max_by_key(|(_, count)| *count).map(|(lack, _)| lack)
-}
-
-struct StackReader<'a, 'data> {
+pub(super) struct StackReader<'a, 'data> {
     program: &'a mut Program<'data>,
     /// By the address in the program's file.
     calls: Map<u64, Vec<Call>>,
@@ -108,8 +22,12 @@ struct StackReader<'a, 'data> {
     containers: Map<String, Rc<Lone>>,
 }
 
-impl StackReader<'_, '_> {
-    fn birth(&mut self, stack: &Stack) -> Birth {
+impl<'a, 'data> StackReader<'a, 'data> {
+    pub(super) fn new(program: &'a mut Program<'data>) -> Self {
+        Self { program, calls: Map::default(), containers: Map::default() }
+    }
+
+    pub(super) fn birth(&mut self, stack: &Stack) -> Birth {
         let mut calls = Vec::new();
         for frame in &stack.frames {
             calls.extend(self.calls(frame));
@@ -130,6 +48,7 @@ impl StackReader<'_, '_> {
             location: site.and_then(|call| call.location.clone()),
             is_certain: container.as_ref().is_some_and(|(_, is_inlined)| *is_inlined),
             container: container.map(|(container, _)| container),
+            is_array: false,
         }
     }
 
@@ -142,7 +61,7 @@ impl StackReader<'_, '_> {
             return by_symbol();
         }
         let calls = self.calls.entry(frame.address).or_insert_with(|| {
-            let mut calls = self.program.calls_at(frame.address);
+            let mut calls = self.program.calls_at(frame.loaded_address);
             match (calls.last_mut(), &frame.symbol) {
                 (None, _) => return by_symbol(),
                 // Line tables have names without paths.
