@@ -73,10 +73,7 @@ fn collect<'a>(
                 continue;
             }
         };
-        let name = match field.name.as_str() {
-            "" => "anonymous",
-            name => name,
-        };
+        let name = &field.name;
         members.push(Member { class: own_name(class), name, start, end: start + size });
     }
     Ok(())

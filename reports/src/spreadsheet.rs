@@ -82,10 +82,11 @@ fn of_loads(runs: &[Results]) -> [(&'static str, Sheet); 4] {
     [("results.csv", results), ("ledger.csv", ledger), ("times.csv", times), ("sweep.csv", sweep)]
 }
 
-fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
+fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 5] {
     let sheet = |figures| Sheet::new(&[RUN, SUBJECT, PASSES, figures]);
     let mut totals = sheet(PIPELINES);
     let mut ledger = sheet(LEDGER);
+    let mut at_peak = sheet(LEDGER);
     let mut passes = sheet("pass,runs,allocations,peak_bytes,growth_bytes");
     let mut curve = sheet("pass,allocations,bytes");
     for (run, module, subject) in subjects(runs) {
@@ -106,6 +107,7 @@ fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
         let peak_pass = pipeline.peak().map_or("", |peak| &peak.pass);
         totals.row(&[&key[..], &[peak_pass]].concat(), &figures);
         add_ledger(&mut ledger, &key, after);
+        pipeline.at_peak.iter().for_each(|peak| add_ledger(&mut at_peak, &key, peak));
         for pass in &pipeline.passes {
             let mut figures = Vec::from([pass.runs, pass.allocations, pass.peak_bytes].map(whole));
             figures.push(pass.growth_bytes.to_string());
@@ -119,6 +121,7 @@ fn of_pipelines(runs: &[Results]) -> [(&'static str, Sheet); 4] {
     [
         ("pipelines.csv", totals),
         ("pipeline-ledger.csv", ledger),
+        ("peak-ledger.csv", at_peak),
         ("passes.csv", passes),
         ("heap-curve.csv", curve),
     ]

@@ -118,6 +118,8 @@ impl StackReader {
             Some(format!("code of {} without symbols", outside.or(unnamed().next())?.file))
         };
         let allocate = all().next().filter(|call| call.function.ends_with("::allocate"));
+        // Most of a string's code is in libstdc++, which has only symbols.
+        let is_text = all().next().is_some_and(|call| call.function.starts_with("std::string::"));
         let candidates = calls.first().map(|&(address, _)| {
             self.candidates
                 .entry(address)
@@ -127,7 +129,9 @@ impl StackReader {
         Site {
             function: cpp_site(&names).or_else(in_file).unwrap_or_default(),
             location: all().find(is_own).and_then(|call| call.location.clone()),
-            allocated: allocate.and_then(|call| program.pointee_of_result(call)),
+            allocated: allocate
+                .and_then(|call| program.pointee_of_result(call))
+                .or_else(|| is_text.then(|| program.letter())),
             is_room: plumbing()
                 .any(|call| WITH_ROOM.iter().any(|it| call.function.starts_with(it))),
             candidates: candidates.unwrap_or_default(),

@@ -215,6 +215,22 @@ impl Lone {
         !matches!(self.contents, Form::Slots { .. })
     }
 
+    /// The length of a block, if these words are its vector.
+    ///
+    /// A `Vec` has its exact capacity before its address, and a copy from before its last growth
+    /// has a length of half of that. A `std::vector` has the block's start, the end of its elements
+    /// and the block's end.
+    pub(crate) fn length_in(&self, words: [u64; 3], block: Block) -> Option<u64> {
+        if words[0] == block.start && words[2] == block.end() && !self.tells_its_length() {
+            let used = words[1].checked_sub(block.start).filter(|&used| used <= block.size)?;
+            return used.checked_div(self.element.size).filter(|it| it * self.element.size == used);
+        }
+        let [before, _, length] = words;
+        let capacity = self.capacity_as_vec(block)?;
+        let is_vec = before == capacity && (capacity / 2 + 1..capacity).contains(&length);
+        (is_vec || length == capacity).then_some(length)
+    }
+
     /// For a block that a `Vec` or a boxed slice may have: its capacity.
     pub(crate) fn capacity_as_vec(&self, block: Block) -> Option<u64> {
         let is_vec = matches!(self.contents, Form::Slots { is_vec: true, .. });

@@ -90,7 +90,10 @@ impl<'data> ObjectFile<'data> {
                 return Unit::new(Arc::new(dwarf), unit);
             }
         }
-        bail!("the split debug info of {} is from another build", self.path.display())
+        bail!(
+            "the split debug info of {} is from another build, or has type units",
+            self.path.display()
+        )
     }
 
     fn dwo_file(

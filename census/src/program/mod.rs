@@ -140,6 +140,8 @@ impl<'data> Program<'data> {
     pub(crate) fn lack_of_types(&self, address: u64) -> Option<String> {
         let lack = match self.info.unit_at(address).map(|unit| self.info.unit(unit)) {
             Some(Ok(unit)) if unit.has_types() => return None,
+            // After GCC's LTO, the code and the types are in different units.
+            Some(Ok(unit)) if unit.own_name().is_ok_and(|it| it == "<artificial>") => return None,
             Some(Ok(_)) => "has only line tables or limited debug info",
             Some(Err(cause)) => return Some(format!("{cause:#}")),
             None if self.info.image().has_symbols() => "has no debug info",

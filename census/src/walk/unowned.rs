@@ -205,31 +205,29 @@ impl<'p> Walk<'p, '_> {
         self.births.container(block).is_none_or(|container| container.element.size >= WORD)
     }
 
-    /// Looks for the `Vec` or the boxed slice of each block that has no owner: its address, with
-    /// its exact capacity beside it. A copy from before the last growth has a length of half of
-    /// that, and other stale copies show by disagreeing.
+    /// Looks for the vector of each block that has no owner. Stale copies show by disagreeing.
     pub(super) fn find_lengths(&mut self, stacks: &[std::ops::Range<u64>]) {
         let memory = self.memory;
         let mut lengths = std::mem::take(&mut self.found_lengths);
-        let unowned = self.unowned_blocks();
-        let holders = unowned.iter().filter(|&&block| self.may_hold_pointers(block));
+        // In C++, a block that has an owner may hide a vector in a union.
+        let (address_at, searched) = match self.planner.program.language {
+            Language::Rust => (1, self.unowned_blocks()),
+            Language::Cpp => (0, memory.ids().collect()),
+        };
+        let holders = searched.iter().filter(|&&block| self.may_hold_pointers(block));
         let holders = holders.map(|&block| memory[block].start..memory[block].end());
         for addresses in holders.chain(stacks.iter().cloned()) {
             let mut window = [0; 3];
             for word in memory.words(addresses) {
                 window = [window[1], window[2], word];
-                let [before, address, length] = window;
-                let Some(block) = memory.block_near(address) else { continue };
-                if memory[block].start != address || self.states[block.index()].has_owner() {
+                let Some(block) = memory.block_near(window[address_at]) else { continue };
+                if memory[block].start != window[address_at]
+                    || self.states[block.index()].has_owner()
+                {
                     continue;
                 }
                 let container = self.births.container(block);
-                let Some(capacity) = container.and_then(|it| it.capacity_as_vec(memory[block]))
-                else {
-                    continue;
-                };
-                let is_vec = before == capacity && (capacity / 2 + 1..capacity).contains(&length);
-                if is_vec || length == capacity {
+                if let Some(length) = container.and_then(|it| it.length_in(window, memory[block])) {
                     let known = lengths.entry(block).or_insert(Some(length));
                     *known = known.filter(|&known| known == length);
                 }

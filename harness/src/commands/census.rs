@@ -1,4 +1,4 @@
-//! `census`: every byte of a Rust program's heap, by type and by field.
+//! `census`: every byte of a Rust or C++ program's heap, by type and by field.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -40,7 +40,7 @@ pub(crate) struct Cli {
 enum Command {
     /// Weigh every variant on each module, and write a report
     Compare(compare::Args),
-    /// Account for every byte of a Rust program's own IR, by type and by field
+    /// Account for every byte of a Rust or C++ program's own IR, by type and by field
     Census(census::Args),
     /// Print the memory and load time of one variant as JSON
     Measure(measure::Args),

@@ -88,6 +88,8 @@ std::unique_ptr<Module> makeModule(unsigned Functions) {
     Whole->Labels.push_back({});
     Whole->Pending.push_back({});
     Whole->Imports.insert(makeName());
+    Whole->Attributes.push_back(std::make_unique<Attribute>(Index % 5));
+    Made["Flag"] += Index % 5;
     Whole->Comments = new Comment(Whole->Comments, Index);
   }
   Made["Symbol"] = Whole->Globals.size() + 3 * Functions;

@@ -85,13 +85,17 @@ public:
 class Binary : public Expression {
 public:
   ~Binary() override;
-  bool IsChecked = false;
+#ifdef REORDERED
+  std::unique_ptr<Node> Left, Right;
+  bool IsChecked, IsExact, IsFolded;
+#else
+  bool IsChecked;
   std::unique_ptr<Node> Left;
-  char Operator = '+';
+  bool IsExact;
   std::unique_ptr<Node> Right;
-  bool IsExact = false;
-  Node *Parent = nullptr;
-  bool IsFolded = false;
+  Node *Parent;
+  bool IsFolded;
+#endif
 };
 
 class Call : public Expression {
@@ -114,7 +118,23 @@ struct Symbol {
   uint32_t Uses;
 };
 
+struct Flag {
+  uint64_t Key, Value;
+};
+
+// Nothing in the debug info says which member of the union is in use.
+struct Attribute {
+  explicit Attribute(unsigned Count) : IsList(true), Flags(Count) {}
+  ~Attribute() { Flags.~vector(); }
+  bool IsList;
+  union {
+    uint64_t Number;
+    std::vector<Flag> Flags;
+  };
+};
+
 struct Module {
+  std::vector<std::unique_ptr<Attribute>> Attributes;
   std::vector<std::unique_ptr<Node>> Bodies;
   std::map<std::string, Symbol> Globals;
   std::unordered_map<unsigned, Symbol> Locals;

@@ -13,7 +13,7 @@ pub(crate) use sites::Candidates;
 
 use super::Program;
 use crate::cpp_names;
-use crate::types::TypeId;
+use crate::types::{Type, TypeId};
 
 /// What a vtable is for.
 #[derive(Clone)]
@@ -41,6 +41,11 @@ impl Program<'_> {
         let definitions = self.info.definitions_of(&name);
         let described = definitions.into_iter().filter_map(|die| self.read_type_once(die).ok());
         Some(Class { described: described.collect(), name })
+    }
+
+    pub(crate) fn letter(&mut self) -> TypeId {
+        let new = || self.types.add(Type::of_cpp("char", 1, 1));
+        *self.by_name.entry(("char".to_owned(), 1)).or_insert_with(new)
     }
 
     /// A class that has no debug info.

@@ -78,6 +78,7 @@ impl<'data> Reader<'_, 'data> {
                 _ if member.tag() == dw::DW_TAG_inheritance => {
                     cpp_names::own_name(&self.info.cpp_name(of)?)
                 }
+                "" => "anonymous".to_owned(),
                 name if name.starts_with("_vptr") => "vtable".to_owned(),
                 name => name.to_owned(),
             };

@@ -126,7 +126,9 @@ impl Weighing<'_> {
                 }
                 subject.measurements.push(measurement);
             }
-            Finding::Pipeline(pipeline) => self.record.subject(contender).pipeline = Some(pipeline),
+            Finding::Pipeline(pipeline) => {
+                self.record.subject(contender).pipeline = Some(*pipeline)
+            }
             Finding::Counts(counts) => samples::merge(self.first_measurement(contender)?, counts),
             Finding::EditedBytes(bytes) => self.first_measurement(contender)?.edited_bytes = bytes,
             Finding::Dhat(dhat, profile) => {

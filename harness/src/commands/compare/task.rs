@@ -27,7 +27,7 @@ pub(super) enum Task {
 
 pub(super) enum Finding {
     Heap(Measurement),
-    Pipeline(Pipeline),
+    Pipeline(Box<Pipeline>),
     /// With its profile.
     Dhat(Dhat, String),
     Counts(Vec<Timing>),
@@ -42,7 +42,7 @@ impl Task {
         };
         Ok(match self {
             Self::Count(allocator) => Finding::Heap(contender.count(source, *allocator)?),
-            Self::Passes => Finding::Pipeline(contender.run_passes(source)?),
+            Self::Passes => Finding::Pipeline(Box::new(contender.run_passes(source)?)),
             Self::Dhat { is_deep } => {
                 let (dhat, profile) = own_process::profile(contender.name(), source, *is_deep)?;
                 Finding::Dhat(dhat, profile)

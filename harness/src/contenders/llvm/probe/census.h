@@ -96,7 +96,8 @@ private:
                          : isa<GlobalValue>(V) ? "global"
                          : isa<Constant>(V)    ? "constant"
                                                : nullptr;
-    return Family ? Book.row("values", Name, {"value", Family}) : Book.row("values", Name, {"value"});
+    return Family ? Book.row("values", Name, {"value", Family})
+                  : Book.row("values", Name, {"value"});
   }
 
   // Counts the uses of `U` that lie in a row in `Within`, the reserved ones too.

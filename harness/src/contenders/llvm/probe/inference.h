@@ -44,7 +44,9 @@ private:
   DenseMap<const Row *, Row *> OwnedBy;
 
   // LLVM keeps flags in the low bits of a pointer.
-  static uint64_t untagged(const void *Word) { return reinterpret_cast<uintptr_t>(Word) & ~uint64_t(7); }
+  static uint64_t untagged(const void *Word) {
+    return reinterpret_cast<uintptr_t>(Word) & ~uint64_t(7);
+  }
 
   // The unclaimed block that starts where `Word` points.
   Block *unclaimedAt(const void *Word) {

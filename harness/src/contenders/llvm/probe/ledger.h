@@ -144,7 +144,8 @@ public:
         Bar["nodes"] = Nodes;
       Bars.push_back(std::move(Bar));
     }
-    json::Object Split{{"fields", R.Requested - R.Spare}, {"spare", R.Spare}, {"rounding", R.Rounding}};
+    json::Object Split{
+        {"fields", R.Requested - R.Spare}, {"spare", R.Spare}, {"rounding", R.Rounding}};
     json::Object Result{{"name", R.Name},
                         {"group", R.Group},
                         {"families", json::Array(R.Families)},

@@ -10,7 +10,8 @@ inline void Census::visitMetadata(const Metadata &Node) {
   const char *Name = classOfMetadata(Node.getMetadataID()).Name;
   if (const auto *String = dyn_cast<MDString>(&Node)) {
     uint64_t Bytes = sizeof(StringMapEntry<MDString>) + String->getLength() + 1;
-    return carve(String, Bytes, Book.row("names", Name, {"metadata"}), StringArena, Role::StringArena);
+    return carve(String, Bytes, Book.row("names", Name, {"metadata"}), StringArena,
+                 Role::StringArena);
   }
   Row &Owner = Book.row("metadata", Name, {"metadata"});
   // These kinds can be replaced at any time, so each keeps a map of who refers to it.

@@ -16,8 +16,8 @@ inline int reportMismatch() {
   unsigned Major, Minor, Patch;
   LLVMGetVersion(&Major, &Minor, &Patch);
   if (Major != LLVM_VERSION_MAJOR || Minor != LLVM_VERSION_MINOR || Patch != LLVM_VERSION_PATCH) {
-    printf("the headers are of %s, and the libraries of %u.%u.%u", LLVM_VERSION_STRING, Major, Minor,
-           Patch);
+    printf("the headers are of %s, and the libraries of %u.%u.%u", LLVM_VERSION_STRING, Major,
+           Minor, Patch);
     return 0;
   }
 

@@ -33,6 +33,7 @@ bool WantsCode;
 std::vector<Input> Inputs;
 std::optional<Loaded> Program;
 CodeGeneration Code;
+uint64_t FirstOfCodeGeneration = UINT64_MAX;
 Lifetimes Lives;
 Stacks AllStacks;
 Child WholeRun, RunToPeak;
@@ -61,8 +62,10 @@ bool compile() {
   for (const auto &M : Program->Modules) {
     if (!Pipeline.empty())
       HasTarget &= optimise(Pipeline, *M);
-    if (WantsCode)
+    if (WantsCode) {
+      FirstOfCodeGeneration = std::min(FirstOfCodeGeneration, TheHeap.Calls + 1);
       Code.run(*M);
+    }
   }
   TheCurve.leave();
   TheHeap.Recording = false;
@@ -87,7 +90,7 @@ void runWhole() {
 
   json::Object Curve = TheCurve.toJson();
   Curve["has_target"] = HasTarget;
-  json::Object After = weigh(*Program, Inputs);
+  json::Object After = weigh(*Program, Inputs, FirstOfCodeGeneration);
   After["pipeline"] = std::move(Curve);
   WholeRun.answer(std::move(After));
 }

@@ -1,6 +1,6 @@
 // The ledger at the peak. A first run finds the allocation at which the heap is highest, and the
-// blocks that are live then. A second run, which repeats the first, records the stacks of just those
-// blocks, and stops there.
+// blocks that are live then. A second run, which repeats the first, records the stacks of just
+// those blocks, and stops there.
 #pragma once
 
 #include "arenas.h"
@@ -102,7 +102,8 @@ inline json::Object weighPeak(const Loaded *Program, ArrayRef<KnownObject> Known
                               const Lifetimes &Lives, Stacks &AllStacks, ArrayRef<Input> Inputs) {
   Ledger Book(TheHeap);
   for (Block &Each : Book.Blocks)
-    Each.MayBeInferred = Lives.outlivesPasses(Each) || (Lives.isOfLoad(Each) && !Lives.peaksInLoad());
+    Each.MayBeInferred =
+        Lives.outlivesPasses(Each) || (Lives.isOfLoad(Each) && !Lives.peaksInLoad());
   json::Object Counts{{"instructions", 0}, {"values", 0}};
   if (Program)
     Counts = claimIR(Book, *Program);

@@ -49,11 +49,16 @@ inline json::Object measurement(const Ledger &Book, json::Object Counts, ArrayRe
   return Result;
 }
 
-// For a heap that holds nothing but the IR. The recording must have ended.
-inline json::Object weigh(const Loaded &Program, ArrayRef<Input> Inputs) {
+// For a heap that holds little but the IR. The recording must have ended. Code generation leaves
+// tables of its own behind, so it gives the number of its first allocation.
+inline json::Object weigh(const Loaded &Program, ArrayRef<Input> Inputs,
+                          uint64_t FirstOfCodeGeneration = UINT64_MAX) {
   Ledger Book(TheHeap);
   json::Object Counts = claimIR(Book, Program);
   infer(Book, Program.Context);
+  for (Block &Each : Book.Blocks)
+    if (!Each.Owner && Each.Birth >= FirstOfCodeGeneration)
+      Book.claim(Each, Book.inferredRow("other", "left by code generation"), Role::Other);
   return measurement(Book, std::move(Counts), Inputs);
 }
 
