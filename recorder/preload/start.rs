@@ -50,12 +50,14 @@ fn set_up(setup: Setup, stream: &UnixStream) -> io::Result<()> {
         return Ok(());
     }
     channel::PROGRAM.store(setup.program, Relaxed);
+    // Their pages were free when irweigh looked, so nothing else may be mapped before them.
+    (0..setup.trampolines).try_for_each(|_| apply(stream))?;
     memory::reserve()?;
     shadow::start()?;
     stacks::start()?;
     moments::start();
     system::pthread_atfork(None, None, Some(start_forked));
-    (0..setup.patches).try_for_each(|_| apply(stream))
+    (setup.trampolines..setup.patches).try_for_each(|_| apply(stream))
 }
 
 /// A child has only the thread that forked, and would wait for ever for what the others held.

@@ -104,7 +104,9 @@ impl Server {
 
         let mut message = Vec::new();
         let patches = plan.patches.len() as u64;
-        Setup { program: index as u64, patches, spares_children: 0 }.send(&mut message)?;
+        let trampolines = plan.patches.iter().filter(|patch| patch.is_new).count() as u64;
+        Setup { program: index as u64, patches, trampolines, spares_children: 0 }
+            .send(&mut message)?;
         for patch in plan.patches {
             let length = patch.bytes.len() as u64;
             let is_new = patch.is_new.into();

@@ -117,6 +117,8 @@ words! {
     struct Setup {
         program: u64,
         patches: u64,
+        /// How many of them are for new pages. They come first.
+        trampolines: u64,
         /// 1 if the library is to take itself, the last, out of `LD_PRELOAD`.
         spares_children: u64,
     }

@@ -9,7 +9,7 @@ use super::lists::{self, Form, Outcome};
 use super::loss::Loss;
 use super::{Bill, Heap};
 use crate::census::building::LARGEST_SIZE;
-use crate::census::containers::Container;
+use crate::census::containers::{Container, List};
 use crate::census::edits::Becomes;
 use crate::census::graph::{Holding, NodeId};
 use crate::census::layout::{self, Layout};
@@ -17,6 +17,8 @@ use crate::cost::{Block, Cost, Estimate};
 
 const UNKNOWN_HISTORY: &str = "The allocation sites do not tell all of how some lists were filled, \
     which decides their capacity after the change. The range covers the usual ways.";
+const NO_SITES: &str = "The census has no allocation sites for some vectors. None of them is taken \
+    to have reused the block of another, as `collect` may do.";
 const PARTLY_LOST: &str = "Only some instances of a type go, and the census does not say which. \
     They are taken to be like the rest, and any range covers every choice of them.";
 const IN_ARENA: &str =
@@ -110,6 +112,11 @@ impl Heap<'_> {
             }
             total.of_kept = total.of_kept + of_kept;
             total.of_lost = total.of_lost + of_lost;
+        }
+        let has_no_site = field.blocks > 0 && field.lengths.iter().all(|it| it.filled_by.is_none());
+        let is_vec = container == Container::List(List::Vec);
+        if is_vec && has_no_site && self.growth_of_slot(id) != 1.0 {
+            bill.note(NO_SITES);
         }
         if field.placed_bytes > 0 && total.of_kept + total.of_lost != Estimate::default() {
             bill.note(IN_ARENA);
