@@ -47,7 +47,9 @@ mod formats;
 mod passes;
 
 pub use formats::{Buffer, Folder, Format, Input, rust_std_path};
-pub use ir::{Attachment, CallSite, Data, Ir, Position, Signature, Struct, Type, ValueCounts};
+pub use ir::{
+    Attachment, CallSite, Data, Ir, Position, Renumbering, Signature, Struct, Type, ValueCounts,
+};
 pub use passes::{Pass, PassReport};
 pub use storage::table::Table;
 pub use storage::{Layout, Storage, Variant, layout, table};

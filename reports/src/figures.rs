@@ -36,7 +36,9 @@ pub(crate) fn show(metric: Metric, value: f64) -> String {
     match metric {
         Metric::BytesPerValue | Metric::HeapPerInstruction => format!("{value:.1}"),
         Metric::AllocationsIn(_) => units::number(value),
-        Metric::Requested | Metric::Heap | Metric::Edited | Metric::Peak => units::bytes(value),
+        Metric::Requested | Metric::Heap | Metric::Edited | Metric::Compacted | Metric::Peak => {
+            units::bytes(value)
+        }
         Metric::Allocations => units::count(value as u64),
         Metric::Time(_) => units::duration(value),
     }

@@ -95,6 +95,16 @@ def one_long_function(size: int) -> Lines:
     yield f"%v{10 * size} = add i32 %x, 1\nret i32 %v0\n}}"
 
 
+def block_addresses(size: int) -> Lines:
+    addresses = ", ".join(f"ptr blockaddress(@f, %b{at})" for at in range(size))
+    yield f"@table = constant [{size} x ptr] [{addresses}]"
+    yield "define i32 @f(ptr %a) {"
+    yield f"indirectbr ptr %a, [{', '.join(f'label %b{at}' for at in range(size))}]"
+    for at in range(size):
+        yield f"b{at}: ret i32 {at}"
+    yield "}"
+
+
 def many_tiny_functions(size: int) -> Lines:
     for at in range(10 * size):
         yield f"define i32 @f{at}(i32 %x) {{ %y = call i32 @f0(i32 %x) ret i32 %y }}"

@@ -47,6 +47,9 @@ pub struct Measurement {
     /// The same after edits to every function, where the subject has a workload for that.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub edited_bytes: Option<u64>,
+    /// The same once the edited module has been compacted.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
+    pub compacted_bytes: Option<u64>,
     /// The most `live_bytes` during the load. A `realloc` that copies holds both blocks for a moment.
     pub peak_bytes: u64,
     /// The most `requested_bytes` during the load. A `realloc` replaces its old size.
@@ -172,6 +175,9 @@ pub struct Timing {
     /// For a workload that edits, `live_bytes` after one run.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub live_bytes_after: Option<u64>,
+    /// For a workload whose set-up edits, `live_bytes` after that.
+    #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
+    pub live_bytes_before: Option<u64>,
     /// Timings of one series have their first samples from the same generation of processes, their
     /// second from the next, and so on.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]

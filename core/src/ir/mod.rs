@@ -2,6 +2,7 @@
 
 mod attributes;
 mod build;
+mod compaction;
 mod constants;
 pub(crate) mod data_layout;
 mod distributions;
@@ -23,6 +24,7 @@ mod weigh;
 
 pub(crate) use attributes::Attribute;
 pub(crate) use build::{Draft, TypedValue};
+pub use compaction::Renumbering;
 pub use constants::Data;
 pub use edit::Position;
 pub(crate) use globals::{FunctionParts, GlobalExtras};

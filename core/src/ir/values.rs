@@ -1,6 +1,6 @@
 //! Reading values: their shapes, operands, uses and places.
 
-use std::iter::successors;
+use std::ops::Range;
 
 use super::Ir;
 use crate::storage::{Storage, UseCursor};
@@ -35,12 +35,14 @@ impl CallSite {
 /// The values of a list, from one on. Unlike a closure, it is sure to be inlined into a walk.
 struct Chain<'a, S: ?Sized> {
     store: &'a S,
+    /// Either the whole list is these ids, or it goes by links from `next` on.
+    adjacent: Range<u32>,
     next: Option<ValueId>,
 }
 
 impl<S: ?Sized> Clone for Chain<'_, S> {
     fn clone(&self) -> Self {
-        Self { ..*self }
+        Self { adjacent: self.adjacent.clone(), ..*self }
     }
 }
 
@@ -49,9 +51,29 @@ impl<S: Storage + ?Sized> Iterator for Chain<'_, S> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<ValueId> {
+        if let Some(id) = self.adjacent.next() {
+            return ValueId::from_raw(id);
+        }
         let id = self.next?;
         self.next = self.store.next(id);
         Some(id)
+    }
+}
+
+/// The same for the uses of a value.
+struct Uses<'a, S: ?Sized> {
+    store: &'a S,
+    next: Option<UseCursor>,
+}
+
+impl<S: Storage + ?Sized> Iterator for Uses<'_, S> {
+    type Item = Use;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Use> {
+        let cursor = self.next?;
+        self.next = self.store.next_use(cursor);
+        Some(cursor.at)
     }
 }
 
@@ -115,19 +137,18 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// The operands, in the order that [`Kind`] gives.
-    #[inline]
+    #[inline(always)]
     pub fn operands(
         &self,
         user: ValueId,
     ) -> impl ExactSizeIterator<Item = ValueId> + DoubleEndedIterator + Clone + '_ {
-        self.store.operand_slots(user).map(move |slot| self.store.operand_in(user, slot))
+        self.store.operands(user)
     }
 
     /// The uses, the newest first, in one order in all layouts. Plain constants keep none.
-    #[inline]
+    #[inline(always)]
     pub fn uses(&self, value: ValueId) -> impl Iterator<Item = Use> + '_ {
-        let cursors = successors(self.store.first_use(value), |&at| self.store.next_use(at));
-        cursors.map(|cursor: UseCursor| cursor.at)
+        Uses { store: &self.store, next: self.store.first_use(value) }
     }
 
     #[inline]
@@ -194,7 +215,7 @@ impl<S: Storage + ?Sized> Ir<S> {
         &self,
         first: Option<ValueId>,
     ) -> impl Iterator<Item = ValueId> + Clone + '_ {
-        Chain { store: &self.store, next: first }
+        Chain { store: &self.store, adjacent: 0..0, next: first }
     }
 
     #[inline]
@@ -218,9 +239,11 @@ impl<S: Storage + ?Sized> Ir<S> {
     }
 
     /// A block's instructions.
-    #[inline]
+    #[inline(always)]
     pub fn instructions(&self, block: ValueId) -> impl Iterator<Item = ValueId> + Clone + '_ {
-        self.chain(self.first(block, Kind::Block, Link::FirstInstruction))
+        let adjacent = self.store.adjacent_instructions(block);
+        let first = || self.first(block, Kind::Block, Link::FirstInstruction);
+        Chain { store: &self.store, next: adjacent.is_empty().then(first).flatten(), adjacent }
     }
 
     /// The instructions of all of a function's blocks.

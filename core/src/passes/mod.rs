@@ -65,8 +65,9 @@ impl Pass {
         Ok(PassReport::new(Outcome::MergeFunc(mergefunc::run(ir, Addresses::ByType)?)))
     }
 
-    /// Runs the pass, and reports the functions, instructions and heap before and after. Given a
-    /// second copy of the same IR, it runs the control on that and reports the difference too.
+    /// Runs the pass and [compacts](Ir::compact) the IR, which gives every value a new id. Reports
+    /// the functions, instructions and heap before and after. Given a second copy of the same IR,
+    /// it runs the control on that and reports the difference too.
     pub fn run_weighed(self, ir: &mut Ir, control: Option<&mut Ir>) -> Result<PassReport, Invalid> {
         let control = control.filter(|_| self.has_control());
         let control = control.map(|copy| weigh(copy, |copy| self.run_control(copy))).transpose()?;
@@ -82,6 +83,7 @@ fn weigh(
 ) -> Result<PassReport, Invalid> {
     let before = Weight::of(ir);
     let mut report = run(ir)?;
+    ir.compact();
     report.weighing = Some(Weighing { before, after: Weight::of(ir) });
     Ok(report)
 }

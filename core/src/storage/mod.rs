@@ -11,8 +11,8 @@ pub mod table;
 mod variant;
 
 pub(crate) use interface::{
-    Body, BodyOperand, BodyValue, LinkWord, NodeId, Part, Pool, Pooled, Pools, RecordWords, Stores,
-    UseCursor, account_table, tags,
+    Body, BodyOperand, BodyValue, LinkWord, NodeId, Operands, Part, Pool, Pooled, Pools,
+    RecordWords, Stores, UseCursor, account_table, tags,
 };
 pub use interface::{Layout, Storage};
 pub use variant::Variant;

@@ -35,7 +35,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut loaded = variant.load(&input)?;
     for (at, &pass) in args.passes.iter().enumerate() {
         let report = if args.no_offsets && pass.has_control() {
-            pass.run_control(loaded.ir_mut()).map_err(Into::into)
+            let report = pass.run_control(loaded.ir_mut());
+            loaded.ir_mut().compact();
+            report.map_err(Into::into)
         } else {
             run_weighed(pass, &mut loaded, || after(variant, &input, &args.passes[..at]))
         };
@@ -59,6 +61,7 @@ fn after(variant: &NamedVariant, input: &Input, passes: &[Pass]) -> Result<Loade
     let mut loaded = variant.load(input)?;
     for pass in passes {
         pass.run(loaded.ir_mut())?;
+        loaded.ir_mut().compact();
     }
     Ok(loaded)
 }

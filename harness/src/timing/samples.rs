@@ -10,15 +10,23 @@ pub(crate) fn needs_counting(batch: &[&str]) -> bool {
 }
 
 /// The workload that edits every function.
-pub(crate) const CHURN: &str = "churn";
+const CHURN: &str = "churn";
+/// The one that compacts a module after that.
+pub(crate) const COMPACT: &str = "compact";
 
-pub(crate) fn edited_bytes(counted: &[Timing]) -> Option<u64> {
-    counted.iter().find(|timing| timing.workload == CHURN)?.live_bytes_after
+/// Takes the heap after edits and after compacting from the workloads that were counted.
+pub(crate) fn note_heaps(measurement: &mut Measurement, counted: &[Timing]) {
+    let of = |workload: &str| counted.iter().find(|timing| timing.workload == workload);
+    let edited = || of(CHURN)?.live_bytes_after;
+    let before_compacting = || of(COMPACT)?.live_bytes_before;
+    let compacted = || of(COMPACT)?.live_bytes_after;
+    measurement.edited_bytes = measurement.edited_bytes.or_else(edited).or_else(before_compacting);
+    measurement.compacted_bytes = measurement.compacted_bytes.or_else(compacted);
 }
 
 /// Adds what another process found about the workloads.
 pub(crate) fn merge(measurement: &mut Measurement, timings: Vec<Timing>) {
-    measurement.edited_bytes = measurement.edited_bytes.or(edited_bytes(&timings));
+    note_heaps(measurement, &timings);
     merge_timings(&mut measurement.timings, timings);
     if let Some(load) = Benchmark::LOAD.timing(measurement) {
         measurement.load_ms = median(&load.samples_ns) / 1e6;
@@ -52,6 +60,7 @@ pub(crate) fn merge_timings(all: &mut Vec<Timing>, more: Vec<Timing>) {
 fn take_counts(timing: &mut Timing, other: &Timing) {
     timing.allocations = timing.allocations.or(other.allocations);
     timing.live_bytes_after = timing.live_bytes_after.or(other.live_bytes_after);
+    timing.live_bytes_before = timing.live_bytes_before.or(other.live_bytes_before);
     timing.events = timing.events.or(other.events);
 }
 

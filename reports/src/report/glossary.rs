@@ -16,7 +16,7 @@ const PARTS: [(&str, &str); 8] = [
     ("dense", "an open-addressed set of ids, with no keys"),
 ];
 
-const WORKLOADS: [(&str, &str); 15] = [
+const WORKLOADS: [(&str, &str); 16] = [
     ("load", "reads and checks the module"),
     ("lookup", "asks again for the types, constants and metadata in use"),
     ("walk", "reads every instruction and its operands"),
@@ -29,6 +29,7 @@ const WORKLOADS: [(&str, &str); 15] = [
     ("destroy", "frees instructions that are in no block"),
     ("erase", "erases instructions from their blocks"),
     ("churn", "edits every function at random"),
+    ("compact", "stores the module anew after those edits"),
     ("mergefunc", "merges equal functions"),
     ("devirt", "turns virtual calls into direct ones"),
     ("drop", "frees everything"),

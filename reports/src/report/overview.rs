@@ -95,6 +95,7 @@ fn with_heap_first(mut table: TextTable) -> TextTable {
     if let Some(column) = table.headings.iter().position(|name| *name == Metric::Requested.name()) {
         table.remove_column(column);
     }
+    table.move_to_front(&Metric::Compacted.name());
     table.move_to_front(&Metric::Edited.name());
     table.move_to_front(&Metric::Heap.name());
     table
@@ -113,7 +114,7 @@ fn table(report: &Report, module: &Module, timed: &[Benchmark]) -> TextTable {
     for metric in [Metric::Peak, Metric::Allocations]
         .into_iter()
         .chain(timed.iter().copied().map(Metric::Time))
-        .chain([Metric::Edited])
+        .chain([Metric::Edited, Metric::Compacted])
     {
         table.push_column(&metric.name(), column(metric));
     }

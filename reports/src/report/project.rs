@@ -125,7 +125,8 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
             let figure = |module: &&Module| {
                 let held = module.subject(name)?.under(report.allocator())?;
                 // A module without code has nothing to edit.
-                let is_unedited = matches!(metric, Metric::Edited) && held.instructions == 0;
+                let is_unedited =
+                    matches!(metric, Metric::Edited | Metric::Compacted) && held.instructions == 0;
                 Some(if is_unedited { Metric::Heap } else { metric }.of(held)?.median)
             };
             let sum: Option<f64> = shared.iter().map(figure).sum();

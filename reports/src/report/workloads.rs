@@ -25,7 +25,10 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
         vec![
             Block::Charts(charts),
             Block::fold("The other workloads", vec![Block::Charts(folded)]),
-            Block::fold("The heap after edits", vec![Block::Table(heap_after(module))]),
+            Block::fold(
+                "The heap after edits",
+                vec![Block::Table(compacting(report, module)), Block::Table(heap_after(module))],
+            ),
         ]
     });
     let key = format!(
@@ -60,6 +63,23 @@ fn times(report: &Report, module: &Module, benchmark: Benchmark, allocator: &str
         &timed.iter().map(bar).collect::<Vec<_>>(),
         None,
     )
+}
+
+fn compacting(report: &Report, module: &Module) -> TextTable {
+    let time = Metric::Time(Benchmark::whole("compact"));
+    let metrics = [Metric::Heap, Metric::Edited, Metric::Compacted, time];
+    let mut table =
+        TextTable::new(&["subject", "loaded", "after churn", "compacted", "compacting took"]);
+    for (subject, measurement) in report.holders(module) {
+        let cell = |metric: Metric| {
+            let figure = metric.of(measurement).map(|estimate| estimate.median);
+            figure.map(|it| Cell::figure(it, figures::show(metric, it))).unwrap_or_default()
+        };
+        if measurement.compacted_bytes.is_some() {
+            table.push([Cell::text(&subject.name)].into_iter().chain(metrics.map(cell)).collect());
+        }
+    }
+    table.pruned()
 }
 
 fn heap_after(module: &Module) -> TextTable {
@@ -103,5 +123,26 @@ pub(super) fn churn_finding(report: &Report) -> Option<String> {
         format!("{} ({subject}{on})", units::percent_change(change))
     };
     let ends = distinct([end(changes.first()?), end(changes.last()?)]);
-    Some(format!("The edit churn changes the heap by {}.", ends.join(" to ")))
+    let compacted = compacting_finding(report).unwrap_or_default();
+    Some(format!("The edit churn changes the heap by {}.{compacted}", ends.join(" to ")))
+}
+
+/// For the subject and the module in which compacting frees the greatest share.
+fn compacting_finding(report: &Report) -> Option<String> {
+    let all = report.modules().iter().flat_map(|module| report.holders(module));
+    let with_heaps = all.filter_map(|(subject, measurement)| {
+        let [edited, compacted] = [measurement.edited_bytes?, measurement.compacted_bytes?];
+        Some((subject, measurement, edited as f64, compacted as f64))
+    });
+    let (subject, measurement, edited, compacted) =
+        with_heaps.min_by(|a, b| (a.3 / a.2).total_cmp(&(b.3 / b.2)))?;
+    let metric = Metric::Time(Benchmark::whole("compact"));
+    let time = metric.of(measurement).map(|time| figures::show(metric, time.median));
+    Some(format!(
+        " Compacting takes {} from {} to {}{}.",
+        subject.name,
+        units::bytes(edited),
+        units::bytes(compacted),
+        time.map(|time| format!(" in {time}")).unwrap_or_default(),
+    ))
 }

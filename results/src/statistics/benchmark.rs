@@ -37,7 +37,7 @@ impl<'a> Benchmark<'a> {
 
     /// Whether it is shown as the time of a whole run, and not of one operation.
     pub fn is_shown_whole(self) -> bool {
-        matches!(self.workload, "load" | "drop" | "mergefunc" | "devirt")
+        matches!(self.workload, "load" | "drop" | "compact" | "mergefunc" | "devirt")
     }
 }
 

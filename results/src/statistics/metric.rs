@@ -15,6 +15,8 @@ pub enum Metric<'a> {
     Heap,
     /// The heap after the workload `churn`.
     Edited,
+    /// The same once it has been compacted.
+    Compacted,
     Peak,
     Allocations,
     Time(Benchmark<'a>),
@@ -46,7 +48,8 @@ impl<'a> Metric<'a> {
     ];
 
     /// Those whose sum over modules means something.
-    pub const SUMMED: [Self; 4] = [Self::Heap, Self::Edited, Self::Requested, Self::Allocations];
+    pub const SUMMED: [Self; 5] =
+        [Self::Heap, Self::Edited, Self::Compacted, Self::Requested, Self::Allocations];
 
     pub fn name(self) -> String {
         let name = match self {
@@ -55,6 +58,7 @@ impl<'a> Metric<'a> {
             Self::Requested => "requested",
             Self::Heap => "heap",
             Self::Edited => "heap after edits",
+            Self::Compacted => "heap compacted",
             Self::Peak => "peak",
             Self::Allocations => "allocations",
             Self::AllocationsIn(workload) => workload,
@@ -85,6 +89,7 @@ impl<'a> Metric<'a> {
                 let after_churn = || Self::timing(measurement, "churn")?.live_bytes_after;
                 measurement.edited_bytes.or_else(after_churn)? as f64
             }
+            Self::Compacted => measurement.compacted_bytes? as f64,
             Self::Peak => measurement.peak_bytes as f64,
             Self::Allocations => measurement.allocations as f64,
             Self::AllocationsIn(workload) => {

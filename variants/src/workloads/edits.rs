@@ -135,6 +135,30 @@ pub(super) fn churn(any_ir: &mut dyn AnyIr) -> Result<u64, Invalid> {
     Ok(churn.replaced)
 }
 
+/// Compacts a module that has been through [`churn`], which is the set-up.
+pub(super) struct Compacting<'a> {
+    module: Fresh<'a>,
+    instructions: u64,
+}
+
+impl<'a> Compacting<'a> {
+    pub(super) fn new(module: Fresh<'a>) -> Self {
+        Self { instructions: module.any_ir.ir().counts().instructions, module }
+    }
+}
+
+impl Run for Compacting<'_> {
+    fn reset(&mut self) {
+        self.module.reset();
+        churn(self.module.edit()).expect("a workload makes only valid edits");
+    }
+
+    fn run(&mut self) -> u64 {
+        self.module.edit().ir_mut().compact();
+        self.instructions
+    }
+}
+
 pub(crate) struct Churn {
     random: fastrand::Rng,
     /// Instructions with their clones.

@@ -42,6 +42,7 @@ enum Job {
     Erase { from_blocks: bool },
     ReplaceUses,
     Edit(Edit),
+    Compact,
     Pass(Pass),
 }
 
@@ -95,6 +96,7 @@ workloads! {
     "destroy" Job::Erase { from_blocks: false };
     "erase" Job::Erase { from_blocks: true };
     "churn" Job::Edit(edits::churn);
+    "compact" Job::Compact;
     "mergefunc" Job::Pass(Pass::MergeFunc);
     "devirt" Job::Pass(Pass::Devirt);
     "drop" Job::Drop;
@@ -124,7 +126,7 @@ impl Workload {
     /// Whether each run needs a module that no edit has touched: because the run changes it, or
     /// because it is to pay for the first edit of each function.
     pub fn needs_fresh_module(self) -> bool {
-        matches!(self.job, Job::Edit(_) | Job::ReplaceUses | Job::Pass(_))
+        matches!(self.job, Job::Edit(_) | Job::Compact | Job::ReplaceUses | Job::Pass(_))
     }
 
     /// Makes a workload that only reads ready to be timed hot and cold, on a `loaded` as for
@@ -172,6 +174,10 @@ impl Workload {
             }
             Job::Edit(edit) => {
                 Box::new(Editing { module: Fresh::new(&mut loaded.any_ir, input), edit })
+            }
+            Job::Compact => {
+                let module = Fresh::new(&mut loaded.any_ir, input);
+                Box::new(edits::Compacting::new(module))
             }
             Job::Pass(pass) => {
                 let instructions = count(&*loaded.any_ir);

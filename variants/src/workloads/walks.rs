@@ -21,12 +21,12 @@ pub(crate) enum Walk {
 impl Walk {
     pub(crate) fn run<S: Storage>(self, ir: &Ir<S>, globals: &[ValueId]) -> u64 {
         match self {
-            Self::Instructions => sum_instructions(ir, globals, |instruction| {
+            Self::Instructions => sum_instructions(ir, globals, |ir, instruction| {
                 let kinds = ir.operands(instruction).map(|operand| ir.kind(operand) as u64);
                 ir.opcode(instruction) as u64 + kinds.sum::<u64>()
             }),
-            Self::Uses => sum_uses(ir, globals, |at| ir.kind(at.user) as u64),
-            Self::Successors => sum_instructions(ir, globals, |instruction| {
+            Self::Uses => sum_uses(ir, globals, |ir, at| ir.kind(at.user) as u64),
+            Self::Successors => sum_instructions(ir, globals, |ir, instruction| {
                 ir.successors(instruction).map(|block| block.index() as u64).sum()
             }),
         }
@@ -35,19 +35,21 @@ impl Walk {
     /// Reads all that [`Self::run`] does, in loops of its own.
     pub(crate) fn warm<S: Storage>(self, ir: &Ir<S>, globals: &[ValueId]) -> u64 {
         match self {
-            Self::Instructions | Self::Successors => sum_instructions(ir, globals, |instruction| {
-                let kinds = ir.operands(instruction).map(|operand| ir.kind(operand) as u64);
-                kinds.fold(ir.opcode(instruction) as u64, u64::max)
-            }),
-            Self::Uses => sum_uses(ir, globals, |at| ir.kind(at.user) as u64 ^ at.index as u64),
+            Self::Instructions | Self::Successors => {
+                sum_instructions(ir, globals, |ir, instruction| {
+                    let kinds = ir.operands(instruction).map(|operand| ir.kind(operand) as u64);
+                    kinds.fold(ir.opcode(instruction) as u64, u64::max)
+                })
+            }
+            Self::Uses => sum_uses(ir, globals, |ir, at| ir.kind(at.user) as u64 ^ at.index as u64),
         }
     }
 
     /// An operation is a use in the walk over uses, and otherwise an instruction.
     fn operations(self, ir: &Ir, global: ValueId) -> u64 {
         match self {
-            Self::Instructions | Self::Successors => sum_instructions(ir, &[global], |_| 1),
-            Self::Uses => sum_uses(ir, &[global], |_| 1),
+            Self::Instructions | Self::Successors => sum_instructions(ir, &[global], |_, _| 1),
+            Self::Uses => sum_uses(ir, &[global], |_, _| 1),
         }
     }
 }
@@ -56,13 +58,13 @@ impl Walk {
 fn sum_instructions<S: Storage + ?Sized>(
     ir: &Ir<S>,
     functions: &[ValueId],
-    visit: impl Fn(ValueId) -> u64,
+    visit: impl Fn(&Ir<S>, ValueId) -> u64,
 ) -> u64 {
     let mut sum = 0;
     for &function in functions {
         for block in ir.blocks(function) {
             for instruction in ir.instructions(block) {
-                sum += visit(instruction);
+                sum += visit(ir, instruction);
             }
         }
     }
@@ -73,19 +75,35 @@ fn sum_instructions<S: Storage + ?Sized>(
 fn sum_uses<S: Storage + ?Sized>(
     ir: &Ir<S>,
     globals: &[ValueId],
-    visit: impl Fn(Use) -> u64,
+    visit: impl Fn(&Ir<S>, Use) -> u64,
 ) -> u64 {
     let mut sum = 0;
-    let mut add = |value| sum += ir.uses(value).map(&visit).sum::<u64>();
     for &global in globals {
-        add(global);
+        sum += sum_uses_of(ir, global, &visit);
         if ir.kind(global) == Kind::Function {
-            ir.arguments(global).for_each(&mut add);
+            for argument in ir.arguments(global) {
+                sum += sum_uses_of(ir, argument, &visit);
+            }
             for block in ir.blocks(global) {
-                add(block);
-                ir.instructions(block).for_each(&mut add);
+                sum += sum_uses_of(ir, block, &visit);
+                for instruction in ir.instructions(block) {
+                    sum += sum_uses_of(ir, instruction, &visit);
+                }
             }
         }
+    }
+    sum
+}
+
+#[inline(always)]
+fn sum_uses_of<S: Storage + ?Sized>(
+    ir: &Ir<S>,
+    value: ValueId,
+    visit: impl Fn(&Ir<S>, Use) -> u64,
+) -> u64 {
+    let mut sum = 0;
+    for at in ir.uses(value) {
+        sum += visit(ir, at);
     }
     sum
 }

@@ -9,7 +9,7 @@ use irweigh_variants::{Workload, all};
 use crate::{fixtures, global, heap, input, invariants, load, local_in, on_each, print};
 
 /// Functions `f0`, `f1` and so on, with forward references, that all call the first and use `@g`.
-fn functions(prefix: &str, count: usize) -> String {
+pub(crate) fn functions(prefix: &str, count: usize) -> String {
     let mut text = format!("@{prefix}g = global i32 0\n@{prefix}h = global i32 1\n");
     for number in 0..count {
         let function = format!(
@@ -44,7 +44,7 @@ fn placed_values(ir: &Ir) -> Vec<ValueId> {
 }
 
 /// What the reads say of each value, in words that do not depend on its id.
-fn describe(ir: &Ir) -> Vec<String> {
+pub(crate) fn describe(ir: &Ir) -> Vec<String> {
     let values = placed_values(ir);
     let places: HashMap<_, _> = values.iter().copied().zip(0..).collect();
     let place = |value: Option<ValueId>| places.get(&value?);

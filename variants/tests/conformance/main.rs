@@ -1,6 +1,7 @@
 //! The conformance suite. Every test runs on every variant in the build; `--all-features` makes
 //! that every layout with every table.
 
+mod compacting;
 mod constants;
 mod editing;
 mod first_edits;

@@ -171,6 +171,9 @@ impl Editor {
     }
 
     fn edit(&mut self, ir: &mut Ir) {
+        if self.random.u8(..16) == 0 {
+            ir.compact();
+        }
         let at = self.random.usize(..self.model.functions.len());
         let function = global(ir, &self.model.functions[at].name);
         match self.random.u8(..10) {

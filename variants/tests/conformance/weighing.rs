@@ -48,12 +48,16 @@ fn the_ledger_explains_large_tables_and_an_edited_module_to_the_byte() {
     let long_table = format!("@t = global [300 x ptr] [{}ptr null]", "ptr @t, ".repeat(299));
     for variant in all() {
         for input in fixtures().into_iter().chain([crate::input(&long_table)]) {
-            let (loaded, heap) = heap::growth(|| {
+            let (mut loaded, heap) = heap::growth(|| {
                 let mut loaded = variant.load(&input).unwrap();
                 replace_uses.prepare(&mut loaded, &input).unwrap().run();
                 churn.prepare(&mut loaded, &input).unwrap().run();
                 loaded
             });
+            assert_explains(loaded.ir(), heap);
+            let ((), change) = heap::growth(|| _ = loaded.ir_mut().compact());
+            let heap =
+                Heap { bytes: heap.bytes + change.bytes, blocks: heap.blocks + change.blocks };
             assert_explains(loaded.ir(), heap);
         }
         let (loaded, heap) = heap::growth(|| {

@@ -21,7 +21,8 @@ impl<S: Storage + ?Sized> Ir<S> {
             name.is_empty() || self.type_of(value) != TypeId::VOID,
             "an instruction with no result cannot have a name",
         )?;
-        if self.name(value) == name {
+        // `memcmp` can be very slow on the dangling address of an empty slice.
+        if self.name(value).iter().eq(name) {
             return Ok(());
         }
         self.make_room(name.len())?;

@@ -10,7 +10,7 @@ use super::{CLASSES, KeyClass, Requests};
 use crate::ir::Ir;
 use crate::storage::tags::md;
 use crate::storage::{
-    Body, LinkWord, NodeId, Part, Pool, Pooled, RecordWords, Storage, Stores, UseCursor,
+    Body, LinkWord, NodeId, Operands, Part, Pool, Pooled, RecordWords, Storage, Stores, UseCursor,
 };
 use crate::support::BitSet;
 use crate::vocabulary::{
@@ -133,10 +133,10 @@ impl Stores for Recorder {
         fn payload(id: ValueId) -> u64;
         fn successors(id: ValueId) -> Successors;
         fn container(id: ValueId) -> Container;
+        fn adjacent_instructions(block: ValueId) -> Range<u32>;
         fn operand_count(id: ValueId) -> u32;
         fn operand(operand: Use) -> ValueId;
-        fn operand_slots(id: ValueId) -> Range<u32>;
-        fn operand_in(user: ValueId, slot: u32) -> ValueId;
+        fn operands(id: ValueId) -> Operands<'_>;
         fn first_use(id: ValueId) -> Option<UseCursor>;
         fn next_use(cursor: UseCursor) -> Option<UseCursor>;
         fn string(id: StrId) -> &[u8];
@@ -181,6 +181,7 @@ impl Stores for Recorder {
         fn destroy_record(id: RecordId);
         fn set_next_record(id: RecordId, next: RecordId);
         fn shrink();
+        fn compact(functions: &[ValueId]) -> Vec<u32>;
         fn swap(other: &mut dyn Any);
         fn set_link(id: ValueId, link: Link, word: LinkWord);
     }

@@ -2,6 +2,8 @@
 
 mod body;
 mod nodes;
+#[allow(unsafe_code)]
+mod operands;
 mod pools;
 mod records;
 mod stores;
@@ -10,6 +12,8 @@ mod values;
 
 pub(crate) use body::{Body, BodyOperand, BodyValue};
 pub(crate) use nodes::{Codec, Element, Labels, NodeStore};
+pub(in crate::storage) use operands::BeginsWithValue;
+pub(crate) use operands::Operands;
 pub(crate) use pools::{NodeId, Pool, Pooled, Pools};
 pub(crate) use records::{RECORD_FIELDS, RecordStore, RecordWords};
 pub use stores::Storage;

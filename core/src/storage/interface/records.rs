@@ -34,6 +34,11 @@ pub trait RecordStore: Default {
         }
     }
     fn free(&mut self, id: RecordId);
+    /// Frees it if that gives memory back, in a store that is about to be dropped.
+    #[inline]
+    fn abandon(&mut self, id: RecordId) {
+        self.free(id);
+    }
     fn get(&self, id: RecordId) -> RecordWords;
     fn next(&self, id: RecordId) -> u32;
     fn set_next(&mut self, id: RecordId, next: u32);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use irweigh_subject::{KindLayout, Ledger};
 
-use super::{Body, NodeId, Pool, RecordWords, UseCursor};
+use super::{Body, NodeId, Operands, Pool, RecordWords, UseCursor};
 use crate::vocabulary::{
     ComdatId, Container, Kind, Link, ListId, MetadataId, MetadataIndex, ModuleId, Opcode,
     OperandChange, RecordId, Shape, StrId, Successors, TypeId, Use, ValueId,
@@ -57,12 +57,12 @@ pub trait Stores: Any {
     fn set_shape(&mut self, id: ValueId, shape: &Shape);
     fn successors(&self, id: ValueId) -> Successors;
     fn container(&self, id: ValueId) -> Container;
+    /// The ids of a block's instructions if they follow one another, and else none.
+    fn adjacent_instructions(&self, block: ValueId) -> Range<u32>;
 
     fn operand_count(&self, id: ValueId) -> u32;
     fn operand(&self, operand: Use) -> ValueId;
-    /// Numbers for all operands, by which `operand_in` finds them quickest.
-    fn operand_slots(&self, id: ValueId) -> Range<u32>;
-    fn operand_in(&self, user: ValueId, slot: u32) -> ValueId;
+    fn operands(&self, id: ValueId) -> Operands<'_>;
     fn set_operand(&mut self, operand: Use, value: ValueId);
     /// Moves the uses of `old` to `new`, up to the first whose user cannot just take another operand.
     /// Returns that use, and what its user needs.
@@ -125,6 +125,9 @@ pub trait Stores: Any {
     /// Says that the load is likely to end with so many times as much of this part as there is now.
     fn expect_growth(&mut self, part: Part, factor: f32);
     fn shrink(&mut self);
+    /// Stores every value anew, as a load would, with the bodies of these functions in this order.
+    /// Returns each value's new id by its old one, or 0. Every uniqued value is then in the table.
+    fn compact(&mut self, functions: &[ValueId]) -> Vec<u32>;
     fn account(&self, ledger: &mut Ledger);
     fn kinds(&self) -> Vec<KindLayout>;
     /// Another storage of this variant, with nothing in it.

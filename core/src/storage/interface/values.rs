@@ -5,7 +5,7 @@ use std::ops::Range;
 use irweigh_subject::{Group, KindLayout, Ledger, Row};
 use smallvec::SmallVec;
 
-use super::Body;
+use super::{Body, Operands};
 use crate::vocabulary::{
     Container, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId, Use, ValueId,
 };
@@ -73,19 +73,17 @@ pub trait ValueStore: Default {
     fn link(&self, id: ValueId, link: Link) -> u32;
     fn set_link(&mut self, id: ValueId, link: Link, word: u32);
 
+    /// The ids of a block's instructions, if it is known that they follow one another. It is empty
+    /// for any other value.
+    #[inline(always)]
+    fn adjacent_instructions(&self, _: ValueId) -> Range<u32> {
+        0..0
+    }
+
     fn operand_count(&self, id: ValueId) -> u32;
-    /// Numbers for the operands, by which [`Self::operand_in`] finds them quickest.
-    #[inline]
-    fn operand_slots(&self, id: ValueId) -> Range<u32> {
-        0..self.operand_count(id)
-    }
-    #[inline]
-    fn operand_in(&self, user: ValueId, slot: u32) -> ValueId {
-        self.operand(Use { user, index: slot })
-    }
     fn operand(&self, operand: Use) -> ValueId;
     /// The value's operands in order.
-    fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId>;
+    fn operands(&self, id: ValueId) -> Operands<'_>;
 
     // An operand joins a use list at its head, so that all layouts have one order. A plain constant
     // has no list.
@@ -104,6 +102,8 @@ pub trait ValueStore: Default {
             }
         }
     }
+    /// Writes an operand that is in no use list, and puts it into its value's.
+    fn attach(&mut self, operand: Use, value: ValueId);
     /// Puts a value's operands, which are these and are in no use list, into theirs.
     fn attach_all(&mut self, user: ValueId, operands: &[ValueId]);
     fn detach_all(&mut self, user: ValueId);
@@ -117,6 +117,22 @@ pub trait ValueStore: Default {
     fn shrink(&mut self);
     fn account(&self, ledger: &mut Ledger);
     fn kinds(&self) -> Vec<KindLayout>;
+
+    // Compacting copies a store, and meanwhile frees what it can of the old one.
+
+    /// A small number that the value shares only with those of its shape and its number of
+    /// operands, if the layout has such numbers.
+    #[inline]
+    fn shape_number(&self, _: ValueId) -> Option<u32> {
+        None
+    }
+    /// Says that no use list will be read or changed again.
+    fn abandon_use_lists(&mut self) {}
+    /// Says that the value will not be read again.
+    #[inline]
+    fn abandon(&mut self, id: ValueId) {
+        self.free(id);
+    }
 
     /// Every value.
     fn ids(&self) -> impl Iterator<Item = ValueId> {

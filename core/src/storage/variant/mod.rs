@@ -1,5 +1,6 @@
 //! A layout joined with a table.
 
+mod compaction;
 mod constants;
 mod interner;
 
@@ -12,8 +13,8 @@ use self::constants::{IndexedValues, ValueKey, value};
 use self::interner::Interner;
 use crate::storage::interface::tags::{self, md};
 use crate::storage::interface::{
-    Body, Codec, Layout, LinkWord, NodeId, NodeStore, Part, Parts, Pool, RecordStore, RecordWords,
-    Storage, Stores, UseCursor, ValueStore,
+    Body, Codec, Layout, LinkWord, NodeId, NodeStore, Operands, Part, Parts, Pool, RecordStore,
+    RecordWords, Storage, Stores, UseCursor, ValueStore,
 };
 use crate::storage::table::{Table, Uniquer};
 use crate::vocabulary::schema::metadata::NodeKind;
@@ -55,6 +56,32 @@ impl<L: Layout, T: Table> Variant<L, T> {
     fn encode<'a>(tag: u8, words: &'a [u32], scratch: &'a mut Vec<u8>) -> (u8, &'a [u8]) {
         L::Metadata::encode(tag, words, md::fixed_words(tag).is_some(), scratch)
     }
+
+    /// Makes the table of constants anew.
+    fn enter_constants(&mut self) {
+        self.constants = T::default();
+        let values = &self.values.0;
+        let constants: Vec<_> = values.ids().filter(|&id| values.kind(id).is_uniqued()).collect();
+        let mut operands = Vec::new();
+        for id in constants {
+            operands.clear();
+            operands.extend(self.values.0.operands(id));
+            self.reinstate_value(id, &self.shape(id), &operands);
+        }
+    }
+
+    /// Gives the metadata that names a value that value's new id.
+    fn renumber_cells(&mut self, new_ids: &[u32]) {
+        let all = (1..self.metadata.nodes().bound()).map(metadata_index);
+        let cells = all.filter(|&index| self.metadata_tag(index) == md::VALUE);
+        let with_new_id = |cell| (cell, new_ids[self.metadata_word(cell) as usize]);
+        let cells: Vec<_> = cells.map(with_new_id).collect();
+        // A new id may be the old one of another value, so all must leave the table first.
+        cells.iter().for_each(|&(cell, _)| self.withdraw_metadata(cell));
+        for (cell, id) in cells {
+            self.intern_metadata(md::VALUE, &[id], Some(cell));
+        }
+    }
 }
 
 #[inline]
@@ -84,10 +111,10 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         fn payload(&self, id: ValueId) -> u64;
         fn successors(&self, id: ValueId) -> Successors;
         fn container(&self, id: ValueId) -> Container;
+        fn adjacent_instructions(&self, block: ValueId) -> Range<u32>;
         fn operand_count(&self, id: ValueId) -> u32;
         fn operand(&self, operand: Use) -> ValueId;
-        fn operand_slots(&self, id: ValueId) -> Range<u32>;
-        fn operand_in(&self, user: ValueId, slot: u32) -> ValueId;
+        fn operands(&self, id: ValueId) -> Operands<'_>;
         fn first_use(&self, id: ValueId) -> Option<UseCursor>;
         fn next_use(&self, cursor: UseCursor) -> Option<UseCursor>;
     }
@@ -317,6 +344,13 @@ impl<L: Layout, T: Table> Stores for Variant<L, T> {
         self.metadata.shrink();
         self.records.shrink();
         self.scratch = Vec::new();
+    }
+
+    fn compact(&mut self, functions: &[ValueId]) -> Vec<u32> {
+        let new_ids = compaction::copy_anew(&mut self.values.0, &mut self.records, functions);
+        self.enter_constants();
+        self.renumber_cells(&new_ids);
+        new_ids
     }
 
     fn account(&self, ledger: &mut Ledger) {

@@ -56,6 +56,8 @@ pub(super) fn weigh(
     let workloads = workloads::assign(plan, weighing.record.module(), depth);
     let steps = plan.further_steps(weighing.record.module(), &workloads, depth);
     weighing.run(title, steps)?;
+    let last_step = plan.step_to_time_compacting(weighing.record.module(), depth);
+    weighing.run(title, Vec::from_iter(last_step))?;
     let deadline =
         start + plan.effort.stretched(budget, highest_peak(record.module()).unwrap_or(0));
     times::run(plan, &source, title, workloads, deadline, record)
@@ -124,13 +126,17 @@ impl Weighing<'_> {
                     let predicted = measurement.predicted_bytes(AllocatorModel::Jemalloc);
                     subject.predicted_jemalloc_bytes = Some(predicted);
                 }
-                subject.measurements.push(measurement);
+                subject.measurements.push(*measurement);
             }
             Finding::Pipeline(pipeline) => {
                 self.record.subject(contender).pipeline = Some(*pipeline)
             }
-            Finding::Counts(counts) => samples::merge(self.first_measurement(contender)?, counts),
-            Finding::EditedBytes(bytes) => self.first_measurement(contender)?.edited_bytes = bytes,
+            Finding::Workloads(counts) => {
+                samples::merge(self.first_measurement(contender)?, counts)
+            }
+            Finding::EditedHeaps(counts) => {
+                samples::note_heaps(self.first_measurement(contender)?, &counts);
+            }
             Finding::Dhat(dhat, profile) => {
                 if self.plan.keeps_dhat_profiles {
                     let number = self.record.results.modules.len();

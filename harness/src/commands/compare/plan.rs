@@ -125,7 +125,7 @@ impl<'a> Plan<'a> {
                 let batches = Sharing::batches(&workloads[at]).into_iter();
                 let batches = batches.filter(|batch| samples::needs_counting(batch));
                 steps.extend(batches.map(|batch| (at, Task::CountWorkloads(timed_under, batch))));
-                if !workloads[at].iter().any(|workload| workload.name() == samples::CHURN) {
+                if !workloads[at].iter().any(|workload| workload.name() == samples::COMPACT) {
                     steps.push((at, Task::CountEdited(timed_under)));
                 }
             }
@@ -144,6 +144,18 @@ impl<'a> Plan<'a> {
             steps.extend(self.dhat_steps(allocations_of_variants));
         }
         steps
+    }
+
+    /// A run that takes times and names no workloads times the smallest variant's compacting once.
+    pub(super) fn step_to_time_compacting(&self, module: &Module, depth: Depth) -> Option<Step> {
+        if depth == Depth::Memory || self.effort.most_generations() == 0 || self.names_workloads() {
+            return None;
+        }
+        let variants = self.contenders.iter().enumerate().filter(|(_, it)| it.is_variant());
+        let with_heap = variants.filter_map(|(at, variant)| {
+            Some((module.subject(variant.name())?.measurements.first()?.compacted_bytes?, at))
+        });
+        Some((with_heap.min()?.1, Task::TimeCompacting(self.allocators[0])))
     }
 
     /// From each variant's allocations and its place in the plan.

@@ -20,39 +20,47 @@ pub(super) enum Task {
         is_deep: bool,
     },
     CountWorkloads(Allocator, Vec<&'static str>),
-    /// The heap after `churn`, if that is not among the workloads and so is to have no timing.
+    /// The heap before and after `compact`, if that is not among the workloads.
     CountEdited(Allocator),
+    /// One run of `compact`, which is too dear to set up for turns. It must run alone.
+    TimeCompacting(Allocator),
     CountEvents(Vec<Workload>),
 }
 
 pub(super) enum Finding {
-    Heap(Measurement),
+    Heap(Box<Measurement>),
     Pipeline(Box<Pipeline>),
     /// With its profile.
     Dhat(Dhat, String),
-    Counts(Vec<Timing>),
-    EditedBytes(Option<u64>),
+    Workloads(Vec<Timing>),
+    /// Only the heaps are kept.
+    EditedHeaps(Vec<Timing>),
 }
 
 impl Task {
-    /// Takes no time that is kept, so several may run at once.
+    /// Those that count may run at once.
     pub(super) fn run(&self, contender: Contender, source: &Source) -> Result<Finding> {
         let count = |allocator: &Allocator, workloads: &[&str]| {
             own_process::work(contender.name(), *allocator, source, workloads, true)
         };
         Ok(match self {
-            Self::Count(allocator) => Finding::Heap(contender.count(source, *allocator)?),
+            Self::Count(allocator) => Finding::Heap(Box::new(contender.count(source, *allocator)?)),
             Self::Passes => Finding::Pipeline(Box::new(contender.run_passes(source)?)),
             Self::Dhat { is_deep } => {
                 let (dhat, profile) = own_process::profile(contender.name(), source, *is_deep)?;
                 Finding::Dhat(dhat, profile)
             }
-            Self::CountWorkloads(allocator, batch) => Finding::Counts(count(allocator, batch)?),
+            Self::CountWorkloads(allocator, batch) => Finding::Workloads(count(allocator, batch)?),
             Self::CountEdited(allocator) => {
-                Finding::EditedBytes(samples::edited_bytes(&count(allocator, &[samples::CHURN])?))
+                Finding::EditedHeaps(count(allocator, &[samples::COMPACT])?)
+            }
+            Self::TimeCompacting(allocator) => {
+                let name = contender.name();
+                let timed = own_process::work(name, *allocator, source, &[samples::COMPACT], false);
+                Finding::Workloads(timed?)
             }
             Self::CountEvents(workloads) => {
-                Finding::Counts(timing::count_events(contender, source, workloads)?)
+                Finding::Workloads(timing::count_events(contender, source, workloads)?)
             }
         })
     }
@@ -65,6 +73,7 @@ impl fmt::Display for Task {
             Self::Passes => write!(f, "running the passes"),
             Self::Dhat { .. } => write!(f, "running dhat"),
             Self::CountEdited(_) => write!(f, "counting the heap after edits"),
+            Self::TimeCompacting(_) => write!(f, "timing compact"),
             Self::CountEvents(_) => write!(f, "counting instructions"),
             Self::CountWorkloads(_, batch) => match batch.as_slice() {
                 [only] => write!(f, "counting {only}"),

@@ -10,6 +10,7 @@ use irweigh_variants::NamedVariant;
 
 use crate::contenders::variants;
 use crate::process::allocator::HEAP;
+use crate::timing::samples::COMPACT;
 
 pub(super) fn run(
     variant: &NamedVariant,
@@ -31,8 +32,10 @@ pub(super) fn run(
     {
         let mut run = workload.prepare(&mut loaded, input)?;
         run.reset();
+        let before = (workload.name() == COMPACT).then(|| HEAP.counts().live_bytes);
         let (operations, mut usage) = Usage::of(|| run.run());
         drop(run);
+        usage.live_bytes_before = before;
         usage.live_bytes_after = workload.edits().then(|| HEAP.counts().live_bytes);
         usages.push((workload.name(), operations, usage));
     }
@@ -53,6 +56,7 @@ pub(super) fn run(
 struct Usage {
     nanoseconds: f64,
     allocations: u64,
+    live_bytes_before: Option<u64>,
     live_bytes_after: Option<u64>,
 }
 
@@ -63,7 +67,7 @@ impl Usage {
         let result = black_box(work());
         let nanoseconds = start.elapsed().as_nanos() as f64;
         let allocations = HEAP.counts().allocations - before;
-        (result, Self { nanoseconds, allocations, live_bytes_after: None })
+        (result, Self { nanoseconds, allocations, live_bytes_before: None, live_bytes_after: None })
     }
 
     /// Counting slows a run down, so a run gives counts or a time.
@@ -71,6 +75,7 @@ impl Usage {
         let mut timing = Timing::new(workload, operations, Vec::new());
         if counting {
             timing.allocations = Some(self.allocations);
+            timing.live_bytes_before = self.live_bytes_before;
             timing.live_bytes_after = self.live_bytes_after;
         } else {
             timing.samples_ns.push(self.nanoseconds);

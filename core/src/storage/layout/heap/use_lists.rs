@@ -14,7 +14,7 @@ pub(in crate::storage::layout) trait UseLists: ValueStore {
     fn held_mut(&mut self, operand: Use) -> &mut Operand;
 
     #[inline(always)]
-    fn attach(&mut self, operand: Use, value: ValueId) {
+    fn link_use(&mut self, operand: Use, value: ValueId) {
         if self.kind(value).is_plain() {
             return;
         }
@@ -67,7 +67,6 @@ pub(in crate::storage::layout) trait UseLists: ValueStore {
             let value = if is_local { ids[position as usize] } else { drafted.value };
             let index = at - body.values[drafted.user as usize].first_operand;
             let operand = Use { user: made[drafted.user as usize], index };
-            self.held_mut(operand).value = value;
             self.attach(operand, value);
         }
         for (link, words) in body.side_links() {

@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use irweigh_subject::KindLayout;
 
+use crate::storage::interface::BeginsWithValue;
 use crate::vocabulary::{Fields, Kind, Opcode, Shape, TypeId, Use, ValueId, Words};
 
 /// Declares a struct that lists its own fields, so that the guard and the diagrams see a new one.
@@ -97,6 +98,11 @@ described! {
     }
 }
 
+// SAFETY: the struct has the layout of C, and `value` comes first.
+#[allow(unsafe_code)]
+unsafe impl BeginsWithValue for Operand {}
+const _: () = assert!(offset_of!(Operand, value) == 0);
+
 impl Operand {
     #[inline]
     pub(in crate::storage::layout) fn new(value: ValueId) -> Self {
@@ -150,8 +156,8 @@ macro_rules! header_methods {
         }
 
         #[inline]
-        fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId> {
-            self.slots.get(id.raw()).operands().iter().map(|operand| operand.value)
+        fn operands(&self, id: ValueId) -> $crate::storage::Operands<'_> {
+            $crate::storage::Operands::of_structs(self.slots.get(id.raw()).operands())
         }
 
         #[inline]
@@ -162,14 +168,19 @@ macro_rules! header_methods {
         #[inline]
         fn set_operand(&mut self, operand: Use, value: ValueId) {
             self.detach(operand);
-            self.held_mut(operand).value = value;
             self.attach(operand, value);
+        }
+
+        #[inline(always)]
+        fn attach(&mut self, operand: Use, value: ValueId) {
+            self.held_mut(operand).value = value;
+            self.link_use(operand, value);
         }
 
         #[inline(always)]
         fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
             for (&value, index) in operands.iter().zip(0..) {
-                self.attach(Use { user, index }, value);
+                self.link_use(Use { user, index }, value);
             }
         }
 

@@ -74,7 +74,7 @@ impl Column {
         self.pages.len() * PAGE
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, index: u32) -> u32 {
         let Some(&page) = self.pages.get(index as usize / PAGE) else {
             return self.tail.get(index as usize - self.tail_start()).copied().unwrap_or(0);

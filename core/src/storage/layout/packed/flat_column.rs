@@ -5,6 +5,7 @@
 use irweigh_subject::Row;
 
 use super::growth::{expect_growth, make_room};
+use crate::storage::interface::Operands;
 use crate::vocabulary::narrow;
 
 const WORD: usize = size_of::<u64>();
@@ -47,6 +48,13 @@ impl FlatColumn {
         let at = index as usize * usize::from(self.width as u8);
         let word = self.bytes.get(at..at + WORD).and_then(|word| word.first_chunk().copied());
         u64::from_le_bytes(word.unwrap_or_else(|| beyond())) & self.mask
+    }
+
+    /// So many entries from `first` on, which must be ids.
+    #[inline(always)]
+    pub(super) fn ids(&self, first: u32, count: u32) -> Operands<'_> {
+        Operands::of_bytes(&self.bytes, first, count, self.width as u8, self.mask as u32)
+            .unwrap_or_else(|| beyond())
     }
 
     #[inline]

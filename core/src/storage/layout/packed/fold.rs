@@ -6,6 +6,7 @@
 use std::hint::select_unpredictable;
 
 use super::bodies::FoldedBody;
+use super::folded_uses::FoldedUses;
 use super::form::{Form, Start};
 use super::links::Field;
 use super::scratch::Scratch;
@@ -72,16 +73,20 @@ impl PackedValues {
         let numbers = body.values.iter().map(|value| shapes[value.shape as usize].0);
         self.shape.extend(numbers, &self.shapes);
 
-        let distances = room(&mut scratch.entries, body.values.len());
-        let starts = room(&mut scratch.more_entries, distances.len());
-        let mut block = 0;
-        for (at, value) in body.values.iter().enumerate() {
-            block = select_unpredictable(value.shape == Body::BLOCK_SHAPE, at, block);
-            distances[at] = (at - block) as u32;
-            starts[at] = site.first_slot + value.first_operand;
-            starts[block] = (at - block) as u32;
+        let starts = room(&mut scratch.more_entries, body.values.len());
+        let blocks = room(&mut scratch.entries, starts.len() + 1);
+        let mut block_count = 0;
+        for (at, (value, start)) in body.values.iter().zip(&mut *starts).enumerate() {
+            *start = site.first_slot + value.first_operand;
+            blocks[block_count] = at as u32;
+            block_count += usize::from(value.shape == Body::BLOCK_SHAPE);
         }
-        self.folded.distances.set_run(site.first_id, distances);
+        blocks[block_count] = narrow(starts.len());
+        for pair in blocks[..=block_count].windows(2) {
+            starts[pair[0] as usize] = pair[1] - pair[0] - 1;
+            self.folded.blocks.push(site.first_id + pair[0]);
+        }
+        let block = blocks[block_count - 1] as usize;
         let form = |value: &BodyValue| shapes[value.shape as usize].1;
         let entries = body.values.iter().zip(&*starts);
         let largest = narrow(body.values.len()).max(site.first_slot + narrow(body.operands.len()));
@@ -148,7 +153,7 @@ impl PackedValues {
     /// twice the end of its uses, plus one. Returns the number of local uses.
     #[inline(never)]
     fn fold_first_uses(&mut self, body: &Body, site: Site, scratch: &mut Scratch) -> usize {
-        let first_use = self.folded.use_count + 1;
+        let first_use = self.folded.uses.count + 1;
         let positions = body.arguments.len() + body.values.len();
         let first_uses = room(&mut scratch.entries, positions);
         let mut local_uses = 0;
@@ -163,7 +168,7 @@ impl PackedValues {
         for (argument, &first) in body.arguments.iter().zip(of_arguments) {
             self.set_start(argument.raw(), Form::Argument, first);
         }
-        self.folded.first_uses.set_run(site.first_id, of_others);
+        self.folded.uses.firsts.set_run(site.first_id, of_others);
         local_uses as usize
     }
 
@@ -171,8 +176,8 @@ impl PackedValues {
     /// end's lowest bit along, as the mark of the last use.
     #[inline(never)]
     fn fold_uses(&mut self, body: &Body, site: Site, local_uses: usize, scratch: &mut Scratch) {
-        let users = room(&mut scratch.entries, body.operands.len());
-        let indices = room(&mut scratch.more_entries, users.len());
+        let uses = room(&mut scratch.entries, body.operands.len());
+        let rests = room(&mut scratch.more_entries, uses.len());
         let ends = scratch.ends.as_mut_slice();
         let values = body.values.as_slice();
         for (at, (operand, &target)) in body.operands.iter().zip(&scratch.targets).enumerate() {
@@ -181,12 +186,12 @@ impl PackedValues {
             let is_last = *end & 1;
             let place = (*end >> 1) - 1;
             *end = place << 1;
-            users[place as usize] = site.first_id + operand.user;
-            indices[place as usize] = index << 1 | is_last;
+            (uses[place as usize], rests[place as usize]) =
+                FoldedUses::encode(site.first_id + operand.user, index, is_last);
         }
-        let first_use = self.folded.use_count + 1;
-        self.folded.users.set_run(first_use, &users[..local_uses]);
-        self.folded.indices.set_run(first_use, &indices[..local_uses]);
-        self.folded.use_count += local_uses as u32;
+        let first_use = self.folded.uses.count + 1;
+        self.folded.uses.uses.set_run(first_use, &uses[..local_uses]);
+        self.folded.uses.rests_of_indices.set_run(first_use, &rests[..local_uses]);
+        self.folded.uses.count += local_uses as u32;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::folded::{LAST_USE, LINKED_USE};
+use super::folded_uses::{LAST_USE, LINKED_USE};
 use super::form::Form;
 use super::growth::make_room;
 use super::links::Field;

@@ -6,17 +6,18 @@
 //! dense  | pointer | ...  →  | 256 rows |                                        what an edit makes
 //! ```
 //!
-//! A link with more bits keeps the others in a column beside these.
+//! A link with more bits has up to ten of them in a word beside its row.
 
 use irweigh_subject::Row as LedgerRow;
 
-use super::column::Column;
 use super::growth::{expect_growth, make_room};
 use crate::vocabulary::narrow;
 
 const SPARSE_PAGE: usize = u64::BITS as usize;
 const DENSE_PAGE: usize = 4 * SPARSE_PAGE;
 const LOW_BITS: usize = 21;
+const HIGH_BITS: usize = 10;
+const HIGH: u32 = (1 << HIGH_BITS) - 1;
 const LOW: u32 = (1 << LOW_BITS) - 1;
 
 #[derive(Clone, Copy)]
@@ -66,7 +67,40 @@ pub(super) struct Links<X> {
     sparse_rows: Vec<Row<X>>,
     /// The index after the last that was given a sparse row.
     sparse_end: u32,
-    high: Option<Box<[Column; 3]>>,
+    /// Absent as long as all links are short.
+    high: Option<Box<HighBits>>,
+}
+
+/// A word for each row. One that is not there is 0.
+#[derive(Default)]
+struct HighBits {
+    dense: Vec<Option<Box<[u32; DENSE_PAGE]>>>,
+    /// By the row's position.
+    sparse: Vec<u32>,
+}
+
+impl HighBits {
+    #[inline]
+    fn of_dense(&self, index: u32) -> u32 {
+        let page = self.dense.get(index as usize / DENSE_PAGE).and_then(Option::as_ref);
+        page.map_or(0, |page| page[index as usize % DENSE_PAGE])
+    }
+
+    #[inline]
+    fn of_dense_mut(&mut self, index: u32) -> &mut u32 {
+        let page = entry(&mut self.dense, index as usize / DENSE_PAGE);
+        &mut page.get_or_insert_with(|| Box::new([0; DENSE_PAGE]))[index as usize % DENSE_PAGE]
+    }
+}
+
+/// Lengthens the vector if it must.
+#[inline]
+fn entry<T: Default>(vector: &mut Vec<T>, at: usize) -> &mut T {
+    if let Some(more) = at.checked_sub(vector.len()) {
+        make_room(vector, more + 1);
+        vector.resize_with(at + 1, T::default);
+    }
+    &mut vector[at]
 }
 
 #[cold]
@@ -128,12 +162,31 @@ impl<X: Copy + Default> Links<X> {
     #[inline(never)]
     fn all_of_any(&self, index: u32) -> (u32, u64) {
         let mut links = unpack(self.row(index).map_or(0, |row| row.fields));
-        if let Some(high) = &self.high {
-            for (link, column) in links.iter_mut().zip(&**high) {
-                *link |= column.get(index) << LOW_BITS;
-            }
+        let high = self.high_word(index).unwrap_or(0);
+        for (field, link) in links.iter_mut().enumerate() {
+            *link |= (high >> (field * HIGH_BITS) & HIGH) << LOW_BITS;
         }
         (links[0], u64::from(links[1]) | u64::from(links[2]) << 32)
+    }
+
+    #[inline]
+    fn high_word(&self, index: u32) -> Option<u32> {
+        let high = self.high.as_ref()?;
+        match self.dense_row(index) {
+            Some(_) => Some(high.of_dense(index)),
+            None => high.sparse.get(self.sparse_position(index)?).copied(),
+        }
+    }
+
+    /// The index must have a row.
+    #[inline(always)]
+    fn high_word_mut(&mut self, index: u32) -> &mut u32 {
+        let position = self.dense_row(index).is_none().then(|| self.sparse_position(index));
+        let high = self.high.get_or_insert_default();
+        match position.flatten() {
+            Some(position) => entry(&mut high.sparse, position),
+            None => high.of_dense_mut(index),
+        }
     }
 
     #[inline(always)]
@@ -154,7 +207,9 @@ impl<X: Copy + Default> Links<X> {
     fn set_any(&mut self, index: u32, field: Field, link: u32) {
         self.row_mut(index).set(field, link & LOW);
         if link > LOW || self.high.is_some() {
-            self.high.get_or_insert_default()[field as usize].set(index, link >> LOW_BITS);
+            let shift = field as usize * HIGH_BITS;
+            let word = self.high_word_mut(index);
+            *word = *word & !(HIGH << shift) | link >> LOW_BITS << shift;
         }
     }
 
@@ -171,10 +226,8 @@ impl<X: Copy + Default> Links<X> {
     fn set_all_of_any(&mut self, index: u32, owner: u32, previous: u32, next: u32) {
         self.row_mut(index).fields = pack([owner & LOW, previous & LOW, next & LOW]);
         if owner | previous | next > LOW || self.high.is_some() {
-            let columns = self.high.get_or_insert_default().iter_mut();
-            for (column, link) in columns.zip([owner, previous, next]) {
-                column.set(index, link >> LOW_BITS);
-            }
+            let with_field = |word: u32, link: u32| word << HIGH_BITS | link >> LOW_BITS;
+            *self.high_word_mut(index) = [next, previous, owner].into_iter().fold(0, with_field);
         }
     }
 
@@ -251,19 +304,20 @@ impl<X: Copy + Default> Links<X> {
     fn make_dense(&mut self, number: usize) {
         let mut rows = Box::new([Row::default(); DENSE_PAGE]);
         let sparse = self.sparse.iter().skip(number * DENSE_PAGE / SPARSE_PAGE);
-        for (rows, page) in rows.chunks_mut(SPARSE_PAGE).zip(sparse) {
+        for (start, page) in (0..DENSE_PAGE).step_by(SPARSE_PAGE).zip(sparse) {
             let SparsePage { mut present, first_row } = *page;
-            for &row in &self.sparse_rows[first_row as usize..][..present.count_ones() as usize] {
-                rows[present.trailing_zeros() as usize] = row;
+            for position in (first_row as usize..).take(present.count_ones() as usize) {
+                let at = start + present.trailing_zeros() as usize;
                 present &= present - 1;
+                rows[at] = self.sparse_rows[position];
+                if let Some(high) = &mut self.high
+                    && let Some(&word @ 1..) = high.sparse.get(position)
+                {
+                    *high.of_dense_mut(narrow(number * DENSE_PAGE + at)) = word;
+                }
             }
         }
-        if self.dense.len() <= number {
-            let more = number + 1 - self.dense.len();
-            make_room(&mut self.dense, more);
-            self.dense.resize_with(number + 1, || None);
-        }
-        self.dense[number] = Some(rows);
+        *entry(&mut self.dense, number) = Some(rows);
     }
 
     /// Moves the rows that are still sparse to dense pages, and frees the sparse ones.
@@ -276,6 +330,7 @@ impl<X: Copy + Default> Links<X> {
         }
         self.sparse = Vec::new();
         self.sparse_rows = Vec::new();
+        self.high.iter_mut().for_each(|high| high.sparse = Vec::new());
     }
 
     /// The bits of each link, and of the extra.
@@ -283,8 +338,8 @@ impl<X: Copy + Default> Links<X> {
         if self.row(index).is_none() {
             return ([0; 3], 0);
         }
-        let high = |field: usize| self.high.as_ref().map_or(0, |high| high[field].bits_of(index));
-        (std::array::from_fn(|field| LOW_BITS as u64 + high(field)), 8 * size_of::<X>() as u64)
+        let high = if self.high_word(index).is_some_and(|word| word != 0) { HIGH_BITS } else { 0 };
+        ([(LOW_BITS + high) as u64; 3], 8 * size_of::<X>() as u64)
     }
 
     pub(super) fn expect_growth(&mut self, factor: f32) {
@@ -295,7 +350,7 @@ impl<X: Copy + Default> Links<X> {
         self.dense.shrink_to_fit();
         self.sparse.shrink_to_fit();
         self.sparse_rows.shrink_to_fit();
-        self.high.iter_mut().flat_map(|high| &mut **high).for_each(Column::shrink);
+        self.high.iter_mut().for_each(|high| high.sparse.shrink_to_fit());
     }
 
     /// Lists the blocks, and counts the rows as spare: the caller takes off what other rows count.
@@ -310,7 +365,12 @@ impl<X: Copy + Default> Links<X> {
         if let Some(high) = &self.high {
             row.add_blocks(size_of_val(&**high), 1, 0);
             row.split.fields += size_of_val(&**high) as u64;
-            high.iter().for_each(|column| column.account(row));
+            let page_bytes = size_of::<[u32; DENSE_PAGE]>();
+            let pages = high.dense.iter().flatten().count();
+            row.add_blocks(page_bytes, pages, 0);
+            row.add_vec(&high.dense);
+            row.add_arena(&high.sparse);
+            row.split.spare += (pages * page_bytes + size_of_val(high.sparse.as_slice())) as u64;
         }
     }
 }
@@ -333,7 +393,7 @@ mod tests {
     #[test]
     fn links_of_any_size_survive_the_move_from_sparse_to_dense() {
         let mut random = fastrand::Rng::with_seed(1);
-        for bits in [20, 21, 22, 32] {
+        for bits in [20, 21, 22, 31] {
             let mut links = Links::<u32>::default();
             let mut model = vec![([0; 3], 0); 3000];
             let link = |random: &mut fastrand::Rng| random.u32(..) >> (32 - bits);

@@ -29,12 +29,14 @@
 //! for each field of a value that is visited out of order, and a copy of a column when that grows.
 //! The first edit of a function costs its size, and makes its values and operands 2½ times as large.
 
+mod blocks;
 mod bodies;
 mod codec;
 mod column;
 mod flat_column;
 mod fold;
 mod folded;
+mod folded_uses;
 mod form;
 mod free_runs;
 mod growth;

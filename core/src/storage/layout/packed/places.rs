@@ -19,7 +19,7 @@ impl PackedValues {
         if start.is_folded_block() {
             return self.folded.bodies.around(id).function;
         }
-        id - self.folded.distances.get(id)
+        self.folded.blocks.before(id)
     }
 
     #[inline(always)]
@@ -51,7 +51,7 @@ impl PackedValues {
     #[inline(never)]
     fn folded_previous(&self, id: u32, start: Start) -> u32 {
         if start.is_folded_instruction() {
-            let is_first = self.folded.distances.get(id) == 1;
+            let is_first = self.start(id - 1).is_folded_block();
             return if is_first { self.last_instruction(id - 1) } else { id - 1 };
         }
         let body = self.folded.bodies.around(id);

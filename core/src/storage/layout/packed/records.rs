@@ -72,6 +72,9 @@ impl RecordStore for PackedRecords {
         self.count -= 1;
     }
 
+    fn abandon(&mut self, _: RecordId) {}
+
+    #[inline]
     fn get(&self, id: RecordId) -> RecordWords {
         self.columns.each_ref().map(|column| column.get(id.raw()))
     }

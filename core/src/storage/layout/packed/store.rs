@@ -5,14 +5,14 @@ use std::ops::Range;
 use irweigh_subject::{KindLayout, Ledger};
 
 use super::column::Column;
-use super::folded::{LAST_USE, LINKED_USE};
+use super::folded_uses::{FoldedUses, LAST_USE, LINKED_USE, USER_SHIFT};
 use super::form::Form;
-use super::links::Field;
+use super::links::{Field, Links};
 use super::scratch::Scratch;
 use super::shapes::MANY_OPERANDS;
 use super::values::PackedValues;
 use super::weigh;
-use crate::storage::interface::{Body, UseCursor, ValueStore};
+use crate::storage::interface::{Body, Operands, UseCursor, ValueStore};
 use crate::vocabulary::{
     Behaviour, Container, Fields, Kind, Link, Opcode, OperandChange, Shape, Successors, TypeId,
     Use, ValueId, for_kind, narrow,
@@ -35,7 +35,7 @@ impl ValueStore for PackedValues {
     #[inline]
     fn duplicate(&mut self, original: ValueId) -> ValueId {
         let originals = self.operand_slots(original);
-        let id = self.take_id(self.shape_number(original), Form::Linked);
+        let id = self.take_id(self.number_of_shape(original), Form::Linked);
         let slots = self.take_slots(originals.end - originals.start);
         self.set_start(id.raw(), Form::Linked, slots.start);
         for (from, slot) in originals.zip(slots) {
@@ -75,7 +75,7 @@ impl ValueStore for PackedValues {
     }
 
     fn extent(&self) -> usize {
-        self.shape.len().max(self.operands.len())
+        (self.shape.len() << USER_SHIFT).max(self.operands.len())
     }
 
     #[inline(always)]
@@ -90,13 +90,13 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn ty(&self, id: ValueId) -> TypeId {
-        self.shapes.details(self.shape_number(id)).ty
+        self.shapes.details(self.number_of_shape(id)).ty
     }
 
     #[inline]
     fn shape(&self, id: ValueId) -> Shape {
         let payload = if self.kind(id).has_payload() { self.payload(id) } else { 0 };
-        self.shapes.shape(self.shape_number(id), payload)
+        self.shapes.shape(self.number_of_shape(id), payload)
     }
 
     #[inline(always)]
@@ -164,6 +164,13 @@ impl ValueStore for PackedValues {
     }
 
     #[inline(always)]
+    fn adjacent_instructions(&self, block: ValueId) -> Range<u32> {
+        let start = self.start(block.raw());
+        let first = block.raw() + 1;
+        if start.is_folded_block() { first..first + start.get() } else { 0..0 }
+    }
+
+    #[inline(always)]
     fn operand_count(&self, id: ValueId) -> u32 {
         match self.head(id).operands {
             MANY_OPERANDS => self.large_operand_count(id),
@@ -172,20 +179,9 @@ impl ValueStore for PackedValues {
     }
 
     #[inline(always)]
-    fn operand_slots(&self, id: ValueId) -> Range<u32> {
+    fn operands(&self, id: ValueId) -> Operands<'_> {
         let count = self.operand_count(id);
-        let first = self.start(id.raw()).get();
-        first..first + count
-    }
-
-    #[inline(always)]
-    fn operand_in(&self, _: ValueId, slot: u32) -> ValueId {
-        self.slot_value(slot)
-    }
-
-    #[inline]
-    fn operands(&self, id: ValueId) -> impl ExactSizeIterator<Item = ValueId> {
-        self.operand_slots(id).map(|slot| self.slot_value(slot))
+        self.operands.ids(self.start(id.raw()).get(), count)
     }
 
     #[inline(always)]
@@ -195,18 +191,18 @@ impl ValueStore for PackedValues {
         }
         let start = self.start(id.raw());
         if start.is_folded() {
-            return self.folded.first_use(id.raw(), start);
+            return self.folded.uses.first(id.raw(), start);
         }
         let slot = self.places.extra(id.raw());
         (slot != 0).then(|| self.linked_use(slot))
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_use(&self, cursor: UseCursor) -> Option<UseCursor> {
         match cursor.next {
             LAST_USE => None,
             next if next & LINKED_USE != 0 => Some(self.linked_use(next & !LINKED_USE)),
-            next => Some(self.folded.use_at(next)),
+            next => Some(self.folded.uses.at(next)),
         }
     }
 
@@ -250,6 +246,10 @@ impl ValueStore for PackedValues {
         }
     }
 
+    fn attach(&mut self, operand: Use, value: ValueId) {
+        self.set_use(self.start(operand.user.raw()).get() + operand.index, operand.user, value);
+    }
+
     #[inline]
     fn attach_all(&mut self, user: ValueId, operands: &[ValueId]) {
         for (&value, slot) in operands.iter().zip(self.start(user.raw()).get()..) {
@@ -272,7 +272,7 @@ impl ValueStore for PackedValues {
         self.uses.expect_growth(factor);
         self.side
             .iter_mut()
-            .chain(self.folded.columns_mut())
+            .chain(self.folded.uses.columns_mut())
             .for_each(|column| column.expect_growth(factor));
     }
 
@@ -289,6 +289,18 @@ impl ValueStore for PackedValues {
         self.is_settled = true;
         self.scratch = Scratch::default();
     }
+
+    #[inline(always)]
+    fn shape_number(&self, id: ValueId) -> Option<u32> {
+        self.shape.get(id.raw())
+    }
+
+    fn abandon_use_lists(&mut self) {
+        self.uses = Links::default();
+        self.folded.uses = FoldedUses::default();
+    }
+
+    fn abandon(&mut self, _: ValueId) {}
 
     fn account(&self, ledger: &mut Ledger) {
         weigh::account(self, ledger);

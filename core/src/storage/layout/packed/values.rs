@@ -1,5 +1,7 @@
 //! The store of values: the columns that all forms share.
 
+use std::ops::Range;
+
 use super::column::Column;
 use super::flat_column::FlatColumn;
 use super::folded::Folded;
@@ -9,6 +11,7 @@ use super::links::Links;
 use super::scratch::Scratch;
 use super::shape_column::ShapeColumn;
 use super::shapes::{Head, Shapes};
+use crate::storage::interface::ValueStore;
 use crate::vocabulary::{Link, ValueId};
 
 /// The columns for the links that give no place, named after what an instruction keeps in them.
@@ -57,7 +60,7 @@ pub(super) fn stale(id: ValueId) -> ! {
 
 impl PackedValues {
     #[inline(always)]
-    pub(super) fn shape_number(&self, id: ValueId) -> u32 {
+    pub(super) fn number_of_shape(&self, id: ValueId) -> u32 {
         self.shape.get(id.raw()).unwrap_or_else(|| stale(id))
     }
 
@@ -70,12 +73,19 @@ impl PackedValues {
     #[cold]
     #[inline(never)]
     pub(super) fn large_operand_count(&self, id: ValueId) -> u32 {
-        self.shapes.details(self.shape_number(id)).operands
+        self.shapes.details(self.number_of_shape(id)).operands
     }
 
     #[inline(always)]
     pub(super) fn start(&self, id: u32) -> Start {
         Start(self.starts.get(id))
+    }
+
+    #[inline(always)]
+    pub(super) fn operand_slots(&self, id: ValueId) -> Range<u32> {
+        let count = self.operand_count(id);
+        let first = self.start(id.raw()).get();
+        first..first + count
     }
 
     #[inline(always)]

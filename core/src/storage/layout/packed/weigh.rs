@@ -2,6 +2,7 @@
 
 use irweigh_subject::{Group, KindLayout, Ledger};
 
+use super::folded_uses::FoldedUses;
 use super::values::{PackedValues, SIDE_COLUMNS};
 use crate::storage::interface::{ValueStore, kind_row, uses_row};
 use crate::vocabulary::{Kind, ValueId};
@@ -57,8 +58,7 @@ struct Tallies {
 fn value_bits(values: &PackedValues, id: ValueId) -> [u64; VALUE_FIELDS] {
     let id = id.raw();
     let ([parent, previous, next], first_use) = values.places.bits_of(id);
-    let parent = parent + values.folded.distances.bits_of(id);
-    let first_use = first_use + values.folded.first_uses.bits_of(id);
+    let first_use = first_use + values.folded.uses.firsts.bits_of(id);
     let place = [values.shape.bits_of(id), parent, previous, next, first_use, values.starts.bits()];
     std::array::from_fn(|field| match field.checked_sub(place.len()) {
         None => place[field],
@@ -76,9 +76,8 @@ fn tally(values: &PackedValues) -> Tallies {
         }
     }
     // A folded use names its user and its index, in the place of all three links.
-    let folded = &values.folded;
-    let bits =
-        (1..=folded.use_count).map(|at| folded.users.bits_of(at) + folded.indices.bits_of(at));
+    let FoldedUses { uses, rests_of_indices, count, .. } = &values.folded.uses;
+    let bits = (1..=*count).map(|at| uses.bits_of(at) + rests_of_indices.bits_of(at));
     tallies.uses.bits[1] += bits.sum::<u64>();
     tallies
 }
@@ -116,13 +115,14 @@ pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
         row.split.fields += bytes;
         value_bytes += bytes;
     }
-    let [distances, first_uses, users, indices] = values.folded.columns();
+    let FoldedUses { firsts, uses, rests_of_indices, .. } = &values.folded.uses;
     let row = ledger.row(Group::Values, "value arena");
     values.shape.account(row);
     values.starts.account(row);
     values.places.account(row);
     values.folded.bodies.account(row);
-    values.side.iter().chain([distances, first_uses]).for_each(|column| column.account(row));
+    values.folded.blocks.account(row);
+    values.side.iter().chain([firsts]).for_each(|column| column.account(row));
     row.add_arena(&values.payloads);
     row.split.spare += size_of_val(values.payloads.as_slice()) as u64;
     row.split.spare -= value_bytes;
@@ -135,8 +135,8 @@ pub(super) fn account(values: &PackedValues, ledger: &mut Ledger) {
     let row = ledger.row(Group::Uses, "use arena");
     values.operands.account(row);
     values.uses.account(row);
-    users.account(row);
-    indices.account(row);
+    uses.account(row);
+    rests_of_indices.account(row);
     values.free_runs.account(row);
     row.split.spare -= tallies.uses.bytes();
 
