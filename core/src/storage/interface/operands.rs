@@ -25,7 +25,11 @@ pub struct Operands<'a> {
 /// Its first four bytes must be a [`ValueId`].
 pub(in crate::storage) unsafe trait BeginsWithValue {}
 
+#[allow(dead_code, reason = "each layout has its own way to make one")]
 impl<'a> Operands<'a> {
+    pub(in crate::storage) const NONE: Self =
+        Self { next: std::ptr::null(), left: 0, step: 0, mask: 0, store: PhantomData };
+
     #[inline(always)]
     pub(in crate::storage) fn of_structs<T: BeginsWithValue>(operands: &'a [T]) -> Self {
         let next = operands.as_ptr().cast();
@@ -34,7 +38,6 @@ impl<'a> Operands<'a> {
 
     /// For ids of `step` bytes, after which `bytes` must go on for four more.
     #[inline(always)]
-    #[cfg_attr(not(feature = "layout-packed"), expect(dead_code))]
     pub(in crate::storage) fn of_bytes(
         bytes: &'a [u8],
         first: u32,

@@ -50,11 +50,15 @@ impl FlatColumn {
         u64::from_le_bytes(word.unwrap_or_else(|| beyond())) & self.mask
     }
 
-    /// So many entries from `first` on, which must be ids.
+    /// So many entries from `first` on, which must be ids. Without any, `first` may be any number.
     #[inline(always)]
     pub(super) fn ids(&self, first: u32, count: u32) -> Operands<'_> {
-        Operands::of_bytes(&self.bytes, first, count, self.width as u8, self.mask as u32)
-            .unwrap_or_else(|| beyond())
+        let mask = self.mask as u32;
+        match Operands::of_bytes(&self.bytes, first, count, self.width as u8, mask) {
+            Some(ids) => ids,
+            None if count == 0 => Operands::NONE,
+            None => beyond(),
+        }
     }
 
     #[inline]
