@@ -269,7 +269,7 @@ impl Allocator {
 
 pub(crate) type BoxedReader = Box<dyn Reader>;
 
-/// The reader of a type that the config file describes. A description that does not fit is an error.
+/// The reader of a type that the config file describes. It is an error if that does not fit.
 pub(crate) fn described(
     id: TypeId,
     program: &mut Program,

@@ -152,7 +152,10 @@ impl Declarations {
             }
         }
         if let Some(name) = &context.definition_of {
-            let is_repr = |token: &TokenTree| matches!(token, TokenTree::Group(group) if has_repr(group.stream()));
+            let is_repr = |token: &TokenTree| match token {
+                TokenTree::Group(group) => has_repr(group.stream()),
+                _ => false,
+            };
             self.macros.entry(name.clone()).or_default().mentions_repr |=
                 tokens.iter().any(is_repr);
         }

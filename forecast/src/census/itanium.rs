@@ -114,7 +114,7 @@ impl Class {
         offset
     }
 
-    /// The indices of the parts, in an order that leaves little padding. The bases stay where they are.
+    /// The indices of the parts, in an order that leaves little padding. Bases keep their places.
     pub(super) fn best_order(self, parts: &[Part]) -> Vec<usize> {
         let is_fixed = |part: &&Part| matches!(part.1, Placement::Base | Placement::First);
         let first_member = parts.iter().take_while(is_fixed).count();

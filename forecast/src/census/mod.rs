@@ -88,8 +88,8 @@ impl<'a> Model<'a> {
 
 fn not_modelled(size: &NewSize) -> String {
     format!(
-        "The model of the compiler's layout does not give today's layout of `{}`. Its new size, and what \
-         follows from it, is an estimate.",
+        "The model of the compiler's layout does not give today's layout of `{}`. Its new size, \
+         and what follows from it, is an estimate.",
         size.name
     )
 }

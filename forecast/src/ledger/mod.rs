@@ -42,8 +42,9 @@ pub(crate) fn predict(subject: &Measurement, changes: &[Change]) -> Result<Predi
         }
         caveats.extend((!holders.is_empty()).then(|| {
             format!(
-                "Each of the {} classes of the IR that hold a `{}` grows with it, rounded up to the \
-                 class's alignment. Holders outside the IR, such as machine instructions, are not priced.",
+                "Each of the {} classes of the IR that hold a `{}` grows with it, rounded up to \
+                 the class's alignment. Holders outside the IR, such as machine instructions, are \
+                 not priced.",
                 holders.len(),
                 change.target,
             )

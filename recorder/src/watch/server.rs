@@ -155,7 +155,7 @@ impl Server {
         let Some(loaded) = self.spaces[&run].1.module_at(address) else { return Rule::END };
         let call = address.wrapping_sub(loaded.bias).wrapping_sub(1);
         let function = loaded.module.symbols.function_at(call);
-        // A library's function without a name tells nothing, so the stack goes on to one with a name.
+        // A library's function without a name tells nothing, so the stack goes on past it.
         let is_plumbing = loaded.module.is_recorder()
             || function.is_none() && loaded.module.file_name().contains(".so")
             || loaded.module.file_name().starts_with("libc.so")

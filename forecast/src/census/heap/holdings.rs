@@ -128,7 +128,7 @@ impl Heap<'_> {
     }
 
     /// glibc leaves 16 bytes attached to a block when it splits a free one that is just too large.
-    /// How often depends on the program's other blocks, so the field's blocks of today are the guide.
+    /// How often depends on the program's other blocks, so the field's own are the guide.
     pub(super) fn remainder_per_block(&self, id: NodeId, holding: Holding) -> f64 {
         let field = holding.field;
         let is_glibc = self.subject.allocator_model == AllocatorModel::Glibc;

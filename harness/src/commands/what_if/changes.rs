@@ -7,8 +7,8 @@ const OF_CENSUS: &str = "Changes to the types of a census";
 #[derive(clap::Args, Debug)]
 pub(super) struct ChangeArgs {
     /// Add bytes to a kind, to a base class of LLVM such as User, to a type of a census or of a
-    /// library in it, or to a family: value, instruction, constant, global, type, metadata or use. May be negative. Every
-    /// change may be repeated
+    /// library in it, or to a family: value, instruction, constant, global, type, metadata or use.
+    /// May be negative. Every change may be repeated
     #[arg(long, value_name = "KIND=BYTES", value_parser = Change::grow, help_heading = "Changes")]
     grow: Vec<Change>,
     /// Take bytes off a kind or a family

@@ -6,6 +6,7 @@ mod nodes;
 mod records;
 mod slots;
 mod use_lists;
+#[allow(unsafe_code)]
 mod value;
 
 pub(super) use nodes::{HeapNodes, PlainWords};

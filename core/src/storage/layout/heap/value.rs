@@ -99,7 +99,6 @@ described! {
 }
 
 // SAFETY: the struct has the layout of C, and `value` comes first.
-#[allow(unsafe_code)]
 unsafe impl BeginsWithValue for Operand {}
 const _: () = assert!(offset_of!(Operand, value) == 0);
 

@@ -6,8 +6,8 @@
 //! Every operand  | value 3 |
 //!
 //! Folded: the ids of a body follow one another, each block just before its instructions.
-//!   value        | distance from its block ¾ | first use 1 |
-//!   local use    | user 1 | index ½ |                 those of one value lie together
+//!   value        | is a block ¼ | first use 1 |
+//!   local use    | user and index 1½ |                those of one value lie together
 //!
 //! Linked: globals, arguments, constants with operands, and each body that has been edited.
 //!   value        | parent, previous, next 8 | first use 4 |
@@ -22,7 +22,7 @@
 //!
 //! A reader hands over a whole body, which is [stored folded](fold). Every read works on that
 //! form. The first edit of a function's places, operands or use lists [unfolds](unfold) it: ids and
-//! operands stay where they are, and gain their [links](links).
+//! operands stay where they are, and gain their [links](links). Compacting folds every body again.
 //!
 //! It gains a few dozen blocks for a whole module, and about 18 bytes an instruction for all but
 //! its names and metadata. It pays a multiplication and a mask or two for each field, a cache line
