@@ -117,7 +117,12 @@ fn a_default_run_times_what_its_questions_need_and_no_more() {
             }
         }
     }
-    for subject in module.subjects.iter().filter(|_| !expected.is_empty()) {
+    let compacted = |it: &&irweigh_results::SubjectResult| it.measurements[0].compacted_bytes;
+    let smallest =
+        module.subjects.iter().filter(|it| compacted(it).is_some()).min_by_key(compacted);
+    let asks_anything = !expected.is_empty();
+    expected.extend(smallest.map(|subject| (&*subject.name, "compact")));
+    for subject in module.subjects.iter().filter(|_| asks_anything) {
         for timing in &subject.measurements[0].timings {
             assert!(expected.contains(&(&subject.name, &timing.workload)), "{}", subject.name);
         }
