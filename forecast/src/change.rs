@@ -10,6 +10,7 @@ const LARGEST: i64 = 1 << 12;
 
 /// One option of `what-if`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Change {
     /// A kind or a family of a ledger; or a type, a variant or a field of a census.
     pub target: String,
@@ -18,8 +19,9 @@ pub struct Change {
     pub action: Action,
 }
 
-/// Each is named as its option is, and `docs/advice.md` says what it does.
+/// Each is named as its option of `what-if` is, whose help says what it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "option", rename_all = "kebab-case")]
 #[allow(missing_docs)]
 pub enum Action {

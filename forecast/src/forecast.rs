@@ -22,6 +22,7 @@ pub fn predict(subject: &Measurement, changes: &[Change]) -> Result<Prediction> 
 
 /// The live heap under one allocator, before the change.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Heap {
     #[serde(skip)]
     pub model: AllocatorModel,
@@ -30,11 +31,30 @@ pub struct Heap {
     pub measured: bool,
 }
 
+/// What `irweigh what-if --json` prints.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct WhatIf<'a> {
+    /// 2.
+    version: u32,
+    changes: &'a [Change],
+    forecasts: &'a [Forecast],
+}
+
+impl<'a> WhatIf<'a> {
+    pub fn new(changes: &'a [Change], forecasts: &'a [Forecast]) -> Self {
+        Self { version: 2, changes, forecasts }
+    }
+}
+
+/// All that is predicted for one subject on one module.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Forecast {
     pub module: String,
     pub subject: String,
     pub moment: Moment,
+    /// The live heap today.
     pub requested_bytes: u64,
     /// The one that advice and resident bytes are for.
     pub allocator: AllocatorModel,

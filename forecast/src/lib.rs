@@ -14,5 +14,5 @@ mod wins;
 pub use census::advice::{Advice, Headroom, Proposal, advise};
 pub use change::{Action, Change};
 pub use cost::{Cost, NewSize, Prediction, Range, RowCost, judge};
-pub use forecast::{Forecast, Heap, predict};
+pub use forecast::{Forecast, Heap, WhatIf, predict};
 pub use wins::{Win, Wins};

@@ -15,6 +15,7 @@ const TYPES_OF_CENSUS: usize = 20;
 
 /// A cut to one kind, and the change that it brings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Win {
     /// Its name.
     pub kind: String,
@@ -29,6 +30,7 @@ pub struct Win {
 
 /// For each kind, the cut that saves the most for each byte cut. The best come first.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Wins {
     /// Under glibc.
     pub glibc_wins: Vec<Win>,

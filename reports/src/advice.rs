@@ -3,8 +3,9 @@
 use irweigh_forecast::{Action, Advice, Cost, Headroom, Proposal, Win, Wins};
 use irweigh_subject::AllocatorModel;
 
-use crate::document::{self, Block, Line};
+use crate::document::{self, Block, Item, Line};
 use crate::prose::{counted, listed_briefly};
+use crate::short_names::short_location;
 use crate::units::{bytes, count, percent};
 use crate::{Cell, Terminal, TextTable};
 
@@ -13,7 +14,9 @@ const NOTABLE_DIFFERENCE: f64 = 0.05;
 
 /// The items with their alternatives.
 pub(crate) fn terminal(advice: &[Advice], allocator: AllocatorModel, terminal: Terminal) -> String {
-    document::terminal(&blocks(advice, allocator, true), terminal)
+    let mut blocks = vec![Block::Numbered(items(advice))];
+    blocks.extend(conclusion(advice, allocator));
+    document::terminal(&blocks, terminal)
 }
 
 /// Sentences that wrap, such as a prediction's caveats.
@@ -21,11 +24,7 @@ pub(crate) fn notes(notes: &[String], terminal: Terminal) -> String {
     document::terminal(&[Block::List(notes.to_vec())], terminal)
 }
 
-pub(crate) fn blocks(
-    advice: &[Advice],
-    allocator: AllocatorModel,
-    with_alternatives: bool,
-) -> Vec<Block> {
+pub(crate) fn items(advice: &[Advice]) -> Vec<Item> {
     let mut items = Vec::new();
     let mut earlier = Cost::default();
     for item in advice {
@@ -38,27 +37,32 @@ pub(crate) fn blocks(
         earlier = item.with_earlier;
 
         let mut lines = vec![Line::Text(text)];
-        lines.extend(item.location.clone().map(Line::Code));
+        lines.extend(item.location.as_deref().map(|at| Line::Code(short_location(at).to_owned())));
         lines.push(Line::Code(item.proposal.change.option()));
-        for other in item.alternatives.iter().filter(|_| with_alternatives) {
-            lines.push(Line::Text(format!("Or {}", sentence(other))));
-            lines.push(Line::Code(other.change.option()));
-        }
-        items.push(lines);
+        let alternative = |other: &Proposal| {
+            [Line::Text(format!("Or {}", sentence(other))), Line::Code(other.change.option())]
+        };
+        let alternatives = item.alternatives.iter().flat_map(alternative).collect();
+        items.push(Item { number: items.len() + 1, lines, alternatives });
     }
-    let mut blocks = vec![Block::Numbered(items)];
-    if let [_, .., last] = advice {
-        let all = last.with_earlier;
-        let saving = more_or_less(all.resident_bytes);
-        blocks.push(Block::Text(format!("Together: {saving}{}.", allocations(all))));
-    }
-    if !advice.is_empty() {
-        blocks.push(Block::Note(format!(
-            "Savings are in resident memory under {}. Each is priced alone, and for this input.",
-            allocator.name()
-        )));
-    }
-    blocks
+    items
+}
+
+/// What the items save together, and what their figures mean.
+pub(crate) fn conclusion(advice: &[Advice], allocator: AllocatorModel) -> Option<Block> {
+    let all = advice.last()?.with_earlier;
+    let together = match advice.len() {
+        1 => String::new(),
+        count => format!(
+            "All {count} together: {}{}. ",
+            more_or_less(all.resident_bytes),
+            allocations(all)
+        ),
+    };
+    Some(Block::Text(format!(
+        "{together}Savings are in resident memory under {}, for this input.",
+        allocator.name()
+    )))
 }
 
 /// Starts in lower case.

@@ -1,25 +1,24 @@
 //! The parts that reports and diffs are made of, and their form in Markdown and on a terminal.
 //! Parts hold raw text; each writer escapes it.
 
-use askama::Template;
-
 use crate::chart::Chart;
 use crate::tree::Tree;
 use crate::{Terminal, TextTable, escape};
 
 /// Prose is hard to read in lines longer than this.
 const WIDEST_PROSE: usize = 100;
+/// Stands for a space at which no line may end. Escaped text never holds it.
+const TIE: char = '\u{7f}';
 
-#[derive(Clone, Debug, Template)]
-#[template(path = "block.html")]
+#[derive(Clone, Debug)]
 pub(crate) enum Block {
     Heading(String),
     Text(String),
     /// Small print, such as a table's key.
     Note(String),
     List(Vec<String>),
-    /// Items in order of rank, each of a few lines.
-    Numbered(Vec<Vec<Line>>),
+    /// Items in order of rank.
+    Numbered(Vec<Item>),
     /// What a reader must know before trusting the figures.
     Warnings(Vec<String>),
     Table(TextTable),
@@ -32,6 +31,20 @@ pub(crate) enum Block {
     Choice(&'static str, Vec<Panel>),
     /// Two menus of these subjects, which pick among the charts that are about subjects.
     SideBySide(Vec<String>, Vec<Block>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub(crate) number: usize,
+    pub(crate) lines: Vec<Line>,
+    /// The page folds these away.
+    pub(crate) alternatives: Vec<Line>,
+}
+
+impl Item {
+    fn all_lines(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter().chain(&self.alternatives)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +93,7 @@ impl Block {
         before.into_iter().chain([figures, Self::note(key)]).collect()
     }
 
-    fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         match self {
             Self::Heading(text) | Self::Text(text) | Self::Note(text) => text.is_empty(),
             Self::List(items) | Self::Warnings(items) => items.is_empty(),
@@ -114,8 +127,11 @@ impl Block {
             Self::Warnings(items) => format!("> [!WARNING]\n{}", lines("> - ", items)),
             Self::Numbered(items) => {
                 let line = |(Line::Text(text) | Line::Code(text)): &Line| escape::markdown(text);
-                let item = |lines: &[Line]| lines.iter().map(line).collect::<Vec<_>>().join("<br>");
-                items.iter().zip(1..).map(|(lines, n)| format!("{n}. {}\n", item(lines))).collect()
+                let item = |item: &Item| {
+                    let lines: Vec<String> = item.all_lines().map(line).collect();
+                    format!("{}. {}\n", item.number, lines.join("<br>"))
+                };
+                items.iter().map(item).collect()
             }
             Self::Table(table) => table.markdown(),
             Self::Tree(tree) => tree.table().markdown(),
@@ -138,23 +154,24 @@ impl Block {
                 .word_splitter(textwrap::WordSplitter::NoHyphenation)
                 .initial_indent(bullet)
                 .subsequent_indent(&indent);
-            textwrap::fill(&escape::terminal(text), options) + "\n"
+            let text = with_units_tied(&escape::terminal(text));
+            textwrap::fill(&text, options).replace(TIE, " ") + "\n"
         };
         let heading = |text: &str| match wrap("", text) {
             text if screen.colour => format!("\x1b[1m{}\x1b[0m\n", text.trim_end()),
             text => text,
         };
-        let numbered = |(lines, number): (&Vec<Line>, usize)| {
-            let mut bullet = format!("{number}. ");
-            let mut item = String::new();
-            for line in lines {
-                item += &match line {
-                    Line::Text(text) => wrap(&bullet, text),
+        let numbered = |item: &Item| {
+            let mut bullet = format!("{}. ", item.number);
+            let mut text = String::new();
+            for line in item.all_lines() {
+                text += &match line {
+                    Line::Text(words) => wrap(&bullet, words),
                     Line::Code(code) => format!("{bullet}  {}\n", escape::terminal(code)),
                 };
                 bullet = " ".repeat(bullet.len());
             }
-            item
+            text
         };
         let open = |panel: &Panel| heading(&panel.title) + &terminal(&panel.blocks, screen);
         match self {
@@ -162,7 +179,7 @@ impl Block {
             Self::Text(text) | Self::Note(text) => wrap("", text),
             Self::List(items) => items.iter().map(|item| wrap("- ", item)).collect(),
             Self::Warnings(items) => items.iter().map(|item| wrap("warning: ", item)).collect(),
-            Self::Numbered(items) => items.iter().zip(1..).map(numbered).collect(),
+            Self::Numbered(items) => items.iter().map(numbered).collect(),
             Self::Table(table) => table.terminal(screen),
             Self::Tree(tree) => tree.table().terminal(screen),
             Self::Fold(panel) => open(panel),
@@ -173,23 +190,34 @@ impl Block {
 }
 
 pub(crate) fn markdown(blocks: &[Block]) -> String {
-    paragraphs(blocks, &Block::markdown)
-}
-
-pub(crate) fn terminal(blocks: &[Block], screen: Terminal) -> String {
-    paragraphs(blocks, &|block| block.terminal(screen))
-}
-
-fn paragraphs(blocks: &[Block], write: &dyn Fn(&Block) -> String) -> String {
-    let texts = blocks.iter().filter(|block| !block.is_empty()).map(write);
+    let texts = blocks.iter().filter(|block| !block.is_empty()).map(Block::markdown);
     texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-/// The whole HTML report.
-#[derive(Template)]
-#[template(path = "page.html")]
-pub(crate) struct Page {
-    pub(crate) title: String,
-    pub(crate) subtitle: String,
-    pub(crate) sections: Vec<Panel>,
+/// A heading has no empty line under it.
+pub(crate) fn terminal(blocks: &[Block], screen: Terminal) -> String {
+    let mut text = String::new();
+    let mut gap = "";
+    for block in blocks.iter().filter(|block| !block.is_empty()) {
+        let lines = block.terminal(screen);
+        if !lines.is_empty() {
+            text += gap;
+            text += &lines;
+            gap = if matches!(block, Block::Heading(_)) { "" } else { "\n" };
+        }
+    }
+    text
+}
+
+/// Keeps `6.05 MB` on one line.
+fn with_units_tied(text: &str) -> String {
+    const UNITS: [&str; 7] = ["B", "kB", "MB", "GB", "ns", "µs", "ms"];
+    let mut words = text.split(' ');
+    let mut tied = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let is_unit = UNITS.contains(&word.trim_end_matches(['.', ',', ';', ')']));
+        tied.push(if is_unit { TIE } else { ' ' });
+        tied += word;
+    }
+    tied
 }

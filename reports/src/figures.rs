@@ -72,7 +72,7 @@ pub(crate) fn contest(
 
 /// The key to the signs of [`mark`].
 pub(crate) const MARKS: &str =
-    "= the same within 2%. ≈ not resolved. ? probably different: no samples overlap.";
+    "= means the same within 2%, ≈ that a difference is not resolved, and ? that it is probable.";
 
 pub(crate) fn mark(verdict: Verdict) -> Mark {
     match verdict {

@@ -13,6 +13,7 @@ mod gaps;
 pub mod github;
 mod groups;
 pub mod guard;
+mod page;
 pub mod prose;
 mod report;
 mod short_names;

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use irweigh_results::Origin;
+
 use crate::units;
 
 /// `1 module`, `7 modules`.
@@ -47,4 +49,16 @@ pub(crate) fn some_of<T: Display>(items: &[T], shown: usize) -> String {
         Some(more @ 2..) => format!("{} and {more} more", items[..shown].join(", ")),
         _ => items.join(", "),
     }
+}
+
+/// Such as `old is LLVM 19.1.7 and new is LLVM 22.1.8.`, unless no subject is a build of LLVM.
+pub(crate) fn versions<'a>(
+    subjects: impl Iterator<Item = (&'a str, &'a Origin)>,
+) -> Option<String> {
+    let clause = |(name, origin): (&str, &Origin)| match origin {
+        Origin::Llvm { version } => Some(format!("{name} is LLVM {version}")),
+        _ => None,
+    };
+    let clauses: Vec<String> = subjects.filter_map(clause).collect();
+    (!clauses.is_empty()).then(|| format!("{}.", listed(&clauses)))
 }

@@ -68,6 +68,13 @@ impl<'a> ShortNames<'a> {
     }
 }
 
+/// A dependency's file from its package's folder on.
+pub(crate) fn short_location(location: &str) -> &str {
+    let in_registry =
+        location.split_once("/registry/src/").and_then(|(_, rest)| rest.split_once('/'));
+    in_registry.map_or(location, |(_, rest)| rest)
+}
+
 #[cfg(test)]
 mod tests {
     use irweigh_subject::census::Type;

@@ -26,6 +26,20 @@ pub struct Cell {
     /// A quieter remark after the figure, such as its spread.
     pub(crate) detail: String,
     pub(crate) mark: Mark,
+    pub(crate) role: Role,
+}
+
+/// What a row's name stands for, where the page makes something of that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Plain,
+    /// It links to that module's overview.
+    Module,
+    /// It has an anchor.
+    Type,
+    /// This row and those after it stay at the end when the table is sorted.
+    Total,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,6 +105,10 @@ impl Cell {
         Self { mark, ..self }
     }
 
+    pub(crate) fn in_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
     /// The cell as a terminal shows it, with its detail padded so that the figures line up.
     fn plain(&self, detail_width: usize) -> String {
         let mark = self.mark.sign();
@@ -121,6 +139,15 @@ impl TextTable {
     pub(crate) fn of_names(heading: &str, names: &[impl Display]) -> Self {
         let rows = names.iter().map(|name| vec![Cell::text(name.to_string())]).collect();
         Self { rows, ..Self::new(&[heading]) }
+    }
+
+    pub(crate) fn with_names_in_role(mut self, role: Role) -> Self {
+        self.rows.iter_mut().for_each(|row| row[0].role = role);
+        self
+    }
+
+    pub(crate) fn first_total(&self) -> Option<usize> {
+        self.rows.iter().position(|row| row.first().is_some_and(|name| name.role == Role::Total))
     }
 
     /// Adds a row, with empty cells where it is shorter than the headings.

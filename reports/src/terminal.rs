@@ -14,6 +14,16 @@ pub struct Terminal {
 }
 
 impl Terminal {
+    /// The most lines in a summary. The notes on standard error bring that to about 40.
+    pub(crate) const SUMMARY_LINES: usize = 36;
+    const SUMMARY_COLUMNS: u16 = 100;
+
+    /// A summary keeps its width in a wide window, and in a pipe or a log.
+    pub(crate) fn for_summary(self) -> Self {
+        let width = self.width.unwrap_or(u16::MAX).min(Self::SUMMARY_COLUMNS);
+        Self { width: Some(width), ..self }
+    }
+
     /// Asks standard output. A pipe, a file and `NO_COLOR` each turn colour off.
     pub fn stdout() -> Self {
         Self {

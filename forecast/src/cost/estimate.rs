@@ -9,6 +9,7 @@ use super::Cost;
 
 /// The two ends of each figure of a cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Range {
     /// The better end.
     pub least: Cost,

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 /// A change in the live heap. A saving is negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cost {
     /// As the program asks for them.
     pub requested_bytes: i64,
@@ -129,6 +130,7 @@ impl Sum for Cost {
 
 /// The change in the blocks that one row of the ledger lists, or would list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RowCost {
     /// The row's.
     pub name: String,
@@ -141,6 +143,7 @@ pub struct RowCost {
 
 /// A type of a census that is changed, or whose size follows from a change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NewSize {
     /// The full path.
     pub name: String,
@@ -160,6 +163,7 @@ pub struct NewSize {
 
 /// All that follows from some changes.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Prediction {
     /// The sum of the rows.
     pub change: Cost,

@@ -53,6 +53,9 @@ pub(crate) struct Args {
     /// Print every figure as JSON. The program's own output then goes to standard error
     #[arg(long)]
     json: bool,
+    /// Print the tables of types and fields too, for every snapshot
+    #[arg(long, conflicts_with = "json")]
+    details: bool,
     /// The folder to write the results and the report into
     #[arg(long, short, value_name = "DIR", default_value = folder::DEFAULT)]
     out: PathBuf,
@@ -105,6 +108,8 @@ pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     if args.json {
         let exit_status = status.code();
         console::print_json(&Json { version: FORMAT_VERSION, exit_status, snapshots })?;
+    } else if args.details {
+        console::print(&report.terminal_in_detail(Terminal::stdout()))?;
     } else {
         console::print(&report.terminal(Terminal::stdout()))?;
     }

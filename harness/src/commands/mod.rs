@@ -4,6 +4,8 @@ mod census;
 mod compare;
 mod diff;
 mod guard;
+#[cfg(test)]
+mod manual;
 mod measure;
 mod opt;
 mod print;
@@ -26,7 +28,7 @@ use crate::process::console;
 Examples:
   irweigh compare                  weigh Rust's own standard library in every variant
   irweigh compare app.bc build/    weigh your modules, and write irweigh-report/index.html
-  irweigh census -- ./my-compiler  every byte of your own Rust IR, by type
+  irweigh census -- ./my-compiler  what your own compiler's heap holds at its peak
   irweigh guard --bless            record today's sizes; `irweigh guard` fails when they grow
   irweigh help compare             the options of one command, with examples
 
@@ -40,7 +42,7 @@ pub(crate) struct Cli {
 enum Command {
     /// Weigh every variant on each module, and write a report
     Compare(compare::Args),
-    /// Account for every byte of a Rust or C++ program's own IR, by type and by field
+    /// Say what a Rust or C++ program's heap holds, by type and by field, and what to change
     Census(census::Args),
     /// Print the memory and load time of one variant as JSON
     Measure(measure::Args),
@@ -50,7 +52,7 @@ enum Command {
     Opt(opt::Args),
     /// Check sizes and counts against the committed baseline
     Guard(guard::Args),
-    /// Say what changed between two results, and which ledger rows explain it
+    /// Say what changed between two results, and why
     Diff(diff::Args),
     /// Render stored results again, merging several runs
     Report(report::Args),
@@ -60,7 +62,10 @@ enum Command {
     Variants,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(irweigh completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// bash, zsh, fish, elvish or powershell
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     Worker(worker::Args),
 }

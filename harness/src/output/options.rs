@@ -16,12 +16,16 @@ pub(crate) struct ReportOptions {
     /// The folder to write into [default: irweigh-report]
     #[arg(long, short, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
-    /// Show figures relative to this variant or subject [default: LLVM, or else the first]
+    /// Show figures relative to this variant or subject [default: the first of two builds, or else
+    /// LLVM, or else the first subject]
     #[arg(long, value_name = "NAME")]
     pub(crate) baseline: Option<String>,
     /// Print Markdown for a pull request, in place of terminal tables
     #[arg(long)]
     pub(crate) markdown: bool,
+    /// Print every table, and not only the answers
+    #[arg(long, conflicts_with = "markdown")]
+    pub(crate) details: bool,
 }
 
 impl ReportOptions {
@@ -37,7 +41,12 @@ impl ReportOptions {
     }
 
     pub(crate) fn print(&self, report: &Report) -> Result<()> {
-        let terminal = || report.terminal(Terminal::stdout());
-        console::print(&if self.markdown { report.markdown() } else { terminal() })
+        console::print(&if self.markdown {
+            report.markdown()
+        } else if self.details {
+            report.terminal_in_detail(Terminal::stdout())
+        } else {
+            report.terminal(Terminal::stdout())
+        })
     }
 }

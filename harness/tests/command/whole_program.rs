@@ -169,7 +169,7 @@ fn every_block_has_an_owner_or_a_site_and_says_how_it_is_known() {
 #[test]
 fn the_report_says_what_is_not_known_and_then_goes_from_the_heap_to_resident_memory() {
     let folder = folder_with(&["release"]);
-    let printed = folder.run("census -- ./release keep", 0).out.replace("\n", " ");
+    let printed = folder.run("census --details -- ./release keep", 0).out.replace("\n", " ");
     let parts = [
         "peak: app",
         "has no type",

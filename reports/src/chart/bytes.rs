@@ -1,4 +1,4 @@
-//! One kind of node, byte by byte, eight bytes to a row.
+//! One node in its block, byte by byte, eight bytes to a row.
 
 use irweigh_subject::KindLayout;
 use plotters::style::text_anchor::HPos;
@@ -17,6 +17,7 @@ const RULER: i32 = 22;
 const FIELD: Colour = Colour(0x8ab8ee);
 const VTABLE: Colour = Colour(0xf08f8c);
 const PADDING: Colour = Colour(0xe8d579);
+const TRAILING: Colour = Colour(0xa5dcc0);
 const ROUNDING: Colour = Colour(0xc3c9d0);
 
 #[derive(Clone, PartialEq)]
@@ -25,10 +26,22 @@ struct Owner {
     colour: Colour,
 }
 
-/// `blocks` gives the size that each allocator hands out for the kind.
-pub(crate) fn byte_diagram(title: &str, kind: &KindLayout, blocks: &[(&str, u64)]) -> Chart {
-    let size = blocks.iter().map(|block| block.1).fold(kind.size, u64::max);
-    let owners: Vec<Owner> = (0..size.min(MOST_BYTES)).map(|at| owner(kind, blocks, at)).collect();
+/// A kind of node, and the block that it lies in.
+pub(crate) struct Node<'a> {
+    pub(crate) kind: &'a KindLayout,
+    /// What is asked of the allocator: the kind's size, and whatever shares its block.
+    pub(crate) requested_bytes: u64,
+    /// What the bytes beyond the kind's size hold, such as `2 operands`.
+    pub(crate) trailing: String,
+    /// Each allocator's name, and the size that it hands out for the request.
+    pub(crate) size_classes: Vec<(&'a str, u64)>,
+    /// A sentence to add below the diagram.
+    pub(crate) remark: &'a str,
+}
+
+pub(crate) fn byte_diagram(title: &str, node: &Node) -> Chart {
+    let size = node.size_classes.iter().map(|class| class.1).fold(node.requested_bytes, u64::max);
+    let owners: Vec<Owner> = (0..size.min(MOST_BYTES)).map(|at| owner(node, at)).collect();
 
     // Names too long for their bytes are numbered, and spelled out below the diagram.
     let mut key: Vec<&str> = Vec::new();
@@ -74,16 +87,21 @@ pub(crate) fn byte_diagram(title: &str, kind: &KindLayout, blocks: &[(&str, u64)
         }
     });
 
-    let mut note = describe(kind, blocks, &owners);
+    let mut note = describe(node, &owners);
     note.extend(key.iter().enumerate().map(|(at, name)| format!(" [{}]\u{a0}{name}", at + 1)));
     Chart { note, ..Chart::new(title, svg) }
 }
 
-fn owner(kind: &KindLayout, blocks: &[(&str, u64)], at: u64) -> Owner {
-    if at >= kind.size {
-        let adding: Vec<&str> = blocks.iter().filter(|b| b.1 > at).map(|b| b.0).collect();
-        let name = format!("rounding: {}", escape::terminal(&adding.join(", ")));
+fn owner(node: &Node, at: u64) -> Owner {
+    let kind = node.kind;
+    if at >= node.requested_bytes {
+        let larger = node.size_classes.iter().filter(|&&(_, size)| size > at);
+        let allocators: Vec<&str> = larger.map(|&(allocator, _)| allocator).collect();
+        let name = format!("rounding: {}", escape::terminal(&allocators.join(", ")));
         return Owner { name, colour: ROUNDING };
+    }
+    if at >= kind.size {
+        return Owner { name: node.trailing.clone(), colour: TRAILING };
     }
     match kind.fields.iter().find(|field| at >= field.offset && at - field.offset < field.size) {
         Some(field) => {
@@ -94,20 +112,25 @@ fn owner(kind: &KindLayout, blocks: &[(&str, u64)], at: u64) -> Owner {
     }
 }
 
-fn describe(kind: &KindLayout, blocks: &[(&str, u64)], owners: &[Owner]) -> String {
-    let size = prose::counted(kind.size as usize, "byte");
-    let mut text = match owners.iter().filter(|owner| owner.colour == PADDING).count() {
+fn describe(node: &Node, owners: &[Owner]) -> String {
+    let kind = node.kind;
+    let mut text = format!("{} is {}", kind.name, prose::counted(kind.size as usize, "byte"));
+    match owners.iter().filter(|owner| owner.colour == PADDING).count() {
         _ if kind.size > MOST_BYTES => {
-            format!("{size}, of which the first {MOST_BYTES} are drawn.")
+            text += &format!(", of which the first {MOST_BYTES} are drawn")
         }
-        0 => format!("{size}."),
-        padding => format!("{size}, {padding} of them padding."),
-    };
-    let classes: Vec<_> = blocks.iter().map(|(name, size)| format!("{size} ({name})")).collect();
-    if kind.in_arena {
-        text += " It has no block of its own, and so no size class.";
-    } else if !classes.is_empty() {
-        text += &format!(" Size class: {}.", classes.join(", "));
+        0 => {}
+        padding => text += &format!(", {padding} of them padding"),
     }
-    text
+    if node.requested_bytes > kind.size {
+        text += &format!(". Most often it is {} with {}", node.requested_bytes, node.trailing);
+    }
+    let classes = node.size_classes.iter().map(|(name, size)| format!("{size} ({name})"));
+    let classes: Vec<String> = classes.collect();
+    if kind.in_arena {
+        text += ". It has no block of its own, so it is not rounded";
+    } else if !classes.is_empty() {
+        text += &format!(". That is rounded to {}", prose::listed(&classes));
+    }
+    format!("{text}. {}", node.remark).trim_end().to_owned()
 }

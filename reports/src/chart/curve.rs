@@ -2,7 +2,7 @@
 
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Canvas, LINE, Point, WIDTH, label, text_width};
+use super::canvas::{Canvas, LINE, Point, WIDTH, name_width};
 use super::plot::draw_axes;
 use super::{Axis, Chart, Colour};
 
@@ -40,8 +40,7 @@ pub(crate) fn curve(
             _ => columns.push(((across, up), moment.colour)),
         }
     }
-    let name = label(peak, WIDTH - 2);
-    let half = text_width(&name) / 2 + 1;
+    let half = name_width(peak, WIDTH - 2) / 2 + 1;
     let name_at = (highest.0.max(half).min(WIDTH - half), TOP - LINE);
 
     let svg = Canvas::draw(BOTTOM + 3 * LINE, &|canvas| {
@@ -59,7 +58,7 @@ pub(crate) fn curve(
         canvas.line(&outline, Colour::INK, 1);
         canvas.leader(&[highest, (highest.0, name_at.1 + LINE / 2)], Colour::INK);
         canvas.dot(highest, Colour::INK);
-        canvas.text(&name, name_at, HPos::Center, Colour::INK);
+        canvas.name(peak, WIDTH - 2, name_at, HPos::Center, Colour::INK);
     });
     Some(Chart::new(title, svg))
 }

@@ -10,7 +10,7 @@ mod curve;
 mod plot;
 
 pub(crate) use bars::{Bar, bars};
-pub(crate) use bytes::byte_diagram;
+pub(crate) use bytes::{Node, byte_diagram};
 pub(crate) use curve::{Moment, curve};
 pub(crate) use plot::{Axis, Series, plot};
 use plotters::style::RGBColor;

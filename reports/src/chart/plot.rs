@@ -7,7 +7,7 @@ use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Canvas, LINE, Point, WIDTH, label, text_width};
+use super::canvas::{Canvas, LINE, Point, WIDTH, name_width};
 use super::{Chart, Colour};
 
 const TOP: i32 = 28;
@@ -83,7 +83,7 @@ impl Axis {
 
     /// The room that the ticks of an upright axis take.
     pub(super) fn margin(&self) -> Option<i32> {
-        let widths = self.ticks.iter().map(|tick| text_width(&label(&tick.1, WIDEST_TICK)));
+        let widths = self.ticks.iter().map(|tick| name_width(&tick.1, WIDEST_TICK));
         Some(widths.max()? + GAP + 1)
     }
 
@@ -97,8 +97,8 @@ impl Axis {
 /// Nothing when no series has a point.
 pub(crate) fn plot(title: &str, x: &Axis, y: &Axis, series: &[Series]) -> Option<Chart> {
     let series: Vec<&Series> = series.iter().filter(|series| !series.points.is_empty()).collect();
-    let names: Vec<String> = series.iter().map(|series| label(&series.name, WIDEST_NAME)).collect();
-    let right = WIDTH - names.iter().map(|name| text_width(name)).max()? - LEADER - 2;
+    let widest_name = series.iter().map(|series| name_width(&series.name, WIDEST_NAME)).max()?;
+    let right = WIDTH - widest_name - LEADER - 2;
     let left = y.margin()?;
     let bottom = TOP + LEAST_HEIGHT.max(LINE * series.len() as i32);
     let place =
@@ -113,7 +113,8 @@ pub(crate) fn plot(title: &str, x: &Axis, y: &Axis, series: &[Series]) -> Option
         for (at, &end) in ends.iter().enumerate() {
             let leader = [end, (right, end.1), (right + LEADER - 3, rows[at])];
             canvas.leader(&leader, series[at].colour);
-            canvas.text(&names[at], (right + LEADER, rows[at]), HPos::Left, Colour::INK);
+            let name_at = (right + LEADER, rows[at]);
+            canvas.name(&series[at].name, WIDEST_NAME, name_at, HPos::Left, Colour::INK);
         }
         for (series, line) in series.iter().zip(&lines) {
             canvas.line(line, series.colour, 2);
@@ -144,17 +145,16 @@ pub(super) fn draw_axes(
     for (value, text) in &y.ticks {
         let up = y.place(*value, (bottom, top));
         canvas.line(&[(left, up), (right, up)], Colour::GRID, 1);
-        canvas.text(&label(text, WIDEST_TICK), (left - GAP, up), HPos::Right, Colour::FAINT);
+        canvas.name(text, WIDEST_TICK, (left - GAP, up), HPos::Right, Colour::FAINT);
     }
     // From the right, so that the newest commit of a history is always named.
     let mut free_until = WIDTH;
     for (value, text) in x.ticks.iter().rev() {
         let across = x.place(*value, (left, right));
-        let text = label(text, WIDEST_TICK);
-        let half = text_width(&text) / 2 + GAP / 2;
+        let half = name_width(text, WIDEST_TICK) / 2 + GAP / 2;
         canvas.line(&[(across, top), (across, bottom + 3)], Colour::GRID, 1);
         if across + half <= free_until && across >= half {
-            canvas.text(&text, (across, bottom + LINE), HPos::Center, Colour::FAINT);
+            canvas.name(text, WIDEST_TICK, (across, bottom + LINE), HPos::Center, Colour::FAINT);
             free_until = across - half;
         }
     }

@@ -3,21 +3,28 @@
 use std::collections::BTreeMap;
 
 use irweigh_results::Moment;
-use irweigh_results::diff::Pair;
-use irweigh_results::statistics::total;
+use irweigh_results::diff::{MeasurementDiff, Pair};
+use irweigh_results::statistics::{distinct, total};
 
 use crate::{prose, units};
 
 /// How many rows are named.
 const NAMED: usize = 3;
+/// No further row is named once the names are this long, as those of C++ functions soon are.
+const ROOM_FOR_NAMES: usize = 80;
 
-/// Sums the loads, the ends of their pipelines and their peaks, each by themselves.
+/// Sums the loads, the ends of their pipelines and their peaks, each by themselves. The one that
+/// holds the largest change comes first, as it does in the tables. That one and the loads name their rows.
 pub(super) fn sentences(pairs: &[Pair]) -> Vec<String> {
-    let sentence = |moment: Moment| {
+    let ranked = super::changed_most(pairs).into_iter().chain(pairs);
+    let mut sentences = Vec::new();
+    for moment in distinct(ranked.map(|pair| pair.moment)) {
         let pairs: Vec<&Pair> = pairs.iter().filter(|pair| pair.moment == moment).collect();
-        Some(heap(&pairs)? + &rows(&pairs).unwrap_or_default())
-    };
-    [Moment::Load, Moment::After, Moment::Peak].into_iter().filter_map(sentence).collect()
+        let has_rows = sentences.is_empty() || moment == Moment::Load;
+        let rows = if has_rows { rows(&pairs).unwrap_or_default() } else { String::new() };
+        sentences.extend(heap(&pairs).map(|heap| heap + &rows));
+    }
+    sentences
 }
 
 fn heap(pairs: &[&Pair]) -> Option<String> {
@@ -51,18 +58,22 @@ fn rows(pairs: &[&Pair]) -> Option<String> {
         if pair.old.ledger.is_empty() || pair.new.ledger.is_empty() {
             return None;
         }
-        for (side, sign) in [(pair.old, -1.0), (pair.new, 1.0)] {
-            for row in &side.ledger {
-                *changes.entry(&row.name).or_default() += sign * row.bytes as f64;
-            }
-            *changes.entry("what no row explains").or_default() +=
-                sign * side.unattributed_bytes as f64;
+        let diff = MeasurementDiff::new(pair);
+        for row in &diff.rows {
+            *changes.entry(row.name).or_default() += diff.net_growth(&diff.measured, row);
         }
+        let unattributed = pair.new.unattributed_bytes as f64 - pair.old.unattributed_bytes as f64;
+        *changes.entry("what no row explains").or_default() += unattributed;
     }
     let mut changes: Vec<_> = changes.into_iter().filter(|&(_, bytes)| bytes != 0.0).collect();
     changes.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-    let describe =
-        |&(name, bytes): &(&str, f64)| format!("{name} ({})", units::bytes_change(bytes));
-    let named: Vec<String> = changes.iter().take(NAMED).map(describe).collect();
+    let mut named: Vec<String> = Vec::new();
+    for &(name, bytes) in changes.iter().take(NAMED) {
+        if named.concat().len() > ROOM_FOR_NAMES {
+            break;
+        }
+        let blocks = if name.starts_with("allocated in ") { "the blocks " } else { "" };
+        named.push(format!("{blocks}{name} ({})", units::bytes_change(bytes)));
+    }
     (!named.is_empty()).then(|| format!(" It changes most in {}.", prose::listed(&named)))
 }

@@ -12,10 +12,11 @@ mod warnings;
 
 use irweigh_results::diff::{MeasurementDiff, Pair, Pairs, Selection, without_free_arena_bytes};
 use irweigh_results::statistics::{Metric, distinct};
-use irweigh_results::{Module, Moment, Results};
+use irweigh_results::{Module, Moment, Results, SubjectResult};
 
-use crate::document::{self, Block, Page, Panel};
+use crate::document::{self, Block, Panel};
 use crate::figures::allocator_phrase;
+use crate::page::Page;
 use crate::{Cell, Error, Terminal, TextTable, github, prose, units};
 
 /// How many pairs are explained row by row, unless all are asked for.
@@ -25,6 +26,8 @@ const EXPLAINED: usize = 4;
 #[derive(Debug)]
 pub struct Diff {
     title: String,
+    /// Which builds of LLVM are compared, if any are.
+    versions: String,
     blocks: Vec<Block>,
 }
 
@@ -50,12 +53,19 @@ impl Diff {
         }
         let mut blocks =
             vec![Block::Warnings([warnings::all(old, new, &pairs), unpaired].concat())];
+        if is_one_change_at_several_moments(&pairs) {
+            blocks.push(Block::List(brief::sentences(&pairs)));
+        }
         blocks.extend(sizes(&pairs, all_rows));
         blocks.extend(pairs.iter().filter_map(census::arenas));
         if warnings::times_compare(&old.method, &new.method) {
             blocks.extend(times::changes(&pairs));
         }
-        Ok(Self { title: compared(&pairs), blocks })
+        let title = match is_one_change_at_several_moments(&pairs) {
+            true => pairs[0].title(),
+            false => compared(&pairs),
+        };
+        Ok(Self { title, versions: versions(&pairs).unwrap_or_default(), blocks })
     }
 
     /// The comparison for a terminal.
@@ -72,8 +82,8 @@ impl Diff {
     /// The comparison as one page that needs no other file.
     pub fn html(&self) -> String {
         let sections = vec![Panel::new("What changed", self.blocks.clone())];
-        Page { title: format!("diff of {}", self.title), subtitle: String::new(), sections }
-            .to_string()
+        let title = format!("diff of {}", self.title);
+        Page { title, subtitle: self.versions.clone(), lead: Vec::new(), sections }.html()
     }
 }
 
@@ -90,6 +100,21 @@ fn check_names(sides: [&Results; 2], selection: &Selection) -> Result<(), Error>
         check("allocator", selection.allocator.as_ref(), allocators)?;
     }
     Ok(())
+}
+
+/// Says which builds of LLVM are compared, unless that is one build with itself.
+fn versions(pairs: &[Pair]) -> Option<String> {
+    let differ =
+        |[old, new]: &[&SubjectResult; 2]| old.name != new.name || old.origin != new.origin;
+    let builds = pairs.iter().map(|pair| pair.subjects).find(|it| differ(it) && it[0].is_llvm())?;
+    let sides = ["The old side", "the new side"].into_iter().zip(builds.map(|it| &it.origin));
+    prose::versions(sides)
+}
+
+/// Whether these are two subjects on one module, after its load and in a pipeline.
+fn is_one_change_at_several_moments(pairs: &[Pair]) -> bool {
+    let loads = pairs.iter().filter(|pair| pair.moment == Moment::Load).count();
+    loads == 1 && pairs.len() > 1 && pairs[0].subjects[0].name != pairs[0].subjects[1].name
 }
 
 /// The pairs of an old and a new subject that ran side by side.
@@ -182,16 +207,22 @@ fn headline(pairs: &[Pair], changed: &[&Pair]) -> String {
     let compared = compared(pairs);
     match (pairs, changed) {
         (_, []) => format!("No size or allocation count changed in {compared}, under {under}."),
-        ([only], _) => {
-            format!(
-                "{compared}: {} of heap under {under}.",
-                units::bytes_change(only.heap_change())
-            )
-        }
+        ([only], _) => format!("{compared}: {}.", heap_change(only)),
         _ => format!(
             "Sizes or allocation counts changed in {} of {compared}, under {under}.",
             changed.len()
         ),
+    }
+}
+
+/// Both figures of the table's total, so that neither comes as a surprise.
+fn heap_change(pair: &Pair) -> String {
+    let requested = pair.new.requested_bytes as f64 - pair.old.requested_bytes as f64;
+    let [spent, requested] = [pair.heap_change(), requested].map(units::bytes_change);
+    let allocator = allocator_phrase(&pair.old.allocator);
+    match spent == requested {
+        true => format!("{spent} of heap under {allocator}"),
+        false => format!("{spent} of heap under {allocator}, and {requested} as requested"),
     }
 }
 
@@ -218,6 +249,7 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
     };
     column("old heap", &|pair| Some(Cell::bytes(pair.old.live_bytes as f64)));
     column("new heap", &|pair| Some(Cell::bytes(pair.new.live_bytes as f64)));
+    column("change", &|pair| Some(Cell::bytes_change(pair.heap_change())));
     for metric in [Metric::Heap, Metric::BytesPerValue, Metric::Peak, Metric::Allocations] {
         column(&metric.name(), &|pair| {
             let [old, new] = match metric {

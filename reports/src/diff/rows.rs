@@ -8,6 +8,7 @@ use super::causes;
 use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::Block;
 use crate::short_names::ShortNames;
+use crate::table::Role;
 use crate::{Cell, TextTable, prose, units};
 
 /// Rows shown for their cost, unless all are asked for. A kind that changed size is always shown,
@@ -46,7 +47,8 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     };
     let mut push_total = |name: &str, growth: &dyn Fn(&Column) -> f64| {
         if name == "total" || diff.columns().any(|column| growth(column) != 0.0) {
-            let mut cells = vec![Cell::text(name), Cell::default(), Cell::default()];
+            let name = Cell::text(name).in_role(Role::Total);
+            let mut cells = vec![name, Cell::default(), Cell::default()];
             cells.extend(diff.columns().map(|column| Cell::bytes_change(growth(column))));
             table.push(cells);
         }
@@ -66,6 +68,8 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
     if diff.rows.iter().take(LARGEST).any(is_by_chance) {
         remarks.push("A row that asks for the same bytes can still be given more or fewer, by what the allocator had free.".to_owned());
     }
+    // The headline and the chart give this figure.
+    table.move_to_front(&heading(&diff.measured));
     let charts = Vec::from_iter(chart(&diff, &short));
     vec![Block::Charts(charts), Block::Table(table.pruned()), Block::List(remarks)]
 }
@@ -73,12 +77,12 @@ pub(super) fn explain(pair: &Pair, all_rows: bool) -> Vec<Block> {
 fn heading(column: &Column) -> String {
     let allocator = &column.sides[0].allocator;
     match column.basis {
-        Basis::Requested => "requested".to_owned(),
+        Basis::Requested => "as requested".to_owned(),
         Basis::Predicted(model) => format!("{}, predicted", model.name()),
         Basis::Measured if column.sides.iter().any(|side| side.is_rounded()) => {
-            format!("rounded, {allocator}")
+            format!("heap, {allocator}")
         }
-        Basis::Measured => format!("not rounded, {allocator}"),
+        Basis::Measured => format!("heap, {allocator}, not rounded"),
     }
 }
 
@@ -112,7 +116,8 @@ fn chart(diff: &MeasurementDiff, short: &dyn Fn(&str) -> String) -> Option<Chart
         let bytes = diff.net_growth(&diff.measured, row);
         let colour = if bytes > 0.0 { Colour::GROWN } else { Colour::SHRUNK };
         let text = units::bytes_change(bytes);
-        (bytes != 0.0).then(|| Bar::new(&short(row.name), bytes.abs(), colour, text))
+        let name = short(row.name).replace("in an unnamed function under", "under");
+        (bytes != 0.0).then(|| Bar::new(&name, bytes.abs(), colour, text))
     };
     let bars: Vec<Bar> = diff.rows.iter().take(LARGEST).filter_map(bar).collect();
     chart::bars("The rows that changed most", &bars, None)

@@ -13,11 +13,19 @@ use crate::figures::{self, times};
 use crate::groups::GROUPS;
 use crate::{gaps, prose, units};
 
+/// What has changed since the last commit and between the subjects that the user named, and where a
+/// pipeline peaks.
+pub(super) fn of_the_users_question(report: &Report) -> Vec<String> {
+    let mut findings = Vec::from_iter(history::finding(report));
+    findings.extend(question::findings(report, is_timed(report)));
+    findings.extend(super::pipelines::findings(report));
+    findings
+}
+
 /// The answer to the user's question, or all findings if no subject was named.
 pub(super) fn leading(report: &Report) -> Vec<String> {
     let is_timed = is_timed(report);
-    let mut findings = Vec::from_iter(history::finding(report));
-    findings.extend(question::findings(report, is_timed));
+    let mut findings = of_the_users_question(report);
     if !are_variants_aside(report) {
         findings.extend(ranking(report));
     }
@@ -31,7 +39,10 @@ pub(super) fn further(report: &Report, charts: Vec<Block>) -> Vec<Block> {
     if !are_variants_aside(report) {
         return charts;
     }
-    let blocks = [answers::all(report), vec![Block::List(ranking(report))], charts].concat();
+    let mut blocks = answers::with_tables(report, &answers::questions(report));
+    blocks.extend(glossary::variants(report));
+    blocks.push(Block::List(ranking(report)));
+    blocks.extend(charts);
     vec![Block::fold("Findings about the variants", blocks)]
 }
 
@@ -175,8 +186,8 @@ fn against_tags(report: &Report, layout: &str) -> Option<String> {
     benchmarks.retain(|it| {
         !it.workload.starts_with("lookup") && !Topic::Dispatch.workloads().contains(&it.workload)
     });
-    let verdicts = super::times::in_words(report, subject, tagged, &benchmarks)?;
-    Some(format!("With {}, {subject} against {tagged} is {verdicts}.", glossary::term(layout)))
+    let name = format!("{subject} ({})", glossary::label(layout));
+    super::times::in_words(report, [subject, tagged], &name, &benchmarks)
 }
 
 /// Of the largest module, since a mean would hide that debug info decides this.
@@ -199,7 +210,7 @@ fn largest_part(report: &Report) -> Option<String> {
         None => "Its largest part".to_owned(),
     };
     Some(format!(
-        "{subject} holds {} in {}. {lead} is {part} ({}), and its largest row {} ({}).",
+        "{subject} holds {} in {}. {lead} is {part} ({}), and the largest single item is {} ({}).",
         module.name,
         units::bytes(measurement.live_bytes as f64),
         share(bytes),

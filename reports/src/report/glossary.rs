@@ -1,19 +1,49 @@
 //! A line on each layout, table and workload that a report names.
 
+use irweigh_results::Origin;
 use irweigh_results::statistics::{Benchmark, distinct};
 
 use super::Report;
 use crate::document::Block;
+use crate::{Cell, TextTable};
 
-const PARTS: [(&str, &str); 8] = [
-    ("dyn", "a block for each value, with a pointer to a vtable"),
-    ("tagged", "a block for each value, with a tag in place of a vtable"),
-    ("enum", "one Rust enum for each value, in a vector"),
-    ("packed", "narrow columns, with no links until a function is edited"),
-    ("btree", "a BTreeMap that keeps a copy of each key"),
-    ("hashmap", "a HashMap that keeps a copy of each key"),
-    ("folding", "hash chains through the nodes, with no keys"),
-    ("dense", "an open-addressed set of ids, with no keys"),
+/// A layout or a table.
+struct Part {
+    name: &'static str,
+    /// What the field calls it, as a sentence would have it.
+    term: &'static str,
+    meaning: &'static str,
+}
+
+const PARTS: [Part; 8] = [
+    Part {
+        name: "dyn",
+        term: "trait objects",
+        meaning: "Each value has a heap block, with a pointer to a vtable.",
+    },
+    Part {
+        name: "tagged",
+        term: "tags",
+        meaning: "Each value has a heap block, with a tag in place of that pointer.",
+    },
+    Part { name: "enum", term: "an enum", meaning: "Each value is one Rust enum in a vector." },
+    Part {
+        name: "packed",
+        term: "packed columns",
+        meaning: "Values are rows of narrow columns, with no links until they are edited.",
+    },
+    Part { name: "btree", term: "a BTreeMap", meaning: "The map keeps a copy of each key." },
+    Part { name: "hashmap", term: "a HashMap", meaning: "The map keeps a copy of each key." },
+    Part {
+        name: "folding",
+        term: "a folding set",
+        meaning: "Hash chains run through the nodes themselves, and no key is stored.",
+    },
+    Part {
+        name: "dense",
+        term: "open addressing",
+        meaning: "A flat hash table holds the ids of the nodes, and no key is stored.",
+    },
 ];
 
 const WORKLOADS: [(&str, &str); 16] = [
@@ -21,7 +51,7 @@ const WORKLOADS: [(&str, &str); 16] = [
     ("lookup", "asks again for the types, constants and metadata in use"),
     ("walk", "reads every instruction and its operands"),
     ("walk-uses", "reads every use list"),
-    ("successors", "asks every instruction for its successors"),
+    ("successors", "is one dispatch on an instruction's kind, which asks for its successors"),
     ("hits", "replays a load's lookups of one class that found their node"),
     ("misses", "replays those that made a new one"),
     ("clone", "clones each instruction and erases the clone"),
@@ -37,25 +67,34 @@ const WORKLOADS: [(&str, &str); 16] = [
 
 /// A layout or a table as a sentence names it.
 pub(super) fn term(part: &str) -> &str {
-    match part {
-        "dyn" => "trait objects",
-        "enum" => "an enum",
-        "btree" => "a BTreeMap",
-        "hashmap" => "a HashMap",
-        "dense" => "open addressing",
-        other => other,
+    PARTS.iter().find(|known| known.name == part).map_or(part, |known| known.term)
+}
+
+/// The same for a chart or a table.
+pub(super) fn label(part: &str) -> &str {
+    term(part).trim_start_matches("an ").trim_start_matches("a ")
+}
+
+/// Such as `trait objects, folding set`, or `LLVM 22.1.8`.
+pub(super) fn description(origin: &Origin) -> String {
+    match origin {
+        Origin::Variant { layout, table } => format!("{}, {}", label(layout), label(table)),
+        Origin::Llvm { version } => format!("LLVM {version}"),
+        _ => String::new(),
     }
 }
 
-pub(super) fn variants(report: &Report) -> Block {
+/// The key to the variants' names.
+pub(super) fn variants(report: &Report) -> Vec<Block> {
     let used: Vec<&str> =
         report.variants().flat_map(|(_, layout, table)| [layout, table]).collect();
-    let known = PARTS.iter().filter(|(name, _)| used.contains(name));
-    let lines: Vec<String> = known.map(|(name, meaning)| format!("{name}: {meaning}.")).collect();
-    if lines.is_empty() {
-        return Block::note("");
+    let mut table = TextTable::new(&["name", "stands for", "how it works"]);
+    for part in PARTS.iter().filter(|part| used.contains(&part.name)) {
+        table.push([part.name, part.term, part.meaning].map(Cell::text).into());
     }
-    Block::Note(format!("A variant is a layout and a uniquing table. {}", lines.join(" ")))
+    let text = "A variant's name has two parts: how it lays out values, and the table in which it \
+        keeps each type, constant and metadata node unique.";
+    Block::explained(vec![Block::text(text)], Block::Table(table), "")
 }
 
 pub(super) fn benchmarks(benchmarks: &[Benchmark]) -> Block {
@@ -64,7 +103,7 @@ pub(super) fn benchmarks(benchmarks: &[Benchmark]) -> Block {
         let class = name.strip_prefix("lookup-").and_then(|rest| rest.rsplit('-').next());
         let (key, meaning) = WORKLOADS.iter().find(|(key, _)| *key == class.unwrap_or(name))?;
         let prefix = if class.is_some() { "lookup-…-" } else { "" };
-        Some(format!("{prefix}{key} {meaning}."))
+        Some(format!("“{prefix}{key}” {meaning}."))
     };
     Block::Note(distinct(benchmarks.iter().filter_map(line)).join(" "))
 }
@@ -76,7 +115,7 @@ pub(super) fn cache_states(benchmarks: &[Benchmark]) -> String {
         return String::new();
     }
     let mut text =
-        "Hot: the data is in the processor's cache. Cold: it was flushed to memory.".to_owned();
+        "Hot means that the data is in the processor's cache, and cold that it is not.".to_owned();
     let is_known_too = |it: &Benchmark| known.iter().any(|other| other.workload == it.workload);
     if benchmarks.iter().any(|it| it.cache.is_none() && is_known_too(it)) {
         text += " Without either word, whole runs were timed with the cache as it was.";

@@ -10,10 +10,12 @@ use crate::chart::{self, Bar, Chart, Colour};
 use crate::document::{Block, Panel};
 use crate::figures::allocator_phrase;
 use crate::groups::{GROUPS, group_name};
+use crate::table::Role;
 use crate::{Cell, TextTable, advice, units};
 
 /// How many are listed under each allocator.
 const WINS: usize = 5;
+const ROWS_IN_BRIEF: usize = 10;
 const PURPOSES: [&str; 6] =
     ["fields", "padding", "vtable pointers", "duplicated keys", "spare capacity", "rounding"];
 
@@ -29,7 +31,7 @@ pub(super) fn group_bytes(measurement: &Measurement, name: &str) -> f64 {
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let first = question::protagonist(report);
     let of_headline = project::of_headline(report);
-    let modules = report.for_each_module(&|module| {
+    let in_full = |module: &Module| {
         let names = GROUPS.map(|(_, name)| name);
         let by_group = stacked(report, module, "By part of the module", &names, &|m, at| {
             group_bytes(m, names[at])
@@ -50,15 +52,33 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             Block::Charts(by_group.into_iter().chain(by_purpose).collect()),
             Block::choice("Subject", holders.into_iter().map(panel).collect()),
         ]
-    });
+    };
+    let in_brief = |module: &Module| vec![Block::Table(largest_rows(report, module, first))];
+    let modules = report.for_every_module(&in_full, &in_brief);
     let text = format!(
-        "The live heap after the load, under {}. Rows come from walking the structures; what the \
-         allocator counted beyond them is unattributed.",
+        "This is the heap after the load, under {}. The rows come from walking the structures. \
+         What the allocator counted beyond them is unattributed.",
         allocator_phrase(report.allocator())
     );
     let key = "Click a heading to sort. An inferred row was found by following pointers. Full is \
         a table's entries over its slots. Rounding includes the allocator's header on each block.";
     Block::explained(vec![Block::Text(text)], modules, key)
+}
+
+/// For the many modules of a project that are not shown in full.
+fn largest_rows(report: &Report, module: &Module, subject: &str) -> TextTable {
+    let mut table = TextTable::new(&[&format!("largest rows of {subject}"), "bytes", "count"]);
+    let measurement = module.subject(subject).and_then(|it| it.under(report.allocator()));
+    let mut rows: Vec<&Row> = measurement.iter().flat_map(|it| &it.ledger).collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
+    for row in rows.into_iter().take(ROWS_IN_BRIEF) {
+        table.push(vec![
+            Cell::text(&row.name),
+            Cell::bytes(row.bytes as f64),
+            Cell::count(row.count),
+        ]);
+    }
+    table
 }
 
 /// A census has advice instead.
@@ -133,7 +153,11 @@ pub(super) fn table(all: &[Measurement], measurement: &Measurement) -> TextTable
     }
     if !rows.is_empty() {
         let rest = measurement.unattributed_bytes as f64;
-        table.push(vec![Cell::text("unattributed"), Cell::bytes(rest), share(rest)]);
+        table.push(vec![
+            Cell::text("unattributed").in_role(Role::Total),
+            Cell::bytes(rest),
+            share(rest),
+        ]);
     }
     for other in others {
         let bytes = |row: &&Row| {

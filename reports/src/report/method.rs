@@ -22,21 +22,17 @@ pub(super) fn in_brief(report: &Report) -> String {
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let measurements = report.all_subjects().flat_map(|subject| &subject.measurements);
-    let timings = measurements.flat_map(|measurement| &measurement.timings);
+    let timings = measurements.flat_map(super::times::compared);
     let runs: Vec<f64> =
         timings.map(|timing| timing.samples_ns.len() as f64).filter(|&runs| runs > 0.0).collect();
     let times = format!(
-        "Each time is the median of {} samples, each from a fresh process. Paired processes live \
-         side by side on one core and take turns in random order. Whole runs are timed by processor \
-         time. A hot or a cold sample is the sum of the least times of short segments: hot right \
-         after other code has read the same data, and cold after the heap was flushed from the \
-         caches. A ratio is a trimmed geometric mean over those generations, with its 95% \
-         interval. In a hot or a cold one, generations that were slow on both sides count less. \
-         It is clear if it differs from 1 by 1% or more, on {MIN_RUNS} samples or more, \
-         and by so much that chance would give any such verdict on the module in one run of 100, \
-         or if the nearest samples of the two sides are a factor of 2 apart. Times that were not \
-         taken together are allowed 5% of drift besides. Over several modules, a difference must \
-         be clear on most and reversed on none.",
+        "Each time is the median of {} samples, each from a fresh process. The processes share \
+         one core and take turns in random order. A hot or a cold sample adds up the least times \
+         of short stretches of work, so it shows an undisturbed core. A ratio is a trimmed \
+         geometric mean of the ratios of those samples, with its 95% interval. A difference counts \
+         as clear if it is at least 1%, rests on {MIN_RUNS} samples or more, and is so large that \
+         chance would give any such verdict in one run of 100. Times that were not taken together \
+         are allowed 5% of drift as well.",
         prose::range(&runs, |runs| runs.to_string())
     );
     let per_value = if census::is_all(report) {

@@ -17,6 +17,7 @@ mod pipelines;
 mod project;
 mod question;
 mod shares;
+mod summary;
 mod sweep;
 mod times;
 mod vtable;
@@ -31,7 +32,8 @@ use irweigh_results::{Module, Origin, Results, SYSTEM, SubjectResult};
 use irweigh_subject::Measurement;
 
 use crate::chart::Colour;
-use crate::document::{self, Block, Page, Panel};
+use crate::document::{self, Block, Panel};
+use crate::page::Page;
 use crate::{Cell, Error, Terminal, TextTable, figures, github, prose, spreadsheet};
 pub use census::census_warnings;
 
@@ -60,7 +62,8 @@ pub struct Report {
 
 impl Report {
     /// Merges the runs of the newest commit, and keeps earlier commits as history. The others are
-    /// shown relative to the subject `baseline`, or without one, to LLVM or the first subject.
+    /// shown relative to the subject `baseline`. Without one, that is the old side of a change, or
+    /// else LLVM, or else the first subject.
     pub fn new(runs: Vec<Results>, baseline: Option<&str>) -> Result<Self, Error> {
         let mut runs = distinct(runs);
         runs.sort_by(|a, b| a.method.date.cmp(&b.method.date));
@@ -99,13 +102,22 @@ impl Report {
         Ok(report)
     }
 
-    /// A project's total, the answers, a table for each module, then the other findings.
+    /// The answers and one table, in at most 100 columns.
     pub fn terminal(&self, terminal: Terminal) -> String {
+        let terminal = terminal.for_summary();
+        if census::is_all(self) {
+            return census::in_brief(self, terminal);
+        }
+        document::terminal(&summary::blocks(self), terminal)
+    }
+
+    /// The answers with their tables, a table for each module, then the other findings.
+    pub fn terminal_in_detail(&self, terminal: Terminal) -> String {
         if census::is_all(self) {
             return document::terminal(&self.of_censuses(), terminal);
         }
-        let mut blocks = project::totals(self);
-        blocks.extend(answers::leading(self));
+        let mut blocks = answers::with_tables(self, &answers::leading(self));
+        blocks.extend(project::total_blocks(self));
         blocks.extend(overview::summary(self));
         if !answers::have_every_time(self) {
             blocks.extend(times::summary(self));
@@ -121,7 +133,12 @@ impl Report {
         if census::is_all(self) {
             blocks.extend(self.of_censuses());
         } else {
-            blocks.extend(self.opening(answers::leading(self), Vec::new()));
+            blocks.extend(self.lead());
+            blocks.extend(answers::with_tables(self, &answers::leading(self)));
+            blocks.extend(project::total_blocks(self));
+            blocks.push(Block::Heading(self.title_of_findings().to_owned()));
+            blocks.push(Block::List(findings::leading(self)));
+            blocks.extend(findings::further(self, Vec::new()));
             blocks.push(Block::fold("What changed", question::section(self)));
             blocks.extend(shares::means(self, &self.baseline));
             blocks.extend(overview::summary(self));
@@ -135,13 +152,11 @@ impl Report {
 
     /// The whole report as one page that needs no other file.
     pub fn html(&self) -> String {
-        let sections = match census::is_all(self) {
-            true => self.sections_of_censuses(),
-            false => self.sections(),
+        let (lead, sections) = match census::is_all(self) {
+            true => (vec![Block::Warnings(self.warnings())], self.sections_of_censuses()),
+            false => (self.lead(), self.sections()),
         };
-        let sections = sections.into_iter().map(|(title, blocks)| Panel::new(title, blocks));
-        let sections = sections.filter(|section| !section.blocks.is_empty()).collect();
-        Page { title: self.title(), subtitle: method::in_brief(self), sections }.to_string()
+        Page { title: self.title(), subtitle: method::in_brief(self), lead, sections }.html()
     }
 
     /// The name and the text of `index.html`, `report.md` and each CSV file.
@@ -155,31 +170,35 @@ impl Report {
         &self.runs
     }
 
-    fn opening(&self, answers: Vec<Block>, charts: Vec<Block>) -> Vec<Block> {
-        let mut blocks = vec![Block::Warnings(self.warnings())];
-        blocks.extend(project::totals(self));
-        let heading = if answers.is_empty() { "" } else { "Other findings" };
-        blocks.extend(answers);
-        blocks.push(Block::Heading(heading.to_owned()));
-        blocks.push(Block::List(findings::leading(self)));
-        blocks.extend(findings::further(self, charts));
-        blocks
+    /// What a reader must know before any figure.
+    fn lead(&self) -> Vec<Block> {
+        let versions = question::versions(self).unwrap_or_default();
+        vec![Block::Text(versions), Block::Warnings(self.warnings())]
     }
 
-    fn sections(&self) -> Vec<(&'static str, Vec<Block>)> {
-        let mut charts = shares::at_a_glance(self);
-        charts.push(glossary::variants(self));
-        let answers = answers::with_tables_folded(answers::leading(self));
-        let mut sections = vec![
-            ("Findings", self.opening(answers, charts)),
-            ("What changed", question::section(self)),
-            ("Modules", project::section(self)),
-            ("Overview", overview::section(self)),
-            ("Where the bytes are", ledger::section(self)),
-            ("Census", census::section(self)),
-            ("While passes run", pipelines::section(self)),
-            ("History", history::section(self)),
-        ];
+    fn title_of_findings(&self) -> &'static str {
+        if answers::leading(self).is_empty() { "Findings" } else { "Other findings" }
+    }
+
+    fn sections(&self) -> Vec<Panel> {
+        let questions = answers::leading(self);
+        let mut sections: Vec<Panel> =
+            questions.iter().map(|question| answers::section(self, question)).collect();
+
+        let are_variants_aside = findings::are_variants_aside(self);
+        let mut findings = if are_variants_aside { Vec::new() } else { glossary::variants(self) };
+        findings.push(Block::List(findings::leading(self)));
+        findings.extend(findings::further(self, shares::at_a_glance(self)));
+        sections.extend([
+            Panel::new(self.title_of_findings(), findings),
+            Panel::new("What changed", question::section(self)),
+            Panel::new("Modules", project::section(self)),
+            Panel::new("Overview", overview::section(self)),
+            Panel::new("Where the bytes are", ledger::section(self)),
+            Panel::new("Census", census::as_one_section(self)),
+            Panel::new("While passes run", pipelines::section(self)),
+            Panel::new("History", history::section(self)),
+        ]);
         let details: [(&str, &str, Section); 9] = [
             ("Against the baseline", "By what factor is each smaller or faster?", shares::section),
             ("Times", "Which differences in time are clear?", times::section),
@@ -196,29 +215,24 @@ impl Report {
             ("Method", "How were the figures taken, and on what?", method::section),
         ];
         for (title, question, section) in details {
-            sections.push((title, vec![Block::fold(question, section(self))]));
+            sections.push(Panel::new(title, vec![Block::fold(question, section(self))]));
         }
         sections
     }
 
-    fn sections_of_censuses(&self) -> Vec<(&'static str, Vec<Block>)> {
-        vec![
-            (
-                "Census",
-                [Block::Warnings(self.warnings())]
-                    .into_iter()
-                    .chain(census::section(self))
-                    .collect(),
-            ),
-            ("Byte by byte", kinds::section(self)),
-            ("History", history::section(self)),
-            ("Method", method::section(self)),
-        ]
+    fn sections_of_censuses(&self) -> Vec<Panel> {
+        let mut sections = census::sections(self);
+        sections.extend([
+            Panel::new("Byte by byte", kinds::section(self)),
+            Panel::new("History", history::section(self)),
+            Panel::new("Method", method::section(self)),
+        ]);
+        sections
     }
 
     /// Each census has its own warnings at its head.
     fn of_censuses(&self) -> Vec<Block> {
-        let mut blocks = census::summary(self);
+        let mut blocks = census::in_detail(self);
         blocks.push(Block::Warnings(warnings::all(self)));
         blocks
     }
@@ -237,24 +251,38 @@ impl Report {
             // A baseline that failed is among the warnings, and must not cost the other figures.
             _ => {
                 let llvm = self.llvm().filter(|_| self.allocator() == SYSTEM);
-                Ok(llvm.or(names.first().copied()).unwrap_or_default())
+                let old_side = question::changes(self).first().map(|&[old, _]| old);
+                Ok(old_side.or(llvm).or(names.first().copied()).unwrap_or_default())
             }
         }
     }
 
     fn title(&self) -> String {
         if census::is_all(self) {
-            return format!("census of {}", prose::listed_briefly(&self.names()));
+            let programs = prose::listed_briefly(&self.names());
+            return match self.modules() {
+                [only] => format!("census of {programs} at “{}”", only.name),
+                _ => format!("census of {programs}"),
+            };
         }
         let modules = match self.modules() {
             [only] => only.name.clone(),
             modules => prose::counted(modules.len(), "module"),
         };
-        let subjects = match question::changes(self)[..] {
-            [[old, new]] => format!("{old} → {new}"),
-            _ => prose::counted(self.subjects.len(), "subject"),
-        };
-        format!("{subjects} on {modules}")
+        if let [[old, new]] = question::changes(self)[..] {
+            return format!("{old} → {new} on {modules}");
+        }
+        let others = self.subjects.iter().filter(|(_, it)| !matches!(it, Origin::Variant { .. }));
+        let mut subjects: Vec<String> = others.map(|(name, _)| name.clone()).collect();
+        match self.variants().collect::<Vec<_>>()[..] {
+            [] => {}
+            [(only, ..)] => subjects.insert(0, only.to_owned()),
+            ref variants => subjects.insert(0, prose::counted(variants.len(), "variant")),
+        }
+        match subjects[..] {
+            [] => modules,
+            _ => format!("{modules} in {}", prose::listed_briefly(&subjects)),
+        }
     }
 
     fn modules(&self) -> &[Module] {
@@ -302,7 +330,8 @@ impl Report {
         let mut measurements: Vec<_> =
             self.all_subjects().flat_map(|it| &it.measurements).collect();
         measurements.sort_by_key(|measurement| Reverse(measurement.timings.len()));
-        let mut all = distinct(measurements.iter().flat_map(|m| &m.timings).map(Benchmark::of));
+        let mut all =
+            distinct(measurements.iter().flat_map(|m| times::compared(m)).map(Benchmark::of));
         let workloads = distinct(all.iter().map(|benchmark| benchmark.workload));
         all.sort_by_key(|it| (workloads.iter().position(|&name| name == it.workload), it.cache));
         all
@@ -361,6 +390,21 @@ impl Report {
         let panel = |(module, _): (&Module, &str)| Panel::new(&module.name, blocks(module));
         Block::choice("Module", project::featured(self).into_iter().map(panel).collect())
     }
+
+    /// The same, followed by a project's other modules in brief.
+    fn for_every_module(
+        &self,
+        in_full: &dyn Fn(&Module) -> Vec<Block>,
+        in_brief: &dyn Fn(&Module) -> Vec<Block>,
+    ) -> Block {
+        let featured: Vec<&Module> = project::featured(self).into_iter().map(|it| it.0).collect();
+        let mut panels: Vec<Panel> =
+            featured.iter().map(|module| Panel::new(&module.name, in_full(module))).collect();
+        let is_other = |module: &&Module| featured.iter().all(|it| it.name != module.name);
+        let others = self.modules().iter().filter(is_other);
+        panels.extend(others.map(|module| Panel::new(&module.name, in_brief(module))));
+        Block::choice("Module", panels)
+    }
 }
 
 /// A table with a row for each subject of a module.
@@ -377,7 +421,7 @@ fn contest(module: &Module, metric: Metric, allocator: &str) -> Vec<Cell> {
 
 fn contest_key() -> String {
     format!(
-        "* lowest in its column. Times are medians, and ± is the margin of their ratio to the \
+        "* marks the lowest in its column. Times are medians, and ± is the margin of their ratio to the \
          lowest. {}",
         figures::MARKS
     )

@@ -15,11 +15,14 @@ pub(super) const WORKLOADS: [&str; 3] = ["load", "lookup", "walk"];
 pub(super) fn section(report: &Report) -> Vec<Block> {
     let timed = report.benchmarks_of(&WORKLOADS);
     let key = key(report, &timed);
-    vec![report.for_each_module(&|module| {
+    let of_sizes =
+        |module: &Module| figures(report, module, with_heap_first(table(report, module, &[])));
+    let in_full = |module: &Module| {
         let charts = timed.iter().filter_map(|&time| memory_against(report, module, time));
-        let mut blocks = figures(report, module, with_heap_first(table(report, module, &timed)));
+        let mut blocks = of_sizes(module);
         if !blocks.is_empty() {
             blocks.extend([
+                Block::Table(table_of_times(report, module, &timed)),
                 Block::note(&key),
                 glossary::benchmarks(&timed),
                 Block::fold(
@@ -30,7 +33,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             ]);
         }
         blocks
-    })]
+    };
+    vec![report.for_every_module(&in_full, &of_sizes)]
 }
 
 pub(super) fn summary(report: &Report) -> Vec<Block> {
@@ -53,7 +57,7 @@ fn key(report: &Report, timed: &[Benchmark]) -> String {
     let contest = match (report.names().len(), timed.is_empty()) {
         (1, true) => String::new(),
         (1, false) => "Times are medians. ".to_owned(),
-        (_, true) => "* lowest in its column. ".to_owned(),
+        (_, true) => "* marks the lowest in its column. ".to_owned(),
         (_, false) => format!("{} ", contest_key()),
     };
     let mut key = format!("{contest}Sizes are {sizes}, unless a column says otherwise.");
@@ -72,20 +76,30 @@ fn key(report: &Report, timed: &[Benchmark]) -> String {
     key
 }
 
-fn figures(report: &Report, module: &Module, table: TextTable) -> Vec<Block> {
-    let Some(&(_, first)) = report.holders(module).first() else { return Vec::new() };
-    let mut about = format!(
-        "{}, {}",
+/// Such as `app.bc has 10 instructions and 12 values`.
+pub(super) fn contents(report: &Report, module: &Module) -> String {
+    let Some(&(_, first)) = report.holders(module).first() else { return String::new() };
+    format!(
+        "{} has {} and {}",
+        module.name,
         prose::counted(first.instructions as usize, "instruction"),
         prose::counted(first.values as usize, "value")
-    );
+    )
+}
+
+fn figures(report: &Report, module: &Module, table: TextTable) -> Vec<Block> {
+    if report.holders(module).is_empty() {
+        return Vec::new();
+    }
+    let mut about = contents(report, module);
     // An outside subject reads the file in a way of its own.
     let reads_llvm = module.subjects.iter().any(|subject| subject.origin != Origin::Outside);
     if reads_llvm && !module.input_format.is_empty() {
-        about += &format!(", read from {}", module.input_format);
+        about += &format!(", and was read from {}", module.input_format);
     }
+    about.push('.');
     if let Some(unpaired) = times::unpaired(report, module) {
-        about += &format!(". {unpaired}");
+        about += &format!(" {unpaired}");
     }
     vec![Block::Note(about), Block::Table(table)]
 }
@@ -117,6 +131,14 @@ fn table(report: &Report, module: &Module, timed: &[Benchmark]) -> TextTable {
         .chain([Metric::Edited, Metric::Compacted])
     {
         table.push_column(&metric.name(), column(metric));
+    }
+    table.pruned()
+}
+
+fn table_of_times(report: &Report, module: &Module, timed: &[Benchmark]) -> TextTable {
+    let mut table = subject_table(module);
+    for metric in timed.iter().copied().map(Metric::Time) {
+        table.push_column(&metric.name(), contest(module, metric, report.allocator()));
     }
     table.pruned()
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use irweigh_results::statistics::{distinct, total};
 use irweigh_results::{CurvePoint, Module, Pipeline, SubjectResult};
 
-use super::{Report, ledger, project};
+use super::{Report, ledger, project, question};
 use crate::chart::{self, Axis, Chart, Colour, Moment};
 use crate::document::{Block, Panel};
 use crate::{Cell, TextTable, units};
@@ -55,16 +55,27 @@ pub(super) fn summary(report: &Report) -> Vec<Block> {
     if report.modules().len() == 1 {
         table.remove_column(0);
     }
-    let featured = project::featured(report);
-    let peaks = featured.iter().flat_map(|(module, _)| {
-        runs(module).into_iter().filter_map(|run| parts_of_peak(&module.name, run))
-    });
-    let mut blocks = Block::explained(Vec::new(), Block::Table(table), KEY);
-    blocks.extend(Some(Vec::from_iter(peaks)).filter(|it| !it.is_empty()).map(Block::List));
-    blocks
+    Block::explained(Vec::new(), Block::Table(table), KEY)
 }
 
-fn parts_of_peak(module: &str, (subject, pipeline): Run) -> Option<String> {
+/// Where each LLVM peaks on its largest module, and what the peak is made of.
+pub(super) fn findings(report: &Report) -> Vec<String> {
+    let highest = |module: &&Module| runs(module).iter().map(|run| run.1.after.peak_bytes).max();
+    let Some(module) = report.modules().iter().max_by_key(highest) else { return Vec::new() };
+    let finding = |(subject, pipeline): Run| {
+        format!(
+            "On {}, {} peaks at {} in {}.{}",
+            module.name,
+            subject.name,
+            units::bytes(pipeline.after.peak_bytes as f64),
+            pipeline.peak().map_or_else(|| pipeline.title(), |peak| peak.pass.clone()),
+            parts_of_peak(pipeline).unwrap_or_default()
+        )
+    };
+    runs(module).into_iter().map(finding).collect()
+}
+
+fn parts_of_peak(pipeline: &Pipeline) -> Option<String> {
     let peak = pipeline.at_peak.as_ref()?;
     let share = |bytes: f64| units::percent(bytes / peak.live_bytes.max(1) as f64);
     let of = |family: &str| {
@@ -73,8 +84,7 @@ fn parts_of_peak(module: &str, (subject, pipeline): Run) -> Option<String> {
     };
     let (arenas, sites) = (of(Pipeline::ARENAS), of(Pipeline::SITES));
     Some(format!(
-        "Of {}'s peak on {module}, the IR is {}, other arenas are {}, and the rest is {}.",
-        subject.name,
+        " Of that, the IR is {}, other arenas are {}, and the rest is {}.",
         share(peak.live_bytes as f64 - arenas - sites),
         share(arenas),
         share(sites),
@@ -82,6 +92,7 @@ fn parts_of_peak(module: &str, (subject, pipeline): Run) -> Option<String> {
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
+    let first = question::protagonist(report);
     let modules = report.for_each_module(&|module| {
         let runs = runs(module);
         let panel = |&(subject, pipeline): &Run| {
@@ -91,10 +102,9 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
             folds.push(ledger("The ledger afterwards", &pipeline.after));
             Panel::new(&subject.name, folds)
         };
-        vec![
-            Block::Charts(curves(&runs)),
-            Block::choice("Subject", runs.iter().map(panel).collect()),
-        ]
+        let mut panels: Vec<Panel> = runs.iter().map(panel).collect();
+        panels.sort_by_key(|panel| panel.title != first);
+        vec![Block::Charts(curves(&runs)), Block::choice("Subject", panels)]
     });
     let key = "A curve's clock is the number of allocations, so that it repeats. Its colour is the \
         pass that was running at the highest moment of each stretch. A pass's figures take in the \

@@ -9,6 +9,7 @@ use irweigh_subject::Measurement;
 use super::{Report, question};
 use crate::document::Block;
 use crate::figures::{self, allocator_phrase};
+use crate::table::Role;
 use crate::{Cell, TextTable, prose, units};
 
 const LARGEST: usize = 3;
@@ -91,23 +92,36 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     let mut all: Vec<&Module> = report.modules().iter().collect();
     all.sort_by_key(|module| Reverse(reference(report, module).map(|each| each.live_bytes)));
     let subjects = distinct(of_headline(report).into_iter().chain(report.names()));
-    let mut blocks = standing_out(report);
+    let mut blocks = total_blocks(report);
+    blocks.push(Block::Heading("The modules that stand out".to_owned()));
+    blocks.extend(standing_out(report));
     blocks.extend([
         Block::Heading("The heap of every module".to_owned()),
         Block::Table(heaps(report, &all, &subjects)),
         Block::note(
-            "Click a heading to sort. The menus below hold the modules that stand out, and the \
-             ledgers of the headline's subjects. The CSV files have every figure of all.",
+            "Click a name to open that module, or a heading to sort. Only the modules that stand \
+             out are shown in full. The CSV files have every figure of every module.",
         ),
     ]);
     blocks
 }
 
-/// Over the modules that every subject held, so that the sums compare. A few modules have none.
-pub(super) fn totals(report: &Report) -> Vec<Block> {
+/// A few modules have no total.
+pub(super) fn total_blocks(report: &Report) -> Vec<Block> {
     if !is_project(report) {
         return Vec::new();
     }
+    let (caption, table) = totals(report);
+    let key = format!(
+        "Each module was loaded by itself, under {}.",
+        allocator_phrase(report.allocator())
+    );
+    let key = Block::note(if table.rows.is_empty() { "" } else { &key });
+    vec![Block::Text(caption + "."), Block::Table(table), key]
+}
+
+/// A caption and a table, over the modules that every subject held, so that the sums compare.
+pub(super) fn totals(report: &Report) -> (String, TextTable) {
     let mut names = report.names();
     let holds = |module: &Module, name: &str| {
         module.subject(name).is_some_and(|subject| subject.under(report.allocator()).is_some())
@@ -116,7 +130,8 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
     let is_shared = |module: &&Module| names.iter().all(|name| holds(module, name));
     let shared: Vec<&Module> = report.modules().iter().filter(is_shared).collect();
     if shared.is_empty() {
-        return vec![Block::text("There is no total, since no module is held by every subject.")];
+        let caption = "There is no total, since no module is held by every subject";
+        return (caption.to_owned(), TextTable::new(&[]));
     }
 
     let mut table = TextTable::of_names("subject", &names);
@@ -140,17 +155,13 @@ pub(super) fn totals(report: &Report) -> Vec<Block> {
         all if all == shared.len() => prose::counted(all, "module"),
         all => format!("the {} of {all} modules that every subject held", shared.len()),
     };
-    let text = format!(
-        "In total: {modules} with {} instructions, each loaded by itself under {}.",
-        units::count(instructions),
-        allocator_phrase(report.allocator())
-    );
-    vec![Block::Text(text), Block::Table(table.pruned())]
+    let caption = format!("In total: {modules} with {} instructions", units::count(instructions));
+    (caption, table.pruned())
 }
 
-fn heaps(report: &Report, modules: &[&Module], subjects: &[&str]) -> TextTable {
+pub(super) fn heaps(report: &Report, modules: &[&Module], subjects: &[&str]) -> TextTable {
     let names: Vec<&str> = modules.iter().map(|module| module.name.as_str()).collect();
-    let mut table = TextTable::of_names("module", &names);
+    let mut table = TextTable::of_names("module", &names).with_names_in_role(Role::Module);
     for name in subjects {
         let heap = |module: &&Module| {
             let heap = Metric::Heap.under(module.subject(name)?, report.allocator())?;
@@ -167,7 +178,7 @@ fn heaps(report: &Report, modules: &[&Module], subjects: &[&str]) -> TextTable {
 }
 
 /// Says which modules were timed, if only some were.
-fn sample(report: &Report) -> Option<String> {
+pub(super) fn sample(report: &Report) -> Option<String> {
     let timed = report.modules().iter().filter(|module| is_timed(module));
     let names: Vec<&str> = timed.map(|module| module.name.as_str()).collect();
     (!names.is_empty() && names.len() < report.modules().len())

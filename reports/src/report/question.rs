@@ -7,7 +7,7 @@ use irweigh_results::statistics::Metric;
 use super::{Report, findings, times};
 use crate::document::{Block, Panel};
 use crate::figures::times as factor;
-use crate::{diff, units};
+use crate::{diff, prose, units};
 
 /// The subjects that someone went to the trouble of naming. One LLVM is found without asking.
 pub(super) fn subjects(report: &Report) -> Vec<&str> {
@@ -27,6 +27,13 @@ pub(super) fn changes(report: &Report) -> Vec<[&str; 2]> {
     let chosen = named.iter().find(|&&name| report.is_baseline_chosen && name == report.baseline);
     let Some(&old) = chosen.or(named.first()) else { return Vec::new() };
     named.into_iter().filter(|&new| new != old).map(|new| [old, new]).collect()
+}
+
+/// Says which versions the builds of LLVM are, if they are what the user asked about.
+pub(super) fn versions(report: &Report) -> Option<String> {
+    let named = subjects(report);
+    let builds = report.subjects.iter().filter(|(name, _)| named.contains(&name.as_str()));
+    prose::versions(builds.map(|(name, origin)| (name.as_str(), origin)))
 }
 
 /// The subject that the first finding is about.
@@ -49,10 +56,8 @@ pub(super) fn findings(report: &Report, is_timed: bool) -> Vec<String> {
     }
     for [old, new] in changes(report) {
         findings.extend(diff::in_brief(report.modules(), [old, new]));
-        let verdicts = times::in_words(report, new, old, &report.benchmarks()).filter(|_| is_timed);
-        findings.extend(
-            verdicts.map(|verdicts| format!("In time, {new} against {old} is {verdicts}.")),
-        );
+        let verdicts = times::in_words(report, [new, old], new, &report.benchmarks());
+        findings.extend(verdicts.filter(|_| is_timed));
     }
     findings
 }

@@ -11,18 +11,23 @@ use crate::document::{Block, Panel};
 use crate::figures::{self, MARKS, allocator_phrase, times};
 use crate::{Cell, TextTable};
 
-const SPLIT: &str = " ↕ different by module.";
+/// Nothing for one module.
+pub(super) fn how_averaged(report: &Report) -> &'static str {
+    match report.modules() {
+        [_] => "",
+        _ if project::is_project(report) => {
+            "Heaps and allocations are totals over the modules, and the rest are geometric means."
+        }
+        _ => "Ratios are geometric means over the modules.",
+    }
+}
 
 pub(super) fn ratio_key(report: &Report) -> String {
-    let (mean, disagree) = match report.modules() {
-        [_] => ("", ""),
-        _ if project::is_project(report) => (
-            "Heaps and allocations are totals over the modules, and the rest geometric means. ",
-            SPLIT,
-        ),
-        _ => ("Geometric means over the modules. ", SPLIT),
-    };
-    format!("{mean}Below 1× is smaller or faster. {MARKS}{disagree}")
+    let key = format!("Below 1× is smaller or faster. {MARKS}");
+    match how_averaged(report) {
+        "" => key,
+        how => format!("{how} {key} ↕ means that the modules disagree."),
+    }
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {

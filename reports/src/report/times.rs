@@ -2,12 +2,18 @@
 
 use irweigh_results::Module;
 use irweigh_results::statistics::{Benchmark, Estimate, Metric, Ratio, Samples, Verdict, distinct};
-use irweigh_subject::Cache;
+use irweigh_subject::{Cache, Measurement, Timing};
 
 use super::{Report, glossary, overview, project};
 use crate::document::{Block, Panel};
 use crate::figures::{self, EVENTS, MARKS, plus_or_minus, times};
 use crate::{Cell, TextTable, prose, units};
+
+/// All timings but the single run of `compact` in a default run, which is set against nothing.
+pub(super) fn compared(measurement: &Measurement) -> impl Iterator<Item = &Timing> {
+    let is_lone = |it: &&Timing| it.workload == "compact" && !it.paired && it.samples_ns.len() == 1;
+    measurement.timings.iter().filter(move |timing| !is_lone(timing))
+}
 
 /// One table for the whole run: in words for two subjects, and in figures for more.
 pub(super) fn summary(report: &Report) -> Vec<Block> {
@@ -40,10 +46,10 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
 fn key(report: &Report) -> String {
     let mean = match report.modules().iter().filter(|module| project::is_timed(module)).count() {
         ..=1 => "",
-        _ => " Geometric means over the modules; ↕ different by module.",
+        _ => " They are geometric means over the modules, and ↕ means that those disagree.",
     };
     format!(
-        "Times relative to {}, or where it has none, to the subject at 1×.{mean} ± is half of the \
+        "Times are relative to {}, or where it has none, to the subject at 1×.{mean} ± is half of the \
          95% interval. {MARKS} The control is a subject against a second copy of itself. {}",
         report.baseline,
         glossary::cache_states(&report.benchmarks())
@@ -99,14 +105,14 @@ fn verdicts(report: &Report, subject: &str) -> Vec<Block> {
         );
     }
     let key = format!(
-        "Times, with 95% intervals. The control is a subject against a second copy of itself. {}",
+        "The intervals are of 95%. The control is a subject against a second copy of itself. {}",
         glossary::cache_states(&report.benchmarks())
     );
     Block::explained(Vec::new(), Block::Table(table.pruned()), &key)
 }
 
-const UNRIVALLED_KEY: &str = "Times that no other subject has: of a whole run for load, drop and the \
-    passes, and otherwise of one operation.";
+const UNRIVALLED_KEY: &str = "No other subject has these times. They are of a whole run for load, \
+    drop and the passes, and otherwise of one operation.";
 
 /// No ratio shows a workload that only one subject ran.
 fn unrivalled(report: &Report, module: &Module) -> TextTable {
@@ -164,12 +170,12 @@ fn counts(report: &Report, module: &Module) -> TextTable {
     table.pruned()
 }
 
-/// How `subject` stands to `against` in these benchmarks: the clear differences with their figures,
-/// the largest first, and then the rest.
+/// How the first subject's times stand to the second's: the clear differences with their figures,
+/// the largest first, and then the rest. The sentences call the first subject `name`.
 pub(super) fn in_words(
     report: &Report,
-    subject: &str,
-    against: &str,
+    [subject, against]: [&str; 2],
+    name: &str,
     benchmarks: &[Benchmark],
 ) -> Option<String> {
     let ratio = |&name| Some((name, report.ratio(Metric::Time(name), subject, against)?));
@@ -187,32 +193,45 @@ pub(super) fn in_words(
         .iter()
         .map(|(name, ratio)| format!("{} in {name}", figures::ratio_phrase(ratio)))
         .collect();
-    let mut clauses = Vec::from_iter((!clear.is_empty()).then(|| prose::listed_briefly(&clear)));
+    let mut sentences = Vec::new();
+    let mut both = format!("{name} and {against}");
+    if !clear.is_empty() {
+        sentences.push(format!("Against {against}, {name} is {}.", prose::listed_briefly(&clear)));
+        both = "the two".to_owned();
+    }
     let same = with(&[Verdict::Same]);
     if !same.is_empty() {
-        clauses.push(format!("the same within ±2% in {}", names(&same)));
+        sentences.push(format!("In {}, {both} take the same time within ±2%.", names(&same)));
+        both = "the two".to_owned();
     }
     let unresolved = with(&[Verdict::Unresolved]);
     if !unresolved.is_empty() {
         let widths: Vec<_> =
             unresolved.iter().filter_map(|each| each.1.overall().half_width()).collect();
-        let widths = prose::range(&widths, plus_or_minus);
-        clauses.push(format!("not resolved ({widths}) in {}", names(&unresolved)));
+        sentences.push(format!(
+            "In {}, a difference in time between {both} is not resolved ({}).",
+            names(&unresolved),
+            prose::range(&widths, plus_or_minus)
+        ));
     }
-    (!clauses.is_empty()).then(|| clauses.join("; "))
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+/// The control's margin in a typical workload, and in the worst.
+pub(super) fn margins(report: &Report) -> Option<[f64; 2]> {
+    let pairings = report.modules().iter().flat_map(Module::control_pairings);
+    let widths: Vec<f64> = pairings.filter_map(|each| each.comparison.half_width()).collect();
+    let typical = Estimate::of(Samples::alone(&widths, 1.0))?.median;
+    Some([typical, widths.iter().copied().fold(0.0, f64::max)])
 }
 
 /// What the control shows that this run can resolve.
 pub(super) fn resolution(report: &Report) -> Option<String> {
-    let pairings = report.modules().iter().flat_map(Module::control_pairings);
-    let widths: Vec<f64> = pairings.filter_map(|each| each.comparison.half_width()).collect();
-    let typical = Estimate::of(Samples::alone(&widths, 1.0))?.median;
+    let [typical, worst] = margins(report)?.map(plus_or_minus);
     let controls = report.modules().iter().filter_map(|module| module.control.as_ref());
     Some(format!(
-        "This run resolves {} in a typical workload, and {} in the worst: that is the interval of \
-         {} against a second copy of itself.",
-        plus_or_minus(typical),
-        plus_or_minus(widths.iter().copied().fold(0.0, f64::max)),
+        "This run resolves {typical} in a typical workload, and {worst} in the worst. That is the \
+         interval of {} against a second copy of itself.",
         prose::listed_briefly(&distinct(controls.map(|control| &control.subject))),
     ))
 }
@@ -238,7 +257,7 @@ pub(super) fn unpaired(report: &Report, module: &Module) -> Option<String> {
     let mut timed = Vec::new();
     let mut unpaired = Vec::new();
     for (subject, held) in report.holders(module) {
-        let Some(timing) = held.timings.iter().find(|it| !it.samples_ns.is_empty()) else {
+        let Some(timing) = compared(held).find(|it| !it.samples_ns.is_empty()) else {
             continue;
         };
         timed.push(&subject.name);

@@ -61,7 +61,7 @@ pub(super) fn finding(report: &Report) -> Option<String> {
             ));
         }
     }
-    let mut finding = format!("Dropping the vtable saves {} bytes a value.", requested?);
+    let mut finding = format!("Dropping the vtable saves {} bytes per value.", requested?);
     if !rounded.is_empty() {
         finding += &format!(" After rounding that is {}.", prose::listed(&rounded));
     }

@@ -110,7 +110,7 @@ pub(super) fn few_runs(report: &Report) -> Option<String> {
 fn unpaired(report: &Report) -> Option<String> {
     let names = |is_paired: bool| {
         let has_such = |subject: &&SubjectResult| {
-            let mut timings = subject.measurements.iter().flat_map(|each| &each.timings);
+            let mut timings = subject.measurements.iter().flat_map(times::compared);
             timings.any(|timing| !timing.samples_ns.is_empty() && timing.paired == is_paired)
         };
         distinct(report.all_subjects().filter(has_such).map(|subject| subject.name.as_str()))

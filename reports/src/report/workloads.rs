@@ -124,7 +124,10 @@ pub(super) fn churn_finding(report: &Report) -> Option<String> {
     };
     let ends = distinct([end(changes.first()?), end(changes.last()?)]);
     let compacted = compacting_finding(report).unwrap_or_default();
-    Some(format!("The edit churn changes the heap by {}.{compacted}", ends.join(" to ")))
+    Some(format!(
+        "Random edits to every function change the heap by {}.{compacted}",
+        ends.join(" to ")
+    ))
 }
 
 /// For the subject and the module in which compacting frees the greatest share.

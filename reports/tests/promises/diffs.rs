@@ -12,7 +12,7 @@ fn a_grown_kind_is_named_with_its_field_and_its_cost_under_each_allocator() {
     let old = run("aaaa", 1, vec![variant("tagged-folding", 40, 20.0)]);
     let new = run("bbbb", 2, vec![variant("tagged-folding", 48, 30.0)]);
     let text = diff(&old, &new, &Selection::default());
-    assert_has(&text, "Call 40 → 48 3,000 +24.0 kB +48.0 kB 0 B\n");
+    assert_has(&text, "Call +48.0 kB 40 → 48 3,000 +24.0 kB 0 B\n");
     assert_has(&text, "Call resized payload (32 → 40 B).");
     assert_has(&text, "load 20.0 ms 30.0 ms");
     assert_lacks(&text, "Location");
@@ -23,7 +23,7 @@ fn a_grown_kind_is_named_with_its_field_and_its_cost_under_each_allocator() {
 fn a_class_that_grew_is_named_even_when_rounding_hides_it() {
     let results = run("aaaa", 1, vec![llvm(19, 16), llvm(22, 24)]);
     let text = diff(&results, &results, &between("llvm-19", "llvm-22"));
-    assert_has(&text, "Location 16 → 24 1,000 +8.00 kB 0 B +16.0 kB\n");
+    assert_has(&text, "Location 0 B 16 → 24 1,000 +8.00 kB +16.0 kB\n");
     assert_has(&text, "predicted");
 }
 
@@ -48,7 +48,7 @@ fn what_no_row_explains_is_shown_so_that_the_rows_add_up() {
     let mut new = run("aaaa", 2, vec![llvm(22, 32)]);
     new.modules[0].subjects[0].measurements[0].live_bytes += 500;
     let text = diff(&old, &new, &Selection::default());
-    assert_has(&text, "unattributed 0 B +500 B 0 B\ntotal +8.00 kB +16.5 kB 0 B\n");
+    assert_has(&text, "unattributed +500 B 0 B 0 B\ntotal +16.5 kB +8.00 kB 0 B\n");
 }
 
 #[test]
@@ -125,5 +125,8 @@ fn a_renamed_kind_keeps_its_row() {
         measurement.ledger[0].name = "Invoke".into();
         measurement.ledger[0].requested_bytes += 100;
     }
-    assert_has(&diff(&typical(), &new, &Selection::default()), "Invoke (was Call) 48 3,000 +100 B");
+    assert_has(
+        &diff(&typical(), &new, &Selection::default()),
+        "Invoke (was Call) 0 B 48 3,000 +100 B",
+    );
 }

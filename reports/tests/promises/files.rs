@@ -38,7 +38,7 @@ fn a_file_of_version_1_still_opens() {
     assert!(module.subject("llvm-22").unwrap().predicted_jemalloc_bytes.is_some());
 
     let html = report(&[results]).html();
-    assert_has(&html, "Dropping the vtable saves 8 bytes a value.");
+    assert_has(&html, "Dropping the vtable saves 8 bytes per value.");
     for section in ["where-the-bytes-are", "byte-by-byte", "allocations", "lookups", "workloads"] {
         assert_has(&html, &format!("<section id=\"{section}\">"));
     }

@@ -8,7 +8,7 @@ fn the_vtable_is_priced_as_requested_and_under_each_allocator() {
     // 3,000 calls fall by 16 bytes each, out of 3,000 * 64 + 1,000 * 32.
     assert_has(
         &text(&[typical()]),
-        "saves 8 bytes a value. After rounding that is 16 under the system allocator (21.4% of the \
+        "saves 8 bytes per value. After rounding that is 16 under the system allocator (21.4% of the \
          heap) and 0 under jemalloc (0% of the heap).",
     );
 }
@@ -40,7 +40,11 @@ fn overlapping_times_have_no_winner() {
         &text,
         "tagged-folding has the lowest load time, but no clear lead over dyn-folding.",
     );
-    assert_has(&text, "dyn-folding against tagged-folding is not resolved (±11%) in load.");
+    assert_has(
+        &text,
+        "In load, a difference in time between dyn-folding (trait objects) and tagged-folding is not \
+         resolved (±11%).",
+    );
     assert_has(&text, "≈20.2 ms");
     assert_lacks(&text, "loads fastest");
 }
@@ -70,7 +74,7 @@ fn the_heap_after_churn_is_reported() {
     let mut churn = timing("churn", 1e6);
     churn.live_bytes_after = Some(193_600);
     results.modules[0].subjects[1].measurements[0].timings.push(churn);
-    assert_has(&text(&[results]), "changes the heap by +10.0% (tagged-folding)");
+    assert_has(&text(&[results]), "change the heap by +10.0% (tagged-folding)");
 }
 
 #[test]
@@ -172,9 +176,48 @@ fn a_run_in_which_everything_failed_still_has_a_report() {
 #[test]
 fn the_diagram_shows_fields_padding_and_size_classes() {
     let html = report(&[typical()]).html();
-    assert_has(&html, "48 bytes, 7 of them padding. Size class: 56 (system), 48 (jemalloc).");
+    assert_has(
+        &html,
+        "48 bytes, 7 of them padding. That is rounded to 56 (system) and 48 (jemalloc).",
+    );
     assert_has(&html, ">payload</text>");
     assert_has(&html, ">rounding: system</text>");
+}
+
+#[test]
+fn a_diagram_rounds_a_node_with_the_operands_in_its_block() {
+    let mut results = typical();
+    for (subject, size) in results.modules[0].subjects.iter_mut().zip([48, 40]) {
+        for measurement in &mut subject.measurements {
+            let calls = measurement.ledger.iter_mut().find(|row| row.name == "Call").unwrap();
+            calls.blocks.clear();
+            calls.add_blocks(size + 24, 2000, 1);
+            calls.add_blocks(size + 48, 1000, 2);
+        }
+    }
+    let html = report(&[results]).html();
+    assert_has(&html, ">1 operand</text>");
+    // glibc spends 80 and 112 bytes on the one's blocks, and 80 and 96 on the other's.
+    assert_has(&html, "Most often it is 72 with 1 operand. That is rounded to 72 (system) and 80");
+    assert_has(&html, "a node costs 90.7 bytes under the system allocator and 85.3 bytes under");
+    assert_has(&html, "a node costs 85.3 bytes under the system allocator and 74.7 bytes under");
+}
+
+#[test]
+fn a_class_of_llvm_is_drawn_beside_the_kind_that_answers_to_it() {
+    let mut results = typical();
+    for subject in &mut results.modules[0].subjects {
+        let name = if subject.is_llvm() { "CallInst" } else { "call" };
+        for measurement in &mut subject.measurements {
+            measurement.ledger.iter_mut().find(|row| row.name == "Call").unwrap().name =
+                name.into();
+            std::sync::Arc::make_mut(&mut measurement.kinds[0]).name = name.into();
+        }
+    }
+    let html = report(&[results]).html();
+    let call = html.split("<h3").find(|part| part.starts_with(r#" id="call">"#)).unwrap();
+    assert_has(call, "call is 48 bytes");
+    assert_has(call, "CallInst is 88 bytes");
 }
 
 #[test]

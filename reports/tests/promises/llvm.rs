@@ -67,7 +67,7 @@ fn a_diff_has_the_peaks_and_the_ledgers_after_the_passes() {
     );
     assert_has(&text, "llvm-19 → llvm-22 on demo after default<O2>");
     assert_has(&text, "from 800 kB in SROAPass to 900 kB in GVNPass (+100 kB)");
-    assert_has(&text, "Location 16 → 32 1,000 +16.0 kB");
+    assert_has(&text, "Location +16.0 kB 16 → 32 1,000");
     assert_lacks(&text, "warning");
 }
 

@@ -49,6 +49,7 @@ fn control_characters_reach_no_output() {
         report.html(),
         report.markdown(),
         report.terminal(plain),
+        report.terminal_in_detail(plain),
         diff.markdown(),
         diff.terminal(plain),
     ] {

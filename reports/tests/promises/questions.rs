@@ -57,6 +57,9 @@ fn two_builds_lead_with_their_change_and_its_rows() {
     let page = report(&[two_builds()]).html();
     assert_has(&page, "llvm-19 → llvm-22 on demo");
     assert_has(&page, "The rows that changed most");
+    let opening = page.split("<section").next().unwrap();
+    assert_has(opening, "llvm-19 is LLVM 19.1.0 and llvm-22 is LLVM 22.1.0.");
+    assert_has(&page, "Heap, relative to llvm-19");
     assert_lacks(&report(&[typical()]).html(), "What changed");
 }
 
@@ -73,13 +76,13 @@ fn two_builds_put_the_findings_about_the_variants_aside() {
 #[test]
 fn only_a_node_with_a_block_of_its_own_is_drawn_with_a_size_class() {
     let mut results = outside(0);
-    assert_has(&report(&[results.clone()]).html(), "Size class: 88 (system)");
+    assert_has(&report(&[results.clone()]).html(), "rounded to 88 (system)");
     let calls = &mut results.modules[0].subjects[0].measurements[0].ledger[0];
     calls.blocks.clear();
     calls.add_blocks(88 * CALLS, 1, 0);
     let page = report(&[results]).html();
-    assert_lacks(&page, "Size class: 88 (system)");
-    assert_has(&page, "Size class: 24 (system)");
+    assert_lacks(&page, "rounded to 88 (system)");
+    assert_has(&page, "rounded to 24 (system)");
 }
 
 #[test]
@@ -118,6 +121,15 @@ fn what_no_row_explains_is_said_before_the_largest_part() {
 }
 
 #[test]
+fn a_diffs_headline_gives_the_totals_of_its_table() {
+    let [old, new] =
+        [40, 48].map(|call| run("aaaa", 1, vec![variant("tagged-folding", call, 20.0)]));
+    let text = diff(&old, &new, &Selection::default());
+    assert_has(&text, ": +48.0 kB of heap under the system allocator, and +24.0 kB as requested.");
+    assert_has(&text, "total +48.0 kB +24.0 kB");
+}
+
+#[test]
 fn every_total_of_a_diff_counts_what_is_in_no_row() {
     let text = diff(&outside(352_000), &outside(0), &Selection::default());
     assert_has(&text, "total -352 kB -352 kB -352 kB");
@@ -138,9 +150,9 @@ fn a_workload_that_one_subject_ran_is_printed() {
 }
 
 #[test]
-fn a_project_opens_with_its_total_and_the_modules_that_stand_out() {
+fn a_project_has_its_total_and_the_modules_that_stand_out() {
     let text = text(&[project(30)]);
-    assert!(text.starts_with("In total: 30 modules"), "{text}");
+    assert_has(&text, "In total: 30 modules");
     // 30 * 320 kB + 1 MB, and 30 * 176 kB.
     assert_has(&text, "llvm-22 10.6 MB");
     assert_has(&text, "tagged-folding 5.28 MB");
@@ -149,7 +161,9 @@ fn a_project_opens_with_its_total_and_the_modules_that_stand_out() {
     assert_has(&text, "m3 176 kB 320 kB 10 large for its instructions");
     assert_has(&text, "Times are of m7 only.");
     assert_lacks(&text, "m20");
-    assert_has(&report(&[project(30)]).html(), "<td>m20");
+    let page = report(&[project(30)]).html();
+    assert_has(&page, r#"data-menu="Module">m20</a>"#);
+    assert_has(&page, "<h4>m20</h4>");
 }
 
 #[test]
@@ -173,7 +187,7 @@ fn a_diff_of_a_project_explains_the_total_before_any_module() {
         Selection { subjects: Some(["llvm-19".into(), "llvm-22".into()]), allocator: None };
     let text = diff(&old, &old, &options);
     assert!(text.starts_with("llvm-19 → llvm-22 on 30 modules: +480 kB"), "{text}");
-    assert_has(&text, "Location 24 → 40 30,000 +480 kB +480 kB +480 kB");
+    assert_has(&text, "Location +480 kB 24 → 40 30,000 +480 kB +480 kB");
     assert_has(&text, "the 12 largest of 30 changes");
     assert_lacks(&text, "m20");
     let all_rows = Diff::new(&old, &old, &options, true).unwrap();

@@ -124,9 +124,9 @@ pub(crate) fn file_of(runs: &[Results], name: &str) -> String {
     report(runs).files().into_iter().find(|file| file.0 == name).unwrap().1
 }
 
-/// The terminal's text, with single spaces between its columns.
+/// The terminal's text with every table, and with single spaces between their columns.
 pub(crate) fn text(runs: &[Results]) -> String {
-    squeezed(&report(runs).terminal(Terminal::default()))
+    squeezed(&report(runs).terminal_in_detail(Terminal::default()))
 }
 
 pub(crate) fn diff(old: &Results, new: &Results, options: &Selection) -> String {

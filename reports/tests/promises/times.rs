@@ -32,6 +32,14 @@ fn paired_run(control_walk_ns: f64) -> Results {
 }
 
 #[test]
+fn the_single_run_of_compacting_does_not_make_its_subject_unpaired() {
+    let mut results = paired_run(1e6);
+    let compact = irweigh_subject::Timing::new("compact", 1000, vec![5e6]);
+    results.modules[0].subjects[0].measurements[0].timings.insert(0, compact);
+    assert_lacks(&text(&[results]), "unpaired");
+}
+
+#[test]
 fn the_file_the_terminal_the_page_and_the_diff_give_one_verdict() {
     let results = paired_run(1e6);
     let [load, walk] = &results.modules[0].ratios[..] else { panic!("not two ratios") };
@@ -93,8 +101,9 @@ fn the_report_opens_with_the_answers_hot_and_cold() {
     let results = [hot_and_cold_run()];
     let text = text(&results);
     assert!(text.starts_with("Trait objects against tags and enums"), "{text}");
-    assert_has(&text, "in hot successors; the same within ±2% in cold successors.");
-    for row in ["bytes /value 48.0 64.0 1.33×", "allocations 4,000 4,000 1.00×", "ns 1.10× ±0."]
+    assert_has(&text, "10.1% more time for a hot dispatch (16.2 ns against 14.7 ns).");
+    for row in
+        ["bytes per value 48.0 64.0 1.33×", "allocations 4,000 4,000 1.00×", "=73.3 ns 1.00× ±0."]
     {
         assert_has(&text, row);
     }

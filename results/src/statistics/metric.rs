@@ -53,8 +53,8 @@ impl<'a> Metric<'a> {
 
     pub fn name(self) -> String {
         let name = match self {
-            Self::BytesPerValue => "bytes /value",
-            Self::HeapPerInstruction => "heap /instr",
+            Self::BytesPerValue => "bytes per value",
+            Self::HeapPerInstruction => "heap per instruction",
             Self::Requested => "requested",
             Self::Heap => "heap",
             Self::Edited => "heap after edits",

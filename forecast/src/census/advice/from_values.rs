@@ -27,6 +27,7 @@ const RAREST_DUPLICATES: u64 = 4;
 
 /// How far the integers that were seen are from the limits of a narrower type.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Headroom {
     /// The least value seen.
     pub least: i64,

@@ -35,6 +35,7 @@ const MOST_PRUNED_FIELDS: usize = 24;
 
 /// One item of the advice.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Advice {
     /// What is advised.
     #[serde(flatten)]

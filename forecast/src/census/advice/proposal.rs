@@ -15,6 +15,7 @@ const BYTES_PER_ALLOCATION: f64 = 16.0;
 
 /// A change, priced by itself.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Proposal {
     /// With the shortest name that is unique.
     #[serde(flatten)]

@@ -35,15 +35,15 @@ pub(crate) struct Args {
     /// Count memory under each of these, and take times under the first [default: all]
     #[arg(long, visible_alias = "allocator", value_name = "NAMES", value_delimiter = ',')]
     pub(super) allocators: Vec<Allocator>,
-    /// What to time in every contender, or `all` [default: load, lookup, walk and successors, each
-    /// in the contenders that it tells apart]
+    /// The workloads to time in every subject, or `all` [default: only what answers the report's
+    /// questions]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::workload_names())]
     pub(super) workloads: Vec<String>,
-    /// Count each workload's instructions, branches and cache misses too. Slow; needs Valgrind
+    /// Count each workload's instructions, branches and cache misses too. This is slow, and needs Valgrind
     #[arg(long)]
     pub(super) counts: bool,
-    /// Time lookups in each table, from 1000 entries up to this many; 0 leaves that out
+    /// Time lookups in each table, from 1000 entries up to this many. With 0, that is left out
     #[arg(long, value_name = "ENTRIES", default_value_t = 300_000)]
     #[arg(value_parser = clap::value_parser!(u64).range(..=100_000_000))]
     pub(super) sweep: u64,

@@ -19,18 +19,18 @@ const BUDGET_FOR_PRECISION: Duration = Duration::from_secs(600);
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Timing")]
 pub(super) struct Effort {
-    /// Generations of fresh processes that take turns; 0 takes no times. With --precision or
-    /// --budget, the fewest [default: 6 to 20, as the budget allows]
+    /// How many generations of fresh processes are timed. With 0, no times are taken. Beside
+    /// --precision or --budget, it is the least number [default: 6 to 20, as the budget allows]
     #[arg(long, value_name = "N")]
     runs: Option<u32>,
     /// Go on until each ratio is known to ± this many percent, or the budget ends
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     precision: Option<f64>,
-    /// Start no generation that would end this long after the start; modules share the time
+    /// How long the run may take. The modules share this time
     /// [default: 50, up to 150 for a large module, or 600 with --precision]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
-    /// The memory that the processes may take together. Beyond it they live in smaller groups,
+    /// The memory that the timed processes may take together. Beyond it they run in smaller groups,
     /// which widens the intervals [default: half of what is available]
     #[arg(long, value_name = "MB")]
     memory_limit: Option<u32>,

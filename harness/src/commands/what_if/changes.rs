@@ -6,9 +6,8 @@ const OF_CENSUS: &str = "Changes to the types of a census";
 
 #[derive(clap::Args, Debug)]
 pub(super) struct ChangeArgs {
-    /// Add bytes to a kind, to a base class of LLVM such as User, to a type of a census or of a
-    /// library in it, or to a family: value, instruction, constant, global, type, metadata or use.
-    /// May be negative. Every change may be repeated
+    /// Add bytes to a kind of node, a class of LLVM, a type of a census, or a family: value,
+    /// instruction, constant, global, type, metadata or use. Every change may be repeated
     #[arg(long, value_name = "KIND=BYTES", value_parser = Change::grow, help_heading = "Changes")]
     grow: Vec<Change>,
     /// Take bytes off a kind or a family
@@ -17,26 +16,26 @@ pub(super) struct ChangeArgs {
     /// Move a variant's payload, or a field, behind one Box. Takes a list, as in Expr::Call,Lambda
     #[arg(long = "box", value_name = "TYPE::VARIANT|TYPE.FIELD", help_heading = OF_CENSUS)]
     boxed: Vec<String>,
-    /// Take it out of its Box
+    /// Take a variant's payload, or a field, out of its Box
     #[arg(long, value_name = "TYPE::VARIANT|TYPE.FIELD", help_heading = OF_CENSUS)]
     unbox: Vec<String>,
     /// Make a Vec or a String a Box<[T]> or a Box<str>
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     boxed_slice: Vec<String>,
-    /// Make it a ThinVec
+    /// Make a Vec a ThinVec
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     thin: Vec<String>,
     /// Drop the spare capacity of a vector, a string, a hash map or a hash set
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     shrink_to_fit: Vec<String>,
-    /// Make it a SmallVec with room for N elements, or give one that room
+    /// Make a Vec a SmallVec with room for N elements, or give one that room
     #[arg(long, value_name = "TYPE.FIELD=N", value_parser = Change::inline)]
     #[arg(help_heading = OF_CENSUS)]
     inline: Vec<Change>,
     /// Make a string a 4-byte symbol, and keep each distinct text once
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     intern: Vec<String>,
-    /// Keep one copy of each distinct value of a type, with all that it owns
+    /// Keep one copy of each distinct value of a type, behind an Rc, with all that it owns
     #[arg(long, value_name = "TYPE", help_heading = OF_CENSUS)]
     hash_cons: Vec<String>,
     /// Move fields that nearly always hold one value behind one optional Box, as in Func.doc,attrs
@@ -45,7 +44,7 @@ pub(super) struct ChangeArgs {
     /// Move such a field to a hash map, which holds only its other values
     #[arg(long, value_name = "TYPE.FIELD", help_heading = OF_CENSUS)]
     side_table: Vec<String>,
-    /// Make a field so many bytes, which own nothing
+    /// Give a field this size, as when an integer is narrowed. What it owned is freed
     #[arg(long, value_name = "TYPE.FIELD=BYTES", value_parser = Change::resize)]
     #[arg(help_heading = OF_CENSUS)]
     resize: Vec<Change>,

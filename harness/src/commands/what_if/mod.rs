@@ -8,11 +8,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
-use irweigh_forecast::Forecast;
+use irweigh_forecast::{Forecast, WhatIf};
 use irweigh_reports::{Terminal, what_if};
 use irweigh_results::{Module, Moment, Pipeline, SubjectResult, project_total};
 use irweigh_subject::Measurement;
-use serde_json::json;
 
 use crate::contenders::contender::Contender;
 use crate::contenders::outside::SubjectArgs;
@@ -23,9 +22,6 @@ use crate::process::allocator::Allocator;
 use crate::process::status::BAD_INPUT;
 use crate::process::{console, interrupt};
 use changes::ChangeArgs;
-
-/// The version of what `--json` prints.
-const FORMAT_VERSION: u32 = 2;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -106,8 +102,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     faults.into_iter().for_each(if failed { console::error } else { console::note });
 
     if args.json && !forecasts.is_empty() {
-        let all = json!({"version": FORMAT_VERSION, "changes": changes, "forecasts": forecasts});
-        console::print_json(&all)?;
+        console::print_json(&WhatIf::new(&changes, &forecasts))?;
     } else {
         let show = |forecast: &Forecast| {
             what_if::terminal(forecast, &changes, args.top, Terminal::stdout())

@@ -1,10 +1,11 @@
 //! A census in sentences. What is not known comes first.
 
 use irweigh_results::statistics::total;
-use irweigh_subject::census::{Gap, Site};
+use irweigh_subject::census::{Gap, Site, Type};
 
 use super::{View, whole_program};
-use crate::prose::{counted, listed_briefly};
+use crate::prose::{counted, listed, listed_briefly};
+use crate::short_names::short_location;
 use crate::units::{bytes, count, percent};
 
 /// From this share on, what is not explained is the headline.
@@ -79,10 +80,23 @@ fn doubt(view: &View, gaps: &[&Gap]) -> String {
 }
 
 pub(super) fn all(view: &View) -> Vec<String> {
-    match view.census.is_of_whole_program() {
+    let mut findings = match view.census.is_of_whole_program() {
         true => whole_program::findings(view),
         false => vec![owned(view), rest(view)],
-    }
+    };
+    findings.extend(largest_types(view));
+    findings
+}
+
+fn largest_types(view: &View) -> Option<String> {
+    const NAMED: usize = 3;
+    let describe = |row: &Type| {
+        let in_all = bytes(row.size as f64 * row.count as f64);
+        format!("{} ({in_all}, {} bytes each)", view.names.of(&row.name), row.size)
+    };
+    let types = view.own_types().filter(|row| row.count > 0 && row.size > 0);
+    let named: Vec<String> = types.take(NAMED).map(describe).collect();
+    (!named.is_empty()).then(|| format!("Most bytes lie in {}.", listed(&named)))
 }
 
 /// Such as `1.2 MB of Vec<Token>, allocated in lex at src/lex.rs:7`.
@@ -95,13 +109,6 @@ pub(super) fn site_in_words(view: &View, site: &Site) -> String {
     }
     site.location.iter().for_each(|at| text += &format!(" at {}", short_location(at)));
     text
-}
-
-/// A dependency's file from its package's folder on.
-pub(super) fn short_location(location: &str) -> &str {
-    let in_registry =
-        location.split_once("/registry/src/").and_then(|(_, rest)| rest.split_once('/'));
-    in_registry.map_or(location, |(_, rest)| rest)
 }
 
 fn amount(size: u64, blocks: u64) -> String {

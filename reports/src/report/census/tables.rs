@@ -7,10 +7,12 @@ use irweigh_subject::Blocks;
 use irweigh_subject::census::{OwningField, Site, Type, row_name};
 
 use super::View;
-use super::findings::{LARGE_SHARE, short_location};
+use super::findings::LARGE_SHARE;
 use crate::chart::{self, Bar, Colour};
 use crate::document::{Block, Panel};
 use crate::prose::listed_briefly;
+use crate::short_names::short_location;
+use crate::table::Role;
 use crate::tree::Tree;
 use crate::{Cell, TextTable, units};
 
@@ -32,7 +34,7 @@ impl View<'_> {
         table.pruned()
     }
 
-    fn own_types(&self) -> impl Iterator<Item = &Type> {
+    pub(super) fn own_types(&self) -> impl Iterator<Item = &Type> {
         let occurs = |row: &&Type| row.count > 0 || row.uncounted_bytes > 0;
         self.census.types.iter().filter(occurs).filter(|row| !row.is_library)
     }
@@ -45,9 +47,15 @@ impl View<'_> {
     }
 }
 
-pub(super) fn owners(view: &View) -> Tree {
+/// At most so many branches: the largest, which come with their ancestors.
+pub(super) fn owners(view: &View, most: usize) -> Tree {
+    let tree = &view.census.tree;
+    let mut places: Vec<usize> = (0..tree.len()).collect();
+    places.sort_by_key(|&at| Reverse(tree[at].bytes));
+    places.truncate(most);
+    places.sort_unstable();
     let whole = view.measurement.requested_bytes as f64;
-    let branches = view.census.tree.iter().filter(|it| it.bytes as f64 >= view.least_share * whole);
+    let branches = places.into_iter().map(|at| &tree[at]);
     let parts = branches.map(|it| (view.names.of(&it.name), it.depth, it.bytes as f64));
     Tree::new("who owns what", whole, parts)
 }
@@ -56,7 +64,7 @@ pub(super) fn types(view: &View) -> TextTable {
     let rows = view.own_types().map(|row| {
         let at_least = if row.uncounted_bytes > 0 { "≥ " } else { "" };
         vec![
-            view.name(&row.name),
+            view.name(&row.name).in_role(Role::Type),
             Cell::figure(row.count as f64, format!("{at_least}{}", units::count(row.count))),
             Cell::count(row.size),
             Cell::bytes(row.size as f64 * row.count as f64),

@@ -8,6 +8,7 @@ use super::findings::{LARGE_SHARE, site_in_words};
 use crate::chart::{self, Axis, Colour, Moment};
 use crate::document::Block;
 use crate::prose::{counted, listed_briefly};
+use crate::table::Role;
 use crate::units::{self, bytes, count, percent};
 use crate::{Cell, TextTable};
 
@@ -116,7 +117,7 @@ pub(super) fn resident(view: &View) -> TextTable {
     for (name, bytes) in steps {
         table.push(vec![Cell::text(name), Cell::bytes_change(bytes)]);
     }
-    table.push(vec![Cell::text("resident at this moment"), Cell::bytes(now)]);
+    table.push(vec![Cell::text("resident at this moment").in_role(Role::Total), Cell::bytes(now)]);
     table.push(vec![Cell::text("resident at most"), Cell::bytes(maximum_bytes as f64)]);
     table
 }
