@@ -1,5 +1,5 @@
-//! What a census found in one snapshot. `docs/census.md` describes its JSON, which is what stays
-//! compatible. Bytes are as requested, unless a name says otherwise.
+//! What a census found in one snapshot. Its JSON is what stays compatible.
+//! Bytes are as requested, unless a name says otherwise.
 
 use crate::Blocks;
 #[cfg(feature = "protocol")]

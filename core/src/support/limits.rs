@@ -1,4 +1,4 @@
-//! Every limit on input. Each lies well above real use, and `docs/inputs.md` lists them all.
+//! Every limit on input. Each lies well above real use.
 
 /// Bytes in one input, after decompression. Every offset into an input fits in 32 bits.
 pub const INPUT_BYTES: u64 = u32::MAX as u64;

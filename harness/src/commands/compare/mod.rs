@@ -142,11 +142,11 @@ fn default_module(plan: &Plan) -> Named {
         if let Some(Contender::Variant(variant)) = plan.contenders.first() {
             variant.load(&input)?;
         }
-        Ok(input)
+        Ok(())
     });
     match readable {
-        Ok(input) => {
-            console::note(format!("no module was named, so weighing {}", input.name()));
+        Ok(()) => {
+            console::note("no module was named, so weighing the standard library of your Rust");
             Named::new(STD)
         }
         Err(error) => {
