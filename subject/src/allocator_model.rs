@@ -55,8 +55,8 @@ impl AllocatorModel {
         self.footprint_with_page(size, None)
     }
 
-    /// What it still spends on a block that `realloc` has cut down, if that is more than it would on
-    /// a fresh one. glibc and mimalloc leave a block whole when little would come off.
+    /// What it still spends on a block that `realloc` has cut down, if that is more than it would
+    /// on a fresh one. glibc and mimalloc leave a block whole when little would come off.
     pub fn footprint_if_kept(self, old_size: u64, new_size: u64) -> Option<u64> {
         let old = self.footprint(old_size);
         let fresh = self.footprint(new_size);

@@ -2,8 +2,8 @@
 //! layouts and the measurement that it prints.
 //!
 //! Call [`snapshot`] and run the program under `irweigh census`. Or implement `Subject`, call `run`
-//! from `main`, and pass the program to `irweigh compare --subject NAME=PROGRAM`. The crate declares
-//! no global allocator.
+//! from `main`, and pass the program to `irweigh compare --subject NAME=PROGRAM`. The crate
+//! declares no global allocator.
 
 mod allocator_model;
 #[allow(unsafe_code)]

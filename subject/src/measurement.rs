@@ -50,7 +50,8 @@ pub struct Measurement {
     /// The same once the edited module has been compacted.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]
     pub compacted_bytes: Option<u64>,
-    /// The most `live_bytes` during the load. A `realloc` that copies holds both blocks for a moment.
+    /// The most `live_bytes` during the load. A `realloc` that copies holds both blocks for a
+    /// moment.
     pub peak_bytes: u64,
     /// The most `requested_bytes` during the load. A `realloc` replaces its old size.
     #[cfg_attr(feature = "protocol", serde(default, skip_serializing_if = "is_default"))]

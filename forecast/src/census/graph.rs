@@ -163,8 +163,8 @@ impl<'a> Graph<'a> {
         inside.copied().filter(|_| self[id].type_name.starts_with("core::option::Option<"))
     }
 
-    /// How many instances of a struct or a variant have an unusual value in any of these fields: the
-    /// likely number, the least and the most. The census counts that only for empty fields.
+    /// How many instances of a struct or a variant have an unusual value in any of these fields:
+    /// the likely number, the least and the most. The census counts that only for empty fields.
     pub(super) fn unusual_in_any(&self, id: NodeId, fields: &[NodeId]) -> [u64; 3] {
         let Node { count, filled_together, .. } = self[id];
         let mut empty = Vec::new();

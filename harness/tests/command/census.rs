@@ -32,7 +32,7 @@ fn what_is_not_explained_is_the_headline_and_names_stay_text() {
     assert!(stdout.starts_with("own output\nparsed: Func\nwarning: 73.8% of parsed"), "{stdout}");
     assert_has_all(&stdout, &["Func.raw: raw pointer", "The page also has <b>phase</b>"]);
     assert!(stdout.lines().count() <= 40, "{stdout}");
-    assert_has(&folder.run("report irweigh-report --details", 0).out, "1 × 9.00 kB");
+    assert_has_all(&folder.run("report irweigh-report --details", 0).out, &["1 × 9.00 kB"]);
     let page = folder.read("irweigh-report/index.html");
     assert_has_all(&page, &["Who owns what", "Func.body", "73.8% of parsed"]);
     assert!(!page.contains("<b>phase"));

@@ -5,7 +5,8 @@ use irweigh_subject::Cache;
 
 use super::*;
 
-/// Writes a subject that takes turns, and whose `walk` takes `ns`. `on_walk` runs in each such turn.
+/// Writes a subject that takes turns, and whose `walk` takes `ns`. `on_walk` runs in each such
+/// turn.
 fn write_subject(folder: &Folder, name: &str, ns: u64, on_walk: &str) -> String {
     let count =
         subject_with_nodes_of(16).replace("\"protocol\"", "\"takes_turns\":true,\"protocol\"");

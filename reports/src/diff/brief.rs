@@ -14,7 +14,8 @@ const NAMED: usize = 3;
 const ROOM_FOR_NAMES: usize = 80;
 
 /// Sums the loads, the ends of their pipelines and their peaks, each by themselves. The one that
-/// holds the largest change comes first, as it does in the tables. That one and the loads name their rows.
+/// holds the largest change comes first, as it does in the tables. That one and the loads name
+/// their rows.
 pub(super) fn sentences(pairs: &[Pair]) -> Vec<String> {
     let ranked = super::changed_most(pairs).into_iter().chain(pairs);
     let mut sentences = Vec::new();

@@ -64,8 +64,8 @@ pub trait Stores: Any {
     fn operand(&self, operand: Use) -> ValueId;
     fn operands(&self, id: ValueId) -> Operands<'_>;
     fn set_operand(&mut self, operand: Use, value: ValueId);
-    /// Moves the uses of `old` to `new`, up to the first whose user cannot just take another operand.
-    /// Returns that use, and what its user needs.
+    /// Moves the uses of `old` to `new`, up to the first whose user cannot just take another
+    /// operand. Returns that use, and what its user needs.
     fn move_uses(&mut self, old: ValueId, new: ValueId) -> Option<(Use, OperandChange)>;
     fn set_operands(&mut self, id: ValueId, operands: &[ValueId]);
     /// None for an id that names no value.

@@ -40,7 +40,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = variants::workload_names())]
     pub(super) workloads: Vec<String>,
-    /// Count each workload's instructions, branches and cache misses too. This is slow, and needs Valgrind
+    /// Count each workload's instructions, branches and cache misses too. This is slow, and needs
+    /// Valgrind
     #[arg(long)]
     pub(super) counts: bool,
     /// Time lookups in each table, from 1000 entries up to this many. With 0, that is left out

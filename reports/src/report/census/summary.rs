@@ -1,4 +1,5 @@
-//! What a census prints by default: the largest snapshot's findings, the first advice and one table.
+//! What a census prints by default: the largest snapshot's findings, the first advice and one
+//! table.
 
 use irweigh_forecast::judge;
 

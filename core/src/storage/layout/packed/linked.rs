@@ -49,7 +49,8 @@ impl PackedValues {
         self.places.set_all(id.raw(), [0, 0, next]);
     }
 
-    /// Adjacent slots, each with a row of links. A row means nothing while its slot is in no use list.
+    /// Adjacent slots, each with a row of links. A row means nothing while its slot is in no use
+    /// list.
     #[inline(always)]
     pub(super) fn take_slots(&mut self, count: u32) -> Range<u32> {
         let first = self.free_runs.first(count);

@@ -1,5 +1,5 @@
-//! The layout `packed`: columns of narrow ids, arenas of bytes, and bodies with no links until their
-//! first edit.
+//! The layout `packed`: columns of narrow ids, arenas of bytes, and bodies with no links until
+//! their first edit.
 //!
 //! ```text
 //! Every value    | shape 2 | form, start 3 | name | attachments | location | records |
@@ -27,7 +27,8 @@
 //! It gains a few dozen blocks for a whole module, and about 18 bytes an instruction for all but
 //! its names and metadata. It pays a multiplication and a mask or two for each field, a cache line
 //! for each field of a value that is visited out of order, and a copy of a column when that grows.
-//! The first edit of a function costs its size, and makes its values and operands 2½ times as large.
+//! The first edit of a function costs its size, and makes its values and operands 2½ times as
+//! large.
 
 mod blocks;
 mod bodies;
