@@ -11,7 +11,9 @@ inputs:
     description: The folder that has irweigh.toml.
     default: .
   base:
-    description: The commit to compare with. By default, that is the one before the change.
+    description: >-
+      The commit to compare with. By default, a pull request is compared with the branch that it
+      would be merged into, and a push with the commit before that push.
     default: ""
   comment:
     description: Whether to keep a comment on the pull request. The job's summary is always written.
@@ -32,7 +34,7 @@ runs:
         fetch-depth: 2
         submodules: recursive
 
-    # The plain action would save nothing when the guard fails.
+    # actions/cache itself saves only when the job passes, so its two halves are used.
     - id: cache
       name: Restore irweigh
       uses: actions/cache/restore@v6

@@ -99,7 +99,9 @@ impl Forecast {
         };
         let mut prediction = predict(first, changes)?;
         if moment == Moment::Peak && !changes.is_empty() {
-            prediction.caveats.push("The peak is taken to stay where it is in the run.".to_owned());
+            prediction
+                .caveats
+                .push("This assumes that the peak comes at the same point of the run.".to_owned());
         }
         if !changes.is_empty() {
             prediction.caveats.extend(first.census.as_deref().and_then(untyped_part));

@@ -113,6 +113,6 @@ mod tests {
         let depths = [0, 1, 7, 1, 0, 3, 90].into_iter().chain(3..40);
         let tree = Tree::new("", 100.0, depths.map(|depth| (String::new(), depth, 1.0)));
         let begun = tree.parts.iter().filter(|part| part.has_children).count();
-        assert_eq!(begun, tree.parts.iter().map(|part| part.levels_ended).sum());
+        assert_eq!(begun, tree.parts.iter().map(|part| part.levels_ended).sum::<usize>());
     }
 }

@@ -18,7 +18,9 @@ pub fn terminal(forecast: &Forecast, changes: &[Change], top: usize, terminal: T
         tables.extend(new_sizes(forecast, top));
         tables.extend(dearest_rows(forecast, top));
     }
-    if forecast.census.is_none() {
+    // A pipeline's wins are nearly those of its load, and would bury the prices that were asked
+    // for.
+    if forecast.census.is_none() && (changes.is_empty() || forecast.moment == Moment::Load) {
         tables.extend(advice::wins(&forecast.wins, top));
     }
 

@@ -94,7 +94,7 @@ impl<'data> Program<'data> {
         self.info.files[0].bias = Some(dump.marker.wrapping_sub(marker));
 
         if let Some(lack) = self.lack_of_types(dump.marker) {
-            bail!("{path} cannot be read where it calls `snapshot`: {lack}");
+            bail!("{path} cannot be read where it calls irweigh-subject: {lack}");
         }
         let unit = self.info.unit_at(dump.marker).context("its debug info is damaged")?;
         self.compiler = self.info.unit(unit)?.compiler()?;

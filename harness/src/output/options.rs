@@ -25,7 +25,10 @@ pub(crate) struct ReportOptions {
     pub(crate) markdown: bool,
     /// Print every table, and not only the answers
     #[arg(long, conflicts_with = "markdown")]
-    pub(crate) details: bool,
+    details: bool,
+    /// Whether the user has asked for times that the answers may leave out.
+    #[arg(skip)]
+    pub(crate) wants_all_times: bool,
 }
 
 impl ReportOptions {
@@ -45,6 +48,8 @@ impl ReportOptions {
             report.markdown()
         } else if self.details {
             report.terminal_in_detail(Terminal::stdout())
+        } else if self.wants_all_times {
+            report.terminal_with_times(Terminal::stdout())
         } else {
             report.terminal(Terminal::stdout())
         })

@@ -171,7 +171,7 @@ fn the_report_says_what_is_not_known_and_then_goes_from_the_heap_to_resident_mem
     let folder = folder_with(&["release"]);
     let printed = folder.run("census --details -- ./release keep", 0).out.replace("\n", " ");
     let parts = [
-        "peak: app",
+        "app at its peak",
         "has no type",
         "The counts of Forgotten in peak are too low",
         "Resident memory reached",

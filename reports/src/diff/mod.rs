@@ -250,9 +250,14 @@ fn summary(pairs: &[Pair], changed: &[&Pair]) -> TextTable {
     column("old heap", &|pair| Some(Cell::bytes(pair.old.live_bytes as f64)));
     column("new heap", &|pair| Some(Cell::bytes(pair.new.live_bytes as f64)));
     column("change", &|pair| Some(Cell::bytes_change(pair.heap_change())));
+    // The advice for a census counts the blocks that are live, and so must this.
+    let are_censuses =
+        pairs.iter().all(|pair| pair.censuses().is_some() && pair.old.instructions == 0);
     for metric in [Metric::Heap, Metric::BytesPerValue, Metric::Peak, Metric::Allocations] {
-        column(&metric.name(), &|pair| {
+        let counts_blocks = are_censuses && metric == Metric::Allocations;
+        column(&if counts_blocks { "live blocks".to_owned() } else { metric.name() }, &|pair| {
             let [old, new] = match metric {
+                _ if counts_blocks => [pair.old.live_blocks? as f64, pair.new.live_blocks? as f64],
                 Metric::Peak => pair.peaks()?.map(|bytes| bytes as f64),
                 Metric::BytesPerValue => bytes_per_value(pair)?,
                 _ => [metric.of(pair.old)?.median, metric.of(pair.new)?.median],

@@ -108,7 +108,12 @@ impl Report {
         if census::is_all(self) {
             return census::in_brief(self, terminal);
         }
-        document::terminal(&summary::blocks(self), terminal)
+        document::terminal(&summary::blocks(self, Vec::new()), terminal)
+    }
+
+    /// The same with a table of all times, for a user who has named workloads or asked for counts.
+    pub fn terminal_with_times(&self, terminal: Terminal) -> String {
+        document::terminal(&summary::blocks(self, times::summary(self)), terminal.for_summary())
     }
 
     /// The answers with their tables, a table for each module, then the other findings.
@@ -261,6 +266,7 @@ impl Report {
         if census::is_all(self) {
             let programs = prose::listed_briefly(&self.names());
             return match self.modules() {
+                [only] if only.name == "peak" => format!("census of {programs} at its peak"),
                 [only] => format!("census of {programs} at “{}”", only.name),
                 _ => format!("census of {programs}"),
             };

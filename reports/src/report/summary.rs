@@ -5,15 +5,16 @@ use irweigh_results::statistics::{Benchmark, Metric};
 use irweigh_results::{Module, SubjectResult};
 use irweigh_subject::Cache;
 
-use super::{Report, answers, findings, glossary, overview, project, question, times};
+use super::{Report, answers, findings, glossary, overview, project, question, shares, times};
 use crate::document::Block;
 use crate::figures::{self, allocator_phrase};
 use crate::{Cell, TextTable, prose};
 
-/// With more subjects than this, a column for each would not fit.
-const FEW_SUBJECTS: usize = 4;
+/// With more modules or subjects than this, a column for each would not fit.
+const FEW_COLUMNS: usize = 4;
 
-pub(super) fn blocks(report: &Report) -> Vec<Block> {
+/// `more` comes after the table.
+pub(super) fn blocks(report: &Report, more: Vec<Block>) -> Vec<Block> {
     let questions = answers::leading(report);
     let mut blocks: Vec<Block> =
         questions.iter().flat_map(|question| answers::in_brief(report, question)).collect();
@@ -28,7 +29,10 @@ pub(super) fn blocks(report: &Report) -> Vec<Block> {
     let (caption, table) = match report.modules() {
         [module] => (overview::contents(report, module), of_module(report, module, &timed)),
         _ if project::is_project(report) => project::totals(report),
-        modules if report.subjects.len() <= FEW_SUBJECTS => {
+        modules if modules.len() <= FEW_COLUMNS => {
+            ("The heap of each module".to_owned(), heaps(report))
+        }
+        modules if report.subjects.len() <= FEW_COLUMNS => {
             let modules: Vec<&Module> = modules.iter().collect();
             (
                 "The heap of each module".to_owned(),
@@ -46,6 +50,7 @@ pub(super) fn blocks(report: &Report) -> Vec<Block> {
     };
     blocks.push(Block::Heading(caption));
     blocks.extend(Block::explained(Vec::new(), Block::Table(table), &key(report)));
+    blocks.extend(more);
     blocks.push(Block::Warnings(report.warnings()));
     blocks
 }
@@ -73,20 +78,31 @@ fn described_subjects(report: &Report) -> TextTable {
 
 fn of_module(report: &Report, module: &Module, timed: &[Benchmark]) -> TextTable {
     let mut table = described_subjects(report);
-    let mut column = |heading: &str, metric: Metric| {
-        let figure = |subject: &SubjectResult| {
-            Some(figures::cell(metric, metric.under(subject, report.allocator())?))
-        };
-        let cell = |name: &&str| module.subject(name).and_then(figure).unwrap_or_default();
-        table.push_column(heading, report.names().iter().map(cell).collect());
-    };
     for metric in [Metric::BytesPerValue, Metric::Heap, Metric::Allocations] {
-        column(&metric.name(), metric);
+        table.push_column(&metric.name(), column(report, module, metric));
     }
     for &benchmark in timed {
-        column(&answers::operation(benchmark), Metric::Time(benchmark));
+        let cells = column(report, module, Metric::Time(benchmark));
+        table.push_column(&answers::operation(benchmark), cells);
     }
     table.pruned()
+}
+
+fn heaps(report: &Report) -> TextTable {
+    let mut table = TextTable::of_names("subject", &report.names());
+    for module in report.modules() {
+        table.push_column(&module.name, column(report, module, Metric::Heap));
+    }
+    table.pruned()
+}
+
+/// A cell for each of the report's subjects.
+fn column(report: &Report, module: &Module, metric: Metric) -> Vec<Cell> {
+    let figure = |subject: &SubjectResult| {
+        Some(figures::cell(metric, metric.under(subject, report.allocator())?))
+    };
+    let cell = |name: &&str| module.subject(name).and_then(figure).unwrap_or_default();
+    report.names().iter().map(cell).collect()
 }
 
 fn relative(report: &Report) -> TextTable {
@@ -111,10 +127,10 @@ fn key(report: &Report) -> String {
     if report.benchmarks().iter().any(|benchmark| benchmark.cache.is_some()) {
         sentences.push("Hot means that the data is in the cache.".to_owned());
     }
+    sentences.extend(Some(shares::how_averaged(report).to_owned()).filter(|it| !it.is_empty()));
     sentences.extend(project::sample(report));
     let margin = times::margins(report).map(|[typical, _]| figures::plus_or_minus(typical));
-    sentences
-        .extend(margin.map(|margin| format!("A typical ratio of times is known to {margin}.")));
+    sentences.extend(margin.map(|margin| format!("Times can be told apart to about {margin}.")));
     sentences.push("The page, or --details, has every figure and interval.".to_owned());
     sentences.join(" ")
 }

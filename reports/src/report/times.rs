@@ -4,7 +4,7 @@ use irweigh_results::Module;
 use irweigh_results::statistics::{Benchmark, Estimate, Metric, Ratio, Samples, Verdict, distinct};
 use irweigh_subject::{Cache, Measurement, Timing};
 
-use super::{Report, glossary, overview, project};
+use super::{Report, glossary, project};
 use crate::document::{Block, Panel};
 use crate::figures::{self, EVENTS, MARKS, plus_or_minus, times};
 use crate::{Cell, TextTable, prose, units};
@@ -118,15 +118,11 @@ const UNRIVALLED_KEY: &str = "No other subject has these times. They are of a wh
 fn unrivalled(report: &Report, module: &Module) -> TextTable {
     let mut table = TextTable::new(&["workload", "subject", "time"]);
     for benchmark in report.benchmarks() {
-        let is_in_overview =
-            overview::WORKLOADS.contains(&benchmark.workload) && !project::is_project(report);
         let metric = Metric::Time(benchmark);
         let holders = report.holders(module).into_iter();
         let timed: Vec<_> =
             holders.filter_map(|(subject, held)| Some((subject, metric.of(held)?))).collect();
-        if let [(subject, time)] = timed[..]
-            && !is_in_overview
-        {
+        if let [(subject, time)] = timed[..] {
             table.push(vec![
                 Cell::text(benchmark.to_string()),
                 Cell::text(&subject.name),

@@ -33,8 +33,7 @@ use plan::Plan;
 use record::Record;
 
 pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
-    // Whoever asks for more figures wants to see them.
-    args.output.details |= !args.workloads.is_empty() || args.counts;
+    args.output.wants_all_times = !args.workloads.is_empty() || args.counts;
     let variants = variants::select(&args.variants)?;
     // Building the probe or a Cargo project can take minutes.
     OutputFolder::ensure_usable(args.output.folder())?;

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use irweigh_reports::github;
 use irweigh_reports::guard::{BLESS, Item, Summary};
+use irweigh_reports::prose::counted;
 use irweigh_results::guard::{Baseline, Figures, Judgement};
 
 use super::args::Purpose;
@@ -49,11 +50,12 @@ pub(super) fn scope(now: &Baseline, config: &Config) -> String {
     let guarded = || now.subjects.values();
     let kinds: usize = guarded().map(|guarded| guarded.kinds.len()).sum();
     let modules: std::collections::BTreeSet<_> = guarded().flat_map(|g| g.modules.keys()).collect();
-    let subjects = now.subjects.len();
-    let modules = modules.len();
-    let file = config.baseline.display();
     format!(
-        "Baseline: {file}. Variants and subjects: {subjects}. Kinds: {kinds}. Modules: {modules}."
+        "The baseline {} covers {} in {}, on {}.",
+        config.baseline.display(),
+        counted(kinds, "type"),
+        counted(now.subjects.len(), "subject"),
+        counted(modules.len(), "input"),
     )
 }
 

@@ -96,7 +96,9 @@ fn largest_types(view: &View) -> Option<String> {
     };
     let types = view.own_types().filter(|row| row.count > 0 && row.size > 0);
     let named: Vec<String> = types.take(NAMED).map(describe).collect();
-    (!named.is_empty()).then(|| format!("Most bytes lie in {}.", listed(&named)))
+    (!named.is_empty()).then(|| {
+        format!("The largest types in all are {}. One may lie inside another.", listed(&named))
+    })
 }
 
 /// Such as `1.2 MB of Vec<Token>, allocated in lex at src/lex.rs:7`.

@@ -27,12 +27,11 @@ struct View<'a> {
 
 impl View<'_> {
     fn heading(&self) -> Block {
-        let root = || self.names.of(&self.census.root);
-        Block::Heading(format!(
-            "{}: {}",
-            self.title,
-            self.census.program.clone().unwrap_or_else(root)
-        ))
+        Block::Heading(match (&self.census.program, &*self.title) {
+            (Some(program), "peak") => format!("{program} at its peak"),
+            (Some(program), title) => format!("{title}: {program}"),
+            (None, title) => format!("{title}: {}", self.names.of(&self.census.root)),
+        })
     }
 }
 

@@ -84,18 +84,21 @@ pub(super) fn findings(view: &View) -> Vec<String> {
         heap += &format!(" Resident memory reached {}.", bytes(resident.maximum_bytes as f64));
     }
 
-    let by_site = view.bytes_of_sites(|site| site.type_name.is_some());
-    let site_only =
-        view.bytes_of_sites(|site| site.type_name.is_none() && !site.function.is_empty());
-    let share = |bytes: f64| percent(view.share_of_heap(bytes.max(0.0)));
-    let known = format!(
-        "Of the heap, {} has its type from its owner, {} has it from its allocation site, and {} has \
-         only a site.",
-        share(census.typed_bytes as f64 - by_site),
-        share(by_site),
-        share(site_only),
-    );
-    vec![heap, known]
+    vec![format!("{heap} {}", known_types(view))]
+}
+
+fn known_types(view: &View) -> String {
+    let typed = view.share_of_heap(view.census.typed_bytes as f64);
+    let mut text = match typed {
+        1.0.. => "The type of every block is known".to_owned(),
+        0.999.. => "The type is known for over 99.9% of the heap".to_owned(),
+        _ => format!("The type is known for {} of the heap", percent(typed)),
+    };
+    let by_site = view.share_of_heap(view.bytes_of_sites(|site| site.type_name.is_some()));
+    if by_site > LARGE_SHARE {
+        text += &format!(", and for {} from the allocation site alone", percent(by_site));
+    }
+    text + "."
 }
 
 /// Each row adds to those above it.
