@@ -2,6 +2,8 @@
 //!
 //! It is for what every walk reads: an entry is one load and a mask.
 
+use std::hint::cold_path;
+
 use irweigh_subject::Row;
 
 use super::growth::{expect_growth, make_room};
@@ -56,8 +58,10 @@ impl FlatColumn {
         let mask = self.mask as u32;
         match Operands::of_bytes(&self.bytes, first, count, self.width as u8, mask) {
             Some(ids) => ids,
-            None if count == 0 => Operands::NONE,
-            None => beyond(),
+            None => {
+                cold_path();
+                if count == 0 { Operands::NONE } else { beyond() }
+            }
         }
     }
 

@@ -8,6 +8,8 @@
 //! use    | user | index 3 bits | is last 1 bit |
 //! ```
 
+use std::hint::cold_path;
+
 use super::column::Column;
 use super::form::{Form, Start};
 use crate::storage::interface::UseCursor;
@@ -53,15 +55,11 @@ impl FoldedUses {
         let user = ValueId::from_raw(entry >> USER_SHIFT).expect("a use has a user");
         let mut index = entry >> 1 & LARGE_INDEX;
         if index == LARGE_INDEX {
-            index += self.rest_of_index(position);
+            cold_path();
+            index += self.rests_of_indices.get(position);
         }
         let next = if entry & 1 == 1 { LAST_USE } else { position + 1 };
         UseCursor { at: Use { user, index }, next }
-    }
-
-    #[cold]
-    fn rest_of_index(&self, position: u32) -> u32 {
-        self.rests_of_indices.get(position)
     }
 
     pub(super) fn columns_mut(&mut self) -> [&mut Column; 3] {

@@ -8,6 +8,8 @@
 //!
 //! A link with more bits has up to ten of them in a word beside its row.
 
+use std::hint::cold_path;
+
 use irweigh_subject::Row as LedgerRow;
 
 use super::growth::{expect_growth, make_room};
@@ -80,7 +82,7 @@ struct HighBits {
 }
 
 impl HighBits {
-    #[inline]
+    #[inline(always)]
     fn of_dense(&self, index: u32) -> u32 {
         let page = self.dense.get(index as usize / DENSE_PAGE).and_then(Option::as_ref);
         page.map_or(0, |page| page[index as usize % DENSE_PAGE])
@@ -109,7 +111,7 @@ fn missing(index: u32) -> ! {
 }
 
 impl<X: Copy + Default> Links<X> {
-    #[inline]
+    #[inline(always)]
     fn sparse_position(&self, index: u32) -> Option<usize> {
         let SparsePage { present, first_row } = *self.sparse.get(index as usize / SPARSE_PAGE)?;
         let at = index as usize % SPARSE_PAGE;
@@ -132,8 +134,12 @@ impl<X: Copy + Default> Links<X> {
         Some(&mut page[index as usize % DENSE_PAGE])
     }
 
+    #[inline(always)]
     fn row(&self, index: u32) -> Option<&Row<X>> {
-        self.dense_row(index).or_else(|| self.sparse_rows.get(self.sparse_position(index)?))
+        match self.dense_row(index) {
+            None => self.sparse_rows.get(self.sparse_position(index)?),
+            dense => dense,
+        }
     }
 
     fn row_mut(&mut self, index: u32) -> &mut Row<X> {
@@ -144,32 +150,24 @@ impl<X: Copy + Default> Links<X> {
         self.dense_row_mut(index).expect("it has just been seen")
     }
 
-    // Each access has the case of a dense row and short links in line, and calls out for any other.
+    // A read is wholly in line, since even a call that is never made costs a walk its registers. A
+    // write has only the case of a dense row and short links in line.
 
     /// All three links, in the order of [`Field`].
     #[inline(always)]
     pub(super) fn all(&self, index: u32) -> [u32; 3] {
-        match self.dense_row(index) {
-            Some(row) if self.high.is_none() => unpack(row.fields),
-            _ => {
-                let (owner, both) = self.all_of_any(index);
-                [owner, both as u32, (both >> 32) as u32]
+        let mut links = unpack(self.row(index).map_or(0, |row| row.fields));
+        if self.high.is_some() {
+            cold_path();
+            let high = self.high_word(index).unwrap_or(0);
+            for (field, link) in links.iter_mut().enumerate() {
+                *link |= (high >> (field * HIGH_BITS) & HIGH) << LOW_BITS;
             }
         }
+        links
     }
 
-    /// Returns the links in a form that needs no memory: the owner, and the two others.
-    #[inline(never)]
-    fn all_of_any(&self, index: u32) -> (u32, u64) {
-        let mut links = unpack(self.row(index).map_or(0, |row| row.fields));
-        let high = self.high_word(index).unwrap_or(0);
-        for (field, link) in links.iter_mut().enumerate() {
-            *link |= (high >> (field * HIGH_BITS) & HIGH) << LOW_BITS;
-        }
-        (links[0], u64::from(links[1]) | u64::from(links[2]) << 32)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn high_word(&self, index: u32) -> Option<u32> {
         let high = self.high.as_ref()?;
         match self.dense_row(index) {
@@ -240,11 +238,6 @@ impl<X: Copy + Default> Links<X> {
 
     #[inline(always)]
     pub(super) fn extra(&self, index: u32) -> X {
-        self.dense_row(index).map_or_else(|| self.extra_of_any(index), |row| row.extra)
-    }
-
-    #[inline(never)]
-    fn extra_of_any(&self, index: u32) -> X {
         self.row(index).map_or_else(X::default, |row| row.extra)
     }
 

@@ -1,5 +1,7 @@
 //! The column of shapes, which nearly every access reads first.
 
+use std::hint::cold_path;
+
 use irweigh_subject::Row;
 
 use super::column::Column;
@@ -41,15 +43,12 @@ impl ShapeColumn {
 
     #[inline(always)]
     pub(super) fn get(&self, index: u32) -> Option<u32> {
-        match self.entry(index)? {
-            entry @ ..FIRST_STAND_IN => Some(entry.into()),
-            entry => self.get_wide(index, entry),
+        let entry = self.entry(index)?;
+        if entry >= FIRST_STAND_IN {
+            cold_path();
+            return (entry != FREE).then(|| self.wide.get(index));
         }
-    }
-
-    #[cold]
-    fn get_wide(&self, index: u32, entry: u16) -> Option<u32> {
-        (entry != FREE).then(|| self.wide.get(index))
+        Some(entry.into())
     }
 
     #[inline]

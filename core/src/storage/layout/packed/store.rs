@@ -1,5 +1,6 @@
 //! The storage interface, on the columns of [`PackedValues`].
 
+use std::hint::cold_path;
 use std::ops::Range;
 
 use irweigh_subject::{KindLayout, Ledger};
@@ -115,7 +116,8 @@ impl ValueStore for PackedValues {
         // Only a `callbr` looks at the rest of its shape.
         let shape =
             if kind == Kind::CallBranch { self.shape(id) } else { Shape::of(kind, TypeId::VOID) };
-        for_kind!(kind, K => K::from_shape(&shape).successors(self.operand_count(id)))
+        let operands = self.operand_count(id);
+        for_kind!(kind, K => K::from_shape(&shape).successors(operands))
     }
 
     #[inline]
@@ -172,10 +174,12 @@ impl ValueStore for PackedValues {
 
     #[inline(always)]
     fn operand_count(&self, id: ValueId) -> u32 {
-        match self.head(id).operands {
-            MANY_OPERANDS => self.large_operand_count(id),
-            count => count.into(),
+        let count = self.head(id).operands;
+        if count == MANY_OPERANDS {
+            cold_path();
+            return self.shapes.details(self.number_of_shape(id)).operands;
         }
+        count.into()
     }
 
     #[inline(always)]

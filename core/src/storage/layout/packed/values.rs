@@ -70,12 +70,6 @@ impl PackedValues {
         head.unwrap_or_else(|| stale(id))
     }
 
-    #[cold]
-    #[inline(never)]
-    pub(super) fn large_operand_count(&self, id: ValueId) -> u32 {
-        self.shapes.details(self.number_of_shape(id)).operands
-    }
-
     #[inline(always)]
     pub(super) fn start(&self, id: u32) -> Start {
         Start(self.starts.get(id))
