@@ -137,7 +137,7 @@ fn the_guard_pairs_the_crates_of_two_checkouts() {
     }
     run_cargo(&base, "guard --bless", 0);
     head.write("irweigh-baseline.toml", &base.read("irweigh-baseline.toml"));
-    assert_has(&run_cargo(&head, "guard", 0).out, "Modules: 3.");
+    assert_has(&run_cargo(&head, "guard", 0).out, "on 3 inputs.");
 
     // Every commit changes a crate, and that is no fault of any layout.
     let more = "#[inline(never)] pub fn triple(n: u64) -> u64 { n * 3 }\n";
