@@ -118,9 +118,10 @@ pub fn phrase(comparison: Comparison) -> String {
     }
 }
 
+/// From this ratio on, a factor reads better than a percentage.
+pub(crate) const LARGE: f64 = 1.5;
+
 fn difference(ratio: f64, low: f64, high: f64) -> String {
-    /// Beyond this, a factor reads better than a percentage.
-    const LARGE: f64 = 1.5;
     let percent = |ratio: f64| format!("{:.1}", (ratio - 1.0).abs() * 100.0);
     let factor = |word, [ratio, from, to]: [f64; 3]| {
         format!("{} {word} ({} to {})", times(ratio), units::number(from), units::number(to))

@@ -53,18 +53,17 @@ impl Diff {
         }
         let mut blocks =
             vec![Block::Warnings([warnings::all(old, new, &pairs), unpaired].concat())];
-        if is_one_change_at_several_moments(&pairs) {
+        let title = if is_one_change_at_several_moments(&pairs) {
             blocks.push(Block::List(brief::sentences(&pairs)));
-        }
+            pairs[0].title()
+        } else {
+            compared(&pairs)
+        };
         blocks.extend(sizes(&pairs, all_rows));
         blocks.extend(pairs.iter().filter_map(census::arenas));
         if warnings::times_compare(&old.method, &new.method) {
             blocks.extend(times::changes(&pairs));
         }
-        let title = match is_one_change_at_several_moments(&pairs) {
-            true => pairs[0].title(),
-            false => compared(&pairs),
-        };
         Ok(Self { title, versions: versions(&pairs).unwrap_or_default(), blocks })
     }
 

@@ -65,13 +65,17 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     Block::explained(vec![Block::Text(text)], modules, key)
 }
 
+fn largest_first(measurement: &Measurement) -> Vec<&Row> {
+    let mut rows: Vec<&Row> = measurement.ledger.iter().collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
+    rows
+}
+
 /// For the many modules of a project that are not shown in full.
 fn largest_rows(report: &Report, module: &Module, subject: &str) -> TextTable {
     let mut table = TextTable::new(&[&format!("largest rows of {subject}"), "bytes", "count"]);
     let measurement = module.subject(subject).and_then(|it| it.under(report.allocator()));
-    let mut rows: Vec<&Row> = measurement.iter().flat_map(|it| &it.ledger).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
-    for row in rows.into_iter().take(ROWS_IN_BRIEF) {
+    for row in measurement.into_iter().flat_map(largest_first).take(ROWS_IN_BRIEF) {
         table.push(vec![
             Cell::text(&row.name),
             Cell::bytes(row.bytes as f64),
@@ -124,8 +128,7 @@ fn stacked(
 /// The rows of one measurement, and their bytes under the other allocators of `all`.
 pub(super) fn table(all: &[Measurement], measurement: &Measurement) -> TextTable {
     let others = all.iter().filter(|m| m.allocator != measurement.allocator);
-    let mut rows: Vec<&Row> = measurement.ledger.iter().collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row.bytes));
+    let rows = largest_first(measurement);
     let share = |bytes: f64| Cell::percent(bytes / measurement.live_bytes.max(1) as f64);
     let unless_zero =
         |bytes: u64| if bytes == 0 { Cell::default() } else { Cell::bytes(bytes as f64) };

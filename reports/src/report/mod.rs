@@ -393,8 +393,7 @@ impl Report {
 
     /// Of a project, only the modules that stand out.
     fn for_each_module(&self, blocks: &dyn Fn(&Module) -> Vec<Block>) -> Block {
-        let panel = |(module, _): (&Module, &str)| Panel::new(&module.name, blocks(module));
-        Block::choice("Module", project::featured(self).into_iter().map(panel).collect())
+        self.for_every_module(blocks, &|_| Vec::new())
     }
 
     /// The same, followed by a project's other modules in brief.

@@ -5,12 +5,9 @@ use irweigh_results::statistics::{Benchmark, Metric, Ratio, Verdict};
 use irweigh_subject::Cache;
 
 use super::{benchmarks, figure, operation, part};
-use crate::figures::{self, plus_or_minus, times};
+use crate::figures::{self, LARGE, plus_or_minus, times};
 use crate::report::{Report, findings, glossary};
 use crate::{prose, units};
-
-/// From this ratio on, a factor reads better than a percentage.
-const LARGE: f64 = 1.5;
 
 pub(super) fn answer(report: &Report, question: &Question) -> String {
     let mut timed = benchmarks(report, question);

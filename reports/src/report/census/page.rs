@@ -26,9 +26,9 @@ fn table_from(first_heading: &str, mut table: TextTable) -> Block {
 }
 
 fn owners(view: &View) -> Vec<Block> {
-    let key = "Click a field to open it. “x of f” is a local variable of the function f. A field's bar includes all that it owns, at any depth. A field \
-        that recurs is counted at its outermost place, a shared block goes to its first owner, and \
-        fields under 0.2% are left out.";
+    let key = "Click a field to open it. “x of f” is a local variable of the function f. A field's \
+        bar includes all that it owns, at any depth. A field that recurs is counted at its \
+        outermost place, a shared block goes to its first owner, and fields under 0.2% are left out.";
     let mut blocks = vec![Block::List(findings::all(view))];
     blocks.extend(part("", Block::Tree(tables::owners(view, usize::MAX)), key));
     blocks

@@ -14,7 +14,7 @@ use crate::table::Role;
 use crate::{Cell, TextTable, prose};
 use allocation::Allocation;
 
-/// How many kinds are drawn before the fold, and how many in all.
+/// How many kinds are drawn before the fold, and how many of each subject's heaviest are drawn.
 const SHOWN: usize = 2;
 const DRAWN: usize = 32;
 /// The largest struct of a census that is drawn.
@@ -51,8 +51,10 @@ impl Holder<'_> {
 }
 
 pub(super) fn section(report: &Report) -> Vec<Block> {
+    let ours = report.all_subjects().filter(|it| it.is_variant()).flat_map(|it| &it.measurements);
+    let ours = ours.max_by_key(|measurement| measurement.kinds.len());
     let mut holders: Vec<Holder> =
-        report.names().into_iter().filter_map(|name| holder(report, name)).collect();
+        report.names().into_iter().filter_map(|name| holder(report, name, ours)).collect();
     let sizes = sizes(&holders);
 
     // The menus open on their first two subjects.
@@ -79,7 +81,8 @@ pub(super) fn section(report: &Report) -> Vec<Block> {
     blocks
 }
 
-fn holder<'a>(report: &'a Report, name: &'a str) -> Option<Holder<'a>> {
+/// `ours` is a variant's measurement, whose kinds lend their names to LLVM's classes.
+fn holder<'a>(report: &'a Report, name: &'a str, ours: Option<&Measurement>) -> Option<Holder<'a>> {
     let subjects = || report.all_subjects().filter(|subject| subject.name == name);
     let all: Vec<&Measurement> = subjects().flat_map(|subject| &subject.measurements).collect();
     let firsts: Vec<&Measurement> = subjects().filter_map(|it| it.measurements.first()).collect();
@@ -88,8 +91,6 @@ fn holder<'a>(report: &'a Report, name: &'a str) -> Option<Holder<'a>> {
         return Some(Holder { name, kinds: kinds_of_census(fullest, census) });
     }
 
-    let ours = report.all_subjects().filter(|it| it.is_variant()).flat_map(|it| &it.measurements);
-    let ours = ours.max_by_key(|measurement| measurement.kinds.len());
     let is_ours = |name: &String| ours.is_some_and(|it| it.kinds.iter().any(|k| k.name == *name));
     let is_llvm = subjects().any(|subject| subject.is_llvm());
     let kind = |layout: &KindLayout| {
